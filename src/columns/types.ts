@@ -1,0 +1,87 @@
+/** Types whose `values` hold one number a row. */
+export type NumberKind = "int32" | "uint32" | "int64" | "uint64" | "float32" | "float64";
+
+/** The type of a column. Plain data, so it can cross threads. */
+export type DataType =
+  | { readonly kind: NumberKind }
+  /** `values` is a bitmap. */
+  | { readonly kind: "bool" }
+  /** `values` holds int32 numbers, which may be undeclared. An alias gives way to the first name of its number. */
+  | { readonly kind: "enum"; readonly typeName: string; readonly names: ReadonlyMap<number, string> }
+  /** The member of a oneof that is set. `values` holds its field number, but it is always shown by name. */
+  | { readonly kind: "oneof"; readonly names: ReadonlyMap<number, string> }
+  /** `offsets` into the bytes in `values`, which are valid UTF-8 only if `validated`. */
+  | { readonly kind: "string"; readonly validated: boolean }
+  /** Laid out as a string. */
+  | { readonly kind: "bytes" }
+  /** Laid out as a string: a `Struct`, `Value` or `ListValue` as JSON text. */
+  | { readonly kind: "json" }
+  /** Laid out as a string: a message that was not expanded, in the wire format. */
+  | { readonly kind: "message"; readonly typeName: string }
+  /** `children` are `seconds` (int64) and `nanos` (int32), as on the wire: they may be out of range. */
+  | { readonly kind: "timestamp" | "duration" }
+  /** `children` match `fields`, of which there is at least one. */
+  | { readonly kind: "struct"; readonly fields: readonly Field[] }
+  /** `offsets` into the one child. */
+  | { readonly kind: "list"; readonly item: Field }
+  /** `offsets` into the one child, a struct of `key` and `value`. */
+  | { readonly kind: "map"; readonly key: Field; readonly value: Field };
+
+/** A named column, or a named part of one. */
+export interface Field {
+  readonly name: string;
+  readonly type: DataType;
+  /** Whether it can be null where its parent is not. */
+  readonly nullable: boolean;
+  /** For Arrow: `protobuf.field_number`, and `protobuf.default` where a default is declared. */
+  readonly metadata?: Readonly<Record<string, string>>;
+}
+
+export type Values = Int32Array | Uint32Array | BigInt64Array | BigUint64Array | Float32Array | Float64Array | Uint8Array;
+
+/**
+ * One column in Arrow's layout. Offsets start at 0, a null row holds zero or is empty, and unused bits of a bitmap
+ * are 0. Columns of one batch may share buffers, so treat them as read-only.
+ */
+export interface Column {
+  readonly type: DataType;
+  readonly length: number;
+  /** Bit `i` (least significant first) is 1 where row `i` is not null. `null` where the field is not nullable. */
+  readonly validity: Uint8Array | null;
+  /** `length + 1` positions, for strings, bytes, lists and maps. */
+  readonly offsets: Int32Array | null;
+  readonly values: Values | null;
+  readonly children: readonly Column[];
+}
+
+/** The typed array that holds each kind of number. */
+export const NUMBER_ARRAYS = {
+  int32: Int32Array,
+  uint32: Uint32Array,
+  int64: BigInt64Array,
+  uint64: BigUint64Array,
+  float32: Float32Array,
+  float64: Float64Array,
+} as const satisfies Record<NumberKind, unknown>;
+
+const TIME_FIELDS: readonly Field[] = [
+  { name: "seconds", type: { kind: "int64" }, nullable: false },
+  { name: "nanos", type: { kind: "int32" }, nullable: false },
+];
+
+/** The fields that describe the `children` of a column of this type. */
+export function childFields(type: DataType): readonly Field[] {
+  switch (type.kind) {
+    case "struct":
+      return type.fields;
+    case "list":
+      return [type.item];
+    case "map":
+      return [{ name: "entries", type: { kind: "struct", fields: [type.key, type.value] }, nullable: false }];
+    case "timestamp":
+    case "duration":
+      return TIME_FIELDS;
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,60 @@
+/** Whose fault an error is: the schema's, the caller's or the data's, or that of a stated limit. */
+export type ErrorKind = "schema" | "argument" | "data" | "limit";
+
+/** Where an error was found. Each part is given when it is known. */
+export interface ErrorPlace {
+  readonly file?: string;
+  /** The record's number, from 0. */
+  readonly record?: number;
+  /** A byte offset: within the record for `decode`, within the uncompressed input for files and streams. */
+  readonly offset?: number;
+  /** The path of the field at that offset. */
+  readonly path?: string;
+  /** Line and column in a text file, from 1. */
+  readonly line?: number;
+  readonly column?: number;
+}
+
+/** The one error that wirecol throws. Its message is the place followed by the reason. */
+export class WirecolError extends Error implements ErrorPlace {
+  override readonly name = "WirecolError";
+  readonly kind: ErrorKind;
+  /** The message without the place. */
+  readonly reason: string;
+  declare readonly file?: string;
+  declare readonly record?: number;
+  declare readonly offset?: number;
+  declare readonly path?: string;
+  declare readonly line?: number;
+  declare readonly column?: number;
+
+  constructor(kind: ErrorKind, reason: string, place: ErrorPlace = {}, options?: ErrorOptions) {
+    const where = describePlace(place);
+    super(where ? `${where}: ${reason}` : reason, options);
+    this.kind = kind;
+    this.reason = reason;
+    Object.assign(this, knownParts(place));
+  }
+
+  /** The place as plain data, to pass on with more parts or to another thread. */
+  get place(): ErrorPlace {
+    return knownParts(this);
+  }
+}
+
+function knownParts({ file, record, offset, path, line, column }: ErrorPlace): ErrorPlace {
+  const parts = Object.entries({ file, record, offset, path, line, column });
+  return Object.fromEntries(parts.filter(([, value]) => value !== undefined));
+}
+
+/** Spells a place as `a.proto:3:7` or `data.bin, record 2, byte 40, field user.name`. */
+export function describePlace({ file, record, offset, path, line, column }: ErrorPlace): string {
+  const source = file === undefined && line !== undefined ? [`line ${line}`, column] : [file, line, column];
+  const parts = [
+    source.filter((part) => part !== undefined).join(":"),
+    record !== undefined && `record ${record}`,
+    offset !== undefined && `byte ${offset}`,
+    path && `field ${path}`,
+  ];
+  return parts.filter(Boolean).join(", ");
+}

@@ -1,0 +1,14 @@
+/** The largest record, in bytes. */
+export const MAX_RECORD_BYTES = 2 ** 30;
+
+/** The most that one batch may hold once every column is written out, in bytes. Offsets have 32 bits. */
+export const MAX_BATCH_BYTES = 2 ** 31 - 1;
+
+/** How deep messages and groups may nest below a record, as in upb. */
+export const MAX_DEPTH = 100;
+
+/** Past this many columns the deepest messages stay as bytes. */
+export const MAX_COLUMNS = 20_000;
+
+/** Past this many levels of Arrow nesting, where readers fail, messages stay as bytes. */
+export const MAX_ARROW_DEPTH = 60;
