@@ -1,0 +1,162 @@
+import { base64Encode } from "@bufbuild/protobuf/wire";
+import { WirecolError } from "../errors.ts";
+import { MAX_BATCH_BYTES } from "../limits.ts";
+import { getBit } from "./bitmap.ts";
+import type { Column, DataType } from "./types.ts";
+
+const VALID_STRING: DataType = { kind: "string", validated: true };
+// `ignoreBOM` keeps a leading U+FEFF, which is part of the value.
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+const encoder = new TextEncoder();
+const HEX_DIGITS = encoder.encode("0123456789abcdef");
+/** The powers of ten that a double holds exactly. */
+const POWERS_OF_TEN = Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
+
+/** The double with the fewest decimal digits that reads back as this float32: 0.1 for 0.10000000149011612. */
+export function shortestFloat32(value: number): number {
+  const size = Math.abs(value);
+  if (size >= 1e-13 && size < 1e21) {
+    // Six digits always survive a float32, so a shorter spelling is the six-digit one without its trailing zeros.
+    for (let scale = 5 - Math.floor(Math.log10(size)); ; scale++) {
+      const power = POWERS_OF_TEN[Math.abs(scale)];
+      const candidate = scale < 0 ? Math.round(size / power) * power : Math.round(size * power) / power;
+      if (Math.fround(candidate) === size) return value < 0 ? -candidate : candidate;
+      if (scale === 22) return value;
+    }
+  }
+  for (let digits = 1; digits <= 9 && size !== 0; digits++) {
+    const candidate = Number(value.toPrecision(digits));
+    // A double halfway between two floats would be read differently by parsers that round only once.
+    const slack = candidate * Number.EPSILON;
+    if (Math.fround(candidate - slack) === value && Math.fround(candidate + slack) === value) return candidate;
+  }
+  return value;
+}
+
+/** The shortest text that reads back as this float32. Also `-0`, `NaN`, `Infinity` and `-Infinity`. */
+export function float32Text(value: number): string {
+  return Object.is(value, -0) ? "-0" : String(shortestFloat32(value));
+}
+
+/** Standard base64, padded. */
+export function base64Text(bytes: Uint8Array): string {
+  return base64Encode(bytes);
+}
+
+/** UTF-8 as text, with `\xNN` for each invalid byte. */
+export function bytesToText(bytes: Uint8Array): string {
+  const invalid = countInvalidBytes(bytes, 0, bytes.length);
+  if (invalid === 0) return decoder.decode(bytes);
+  const escaped = new Uint8Array(bytes.length + 3 * invalid);
+  copyEscaped(bytes, 0, bytes.length, escaped, 0);
+  return decoder.decode(escaped);
+}
+
+/** The name of an enum's number or a oneof's member; digits for a number that is not declared. */
+export function nameOf(names: ReadonlyMap<number, string>, value: number): string {
+  return names.get(value) ?? String(value);
+}
+
+/** An enum or oneof column as a string column of names. */
+export function namesColumn({ type, length, validity, values }: Column): Column {
+  const { names } = type as Extract<DataType, { names: unknown }>;
+  const numbers = values as Int32Array;
+  const spellings = new Map<number, Uint8Array>();
+  const offsets = new Int32Array(length + 1);
+  let size = 0;
+  for (let row = 0; row < length; row++) {
+    if (validity === null || getBit(validity, row)) {
+      let name = spellings.get(numbers[row]);
+      if (name === undefined) {
+        name = encoder.encode(nameOf(names, numbers[row]));
+        spellings.set(numbers[row], name);
+      }
+      size += name.length;
+    }
+    offsets[row + 1] = size;
+  }
+  const text = allocateText(size);
+  for (let row = 0; row < length; row++) {
+    if (offsets[row] < offsets[row + 1]) text.set(spellings.get(numbers[row]) as Uint8Array, offsets[row]);
+  }
+  return { type: VALID_STRING, length, validity, offsets, values: text, children: [] };
+}
+
+/** A string column whose values are all valid UTF-8, and how many of them needed `\xNN` for that. */
+export function validText(column: Column): { column: Column; escaped: number } {
+  if (column.type.kind === "string" && column.type.validated) return { column, escaped: 0 };
+  const source = column.values as Uint8Array;
+  const starts = column.offsets as Int32Array;
+  const size = starts[column.length];
+  let escaped = 0;
+  let invalid = 0;
+  // Values are checked one by one, so a code point that straddles two of them is invalid in both.
+  for (let row = isAscii(source.subarray(0, size)) ? column.length : 0; row < column.length; row++) {
+    const count = countInvalidBytes(source, starts[row], starts[row + 1]);
+    invalid += count;
+    if (count > 0) escaped++;
+  }
+  if (escaped === 0) return { column: { ...column, type: VALID_STRING }, escaped };
+  const values = allocateText(size + 3 * invalid);
+  const offsets = new Int32Array(column.length + 1);
+  for (let row = 0; row < column.length; row++) {
+    offsets[row + 1] = copyEscaped(source, starts[row], starts[row + 1], values, offsets[row]);
+  }
+  return { column: { ...column, type: VALID_STRING, offsets, values }, escaped };
+}
+
+function allocateText(size: number): Uint8Array {
+  if (size <= MAX_BATCH_BYTES) return new Uint8Array(size);
+  throw new WirecolError("limit", `A column would take ${size} bytes as text; the limit is ${MAX_BATCH_BYTES}.`);
+}
+
+function isAscii(bytes: Uint8Array): boolean {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  let seen = 0;
+  let at = 0;
+  for (const end = bytes.length - 16; at <= end; at += 16) {
+    seen |= view.getInt32(at, true) | view.getInt32(at + 4, true);
+    seen |= view.getInt32(at + 8, true) | view.getInt32(at + 12, true);
+  }
+  for (; at < bytes.length; at++) seen |= bytes[at];
+  return (seen & 0x80808080) === 0;
+}
+
+function countInvalidBytes(bytes: Uint8Array, start: number, end: number): number {
+  let count = 0;
+  for (let at = start; at < end; ) {
+    const length = sequenceLength(bytes, at, end);
+    if (length === 0) count++;
+    at += length || 1;
+  }
+  return count;
+}
+
+/** Returns the position in `target` after the copy. */
+function copyEscaped(bytes: Uint8Array, start: number, end: number, target: Uint8Array, position: number): number {
+  let to = position;
+  for (let at = start; at < end; ) {
+    let length = sequenceLength(bytes, at, end);
+    if (length === 0) {
+      target[to++] = 0x5c;
+      target[to++] = 0x78;
+      target[to++] = HEX_DIGITS[bytes[at] >> 4];
+      target[to++] = HEX_DIGITS[bytes[at++] & 15];
+    }
+    for (; length > 0; length--) target[to++] = bytes[at++];
+  }
+  return to;
+}
+
+/** The length of the well-formed UTF-8 sequence at `at` (table 3-7 of the Unicode Standard), or 0. */
+function sequenceLength(bytes: Uint8Array, at: number, end: number): number {
+  const lead = bytes[at];
+  if (lead < 0x80) return 1;
+  const length = Math.clz32(~lead << 24);
+  if (lead < 0xc2 || lead > 0xf4 || at + length > end) return 0;
+  for (let next = 1; next < length; next++) if ((bytes[at + next] & 0xc0) !== 0x80) return 0;
+  const second = bytes[at + 1];
+  const overlong = (lead === 0xe0 && second < 0xa0) || (lead === 0xf0 && second < 0x90);
+  const notScalar = (lead === 0xed && second > 0x9f) || (lead === 0xf4 && second > 0x8f);
+  return overlong || notScalar ? 0 : length;
+}

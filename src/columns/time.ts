@@ -1,0 +1,99 @@
+import { WirecolError } from "../errors.ts";
+import type { Column } from "./types.ts";
+
+export type TimeUnit = "ns" | "us";
+
+const NANOS_PER_SECOND = 1e9;
+const SECONDS_PER_DAY = 86_400;
+/** The Gregorian calendar repeats every 400 years. */
+const SECONDS_PER_ERA = 146_097n * 86_400n;
+const TWO_DIGITS = Array.from({ length: 60 }, (_, value) => String(value).padStart(2, "0"));
+
+/**
+ * RFC 3339 in UTC, with 0, 3, 6 or 9 digits of fraction. Any pair is spelled exactly: nanos out of range carry into
+ * the seconds, and a year outside 0 to 9999 takes ISO 8601's sign and six or more digits.
+ */
+export function timestampText(seconds: bigint | number, nanos: number): string {
+  const carry = Math.floor(nanos / NANOS_PER_SECOND);
+  // Whole eras are set aside where the rest would pass the range of `Date`.
+  const eras = Math.abs(Number(seconds)) < 1e12 ? 0 : Number(BigInt(seconds) / SECONDS_PER_ERA);
+  const rest = Number(eras === 0 ? seconds : BigInt(seconds) % SECONDS_PER_ERA) + carry;
+  const day = Math.floor(rest / SECONDS_PER_DAY);
+  const second = rest - day * SECONDS_PER_DAY;
+  const clock = `${TWO_DIGITS[(second / 3600) | 0]}:${TWO_DIGITS[((second / 60) | 0) % 60]}:${TWO_DIGITS[second % 60]}`;
+  return `${dateText(day, eras)}T${clock}${fractionText(nanos - carry * NANOS_PER_SECOND)}Z`;
+}
+
+/** Neighbouring rows mostly fall on one day. */
+let lastDate = { day: 0, eras: 0, text: "1970-01-01" };
+
+function dateText(day: number, eras: number): string {
+  if (day === lastDate.day && eras === lastDate.eras) return lastDate.text;
+  const date = new Date(day * SECONDS_PER_DAY * 1000);
+  const year = date.getUTCFullYear() + 400 * eras;
+  const digits = String(Math.abs(year));
+  const yearText =
+    year >= 0 && year <= 9999 ? digits.padStart(4, "0") : (year < 0 ? "-" : "+") + digits.padStart(6, "0");
+  lastDate = { day, eras, text: `${yearText}-${TWO_DIGITS[date.getUTCMonth() + 1]}-${TWO_DIGITS[date.getUTCDate()]}` };
+  return lastDate.text;
+}
+
+/** ProtoJSON's `-1.500s`. Any pair is spelled exactly, as the sum of its parts. */
+export function durationText(seconds: bigint | number, nanos: number): string {
+  if (seconds >= 0 && nanos >= 0 && nanos < NANOS_PER_SECOND) return `${seconds}${fractionText(nanos)}s`;
+  const total = BigInt(seconds) * 1_000_000_000n + BigInt(nanos);
+  const size = total < 0n ? -total : total;
+  return `${total < 0n ? "-" : ""}${size / 1_000_000_000n}${fractionText(Number(size % 1_000_000_000n))}s`;
+}
+
+function fractionText(nanos: number): string {
+  if (nanos === 0) return "";
+  const digits = String(NANOS_PER_SECOND + nanos);
+  if (nanos % 1e6 === 0) return `.${digits.slice(1, 4)}`;
+  return `.${digits.slice(1, nanos % 1e3 === 0 ? 7 : 10)}`;
+}
+
+/** One row of a timestamp or duration column, as ProtoJSON spells it. */
+export function timeText({ type, children }: Column, row: number): string {
+  const seconds = (children[0].values as BigInt64Array)[row];
+  const nanos = (children[1].values as Int32Array)[row];
+  return type.kind === "duration" ? durationText(seconds, nanos) : timestampText(seconds, nanos);
+}
+
+/**
+ * A timestamp or duration column as an int64 column of that unit, rounded down. Throws a `data` error at `path` for a
+ * value that does not fit.
+ */
+export function timesToInt64(column: Column, unit: TimeUnit, path: string): Column {
+  const { length, validity, children } = column;
+  const seconds = children[0].values as BigInt64Array;
+  const nanos = children[1].values as Int32Array;
+  const perSecond = unit === "ns" ? 1e9 : 1e6;
+  const nanosPerUnit = NANOS_PER_SECOND / perSecond;
+  const values = new BigInt64Array(length);
+  const source = new Int32Array(seconds.buffer, seconds.byteOffset, 2 * length);
+  const target = new Int32Array(values.buffer);
+  for (let row = 0; row < length; row++) {
+    const part = Math.floor(nanos[row] / nanosPerUnit);
+    const estimate = (source[2 * row + 1] * 2 ** 32 + (source[2 * row] >>> 0)) * perSecond + part;
+    if (Math.abs(estimate) < 9.2e18) {
+      // The low half is exact in wrapping arithmetic. The estimate is off by under 2^12, so it fixes the high half.
+      const low = (Math.imul(source[2 * row], perSecond) + part) >>> 0;
+      target[2 * row] = low;
+      target[2 * row + 1] = Math.floor((estimate - low) / 2 ** 32 + 0.5);
+    } else {
+      const exact = seconds[row] * BigInt(perSecond) + BigInt(part);
+      if (exact !== BigInt.asIntN(64, exact)) throw doesNotFit(timeText(column, row), unit, path);
+      values[row] = exact;
+    }
+  }
+  return { type: { kind: "int64" }, length, validity, offsets: null, values, children: [] };
+}
+
+function doesNotFit(time: string, unit: TimeUnit, path: string): WirecolError {
+  const reason =
+    unit === "ns"
+      ? `${time} does not fit in 64 bits of nanoseconds. Use --timestamps us for microseconds, or --timestamps struct`
+      : `${time} does not fit in the 64 bits of --timestamps us. Use --timestamps struct`;
+  return new WirecolError("data", `${reason} to keep seconds and nanos apart.`, { path });
+}
