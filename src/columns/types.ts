@@ -37,7 +37,8 @@ export interface Field {
   readonly metadata?: Readonly<Record<string, string>>;
 }
 
-export type Values = Int32Array | Uint32Array | BigInt64Array | BigUint64Array | Float32Array | Float64Array | Uint8Array;
+export type Values =
+  Int32Array | Uint32Array | BigInt64Array | BigUint64Array | Float32Array | Float64Array | Uint8Array;
 
 /**
  * One column in Arrow's layout. Offsets start at 0, a null row holds zero or is empty, and unused bits of a bitmap
