@@ -1,0 +1,302 @@
+export const Status = { OK: 0, DONE: 1, ERROR: 2 } as const;
+export type Status = (typeof Status)[keyof typeof Status];
+
+export const WireType = { VARINT: 0, FIXED64: 1, DELIMITED: 2, START_GROUP: 3, END_GROUP: 4, FIXED32: 5 } as const;
+export type WireType = (typeof WireType)[keyof typeof WireType];
+
+const { VARINT, FIXED64, DELIMITED, START_GROUP, END_GROUP, FIXED32 } = WireType;
+
+const PACKED = {
+  double: [Float64Array, FIXED64],
+  float: [Float32Array, FIXED32],
+  int32: [Int32Array, VARINT],
+  int64: [BigInt64Array, VARINT],
+  uint32: [Uint32Array, VARINT],
+  uint64: [BigUint64Array, VARINT],
+  sint32: [Int32Array, VARINT],
+  sint64: [BigInt64Array, VARINT],
+  fixed32: [Uint32Array, FIXED32],
+  fixed64: [BigUint64Array, FIXED64],
+  sfixed32: [Int32Array, FIXED32],
+  sfixed64: [BigInt64Array, FIXED64],
+  bool: [Uint8Array, VARINT],
+  enum: [Int32Array, VARINT],
+} as const;
+
+export type PackedType = keyof typeof PACKED;
+export type PackedArrays = { [T in PackedType]: (typeof PACKED)[T][0]["prototype"] };
+
+/** `MAX_DEPTH`, restated because this entry point imports nothing. */
+const MAX_GROUP_DEPTH = 100;
+const FAILED = -1;
+
+const bits = new DataView(new ArrayBuffer(8));
+const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** Walks the fields of a message with no schema. It never throws, and walking allocates nothing. */
+export class FieldCursor {
+  bytes: Uint8Array;
+  /** Where the next field starts. */
+  position = 0;
+  end = 0;
+  /** What the last step returned. The members below mean something only while it is OK. */
+  status: Status = Status.DONE;
+  id = 0;
+  wireType: WireType = VARINT;
+  /** Where the field's tag begins. */
+  fieldStart = 0;
+  /** The payload of a length-delimited field, the contents of a group, or the bytes of a number. */
+  start = 0;
+  length = 0;
+  // Signed halves, which engines hold without boxing.
+  #low = 0;
+  #high = 0;
+
+  constructor(bytes: Uint8Array, start?: number, end?: number) {
+    this.bytes = bytes;
+    this.reset(bytes, start, end);
+  }
+
+  /** Points the cursor at other bytes. The range is cut to the buffer. */
+  reset(bytes: Uint8Array, start: number = 0, end: number = bytes.length): this {
+    this.bytes = bytes;
+    this.position = start > 0 ? start : 0;
+    this.end = end > bytes.length ? bytes.length : end;
+    return this;
+  }
+
+  /** A cursor over this field's payload: `reuse`, if given, else a new one. */
+  nested(reuse: FieldCursor = new FieldCursor(this.bytes)): FieldCursor {
+    return reuse.reset(this.bytes, this.start, this.start + this.length);
+  }
+
+  /** Reads the field at `position`. Only OK moves the position. */
+  parseField(): Status {
+    const at = this.position;
+    let status: Status = Status.DONE;
+    if (at < this.end) {
+      const next = this.#field(at, 0);
+      status = next === FAILED || this.wireType === END_GROUP ? Status.ERROR : Status.OK;
+      if (status === Status.OK) {
+        this.fieldStart = at;
+        this.position = next;
+      }
+    }
+    this.status = status;
+    return status;
+  }
+
+  /** Passes over the field at `position`, accepting exactly what `parseField` accepts. */
+  skipField(): Status {
+    return this.parseField();
+  }
+
+  /** Moves to the next field with this number. */
+  findField(id: number): Status {
+    while (this.parseField() === Status.OK && this.id !== id);
+    return this.status;
+  }
+
+  /** Yields the cursor itself at each field. After the loop, `status` tells DONE from ERROR. */
+  [Symbol.iterator](): Iterator<this> {
+    const step = { done: false, value: this };
+    return {
+      next: (): IteratorResult<this> => {
+        step.done = this.parseField() !== Status.OK;
+        return step as IteratorResult<this>;
+      },
+    };
+  }
+
+  get integer32(): number {
+    return this.#low >>> 0;
+  }
+
+  /** The upper half of `integer64`, unsigned. `integer32` is the lower half. */
+  get high32(): number {
+    return this.#high >>> 0;
+  }
+
+  get integer64(): bigint {
+    return this.#bits().getBigUint64(0);
+  }
+
+  get int32(): number {
+    return this.#low;
+  }
+
+  get int64(): bigint {
+    return this.#bits().getBigInt64(0);
+  }
+
+  get sint32(): number {
+    return (this.#low >>> 1) ^ -(this.#low & 1);
+  }
+
+  get sint64(): bigint {
+    return this.#low & 1 ? ~(this.integer64 >> 1n) : this.integer64 >> 1n;
+  }
+
+  get bool(): boolean {
+    return (this.#low | this.#high) !== 0;
+  }
+
+  /** Either fixed width as a floating-point number; NaN for other wire types. */
+  get double(): number {
+    if (this.wireType === FIXED32) return this.#bits().getFloat32(4);
+    return this.wireType === FIXED64 ? this.#bits().getFloat64(0) : Number.NaN;
+  }
+
+  get float(): number {
+    return Math.fround(this.double);
+  }
+
+  /** A view of the payload, not a copy. */
+  get payload(): Uint8Array {
+    return this.bytes.subarray(this.start, this.start + this.length);
+  }
+
+  /** The payload as UTF-8, with U+FFFD for what is invalid. */
+  get string(): string {
+    return utf8.decode(this.payload);
+  }
+
+  /**
+   * The values of a packed run, or the one value of an unpacked field; null for a cut run or another wire type.
+   * They are written to the front of `reuse` if they fit there, else to a new array.
+   */
+  packed<T extends PackedType>(type: T, reuse?: PackedArrays[T]): PackedArrays[T] | null {
+    const [ArrayType, wireType] = PACKED[type];
+    if (this.wireType !== DELIMITED && this.wireType !== wireType) return null;
+    const { bytes, start, length } = this;
+    const end = start + length;
+    const width = ArrayType.BYTES_PER_ELEMENT;
+    let count = wireType === VARINT ? 0 : length / width;
+    if (wireType === VARINT) for (let at = start; at < end; at++) count += (bytes[at] >> 7) ^ 1;
+    if (count % 1 !== 0) return null;
+    const values = (
+      reuse && reuse.length >= count ? reuse.subarray(0, count) : new ArrayType(count)
+    ) as PackedArrays[T];
+    if (wireType !== VARINT) {
+      new Uint8Array(values.buffer, values.byteOffset, length).set(this.payload);
+      return values;
+    }
+    const words =
+      width === 1 ? (values as Uint8Array) : new Int32Array(values.buffer, values.byteOffset, (count * width) / 4);
+    const zigzag = type[0] === "s";
+    const ownLow = this.#low;
+    const ownHigh = this.#high;
+    let at = start;
+    for (let word = 0; word < words.length; ) {
+      at = this.#varint(at);
+      if (at === FAILED) break;
+      const low = this.#low;
+      const high = width === 4 ? 0 : this.#high;
+      const sign = -(low & 1);
+      if (width === 1) words[word++] = low | high ? 1 : 0;
+      else words[word++] = zigzag ? ((low >>> 1) | (high << 31)) ^ sign : low;
+      if (width === 8) words[word++] = zigzag ? (high >>> 1) ^ sign : high;
+    }
+    this.#low = ownLow;
+    this.#high = ownHigh;
+    return at === end ? values : null;
+  }
+
+  /** Reads one field, or a bare end-group tag, and returns the position after it. */
+  #field(from: number, depth: number): number {
+    const { bytes, end } = this;
+    let at = from + 1;
+    let tag = bytes[from];
+    if (tag > 0x7f) {
+      at = this.#varint(from);
+      if (at === FAILED || this.#high !== 0) return FAILED;
+      tag = this.#low;
+    }
+    const id = tag >>> 3;
+    const wireType = (tag & 7) as WireType;
+    if (id === 0) return FAILED;
+    this.id = id;
+    this.wireType = wireType;
+    let next: number;
+    if (wireType === VARINT || wireType === DELIMITED) {
+      next = this.#varint(at);
+      if (wireType === DELIMITED) {
+        if (next === FAILED || this.#high !== 0) return FAILED;
+        at = next;
+        next += this.#low >>> 0;
+      }
+    } else if (wireType === FIXED32 || wireType === FIXED64) {
+      next = at + (wireType === FIXED32 ? 4 : 8);
+      if (next > end) return FAILED;
+      this.#low = word(bytes, at);
+      this.#high = wireType === FIXED32 ? 0 : word(bytes, at + 4);
+    } else if (wireType === START_GROUP) {
+      return this.#group(id, at, depth + 1);
+    } else {
+      return wireType === END_GROUP ? at : FAILED;
+    }
+    this.start = at;
+    this.length = next - at;
+    return next > end ? FAILED : next;
+  }
+
+  #group(id: number, start: number, depth: number): number {
+    if (depth > MAX_GROUP_DEPTH) return FAILED;
+    for (let at = start; at < this.end; ) {
+      const next = this.#field(at, depth);
+      if (next === FAILED) break;
+      if (this.wireType === END_GROUP) {
+        if (this.id !== id) break;
+        this.wireType = START_GROUP;
+        this.start = start;
+        this.length = at - start;
+        return next;
+      }
+      at = next;
+    }
+    return FAILED;
+  }
+
+  /** Reads a varint into the two halves and returns the position after it. */
+  #varint(from: number): number {
+    const { bytes, end } = this;
+    let low = 0;
+    // Four bytes cover nearly every tag and length, padded ones included.
+    for (let at = from, shift = 0; shift < 28 && at < end; shift += 7) {
+      const byte = bytes[at++];
+      low |= (byte & 0x7f) << shift;
+      if (byte < 0x80) {
+        this.#low = low;
+        this.#high = 0;
+        return at;
+      }
+    }
+    return this.#longVarint(from + 4, low);
+  }
+
+  #longVarint(fifth: number, low: number): number {
+    const { bytes, end } = this;
+    if (fifth >= end) return FAILED;
+    let at = fifth;
+    let byte = bytes[at++];
+    let high = (byte & 0x70) >> 4;
+    this.#low = low | (byte << 28);
+    for (let shift = 3; byte > 0x7f; shift += 7) {
+      if (shift > 31 || at >= end) return FAILED;
+      byte = bytes[at++];
+      high |= (byte & 0x7f) << shift;
+    }
+    this.#high = high;
+    return at;
+  }
+
+  #bits(): DataView {
+    bits.setInt32(0, this.#high);
+    bits.setInt32(4, this.#low);
+    return bits;
+  }
+}
+
+function word(bytes: Uint8Array, at: number): number {
+  return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+}

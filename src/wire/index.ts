@@ -1,0 +1,1 @@
+export { FieldCursor, type PackedArrays, type PackedType, Status, WireType } from "./cursor.ts";
