@@ -1,0 +1,63 @@
+import type { DescMessage } from "@bufbuild/protobuf";
+import type { OnError } from "../decoder/types.ts";
+import type { FormatName, FormatOptions } from "../formats/format.ts";
+import type { Schema } from "../schema/schema.ts";
+
+/** Something that the user should know and that does not stop the work. */
+export interface Notice {
+  readonly level: "info" | "warning";
+  readonly message: string;
+}
+
+/** Which rows and columns to read from files. Each is a flag of the command too. */
+export interface ReadOptions {
+  /** `.proto` files, folders of them or descriptor sets. Without it, the input must hold tf.Examples. */
+  readonly schema?: string | readonly string[] | Schema;
+  /** More folders in which to look for imports. */
+  readonly importPaths?: readonly string[];
+  /** A full name, a short one that is unique, or a protobuf-es descriptor. */
+  readonly message?: string | DescMessage;
+  /** Paths, or with no schema the names of features. Default: all. */
+  readonly fields?: readonly string[];
+  /** The path of a repeated field, each of whose elements gives a row. */
+  readonly rows?: string;
+  /** Default: `"auto"`, decided for each file. */
+  readonly framing?:
+    | "auto"
+    | "message"
+    | "delimited"
+    | "tfrecord"
+    | "u32be"
+    | "u32le"
+    | "grpc"
+    | "base64"
+    | "hex"
+    | "text";
+  /** Each record starts with a Confluent Schema Registry header. */
+  readonly confluent?: boolean;
+  /** Default: `"fail"`. */
+  readonly onError?: OnError;
+  /** Goes on when nearly all bytes are unknown to the schema. */
+  readonly allowUnknown?: boolean;
+  /** Adds the columns `_file`, `_record` and `_offset`. */
+  readonly withSource?: boolean;
+  /** Leaves out columns that no record has, which takes a first pass. */
+  readonly prune?: boolean;
+  /** How many threads work, the calling one included. Default: as many as help. */
+  readonly threads?: number;
+  /** `"i/n"`: reads only share `i` of `n`, counted from 0. */
+  readonly shard?: string;
+  readonly signal?: AbortSignal;
+  readonly onNotice?: (notice: Notice) => void;
+}
+
+export interface ConvertOptions extends ReadOptions, Omit<FormatOptions, "schema"> {
+  /** Files, folders, globs, or `"-"` for standard input. */
+  readonly inputs: string | readonly string[];
+  /** A file, or a folder (ending in `/`, or existing) for part files. Default: standard output. */
+  readonly output?: string;
+  /** Default: by the extension of `output`; Parquet for a folder; JSONL on standard output. */
+  readonly to?: FormatName;
+  /** A JSONL file for the place, reason and bytes of each skipped record. */
+  readonly rejects?: string;
+}
