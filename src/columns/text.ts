@@ -122,7 +122,7 @@ function isAscii(bytes: Uint8Array): boolean {
   return (seen & 0x80808080) === 0;
 }
 
-function countInvalidBytes(bytes: Uint8Array, start: number, end: number): number {
+export function countInvalidBytes(bytes: Uint8Array, start: number, end: number): number {
   let count = 0;
   for (let at = start; at < end; ) {
     const length = sequenceLength(bytes, at, end);
@@ -149,7 +149,7 @@ function copyEscaped(bytes: Uint8Array, start: number, end: number, target: Uint
 }
 
 /** The length of the well-formed UTF-8 sequence at `at` (table 3-7 of the Unicode Standard), or 0. */
-function sequenceLength(bytes: Uint8Array, at: number, end: number): number {
+export function sequenceLength(bytes: Uint8Array, at: number, end: number): number {
   const lead = bytes[at];
   if (lead < 0x80) return 1;
   const length = Math.clz32(~lead << 24);

@@ -60,8 +60,8 @@ export class FieldCursor {
   /** Points the cursor at other bytes. The range is cut to the buffer. */
   reset(bytes: Uint8Array, start: number = 0, end: number = bytes.length): this {
     this.bytes = bytes;
-    this.position = start > 0 ? start : 0;
-    this.end = end > bytes.length ? bytes.length : end;
+    this.position = Math.max(start, 0);
+    this.end = Math.min(end, bytes.length);
     return this;
   }
 
@@ -89,6 +89,16 @@ export class FieldCursor {
   /** Passes over the field at `position`, accepting exactly what `parseField` accepts. */
   skipField(): Status {
     return this.parseField();
+  }
+
+  /** Reads a value that has no tag, such as the next element of a packed run. */
+  parseValue(wireType: WireType): Status {
+    this.status = Status.DONE;
+    if (this.position >= this.end) return this.status;
+    const next = this.#value(this.position, wireType);
+    if (next !== FAILED) this.position = next;
+    this.status = next === FAILED ? Status.ERROR : Status.OK;
+    return this.status;
   }
 
   /** Moves to the next field with this number. */
@@ -204,9 +214,8 @@ export class FieldCursor {
 
   /** Reads one field, or a bare end-group tag, and returns the position after it. */
   #field(from: number, depth: number): number {
-    const { bytes, end } = this;
     let at = from + 1;
-    let tag = bytes[from];
+    let tag = this.bytes[from];
     if (tag > 0x7f) {
       at = this.#varint(from);
       if (at === FAILED || this.#high !== 0) return FAILED;
@@ -216,28 +225,32 @@ export class FieldCursor {
     const wireType = (tag & 7) as WireType;
     if (id === 0) return FAILED;
     this.id = id;
-    this.wireType = wireType;
-    let next: number;
+    if (wireType === START_GROUP) return this.#group(id, at, depth + 1);
+    if (wireType !== END_GROUP) return this.#value(at, wireType);
+    this.wireType = END_GROUP;
+    return at;
+  }
+
+  #value(from: number, wireType: WireType): number {
+    let start = from;
+    let next = FAILED;
     if (wireType === VARINT || wireType === DELIMITED) {
-      next = this.#varint(at);
+      next = this.#varint(from);
       if (wireType === DELIMITED) {
         if (next === FAILED || this.#high !== 0) return FAILED;
-        at = next;
+        start = next;
         next += this.#low >>> 0;
       }
     } else if (wireType === FIXED32 || wireType === FIXED64) {
-      next = at + (wireType === FIXED32 ? 4 : 8);
-      if (next > end) return FAILED;
-      this.#low = word(bytes, at);
-      this.#high = wireType === FIXED32 ? 0 : word(bytes, at + 4);
-    } else if (wireType === START_GROUP) {
-      return this.#group(id, at, depth + 1);
-    } else {
-      return wireType === END_GROUP ? at : FAILED;
+      next = from + (wireType === FIXED32 ? 4 : 8);
+      if (next > this.end) return FAILED;
+      this.#low = word(this.bytes, from);
+      this.#high = wireType === FIXED32 ? 0 : word(this.bytes, from + 4);
     }
-    this.start = at;
-    this.length = next - at;
-    return next > end ? FAILED : next;
+    this.wireType = wireType;
+    this.start = start;
+    this.length = next - start;
+    return next > this.end ? FAILED : next;
   }
 
   #group(id: number, start: number, depth: number): number {

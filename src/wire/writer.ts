@@ -17,6 +17,11 @@ export class WireWriter {
     this.#view = new DataView(this.#bytes.buffer);
   }
 
+  /** The buffer, of which the first `length` bytes are written. Growing replaces it. */
+  get bytes(): Uint8Array {
+    return this.#bytes;
+  }
+
   tag(id: number, wireType: WireType): this {
     return this.varint((id << 3) | wireType);
   }

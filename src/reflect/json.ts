@@ -1,0 +1,166 @@
+/** Messages as JSON text, spelled as the rows of JSONL are. */
+import type { DescMessage } from "@bufbuild/protobuf";
+import { ListValueSchema, StructSchema, ValueSchema } from "@bufbuild/protobuf/wkt";
+import { base64Text, bytesToText, float32Text, nameOf } from "../columns/text.ts";
+import { durationText, timestampText } from "../columns/time.ts";
+import type { Schema } from "../schema/schema.ts";
+import { FieldCursor, Status } from "../wire/cursor.ts";
+import { type FieldLayout, isPackable, layoutOf, Type } from "./layout.ts";
+import { MessageValue, type Slot } from "./message.ts";
+import { readMessage } from "./read.ts";
+
+export interface JsonOptions {
+  /** Default: `"name"`. */
+  readonly enums?: "name" | "number";
+  /** `"struct"` prints a time as `seconds` and `nanos`; by default it is text. */
+  readonly timestamps?: "ns" | "us" | "struct";
+}
+
+/** A `google.protobuf.Struct`, `Value` or `ListValue`, whose bytes were checked, as the JSON that it stands for. */
+export function structToJson(typeName: string, bytes: Uint8Array): string {
+  const desc = [StructSchema, ListValueSchema].find((type) => type.typeName === typeName) ?? ValueSchema;
+  return new JsonPrinter(bytes, {}).message(readMessage(layoutOf(null, desc), bytes));
+}
+
+export function messageToJson(
+  schema: Schema,
+  message: DescMessage,
+  bytes: Uint8Array,
+  options: JsonOptions = {},
+): string {
+  return new JsonPrinter(bytes, options).message(readMessage(layoutOf(schema, message), bytes));
+}
+
+const WRAPPER = /^google\.protobuf\.(?:Double|Float|U?Int(?:32|64)|Bool|String|Bytes)Value$/;
+/** Reads as zero in every wire type. */
+const ZEROS = new Uint8Array(8);
+
+class JsonPrinter {
+  readonly #bytes: Uint8Array;
+  readonly #cursor: FieldCursor;
+  readonly #options: JsonOptions;
+
+  constructor(bytes: Uint8Array, options: JsonOptions) {
+    this.#bytes = bytes;
+    this.#cursor = new FieldCursor(bytes);
+    this.#options = options;
+  }
+
+  message(message: MessageValue): string {
+    const { desc, fields } = message.layout;
+    const special = desc.file.proto.package === "google.protobuf" && this.#wellKnown(message);
+    if (special) return special;
+    if (fields.length === 0) return "true";
+    let text = "";
+    for (const field of fields) {
+      const slot = message.get(field);
+      if (slot || field.repeated || field.implicit) text += `${text && ","}"${field.name}":${this.#field(field, slot)}`;
+    }
+    return `{${text}}`;
+  }
+
+  #wellKnown(message: MessageValue): string | false {
+    const { desc, fields } = message.layout;
+    switch (desc.typeName) {
+      case "google.protobuf.Value": {
+        const [kind] = message.slots;
+        return !kind || kind.field.enum ? "null" : this.#field(kind.field, kind);
+      }
+      case "google.protobuf.Struct":
+      case "google.protobuf.ListValue":
+        return this.#member(message, 0);
+      case "google.protobuf.Timestamp":
+      case "google.protobuf.Duration": {
+        if (this.#options.timestamps === "struct") return false;
+        const seconds = this.#number(fields[0], message.get(fields[0])).int64;
+        const nanos = this.#number(fields[1], message.get(fields[1])).int32;
+        return `"${(desc.name === "Duration" ? durationText : timestampText)(seconds, nanos)}"`;
+      }
+      default:
+        return WRAPPER.test(desc.typeName) && this.#member(message, 0);
+    }
+  }
+
+  #member(message: MessageValue, index: number): string {
+    const field = message.layout.fields[index];
+    return this.#field(field, message.get(field));
+  }
+
+  /** An absent field is printed as empty or zero. */
+  #field(field: FieldLayout, slot: Slot | undefined): string {
+    if (field.isMap) return slot ? this.#map(slot.messages) : "{}";
+    if (field.repeated) return slot ? `[${this.#elements(slot).join(",")}]` : "[]";
+    if (field.holdsMessage) return this.message(slot?.messages[0] ?? new MessageValue(field.message));
+    if (!isPackable(field.wireType)) return slot ? this.#string(field, slot.spans[0], slot.spans[1]) : '""';
+    return field.enum && !slot ? this.#enum(field, field.zero) : this.#scalar(field, this.#number(field, slot));
+  }
+
+  #map(entries: readonly MessageValue[]): string {
+    const members = new Map<string, string>();
+    for (const entry of entries) {
+      const spelled = this.#member(entry, 0);
+      const key = spelled[0] === '"' ? spelled : `"${spelled}"`;
+      members.set(key, `${key}:${this.#member(entry, 1)}`);
+    }
+    return `{${[...members.values()].join(",")}}`;
+  }
+
+  #elements({ field, spans, messages }: Slot): string[] {
+    const elements = messages.map((message) => this.message(message));
+    for (let index = 0; index < spans.length; index += 2) {
+      if (isPackable(field.wireType)) {
+        const run = this.#cursor.reset(this.#bytes, spans[index], spans[index + 1]);
+        while (run.parseValue(field.wireType) === Status.OK) elements.push(this.#scalar(field, run));
+      } else {
+        elements.push(this.#string(field, spans[index], spans[index + 1]));
+      }
+    }
+    return elements;
+  }
+
+  #number({ wireType }: FieldLayout, slot: Slot | undefined): FieldCursor {
+    const cursor = slot ? this.#cursor.reset(this.#bytes, slot.spans[0], slot.spans[1]) : this.#cursor.reset(ZEROS);
+    cursor.parseValue(wireType);
+    return cursor;
+  }
+
+  #string({ type }: FieldLayout, start: number, end: number): string {
+    const bytes = this.#bytes.subarray(start, end);
+    return type === Type.BYTES ? `"${base64Text(bytes)}"` : JSON.stringify(bytesToText(bytes));
+  }
+
+  #enum(field: FieldLayout, value: number): string {
+    return this.#options.enums === "number" ? String(value) : `"${nameOf(field.enumNames, value)}"`;
+  }
+
+  #scalar(field: FieldLayout, value: FieldCursor): string {
+    switch (field.type) {
+      case Type.DOUBLE:
+      case Type.FLOAT: {
+        const number = value.double;
+        if (!Number.isFinite(number)) return `"${number}"`;
+        // Only the float spelling keeps the sign of zero.
+        return field.type === Type.FLOAT || number === 0 ? float32Text(number) : String(number);
+      }
+      case Type.INT64:
+      case Type.SFIXED64:
+        return `"${value.int64}"`;
+      case Type.UINT64:
+      case Type.FIXED64:
+        return `"${value.integer64}"`;
+      case Type.SINT64:
+        return `"${value.sint64}"`;
+      case Type.UINT32:
+      case Type.FIXED32:
+        return String(value.integer32);
+      case Type.SINT32:
+        return String(value.sint32);
+      case Type.BOOL:
+        return String(value.bool);
+      case Type.ENUM:
+        return this.#enum(field, value.int32);
+      default:
+        return String(value.int32);
+    }
+  }
+}

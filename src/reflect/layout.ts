@@ -1,0 +1,138 @@
+/** Descriptors reduced to what reading and writing the wire format asks of them. */
+import type { DescEnum, DescMessage, DescOneof } from "@bufbuild/protobuf";
+import { FeatureSet_FieldPresence as Presence, FieldDescriptorProto_Type as Type } from "@bufbuild/protobuf/wkt";
+import { type AnyField, mapEntryOf, validatesUtf8 } from "../schema/fields.ts";
+import type { Schema } from "../schema/schema.ts";
+import { WireType } from "../wire/cursor.ts";
+
+export { Type };
+
+export class FieldLayout {
+  readonly desc: AnyField;
+  readonly number: number;
+  /** As in a path: the declared name, or `(full.name)` for an extension. */
+  readonly name: string;
+  /** `GROUP` for every message that is delimited by tags. */
+  readonly type: Type;
+  /** The wire type of one value. */
+  readonly wireType: WireType;
+  readonly repeated: boolean;
+  readonly packed: boolean;
+  readonly isMap: boolean;
+  /** A singular field without presence, for which zero and absent are the same. */
+  readonly implicit: boolean;
+  readonly oneof: DescOneof | undefined;
+  readonly validatesUtf8: boolean;
+  readonly enum: DescEnum | undefined;
+  readonly #schema: Schema | null;
+  #message: MessageLayout | undefined;
+  #enumNames: Map<number, string> | undefined;
+
+  constructor(schema: Schema | null, desc: AnyField) {
+    this.#schema = schema;
+    this.desc = desc;
+    this.number = desc.number;
+    this.name = desc.kind === "extension" ? `(${desc.typeName})` : desc.name;
+    this.type = typeOf(desc);
+    this.wireType = wireTypeOf(this.type);
+    this.isMap = desc.fieldKind === "map";
+    this.repeated = this.isMap || desc.fieldKind === "list";
+    this.packed = desc.fieldKind === "list" && desc.packed && isPackable(this.wireType);
+    this.implicit = !this.repeated && desc.presence === Presence.IMPLICIT;
+    this.oneof = desc.oneof;
+    this.validatesUtf8 = this.type === Type.STRING && validatesUtf8(desc);
+    this.enum = this.isMap ? undefined : desc.enum;
+  }
+
+  get holdsMessage(): boolean {
+    return this.type === Type.MESSAGE || this.type === Type.GROUP;
+  }
+
+  /** The type of a message, a group or a map's entry. Resolved late, since types can be recursive. */
+  get message(): MessageLayout {
+    this.#message ??= layoutOf(this.#schema, this.isMap ? mapEntryOf(this.desc) : (this.desc.message as DescMessage));
+    return this.#message;
+  }
+
+  /** An alias gives way to the first name of its number. */
+  get enumNames(): ReadonlyMap<number, string> {
+    this.#enumNames ??= new Map(this.enum?.values.toReversed().map(({ number, name }) => [number, name]));
+    return this.#enumNames;
+  }
+
+  /** The number that an absent map value or an unused slot holds: an enum's first value, else zero. */
+  get zero(): number {
+    return this.enum?.values[0].number ?? 0;
+  }
+}
+
+export interface MessageLayout {
+  readonly schema: Schema | null;
+  readonly desc: DescMessage;
+  /** As declared, then the extensions. */
+  readonly fields: readonly FieldLayout[];
+  /** Sparse. */
+  readonly byNumber: readonly (FieldLayout | undefined)[];
+  readonly required: readonly FieldLayout[];
+  readonly isMapEntry: boolean;
+}
+
+const NO_SCHEMA = {};
+const layouts = new WeakMap<object, WeakMap<DescMessage, MessageLayout>>();
+
+/** The schema supplies the extensions. */
+export function layoutOf(schema: Schema | null, desc: DescMessage): MessageLayout {
+  let known = layouts.get(schema ?? NO_SCHEMA);
+  if (!known) {
+    known = new WeakMap();
+    layouts.set(schema ?? NO_SCHEMA, known);
+  }
+  let layout = known.get(desc);
+  if (!layout) {
+    const fields = [...desc.fields, ...(schema?.extensionsOf(desc) ?? [])].map(
+      (field) => new FieldLayout(schema, field),
+    );
+    const byNumber: FieldLayout[] = [];
+    for (const field of fields) byNumber[field.number] = field;
+    const required = fields.filter((field) => field.desc.presence === Presence.LEGACY_REQUIRED);
+    layout = { schema, desc, fields, byNumber, required, isMapEntry: desc.proto.options?.mapEntry === true };
+    known.set(desc, layout);
+  }
+  return layout;
+}
+
+export function isPackable(wireType: WireType): boolean {
+  return wireType !== WireType.DELIMITED && wireType !== WireType.START_GROUP;
+}
+
+/** The type as a `.proto` file spells it. */
+export function typeName(type: Type): string {
+  return Type[type].toLowerCase();
+}
+
+function typeOf(field: AnyField): Type {
+  if (field.fieldKind === "map") return Type.MESSAGE;
+  if (field.message) return field.delimitedEncoding ? Type.GROUP : Type.MESSAGE;
+  return field.enum ? Type.ENUM : (field.scalar as number);
+}
+
+function wireTypeOf(type: Type): WireType {
+  switch (type) {
+    case Type.DOUBLE:
+    case Type.FIXED64:
+    case Type.SFIXED64:
+      return WireType.FIXED64;
+    case Type.FLOAT:
+    case Type.FIXED32:
+    case Type.SFIXED32:
+      return WireType.FIXED32;
+    case Type.STRING:
+    case Type.BYTES:
+    case Type.MESSAGE:
+      return WireType.DELIMITED;
+    case Type.GROUP:
+      return WireType.START_GROUP;
+    default:
+      return WireType.VARINT;
+  }
+}

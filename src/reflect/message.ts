@@ -1,0 +1,81 @@
+import type { FieldLayout, MessageLayout } from "./layout.ts";
+
+/** The values of one field. Scalars stay encoded, as spans of one buffer that the whole tree shares. */
+export interface Slot {
+  readonly field: FieldLayout;
+  /** Start and end of each string, or of each run of one or more numbers. */
+  spans: number[];
+  messages: MessageValue[];
+}
+
+/** A parsed message: the fields that are set, in the order of their numbers. */
+export class MessageValue {
+  readonly layout: MessageLayout;
+  readonly slots: Slot[] = [];
+  /** Triples: 0 and the span of a whole field, or a field number and the span of a varint from its packed run. */
+  unknown: number[] | null = null;
+
+  constructor(layout: MessageLayout) {
+    this.layout = layout;
+  }
+
+  get(field: FieldLayout): Slot | undefined {
+    const index = this.#indexOf(field);
+    return index < this.slots.length && this.slots[index].field === field ? this.slots[index] : undefined;
+  }
+
+  /** The other member of this field's oneof that is set. */
+  rival(field: FieldLayout): Slot | undefined {
+    return field.oneof && this.slots.find((slot) => slot.field.oneof === field.oneof && slot.field !== field);
+  }
+
+  /** Appends to a repeated field, or replaces the value of a singular one. */
+  addSpan(field: FieldLayout, start: number, end: number): void {
+    const slot = this.get(field);
+    if (!slot) this.#insert({ field, spans: [start, end], messages: NO_MESSAGES });
+    else if (field.repeated) slot.spans.push(start, end);
+    else slot.spans = [start, end];
+  }
+
+  /** A new element of a repeated field, or the one message of a singular field, to merge into. */
+  addMessage(field: FieldLayout): MessageValue {
+    const slot = this.get(field);
+    if (slot && !field.repeated) return slot.messages[0];
+    const message = new MessageValue(field.message);
+    if (slot) slot.messages.push(message);
+    else this.#insert({ field, spans: NO_SPANS, messages: [message] });
+    return message;
+  }
+
+  addUnknown(number: number, start: number, end: number): void {
+    this.unknown ??= [];
+    this.unknown.push(number, start, end);
+  }
+
+  #insert(slot: Slot): void {
+    const { slots } = this;
+    const rival = this.rival(slot.field);
+    if (rival) slots.splice(slots.indexOf(rival), 1);
+    const index = this.#indexOf(slot.field);
+    if (index === slots.length) slots.push(slot);
+    else slots.splice(index, 0, slot);
+  }
+
+  /** Where the field's slot is or belongs. */
+  #indexOf({ number }: FieldLayout): number {
+    const { slots } = this;
+    let high = slots.length;
+    // Fields mostly come in order.
+    if (high === 0 || slots[high - 1].field.number < number) return high;
+    let low = 0;
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (slots[middle].field.number < number) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}
+
+const NO_SPANS: number[] = [];
+const NO_MESSAGES: MessageValue[] = [];

@@ -1,0 +1,122 @@
+/** The one walk of a message by its descriptor, with upb's semantics. */
+import { countInvalidBytes } from "../columns/text.ts";
+import { WirecolError } from "../errors.ts";
+import { MAX_DEPTH } from "../limits.ts";
+import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
+import { type FieldLayout, isPackable, type MessageLayout } from "./layout.ts";
+import { MessageValue } from "./message.ts";
+
+/** Parses a message in full. The spans of the result index `bytes`. */
+export function readMessage(
+  layout: MessageLayout,
+  bytes: Uint8Array,
+  start: number = 0,
+  end: number = bytes.length,
+): MessageValue {
+  const message = new MessageValue(layout);
+  new Reader(bytes).readFields(message, start, end);
+  return message;
+}
+
+class Reader {
+  readonly #cursor: FieldCursor;
+  /** The fields that lead to the message being read. */
+  readonly #path: string[] = [];
+
+  constructor(bytes: Uint8Array) {
+    this.#cursor = new FieldCursor(bytes);
+  }
+
+  /** `message` is null in an unknown group, which is only checked. */
+  readFields(message: MessageValue | null, start: number, end: number): void {
+    const cursor = this.#cursor;
+    for (let at = start; at < end; ) {
+      cursor.position = at;
+      cursor.end = end;
+      if (cursor.parseField() !== Status.OK || hasLongTag(cursor)) throw this.#error("Malformed or cut field.", at);
+      const next = cursor.position;
+      const field = message?.layout.byNumber[cursor.id];
+      if (!message || !field || !this.#readKnown(message, field)) {
+        message?.addUnknown(0, at, next);
+        if (cursor.wireType === WireType.START_GROUP) this.#descend(null, String(cursor.id));
+      }
+      at = next;
+    }
+  }
+
+  /** False where the field counts as unknown after all. */
+  #readKnown(message: MessageValue, field: FieldLayout): boolean {
+    const cursor = this.#cursor;
+    const { start, wireType } = cursor;
+    const end = start + cursor.length;
+    if (wireType !== field.wireType) {
+      if (wireType !== WireType.DELIMITED || !field.repeated || !isPackable(field.wireType)) return false;
+      this.#readRun(message, field, start, end);
+    } else if (field.holdsMessage) {
+      if (field.isMap && this.#hasUndeclaredValue(field)) return false;
+      this.#descend(message.addMessage(field), field.name);
+    } else {
+      if (isUndeclared(field, cursor)) return false;
+      if (field.validatesUtf8 && countInvalidBytes(cursor.bytes, start, end) > 0) {
+        throw this.#error("The string is not valid UTF-8.", cursor.fieldStart, field);
+      }
+      message.addSpan(field, start, end);
+    }
+    return true;
+  }
+
+  #readRun(message: MessageValue, field: FieldLayout, start: number, end: number): void {
+    const cursor = this.#cursor;
+    let whole = (end - start) % (field.wireType === WireType.FIXED32 ? 4 : 8) === 0;
+    let kept = start;
+    if (field.wireType === WireType.VARINT) {
+      cursor.reset(cursor.bytes, start, end);
+      while (cursor.parseValue(WireType.VARINT) === Status.OK) {
+        if (!isUndeclared(field, cursor)) continue;
+        if (kept < cursor.start) message.addSpan(field, kept, cursor.start);
+        kept = cursor.position;
+        message.addUnknown(field.number, cursor.start, kept);
+      }
+      whole = cursor.status === Status.DONE;
+    }
+    if (!whole) throw this.#error("The packed run holds a malformed or cut value.", cursor.fieldStart, field);
+    if (kept < end) message.addSpan(field, kept, end);
+  }
+
+  /** An undeclared number of a closed enum makes its whole map entry unknown. */
+  #hasUndeclaredValue(map: FieldLayout): boolean {
+    const value = map.message.fields[1];
+    if (!value.enum || value.enum.open) return false;
+    const entry = this.#cursor.nested();
+    let undeclared = false;
+    while (entry.findField(value.number) === Status.OK) {
+      undeclared ||= entry.wireType === WireType.VARINT && isUndeclared(value, entry);
+    }
+    return undeclared && entry.status === Status.DONE;
+  }
+
+  #descend(message: MessageValue | null, name: string): void {
+    const { fieldStart, start, length } = this.#cursor;
+    if (this.#path.length === MAX_DEPTH) {
+      const place = { offset: fieldStart, path: this.#path[0] };
+      throw new WirecolError("data", `Messages nest more than ${MAX_DEPTH} deep.`, place);
+    }
+    this.#path.push(name);
+    this.readFields(message, start, start + length);
+    this.#path.pop();
+  }
+
+  #error(reason: string, offset: number, field?: FieldLayout): WirecolError {
+    const path = field ? [...this.#path, field.name] : this.#path;
+    return new WirecolError("data", reason, { offset, path: path.join(".") });
+  }
+}
+
+function isUndeclared(field: FieldLayout, value: FieldCursor): boolean {
+  return field.enum !== undefined && !field.enum.open && !field.enumNames.has(value.int32);
+}
+
+/** The cursor takes a tag padded to ten bytes, and protobuf five. */
+function hasLongTag({ bytes, fieldStart: at, start }: FieldCursor): boolean {
+  return start - at > 5 && (bytes[at] & bytes[at + 1] & bytes[at + 2] & bytes[at + 3] & bytes[at + 4]) > 0x7f;
+}

@@ -1,0 +1,155 @@
+/** The protobuf text format: https://protobuf.dev/reference/protobuf/textformat-spec/ */
+import type { DescMessage } from "@bufbuild/protobuf";
+import { countInvalidBytes } from "../columns/text.ts";
+import { MAX_DEPTH } from "../limits.ts";
+import type { Schema } from "../schema/schema.ts";
+import { didYouMean } from "../suggest.ts";
+import { WireType } from "../wire/cursor.ts";
+import { WireWriter } from "../wire/writer.ts";
+import { type FieldLayout, layoutOf, type MessageLayout, Type } from "./layout.ts";
+import { MessageValue } from "./message.ts";
+import { readNumber } from "./text-scalars.ts";
+import { TextScanner } from "./text-scanner.ts";
+import { writeMessage } from "./write.ts";
+
+/** One message, from text to binary. Required fields may be missing. Errors are `data`, with line and column. */
+export function textToBinary(schema: Schema, message: DescMessage, text: Uint8Array): Uint8Array {
+  const parsed = parseText(layoutOf(schema, message), text);
+  const out = new WireWriter(2 * parsed.bytes.length);
+  writeMessage(out, parsed.message, parsed.bytes);
+  return out.finish();
+}
+
+/** The message, and the bytes that its spans index. */
+export function parseText(layout: MessageLayout, text: Uint8Array): { message: MessageValue; bytes: Uint8Array } {
+  const parser = new TextParser(text);
+  const message = new MessageValue(layout);
+  while (!parser.scanner.atEnd) parser.field(message, 0);
+  return { message, bytes: parser.values.finish() };
+}
+
+const textNames = new WeakMap<MessageLayout, Map<string, FieldLayout>>();
+const encoder = new TextEncoder();
+
+function fieldsByName(layout: MessageLayout): Map<string, FieldLayout> {
+  let names = textNames.get(layout);
+  if (!names) {
+    names = new Map();
+    for (const field of layout.fields) {
+      const { desc } = field;
+      names.set(desc.kind === "extension" ? `[${desc.typeName}]` : desc.name, field);
+      // A group also goes by the name of its type.
+      const group = field.type === Type.GROUP && desc.kind === "field" && field.message.desc.name;
+      if (group && group.toLowerCase() === desc.name) names.set(group, field);
+    }
+    textNames.set(layout, names);
+  }
+  return names;
+}
+
+class TextParser {
+  readonly scanner: TextScanner;
+  /** Every scalar, encoded, with no tags. */
+  readonly values = new WireWriter(64);
+
+  constructor(text: Uint8Array) {
+    this.scanner = new TextScanner(text);
+  }
+
+  /** `message` is null under a reserved name, where only the syntax is checked. */
+  field(message: MessageValue | null, depth: number): void {
+    const { scanner } = this;
+    const at = scanner.position;
+    const name = scanner.accept("[") ? `[${scanner.bracketedName()}]` : scanner.word("a field name");
+    const field = message && fieldsByName(message.layout).get(name);
+    if (message && field) {
+      this.#checkUnset(message, field, at);
+      if (field.holdsMessage) scanner.accept(":");
+      else scanner.expect(":");
+      if (!field.repeated && scanner.at("[")) throw scanner.error(`${field.name} is not repeated and takes no list.`);
+      if (scanner.at("[")) this.#list(() => this.#value(message, field, depth));
+      else this.#value(message, field, depth);
+    } else if (!message || message.layout.desc.proto.reservedName.includes(name)) {
+      scanner.accept(":");
+      if (scanner.at("[")) this.#list(() => this.#skipValue(depth));
+      else this.#skipValue(depth);
+    } else if (message.layout.desc.typeName === "google.protobuf.Any" && name.includes("/")) {
+      this.#expandedAny(message, name.slice(1, -1), at, depth);
+    } else {
+      const nearest = didYouMean(name, fieldsByName(message.layout).keys());
+      throw scanner.error(`${message.layout.desc.typeName} has no field "${name}".${nearest}`, at);
+    }
+    if (!scanner.accept(",")) scanner.accept(";");
+  }
+
+  #checkUnset(message: MessageValue, field: FieldLayout, at: number): void {
+    if (field.repeated) return;
+    if (message.get(field)) throw this.scanner.error(`${field.name} is not repeated, but is given twice.`, at);
+    const rival = message.rival(field)?.field.name;
+    if (rival) throw this.scanner.error(`${rival} and ${field.name} are both in the oneof ${field.oneof?.name}.`, at);
+  }
+
+  #list(element: () => void): void {
+    const { scanner } = this;
+    scanner.expect("[");
+    if (scanner.accept("]")) return;
+    do element();
+    while (scanner.accept(","));
+    scanner.expect("]");
+  }
+
+  #value(message: MessageValue, field: FieldLayout, depth: number): void {
+    const { scanner, values } = this;
+    if (field.holdsMessage) {
+      this.#block(message.addMessage(field), depth + 1);
+      return;
+    }
+    const at = scanner.position;
+    const start = values.length;
+    if (field.wireType === WireType.DELIMITED) scanner.string(values);
+    else readNumber(scanner, field, values);
+    if (field.validatesUtf8 && countInvalidBytes(values.bytes, start, values.length) > 0) {
+      throw scanner.error(`The string in ${field.name} is not valid UTF-8.`, at);
+    }
+    message.addSpan(field, start, values.length);
+  }
+
+  #skipValue(depth: number): void {
+    const { scanner } = this;
+    if (scanner.at("{") || scanner.at("<")) this.#block(null, depth + 1);
+    else if (scanner.atString) scanner.string(this.values);
+    else {
+      scanner.accept("-");
+      scanner.word("a value");
+    }
+  }
+
+  #block(message: MessageValue | null, depth: number): void {
+    const { scanner } = this;
+    const at = scanner.position;
+    if (depth > MAX_DEPTH) throw scanner.error(`Messages nest more than ${MAX_DEPTH} deep.`);
+    const close = scanner.accept("<") ? ">" : "}";
+    if (close === "}") scanner.expect("{");
+    while (!scanner.accept(close)) {
+      if (scanner.atEnd) throw scanner.error(`The text ends before the "${close}" that closes this message.`, at);
+      this.field(message, depth);
+    }
+  }
+
+  #expandedAny(any: MessageValue, url: string, at: number, depth: number): void {
+    const { scanner, values } = this;
+    const { schema, fields } = any.layout;
+    const name = url.slice(url.lastIndexOf("/") + 1);
+    const desc = schema?.registry.getMessage(name);
+    if (!desc) throw scanner.error(`The schema has no message "${name}" for this Any.`, at);
+    for (const field of fields) this.#checkUnset(any, field, at);
+    const payload = new MessageValue(layoutOf(schema, desc));
+    scanner.accept(":");
+    this.#block(payload, depth + 1);
+    const start = values.length;
+    const middle = values.raw(encoder.encode(url)).length;
+    writeMessage(values, payload, values.finish());
+    any.addSpan(fields[0], start, middle);
+    any.addSpan(fields[1], middle, values.length);
+  }
+}

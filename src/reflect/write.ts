@@ -1,0 +1,84 @@
+/** A parsed message in the form that protobuf's own serializers give it. */
+import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
+import type { WireWriter } from "../wire/writer.ts";
+import { type FieldLayout, isPackable, Type } from "./layout.ts";
+import type { MessageValue, Slot } from "./message.ts";
+
+/** Fields in the order of their numbers, unknown ones last, varints at their shortest. Spans index `bytes`. */
+export function writeMessage(out: WireWriter, message: MessageValue, bytes: Uint8Array): void {
+  writeFields(out, message, new FieldCursor(bytes));
+}
+
+function writeFields(out: WireWriter, message: MessageValue, source: FieldCursor): void {
+  const { layout, slots, unknown } = message;
+  if (layout.isMapEntry) {
+    // An entry always spells out its key and its value.
+    for (const field of layout.fields) {
+      const slot = message.get(field);
+      if (slot) writeSlot(out, slot, source);
+      else writeZero(out, field);
+    }
+  } else {
+    for (const slot of slots) if (!slot.field.implicit || !isZero(slot, source)) writeSlot(out, slot, source);
+  }
+  for (let index = 0; unknown && index < unknown.length; index += 3) {
+    if (unknown[index] !== 0) out.tag(unknown[index], WireType.VARINT);
+    out.raw(source.bytes, unknown[index + 1], unknown[index + 2]);
+  }
+}
+
+function writeSlot(out: WireWriter, { field, spans, messages }: Slot, source: FieldCursor): void {
+  const { number, wireType, packed } = field;
+  for (const message of messages) {
+    if (field.type === Type.GROUP) {
+      writeFields(out.tag(number, WireType.START_GROUP), message, source);
+      out.tag(number, WireType.END_GROUP);
+    } else {
+      const start = out.open(number);
+      writeFields(out, message, source);
+      out.close(start);
+    }
+  }
+  const run = packed ? out.open(number) : 0;
+  for (let index = 0; index < spans.length; index += 2) {
+    const start = spans[index];
+    const end = spans[index + 1];
+    if (!isPackable(wireType)) out.delimited(number, source.bytes, start, end);
+    else if (packed && wireType !== WireType.VARINT) out.raw(source.bytes, start, end);
+    else {
+      source.reset(source.bytes, start, end);
+      while (source.parseValue(wireType) === Status.OK) {
+        writeNumber(packed ? out : out.tag(number, wireType), field, source);
+      }
+    }
+  }
+  if (packed) out.close(run);
+}
+
+function writeNumber(out: WireWriter, field: FieldLayout, value: FieldCursor): void {
+  if (field.wireType === WireType.VARINT) out.varint(lowHalf(field, value), highHalf(field, value));
+  else out.raw(value.bytes, value.start, value.position);
+}
+
+function lowHalf({ type }: FieldLayout, value: FieldCursor): number {
+  return type === Type.BOOL ? Number(value.bool) : value.int32;
+}
+
+/** Bits beyond the field's width are dropped. */
+function highHalf({ type }: FieldLayout, value: FieldCursor): number {
+  if (type === Type.INT32 || type === Type.ENUM) return value.int32 >> 31;
+  return type === Type.UINT32 || type === Type.SINT32 || type === Type.BOOL ? 0 : value.high32 | 0;
+}
+
+function isZero({ field, spans }: Slot, source: FieldCursor): boolean {
+  if (!isPackable(field.wireType)) return spans[0] === spans[1];
+  source.reset(source.bytes, spans[0], spans[1]).parseValue(field.wireType);
+  return lowHalf(field, source) === 0 && highHalf(field, source) === 0;
+}
+
+function writeZero(out: WireWriter, { number, wireType, zero }: FieldLayout): void {
+  out.tag(number, wireType);
+  if (wireType === WireType.FIXED32) out.fixed32(0);
+  else if (wireType === WireType.FIXED64) out.fixed64(0n);
+  else out.varint(zero, zero >> 31);
+}
