@@ -49,7 +49,7 @@ function occurs({ length, validity, offsets, values, children }: Column): boolea
   return values ? hasSetBit(values) : children.length > 0;
 }
 
-function hasSetBit({ buffer, byteOffset, byteLength }: ArrayBufferView): boolean {
+export function hasSetBit({ buffer, byteOffset, byteLength }: ArrayBufferView): boolean {
   const bytes = new Uint8Array(buffer, byteOffset, byteLength);
   for (let at = 0; at < byteLength; at++) if (bytes[at] !== 0) return true;
   return false;

@@ -1,0 +1,81 @@
+import * as arrow from "#flechette";
+import { namesColumn, validText } from "../../columns/text.ts";
+import { timesToInt64 } from "../../columns/time.ts";
+import type { Column } from "../../columns/types.ts";
+import { arrowChildren, childPath, type TypeOptions } from "./schema.ts";
+
+/** One batch's worth of one column. Flechette calls it a batch; the Arrow specification, an array. */
+export type ArrowArray = arrow.Batch<unknown>;
+
+const NO_BYTES = new Uint8Array(0);
+/** Reading a table gives exact values, as reading a batch does. */
+const EXACT: arrow.ExtractionOptions = { useBigInt: true, useBigIntTimestamp: true, useMap: true };
+
+/** Turns columns into Arrow arrays. Only names, times and invalid text are rewritten; all else shares its memory. */
+export class ArrayConverter {
+  /** Strings so far that held invalid UTF-8. */
+  escapedStrings = 0;
+  readonly #options: TypeOptions;
+
+  constructor(options: TypeOptions) {
+    this.#options = options;
+  }
+
+  /** `path` names the column in errors. */
+  convert(type: arrow.DataType, column: Column, path: string): ArrowArray {
+    const fields = arrowChildren(type);
+    if (fields.length === 0) return wrapColumn(type, this.leaf(column, path), []);
+    const children = fields.map((child, index) =>
+      this.convert(child.type, column.children[index], childPath(path, type, child)),
+    );
+    return wrapColumn(type, column, children);
+  }
+
+  /** A column that has no children in Arrow, with the values that a file holds. */
+  leaf(column: Column, path: string): Column {
+    switch (column.type.kind) {
+      case "enum":
+        return this.#options.enums === "number" ? column : namesColumn(column);
+      case "oneof":
+        return namesColumn(column);
+      case "string": {
+        const valid = validText(column);
+        this.escapedStrings += valid.escaped;
+        return valid.column;
+      }
+      case "timestamp":
+      case "duration":
+        return timesToInt64(column, this.#options.timestamps === "us" ? "us" : "ns", path);
+      default:
+        return column;
+    }
+  }
+}
+
+/** An Arrow array over the column's own buffers, cut to their used length. */
+export function wrapColumn(type: arrow.DataType, column: Column, children: ArrowArray[]): ArrowArray {
+  const { length, validity, offsets, values } = column;
+  const bitmapBytes = (length + 7) >>> 3;
+  const nullCount = validity ? length - countSetBits(validity, bitmapBytes) : 0;
+  const valueCount = type.typeId === arrow.Type.Bool ? bitmapBytes : (offsets?.[length] ?? length);
+  return new (arrow.batchType(type, EXACT))({
+    type,
+    length,
+    nullCount,
+    validity: nullCount > 0 ? validity?.subarray(0, bitmapBytes) : NO_BYTES,
+    offsets: offsets?.subarray(0, length + 1),
+    values: values?.subarray(0, valueCount),
+    children,
+  });
+}
+
+function countSetBits(bitmap: Uint8Array, byteLength: number): number {
+  let count = 0;
+  for (let at = 0; at < byteLength; at++) {
+    if (bitmap[at] === 0) continue;
+    const pairs = bitmap[at] - ((bitmap[at] >> 1) & 0x55);
+    const nibbles = (pairs & 0x33) + ((pairs >> 2) & 0x33);
+    count += (nibbles + (nibbles >> 4)) & 15;
+  }
+  return count;
+}

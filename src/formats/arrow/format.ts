@@ -1,0 +1,58 @@
+import type { Field } from "../../columns/types.ts";
+import { joinSmallChunks, totalLength } from "../chunks.ts";
+import type { Assembler, BatchEncoder, Format } from "../format.ts";
+import { ArrayConverter } from "./arrays.ts";
+import { type Block, batchMessage, endOfStream, fileEnding, schemaMessage } from "./ipc.ts";
+import { arrowFields, type TypeOptions } from "./schema.ts";
+
+/** Arrow's IPC stream format. */
+export const arrowStream: Format = arrowFormat(streamAssembler);
+
+/** Arrow's IPC file format: a stream between a magic and a footer that lists its record batches. */
+export const arrowFile: Format = arrowFormat(fileAssembler);
+
+function arrowFormat(assembler: (fields: readonly Field[], options: TypeOptions) => Assembler): Format {
+  return {
+    batchBytes: 16 * 2 ** 20,
+    encoder: async (fields, options) => batchEncoder(fields, options),
+    assembler: async (fields, options) => assembler(fields, options),
+  };
+}
+
+/** A piece is one record batch, and its index the length of the metadata. */
+export function batchEncoder(fields: readonly Field[], options: TypeOptions): BatchEncoder {
+  const schema = arrowFields(fields, options, "arrow");
+  return ({ columns, numRows }) => {
+    const converter = new ArrayConverter(options);
+    const arrays = schema.map(({ name, type }, index) => converter.convert(type, columns[index], name));
+    const chunks = joinSmallChunks(batchMessage(arrays, numRows));
+    const index = 8 + new DataView(chunks[0].buffer, chunks[0].byteOffset).getInt32(4, true);
+    return { chunks, index, escapedStrings: converter.escapedStrings, guardedCells: 0 };
+  };
+}
+
+export function streamAssembler(fields: readonly Field[], options: TypeOptions): Assembler {
+  return {
+    begin: () => schemaMessage(arrowFields(fields, options, "arrow")),
+    add: (piece) => piece.chunks,
+    end: () => [endOfStream()],
+  };
+}
+
+export function fileAssembler(fields: readonly Field[], options: TypeOptions): Assembler {
+  const schema = arrowFields(fields, options, "arrow");
+  const head = [new TextEncoder().encode("ARROW1\0\0"), ...schemaMessage(schema)];
+  const blocks: Block[] = [];
+  let offset = totalLength(head);
+  return {
+    begin: () => head,
+    add({ chunks, index }) {
+      const length = totalLength(chunks);
+      const metadataLength = index as number;
+      blocks.push({ offset, metadataLength, bodyLength: length - metadataLength });
+      offset += length;
+      return chunks;
+    },
+    end: () => [endOfStream(), ...fileEnding(schema, blocks)],
+  };
+}

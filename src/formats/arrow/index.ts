@@ -1,0 +1,47 @@
+import type { Table } from "@uwdata/flechette";
+import * as arrow from "#flechette";
+import type { Batch } from "../../columns/batch.ts";
+import type { Field } from "../../columns/types.ts";
+import { concatChunks } from "../chunks.ts";
+import { ArrayConverter } from "./arrays.ts";
+import { batchEncoder, fileAssembler, streamAssembler } from "./format.ts";
+import { arrowFields } from "./schema.ts";
+import { checkBatch, checkChoice, checkOptions, type TableOptions } from "./table.ts";
+
+export type { TableOptions };
+
+export interface IPCOptions extends TableOptions {
+  /** Default: `"stream"`. */
+  readonly format?: "stream" | "file";
+}
+
+/** The batches as a Flechette table that shares their memory. Its 64-bit integers and times read as bigints. */
+export function toArrow(batches: Batch | Iterable<Batch>, options: TableOptions = {}): Table {
+  const { list, fields } = collect(batches, options);
+  const schema = arrowFields(fields, options, "arrow");
+  const converter = new ArrayConverter(options);
+  const parts = list.filter((batch) => batch.numRows > 0).map((batch) => batch.columns);
+  const columns = schema.map(({ name, type }, index) => {
+    const arrays = parts.map((part) => converter.convert(type, part[index], name));
+    return new arrow.Column(arrays, type);
+  });
+  return new arrow.Table({ fields: schema }, columns);
+}
+
+/** The batches in Arrow's IPC format, which every Arrow library reads. */
+export function toIPC(batches: Batch | Iterable<Batch>, options: IPCOptions = {}): Uint8Array {
+  checkChoice("format", options.format, ["stream", "file"]);
+  const { list, fields } = collect(batches, options);
+  const encode = batchEncoder(fields, options);
+  const assembler = (options.format === "file" ? fileAssembler : streamAssembler)(fields, options);
+  const body = (batch: Batch): readonly Uint8Array[] => assembler.add(encode(batch));
+  return concatChunks([...assembler.begin(), ...list.flatMap(body), ...assembler.end()]);
+}
+
+function collect(batches: Batch | Iterable<Batch>, options: TableOptions): { list: Batch[]; fields: readonly Field[] } {
+  checkOptions(options);
+  const list = Symbol.iterator in Object(batches) ? [...(batches as Iterable<Batch>)] : [batches as Batch];
+  let { fields } = options;
+  for (const batch of list) fields = checkBatch(batch, fields);
+  return { list, fields: fields ?? [] };
+}

@@ -1,0 +1,159 @@
+// Takes the library's one-column files apart, and joins their footers. Field ids are those of parquet.thrift.
+import { WirecolError } from "../../errors.ts";
+import { totalLength } from "../chunks.ts";
+import { readStruct, Thrift, type ThriftValue, ThriftWriter } from "./thrift.ts";
+
+const File = { SCHEMA: 2, NUM_ROWS: 3, ROW_GROUPS: 4 } as const;
+const Element = { TYPE: 1, NAME: 4, NUM_CHILDREN: 5 } as const;
+const Group = { COLUMNS: 1, TOTAL_BYTE_SIZE: 2, NUM_ROWS: 3, FILE_OFFSET: 5, TOTAL_COMPRESSED_SIZE: 6 } as const;
+const Chunk = { FILE_OFFSET: 2, META_DATA: 3 } as const;
+const Meta = {
+  TYPE: 1,
+  ENCODINGS: 2,
+  PATH: 3,
+  CODEC: 4,
+  NUM_VALUES: 5,
+  UNCOMPRESSED_SIZE: 6,
+  COMPRESSED_SIZE: 7,
+  DATA_PAGE_OFFSET: 9,
+  DICTIONARY_PAGE_OFFSET: 11,
+  STATISTICS: 12,
+} as const;
+
+const MAGIC = "PAR1";
+/** Readers take the footer's length for a signed 32-bit number. */
+const MAX_FOOTER_BYTES = 2 ** 31 - 1;
+
+/** What a footer says of a column chunk, apart from its column and its place in the file. */
+export interface ChunkInfo {
+  readonly codec: number;
+  readonly numValues: number;
+  readonly uncompressedSize: number;
+  readonly compressedSize: number;
+  /** The length of the dictionary page that comes first, or 0. */
+  readonly dictionarySize: number;
+  /** These two are still in Thrift. */
+  readonly encodings: Uint8Array;
+  readonly statistics: Uint8Array | undefined;
+}
+
+export interface ColumnChunk {
+  readonly pages: Uint8Array;
+  readonly info: ChunkInfo;
+}
+
+export interface RowGroupInfo {
+  readonly numRows: number;
+  readonly chunks: readonly ChunkInfo[];
+}
+
+/** The only column chunk of a file. Pages do not depend on where they stand. */
+export function extractChunk(file: Uint8Array): ColumnChunk {
+  const [group] = readFooter(file).parts[File.ROW_GROUPS].parts;
+  const meta = group.parts[Group.COLUMNS].parts[0].parts[Chunk.META_DATA].parts;
+  const compressedSize = meta[Meta.COMPRESSED_SIZE].integer;
+  const info = {
+    codec: meta[Meta.CODEC].integer,
+    numValues: meta[Meta.NUM_VALUES].integer,
+    uncompressedSize: meta[Meta.UNCOMPRESSED_SIZE].integer,
+    compressedSize,
+    dictionarySize: meta[Meta.DATA_PAGE_OFFSET].integer - MAGIC.length,
+    encodings: meta[Meta.ENCODINGS].bytes.slice(),
+    statistics: meta[Meta.STATISTICS]?.bytes.slice(),
+  };
+  return { pages: file.subarray(MAGIC.length, MAGIC.length + compressedSize), info };
+}
+
+/** The footer of a file with no rows, to which row groups are added in the order of their pages. */
+export class Footer {
+  readonly #template: readonly ThriftValue[];
+  readonly #leaves: readonly Leaf[];
+  readonly #writer = new ThriftWriter();
+  readonly #groups: Uint8Array[] = [];
+  #size: number;
+  #numRows = 0;
+  #offset = MAGIC.length;
+
+  constructor(emptyFile: Uint8Array) {
+    this.#template = readFooter(emptyFile).parts;
+    this.#leaves = leavesOf(this.#template[File.SCHEMA].parts);
+    this.#size = emptyFile.length;
+  }
+
+  add({ numRows, chunks }: RowGroupInfo): void {
+    const out = this.#writer.struct().list(Group.COLUMNS, Thrift.STRUCT, chunks.length);
+    const start = this.#offset;
+    let uncompressedSize = 0;
+    chunks.forEach((chunk, index) => {
+      writeChunk(out, this.#leaves[index], chunk, this.#offset);
+      this.#offset += chunk.compressedSize;
+      uncompressedSize += chunk.uncompressedSize;
+    });
+    out.integer(Group.TOTAL_BYTE_SIZE, Thrift.I64, uncompressedSize).integer(Group.NUM_ROWS, Thrift.I64, numRows);
+    out.integer(Group.FILE_OFFSET, Thrift.I64, start);
+    const group = out
+      .integer(Group.TOTAL_COMPRESSED_SIZE, Thrift.I64, this.#offset - start)
+      .end()
+      .take();
+    this.#groups.push(group);
+    this.#numRows += numRows;
+    this.#size += group.length;
+    if (this.#size <= MAX_FOOTER_BYTES) return;
+    const remedy = "Select fewer columns, use --prune, or write to a folder.";
+    throw new WirecolError("limit", `The Parquet footer for ${chunks.length} columns would pass 2 GiB. ${remedy}`);
+  }
+
+  /** The end of the file. */
+  finish(): Uint8Array[] {
+    const out = new ThriftWriter().struct();
+    let head: Uint8Array = new Uint8Array(0);
+    this.#template.forEach(({ type, bytes }, id) => {
+      if (id === File.NUM_ROWS) out.integer(id, Thrift.I64, this.#numRows);
+      else if (id === File.ROW_GROUPS) head = out.list(id, Thrift.STRUCT, this.#groups.length).take();
+      else out.field(id, type, bytes);
+    });
+    const footer = [head, ...this.#groups, out.end().take()];
+    return [...footer, new Uint8Array(Uint32Array.of(totalLength(footer)).buffer), magic()];
+  }
+}
+
+export function magic(): Uint8Array {
+  return new TextEncoder().encode(MAGIC);
+}
+
+function readFooter(file: Uint8Array): ThriftValue {
+  const end = file.length - 4 - MAGIC.length;
+  return readStruct(file.subarray(end - new DataView(file.buffer, file.byteOffset).getUint32(end, true), end));
+}
+
+/** A column's physical type, and the names on the way to it, in Thrift. */
+interface Leaf {
+  readonly type: number;
+  readonly path: readonly Uint8Array[];
+}
+
+/** The schema is a tree, listed depth first from its root. */
+function leavesOf(schema: readonly ThriftValue[]): Leaf[] {
+  let next = 0;
+  function visit(parent: readonly Uint8Array[] | null): Leaf[] {
+    const { parts } = schema[next++];
+    const path = parent ? [...parent, parts[Element.NAME].bytes] : [];
+    if (parts[Element.TYPE]) return [{ type: parts[Element.TYPE].integer, path }];
+    return Array.from({ length: parts[Element.NUM_CHILDREN]?.integer ?? 0 }, () => visit(path)).flat();
+  }
+  return visit(null);
+}
+
+function writeChunk(out: ThriftWriter, { type, path }: Leaf, chunk: ChunkInfo, offset: number): void {
+  out.struct().integer(Chunk.FILE_OFFSET, Thrift.I64, 0).struct(Chunk.META_DATA);
+  out.integer(Meta.TYPE, Thrift.I32, type).field(Meta.ENCODINGS, Thrift.LIST, chunk.encodings);
+  out.list(Meta.PATH, Thrift.BINARY, path.length);
+  for (const name of path) out.encoded(name);
+  out.integer(Meta.CODEC, Thrift.I32, chunk.codec).integer(Meta.NUM_VALUES, Thrift.I64, chunk.numValues);
+  out.integer(Meta.UNCOMPRESSED_SIZE, Thrift.I64, chunk.uncompressedSize);
+  out.integer(Meta.COMPRESSED_SIZE, Thrift.I64, chunk.compressedSize);
+  out.integer(Meta.DATA_PAGE_OFFSET, Thrift.I64, offset + chunk.dictionarySize);
+  if (chunk.dictionarySize > 0) out.integer(Meta.DICTIONARY_PAGE_OFFSET, Thrift.I64, offset);
+  if (chunk.statistics) out.field(Meta.STATISTICS, Thrift.STRUCT, chunk.statistics);
+  out.end().end();
+}

@@ -1,0 +1,50 @@
+import type { Field } from "#flechette";
+import { WirecolError } from "../../errors.ts";
+import type { ArrowArray } from "../arrow/arrays.ts";
+import { batchMessage, endOfStream, schemaMessage } from "../arrow/ipc.ts";
+import { concatChunks } from "../chunks.ts";
+import type { ValueEncoding } from "./encoding.ts";
+
+/** Where a browser gets `parquet_wasm_bg.wasm` from: its address, or its content. */
+export type WasmSource = string | URL | Response | BufferSource | WebAssembly.Module;
+
+export type Library = typeof import("parquet-wasm");
+
+export interface WriteSettings {
+  readonly encoding: ValueEncoding;
+  readonly statistics: boolean;
+}
+
+/** Loads parquet-wasm. Its build for Node is ready at once; the one for browsers exports a function to start it. */
+export async function loadLibrary(wasm?: WasmSource): Promise<Library> {
+  const library = await import("parquet-wasm");
+  const start: unknown = library.default;
+  try {
+    if (typeof start === "function") await start({ module_or_path: wasm });
+  } catch (cause) {
+    const remedy =
+      "Serve parquet-wasm/esm/parquet_wasm_bg.wasm beside the bundle, or give its address as options.wasm.";
+    throw new WirecolError("argument", `The Parquet writer's WebAssembly did not load. ${remedy}`, {}, { cause });
+  }
+  return library;
+}
+
+/** A whole Parquet file: of one row group, or of none if there are no arrays. */
+export function writeFile(
+  library: Library,
+  fields: Field[],
+  arrays: ArrowArray[],
+  settings: WriteSettings,
+): Uint8Array {
+  const { Compression, EnabledStatistics, Encoding, Table, WriterPropertiesBuilder } = library;
+  const rows = arrays.length > 0 ? batchMessage(arrays, arrays[0].length) : [];
+  const table = Table.fromIPCStream(concatChunks([...schemaMessage(fields), ...rows, endOfStream()]));
+  const properties = new WriterPropertiesBuilder()
+    .setCompression(Compression.SNAPPY)
+    .setDictionaryEnabled(settings.encoding === "dictionary")
+    .setEncoding(settings.encoding === "delta" ? Encoding.DELTA_BINARY_PACKED : Encoding.PLAIN)
+    .setStatisticsEnabled(settings.statistics ? EnabledStatistics.Chunk : EnabledStatistics.None)
+    .setMaxRowGroupSize(2 ** 31 - 1)
+    .build();
+  return library.writeParquet(table, properties);
+}

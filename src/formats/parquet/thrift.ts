@@ -1,0 +1,129 @@
+// As much of Thrift's compact protocol as it takes to move the parts of a footer, as bytes, into another footer.
+import { WireWriter } from "../../wire/writer.ts";
+
+export const Thrift = {
+  TRUE: 1,
+  FALSE: 2,
+  BYTE: 3,
+  I32: 5,
+  I64: 6,
+  DOUBLE: 7,
+  BINARY: 8,
+  LIST: 9,
+  STRUCT: 12,
+} as const;
+
+/** A value with its encoded bytes. */
+export interface ThriftValue {
+  readonly type: number;
+  readonly bytes: Uint8Array;
+  /** An integer's value, exact below 2^52. */
+  readonly integer: number;
+  /** A list's elements, or a struct's fields by id. */
+  readonly parts: readonly ThriftValue[];
+}
+
+/** Reads a struct that the library wrote, so the bytes are trusted. Parquet's footers hold no Thrift maps or sets. */
+export function readStruct(bytes: Uint8Array): ThriftValue {
+  let at = 0;
+
+  function varint(): number {
+    let value = 0;
+    for (let scale = 1; ; scale *= 128) {
+      value += (bytes[at] & 127) * scale;
+      if (bytes[at++] < 128) return value;
+    }
+  }
+
+  function zigzag(): number {
+    const value = varint();
+    return value % 2 === 0 ? value / 2 : -(value + 1) / 2;
+  }
+
+  function read(type: number): ThriftValue {
+    const start = at;
+    const parts: ThriftValue[] = [];
+    let integer = 0;
+    if (type === Thrift.STRUCT) {
+      for (let id = 0, header = bytes[at++]; header !== 0; header = bytes[at++]) {
+        id = header >> 4 === 0 ? zigzag() : id + (header >> 4);
+        parts[id] = read(header & 15);
+      }
+    } else if (type === Thrift.LIST) {
+      const header = bytes[at++];
+      // A bool takes no room as a field, but a byte as an element.
+      const element = (header & 15) <= Thrift.FALSE ? Thrift.BYTE : header & 15;
+      for (let left = header >> 4 === 15 ? varint() : header >> 4; left > 0; left--) parts.push(read(element));
+    } else if (type === Thrift.BINARY) {
+      const length = varint();
+      at += length;
+    } else if (type === Thrift.BYTE) at += 1;
+    else if (type === Thrift.DOUBLE) at += 8;
+    else if (type > Thrift.FALSE) integer = zigzag();
+    return { type, bytes: bytes.subarray(start, at), integer, parts };
+  }
+
+  return read(Thrift.STRUCT);
+}
+
+/** Writes structs. Field ids must rise within each, by at most 15 at a step. */
+export class ThriftWriter {
+  readonly #out = new WireWriter();
+  readonly #scratch = new Uint8Array(1);
+  /** The last field id of each open struct. */
+  readonly #ids: number[] = [];
+
+  /** Opens a struct: as a field if it has an id, else as a list's element or the root. */
+  struct(id?: number): this {
+    if (id !== undefined) this.#header(id, Thrift.STRUCT);
+    this.#ids.push(0);
+    return this;
+  }
+
+  end(): this {
+    this.#ids.pop();
+    return this.#byte(0);
+  }
+
+  /** A whole number that is not negative. */
+  integer(id: number, type: typeof Thrift.I32 | typeof Thrift.I64, value: number): this {
+    this.#header(id, type).#out.varint((2 * value) >>> 0, Math.floor(value / 2 ** 31));
+    return this;
+  }
+
+  /** Starts a list, whose elements must follow. */
+  list(id: number, elementType: number, length: number): this {
+    this.#header(id, Thrift.LIST).#byte((Math.min(length, 15) << 4) | elementType);
+    if (length >= 15) this.#out.varint(length);
+    return this;
+  }
+
+  /** A field whose value is already encoded. */
+  field(id: number, type: number, bytes: Uint8Array): this {
+    return this.#header(id, type).encoded(bytes);
+  }
+
+  encoded(bytes: Uint8Array): this {
+    this.#out.raw(bytes);
+    return this;
+  }
+
+  /** The bytes written since the last call. */
+  take(): Uint8Array {
+    const bytes = this.#out.finish().slice();
+    this.#out.length = 0;
+    return bytes;
+  }
+
+  #header(id: number, type: number): this {
+    const last = this.#ids.length - 1;
+    const step = id - this.#ids[last];
+    this.#ids[last] = id;
+    return this.#byte((step << 4) | type);
+  }
+
+  #byte(value: number): this {
+    this.#scratch[0] = value;
+    return this.encoded(this.#scratch);
+  }
+}

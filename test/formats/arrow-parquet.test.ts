@@ -1,0 +1,154 @@
+import { Type, tableFromIPC } from "@uwdata/flechette";
+import fc from "fast-check";
+import { Encoding, ParquetFile, readParquet, Table } from "parquet-wasm";
+import { describe, expect, test } from "vitest";
+import { Batch } from "../../src/columns/batch.ts";
+import { arrowFile } from "../../src/formats/arrow/format.ts";
+import { type TableOptions, toArrow, toIPC } from "../../src/formats/arrow/index.ts";
+import { parquet } from "../../src/formats/parquet/format.ts";
+import { toParquet } from "../../src/formats/parquet/index.ts";
+import { MAX_CHUNK_BYTES } from "../../src/formats/parquet/row-group.ts";
+import { sliceColumn } from "../../src/formats/parquet/slice.ts";
+import { anyTable, batchOf, field, list, NAMES, struct } from "./tables.ts";
+
+const read = (ipc: Uint8Array) => tableFromIPC(ipc, { useBigInt: true, useBigIntTimestamp: true, useMap: true });
+const fromParquet = (file: Uint8Array) => read(readParquet(file).intoIPCStream());
+const metadataOf = async (file: Uint8Array) => (await ParquetFile.fromFile(new Blob([file]))).metadata();
+
+const OUTPUTS = {
+  table: async (batches: Batch[], options?: TableOptions) => toArrow(batches, options),
+  // By way of arrow-rs, which validates every buffer.
+  stream: async (batches: Batch[], options?: TableOptions) =>
+    read(Table.fromIPCStream(toIPC(batches, options)).intoIPCStream()),
+  file: async (batches: Batch[], options?: TableOptions) => read(toIPC(batches, { ...options, format: "file" })),
+  parquet: async (batches: Batch[], options?: TableOptions) => fromParquet(await toParquet(batches, options)),
+};
+
+describe.each(Object.entries(OUTPUTS))("%s", (_, write) => {
+  test("gives back random nested rows", async () => {
+    const property = fc.asyncProperty(anyTable, async ({ fields, parts }) => {
+      const batches = parts.map((rows) => batchOf(fields, rows));
+      expect(plain((await write(batches, { fields })).toArray())).toEqual(plain(parts.flat()));
+    });
+    await fc.assert(property, { seed: 7, numRuns: 80 });
+  });
+
+  test("names enums and oneofs", async () => {
+    const fields = [
+      field("e", { kind: "enum", typeName: "E", names: NAMES }, true),
+      field("o", { kind: "oneof", names: new Map([[4, "card"]]) }, true),
+    ];
+    const batch = batchOf(fields, [{ e: 0, o: 4 }, { e: -1 }, { e: 7 }, {}]);
+    const o = ["card", null, null, null];
+    expect((await write([batch])).toColumns()).toEqual({ e: ["ZERO", "MINUS", "7", null], o });
+    expect((await write([batch], { enums: "number" })).toColumns()).toEqual({ e: [0, -1, 7, null], o });
+  });
+
+  test("holds times in the unit asked for, or says that they do not fit", async () => {
+    const fields = [field("m", struct(field("t", list("timestamp")), field("d", "duration", true)))];
+    const m = { t: [{ seconds: -1n, nanos: 999_999_999 }], d: { seconds: 2n, nanos: 1500 } };
+    const batch = batchOf(fields, [{ m }]);
+    const cell = async (options: TableOptions) => plain((await write([batch], options)).at(0)?.m);
+    expect(await cell({})).toEqual({ t: [-1n], d: 2_000_001_500n });
+    expect(await cell({ timestamps: "us" })).toEqual({ t: [-1n], d: 2_000_001n });
+    expect(await cell({ timestamps: "struct" })).toEqual(m);
+    const late = batchOf(fields, [{ m: { t: [{ seconds: 253_402_300_799n, nanos: 0 }] } }]);
+    await expect(write([late])).rejects.toThrow(
+      /field m\.t: 9999-12-31T23:59:59Z .*--timestamps us.*--timestamps struct/,
+    );
+  });
+
+  test("escapes invalid UTF-8", async () => {
+    const batch = batchOf([field("s", "string")], [{ s: [0x61, 0xff] }]);
+    expect((await write([batch])).toArray()).toEqual([{ s: "a\\xff" }]);
+  });
+
+  test("keeps types and metadata when there are no rows", async () => {
+    const inner = { ...field("t", "timestamp", true), metadata: { "protobuf.field_number": "3" } };
+    const table = await write([], { fields: [field("m", struct(inner))] });
+    const metadata = new Map([["protobuf.field_number", "3"]]);
+    expect(table.numRows).toBe(0);
+    expect(table.schema.fields[0].type).toMatchObject({
+      children: [{ name: "t", nullable: true, metadata, type: { typeId: Type.Timestamp, timezone: "UTC" } }],
+    });
+  });
+
+  test("refuses unlike batches and unknown options", async () => {
+    const [a, b] = [batchOf([field("x", "int32")], []), batchOf([field("x", "float32")], [])];
+    await expect(write([a, b])).rejects.toMatchObject({ kind: "argument" });
+    await expect(write([a], { timestamps: "ms" as never })).rejects.toMatchObject({ kind: "argument" });
+  });
+});
+
+test("a table with no columns keeps its row count", async () => {
+  const batch = batchOf([], [{}, {}, {}]);
+  expect(Table.fromIPCStream(toIPC(batch)).recordBatch(0)?.numRows).toBe(3);
+  expect((await metadataOf(await toParquet([batch, batch]))).fileMetadata().numRows()).toBe(6);
+});
+
+test("an Arrow piece shares the memory of large columns", async () => {
+  const rows = Array.from({ length: 2000 }, (_, x) => ({ x }));
+  const batch = batchOf([field("x", "int32"), field("y", "bool"), field("z", "bool")], rows);
+  const { chunks } = (await arrowFile.encoder(batch.fields, {}))(batch);
+  expect(chunks.map((chunk) => chunk.buffer === batch.column("x").values?.buffer)).toEqual([false, true, false]);
+});
+
+test.each([
+  ["Arrow", arrowFile, read],
+  ["Parquet", parquet, fromParquet],
+])("%s pieces can be made in any order and transferred", async (_, format, open) => {
+  const fields = [field("s", "string")];
+  const encode = await format.encoder(fields, {});
+  const [second, first] = [[0xff], "a"].map((s) => {
+    const piece = encode(batchOf(fields, [{ s }]));
+    return structuredClone(piece, { transfer: [...new Set(piece.chunks.map((chunk) => chunk.buffer))] });
+  });
+  const file = await format.assembler(fields, {});
+  const bytes = new Uint8Array(Buffer.concat([file.begin(), file.add(first), file.add(second), file.end()].flat()));
+  expect(open(bytes).toColumns()).toEqual({ s: ["a", "\\xff"] });
+  expect([first.escapedStrings, second.escapedStrings]).toEqual([0, 1]);
+});
+
+test("Parquet picks an encoding for each nested leaf, in each of many row groups", async () => {
+  const leaves = [field("few", "string"), field("many", "string"), field("rising", "int64"), field("noise", "int32")];
+  const fields = [field("m", struct(...leaves), true)];
+  const noise = fc.sample(fc.noBias(fc.integer()), { seed: 1, numRuns: 300 });
+  const rows = noise.map((value, i) => ({
+    m: i % 3 ? null : { few: `v${i % 2}`, many: `v${i}`, rising: 10n ** 15n + BigInt(i), noise: value },
+  }));
+  const file = await toParquet(Array(16).fill(batchOf(fields, rows)));
+  const columns = (await metadataOf(file)).rowGroup(15).columns();
+  expect(columns.map((column) => [column.columnPath().join("."), Math.max(...column.encodings())])).toEqual([
+    ["m.few", Encoding.RLE_DICTIONARY],
+    ["m.many", Encoding.RLE],
+    ["m.rising", Encoding.DELTA_BINARY_PACKED],
+    ["m.noise", Encoding.RLE],
+  ]);
+  expect(fromParquet(file).toArray()).toEqual(Array(16).fill(rows).flat());
+});
+
+test("Parquet refuses a row that is too large for its writer", async () => {
+  const blob = field("blob", "bytes");
+  const offsets = Int32Array.of(0, 1, MAX_CHUNK_BYTES + 2);
+  const values = new Uint8Array(offsets[2]);
+  const columns = [{ type: blob.type, length: 2, validity: null, offsets, values, children: [] }];
+  const written = toParquet(Batch.from({ numRows: 2, fields: [blob], columns }));
+  await expect(written).rejects.toMatchObject({ kind: "limit", path: "blob" });
+});
+
+test("a slice of a column holds just those rows", () => {
+  const property = fc.property(anyTable, ({ fields, parts: [before = [], rows = [], after = []] }) => {
+    const { columns } = batchOf(fields, [...before, ...rows, ...after]);
+    const slices = columns.map((column) => sliceColumn(column, before.length, before.length + rows.length));
+    expect(slices).toEqual(batchOf(fields, rows).columns);
+  });
+  fc.assert(property, { seed: 7, numRuns: 60 });
+});
+
+/** Typed arrays become lists. Flechette drops a leading U+FEFF as it reads, so it is dropped on both sides. */
+function plain(value: unknown): unknown {
+  if (typeof value === "string") return value.replace(/^\ufeff+/, "");
+  if (value === null || typeof value !== "object") return value;
+  if (Symbol.iterator in value) return Array.from(value as Iterable<unknown>, plain);
+  return Object.fromEntries(Object.entries(value).map(([key, cell]) => [key, plain(cell)]));
+}
