@@ -65,6 +65,7 @@ export const i32x4 = {
 };
 
 export const i64x2 = {
+  splat: unary("i64x2.splat", SIMD + 0x12, "i64", "v128"),
   extractLane: (a: V128, lane: number): Expr<"i64"> => new Expr("i64", EXTRACT_64, [a], lane),
   extendLowS: transform("i64x2.extend_low_i32x4_s", 0xc7),
   extendHighS: transform("i64x2.extend_high_i32x4_s", 0xc8),

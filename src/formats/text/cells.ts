@@ -1,0 +1,97 @@
+/** Text that fills a whole CSV cell: when to quote it, and when a spreadsheet would run it. */
+import type { Expr, I32, Statement } from "../../wasm/code.ts";
+import { brIf, increment, loop, ret, select, when, whileLoop } from "../../wasm/control.ts";
+import type { Func } from "../../wasm/module.ts";
+import { i32 } from "../../wasm/numeric.ts";
+import { v128 } from "../../wasm/simd.ts";
+import { Address, escapeTable, GUARDED_CELL } from "./layout.ts";
+import { ascii, put, putIf, type WriterModule } from "./output.ts";
+import { ordinaryBytes, TEXT_PARAMS, type TextRoutine } from "./strings.ts";
+
+/** Besides the controls. Spreadsheets in many languages split at a semicolon. */
+const NEED_QUOTES = [...'",;'].map(ascii);
+const FORMULA_SIGNS = "=+-@";
+/** Some East Asian spreadsheets take these for the signs above. Each is three bytes, read here as one number. */
+const WIDE_SIGNS = [..."＝＋－＠"].map((sign) =>
+  new TextEncoder().encode(sign).reduceRight((word, byte) => (word << 8) | byte),
+);
+const WIDE_LEAD = WIDE_SIGNS[0] & 0xff;
+
+const SPAN = { at: "i32", end: "i32" } as const;
+type SpanTest = Func<typeof SPAN, "i32">;
+
+function isOneOf(value: I32, choices: string | readonly number[]): Expr<"i32"> {
+  const codes = typeof choices === "string" ? [...choices].map(ascii) : choices;
+  return codes.map((code) => i32.eq(value, code)).reduce(i32.or);
+}
+
+/** Takes `RAW_CELL` or `GUARDED_CELL` for `escapes`. */
+export function cellRoutine(module: WriterModule, escapeText: TextRoutine): TextRoutine {
+  const isFormula = formulaTest(module);
+  return module.func("cell", TEXT_PARAMS, "i32", ({ out, at, end, escapes }, local) => {
+    const [bytes, scan, run, guarded] = [local("v128"), local("i32"), local("i32"), local("i32")];
+    const [first, quoted] = [local("i32"), local("i32")];
+    const mayBeFormula = i32.or(i32.leU(first.tee(i32.load8U(at)), ascii("@")), i32.eq(first, WIDE_LEAD));
+    return [
+      when(i32.eq(at, end), [put(out, '""'), ret(out)]),
+      when(i32.and(mayBeFormula, i32.eq(escapes, GUARDED_CELL)), [
+        guarded.set(isFormula.call({ at, end })),
+        i32.store(Address.guardedCells, i32.add(i32.load(Address.guardedCells), guarded)),
+      ]),
+      scan.set(at),
+      loop((again) => [
+        bytes.set(v128.load(scan)),
+        run.set(ordinaryBytes(module, bytes, NEED_QUOTES)),
+        when(i32.ltU(run, i32.sub(end, scan)), [increment(scan, 16), brIf(again, i32.eq(run, 16)), quoted.set(1)]),
+      ]),
+      putIf(out, '"', quoted),
+      putIf(out, "'", guarded),
+      out.set(escapeText.call({ out, at, end, escapes: escapeTable("cell") })),
+      putIf(out, '"', quoted),
+      ret(out),
+    ];
+  });
+}
+
+/** For text that is not empty. */
+function formulaTest(module: WriterModule): SpanTest {
+  const isNumber = signedNumberTest(module);
+  return module.func("isFormula", SPAN, "i32", ({ at, end }, local) => {
+    const first = local("i32");
+    return [
+      first.set(i32.load8U(at)),
+      when(isOneOf(first, "+-"), ret(i32.eqz(isNumber.call({ at, end })))),
+      when(isOneOf(first, `${FORMULA_SIGNS}\t\r`), ret(1)),
+      when(i32.eq(first, WIDE_LEAD), ret(isOneOf(i32.and(i32.load(at), 0xffffff), WIDE_SIGNS))),
+      // An import may trim the cell first.
+      whileLoop(i32.ltU(at, end), () => [
+        first.set(i32.load8U(at)),
+        when(i32.gtU(first, ascii(" ")), ret(i32.eq(first, ascii("=")))),
+        increment(at),
+      ]),
+      ret(0),
+    ];
+  });
+}
+
+/** Whether what follows a sign is digits with at most one point, and perhaps an exponent. */
+function signedNumberTest(module: WriterModule): SpanTest {
+  return module.func("isSignedNumber", SPAN, "i32", ({ at, end }, local) => {
+    const sawDigit = local("i32");
+    const next = select("i32", i32.ltU(at, end), i32.load8U(at), 0);
+    const digits = (): Statement =>
+      whileLoop(i32.ltU(i32.sub(next, ascii("0")), 10), () => [increment(at), sawDigit.set(1)]);
+    return [
+      increment(at),
+      digits(),
+      when(isOneOf(next, "."), [increment(at), digits()]),
+      when(i32.and(sawDigit, isOneOf(next, "eE")), [
+        increment(at),
+        increment(at, isOneOf(next, "+-")),
+        sawDigit.set(0),
+        digits(),
+      ]),
+      ret(i32.and(sawDigit, i32.eq(at, end))),
+    ];
+  });
+}

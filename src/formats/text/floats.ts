@@ -1,0 +1,139 @@
+import type { Expr, I32, Local, Statement } from "../../wasm/code.ts";
+import { increment, ret, select, when } from "../../wasm/control.ts";
+import type { Func, NewLocal } from "../../wasm/module.ts";
+import { i32, i64 } from "../../wasm/numeric.ts";
+import { i8x16, i64x2, v128 } from "../../wasm/simd.ts";
+import { ASCII_ZEROS, magnitude, splitDigits, spreadDigits, type UnsignedRoutine } from "./integers.ts";
+import { Address, Node } from "./layout.ts";
+import { ascii, type Out, put, putIf, putStored, type WriterModule } from "./output.ts";
+import { type Scaled, scaleBy64Bits, scaleBy128Bits, toShortestDecimal } from "./shortest.ts";
+
+const FORMATS = {
+  float32: { fractionBits: 23, exponentBits: 8, maxDigits: 9, scale: scaleBy64Bits },
+  float64: { fractionBits: 52, exponentBits: 11, maxDigits: 17, scale: scaleBy128Bits },
+} as const;
+
+/** Where JavaScript changes to exponents: these are the places of the point in 0.000001 and 100000000000000000000. */
+const MIN_PLAIN_POINT = -5;
+const MAX_PLAIN_POINT = 21;
+
+export type FloatRoutine = Func<{ out: "i32"; bits: "i64"; node: "i32" }, "i32">;
+
+/** A decimal as `0.ddd` times ten to the `point`. */
+interface Digits {
+  /** The first digit and the sixteen after it, in ASCII. */
+  readonly first: Local<"i64">;
+  readonly rest: Local<"v128">;
+  /** How many there are without the trailing zeros. */
+  readonly count: Local<"i32">;
+  readonly point: Local<"i32">;
+}
+
+/** Writes a float as JavaScript would, but for the sign of -0. NaN and the infinities get the node's quotation marks. */
+export function floatRoutine(
+  module: WriterModule,
+  unsigned: UnsignedRoutine,
+  kind: keyof typeof FORMATS,
+): FloatRoutine {
+  const { fractionBits, exponentBits, maxDigits, scale } = FORMATS[kind];
+  const hiddenBit = 1n << BigInt(fractionBits);
+  const maxExponent = 2 ** exponentBits - 1;
+  return module.func(kind, { out: "i32", bits: "i64", node: "i32" }, "i32", ({ out, bits, node }, local) => {
+    const [significand, exponent, narrow] = [local("i64"), local("i32"), local("i32")];
+    const digits = { first: local("i64"), rest: local("v128"), count: local("i32"), point: local("i32") };
+    const sign = putIf(out, "-", i32.wrap(i64.shrU(bits, fractionBits + exponentBits)));
+    const placesAfterPoint = i32.sub(0, exponent);
+    return [
+      significand.set(i64.and(bits, hiddenBit - 1n)),
+      exponent.set(i32.and(i32.wrap(i64.shrU(bits, fractionBits)), maxExponent)),
+      when(i32.eq(exponent, maxExponent), [
+        putStored(out, node, Node.quote),
+        when(i64.eqz(significand), [sign, put(out, "Infi"), put(out, "nity")], put(out, "NaN")),
+        putStored(out, node, Node.quote),
+        ret(out),
+      ]),
+      sign,
+      narrow.set(i32.and(i64.eqz(significand), i32.gtU(exponent, 1))),
+      when(exponent, significand.set(i64.or(significand, hiddenBit)), [
+        when(i64.eqz(significand), [put(out, "0"), ret(out)]),
+        exponent.set(1),
+      ]),
+      increment(exponent, -(maxExponent >> 1) - fractionBits),
+      // A whole number whose neighbours are at most 1 away has no shorter spelling.
+      when(
+        i32.leU(placesAfterPoint, i32.wrap(i64.ctz(significand))),
+        ret(unsigned.call({ out, value: i64.shrU(significand, i64.extendU(placesAfterPoint)) })),
+      ),
+      toShortestDecimal({ significand, exponent }, narrow, scale, local),
+      toDigits(module, { significand, exponent }, maxDigits, digits, local),
+      putDigits(module, unsigned, out, digits),
+    ];
+  });
+}
+
+function powerOfTen(exponent: I32): Expr<"i64"> {
+  return i64.load(i32.shl(exponent, 3), Address.powersOfTen);
+}
+
+function toDigits(
+  module: WriterModule,
+  decimal: Scaled,
+  maxDigits: 9 | 17,
+  digits: Digits,
+  local: NewLocal,
+): Statement {
+  const { significand, exponent } = decimal;
+  const { first, rest, count, point } = digits;
+  const middle = local("i64");
+  const lowHalves = [0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23];
+  const join = (a: Expr<"i64">, b: Expr<"i64">): Statement =>
+    rest.set(i8x16.shuffle(i64x2.splat(a), i64x2.splat(b), lowHalves));
+  return [
+    // 1233 / 4096 is log10(2): the length in bits gives the length in digits, or one less.
+    count.set(i32.shrU(i32.mul(i32.sub(64, i32.wrap(i64.clz(significand))), 1233), 12)),
+    increment(count, i64.geU(significand, powerOfTen(count))),
+    point.set(i32.add(count, exponent)),
+    significand.set(i64.mul(significand, powerOfTen(i32.sub(maxDigits, count)))),
+    maxDigits === 9
+      ? [splitDigits(significand, first), spreadDigits(significand), join(significand, i64.const(0))]
+      : [
+          splitDigits(significand, middle),
+          splitDigits(middle, first),
+          spreadDigits(middle),
+          spreadDigits(significand),
+          join(middle, significand),
+        ],
+    count.set(i32.sub(33, i32.clz(i8x16.bitmask(i8x16.gtS(rest, i8x16.splat(0)))))),
+    first.set(i64.or(first, ascii("0"))),
+    rest.set(v128.or(rest, module.vector(ascii("0")))),
+  ];
+}
+
+function putDigits(module: WriterModule, unsigned: UnsignedRoutine, out: Out, digits: Digits): Statement {
+  const { first, rest, count, point } = digits;
+  const store = (gap: number): Statement => [i64.store8(out, first), v128.store(out, rest, 1 + gap)];
+  const exponent = i32.sub(point, 1);
+  const afterPoint = i8x16.swizzle(rest, i8x16.add(module.laneNumbers(), i8x16.splat(exponent)));
+  return [
+    when(i32.ltU(exponent, MAX_PLAIN_POINT), [
+      store(0),
+      when(i32.leU(count, point), [i64.store(out, ASCII_ZEROS, 17), ret(i32.add(out, point))]),
+      i32.store8(i32.add(out, point), ascii(".")),
+      v128.store(i32.add(out, point), afterPoint, 1),
+      ret(i32.add(i32.add(out, count), 1)),
+    ]),
+    when(i32.leU(i32.sub(0, point), -MIN_PLAIN_POINT), [
+      put(out, "0."),
+      i64.store(out, ASCII_ZEROS),
+      out.set(i32.sub(out, point)),
+      store(0),
+      ret(i32.add(out, count)),
+    ]),
+    store(1),
+    i32.store8(out, ascii("."), 1),
+    increment(out, i32.add(count, i32.gtU(count, 1))),
+    put(out, "e"),
+    i32.store8(out, select("i32", i32.ltS(exponent, 0), ascii("-"), ascii("+"))),
+    ret(unsigned.call({ out: i32.add(out, 1), value: magnitude(i64.extendS(exponent)) })),
+  ];
+}

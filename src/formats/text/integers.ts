@@ -1,0 +1,73 @@
+import type { Expr, I64, Local, Statement } from "../../wasm/code.ts";
+import { increment, ret, select, when } from "../../wasm/control.ts";
+import type { Func, NewLocal } from "../../wasm/module.ts";
+import { i32, i64 } from "../../wasm/numeric.ts";
+import { type Out, putIf, type WriterModule } from "./output.ts";
+
+export const ASCII_ZEROS = 0x3030_3030_3030_3030n;
+export const EIGHT_DIGITS = 100_000_000;
+
+export type UnsignedRoutine = Func<{ out: "i32"; value: "i64" }, "i32">;
+
+/**
+ * Replaces a number below 10^8 with its eight digits, one a byte and the first one lowest. Each step divides all the
+ * lanes of the word at once, by a reciprocal that is exact in their range, and splits each into quotient and remainder.
+ */
+export function spreadDigits(word: Local<"i64">): Statement {
+  const split = (divisor: bigint, reciprocal: number, shift: number, mask: bigint, laneBits: bigint): Statement => {
+    const quotients = i64.and(i64.shrU(i64.mul(word, reciprocal), shift), mask);
+    return word.set(i64.sub(i64.shl(word, laneBits), i64.mul(quotients, (divisor << laneBits) - 1n)));
+  };
+  return [
+    split(10_000n, 109_951_163, 40, -1n, 32n),
+    split(100n, 10_486, 20, 0x0000_007f_0000_007fn, 16n),
+    split(10n, 103, 10, 0x000f_000f_000f_000fn, 8n),
+  ];
+}
+
+/** Leaves the last eight digits in `value` and moves the others to `high`. */
+export function splitDigits(value: Local<"i64">, high: Local<"i64">): Statement {
+  return [high.set(i64.divU(value, EIGHT_DIGITS)), value.set(i64.sub(value, i64.mul(high, EIGHT_DIGITS)))];
+}
+
+/** Writes a number below 10^8 as eight digits. */
+export function putEightDigits(out: Out, value: Local<"i64">): Statement {
+  return [spreadDigits(value), i64.store(out, i64.or(value, ASCII_ZEROS)), increment(out, 8)];
+}
+
+function putLeadingDigits(out: Out, value: Local<"i64">, local: NewLocal): Statement {
+  const zeroBits = local("i64");
+  return [
+    spreadDigits(value),
+    // The last digit counts even if it is zero.
+    zeroBits.set(i64.and(i64.ctz(i64.or(value, 1n << 56n)), 56)),
+    i64.store(out, i64.or(i64.shrU(value, zeroBits), ASCII_ZEROS)),
+    increment(out, i32.sub(8, i32.shrU(i32.wrap(zeroBits), 3))),
+  ];
+}
+
+export function unsignedRoutine(module: WriterModule): UnsignedRoutine {
+  return module.func("unsigned", { out: "i32", value: "i64" }, "i32", ({ out, value }, local) => {
+    const [middle, top] = [local("i64"), local("i64")];
+    return [
+      when(i64.ltU(value, EIGHT_DIGITS), [putLeadingDigits(out, value, local), ret(out)]),
+      splitDigits(value, middle),
+      when(i64.ltU(middle, EIGHT_DIGITS), putLeadingDigits(out, middle, local), [
+        splitDigits(middle, top),
+        putLeadingDigits(out, top, local),
+        putEightDigits(out, middle),
+      ]),
+      putEightDigits(out, value),
+      ret(out),
+    ];
+  });
+}
+
+export function magnitude(value: Expr<"i64">): Expr<"i64"> {
+  return select("i64", i64.ltS(value, 0), i64.sub(0, value), value);
+}
+
+export function putSigned(unsigned: UnsignedRoutine, out: Out, value: I64, local: NewLocal): Statement {
+  const number = local("i64");
+  return [putIf(out, "-", i64.ltS(number.tee(value), 0)), out.set(unsigned.call({ out, value: magnitude(number) }))];
+}

@@ -1,0 +1,57 @@
+/**
+ * Emitters that every routine of the writer shares. A routine takes the output position as `out` and returns the next
+ * one. It may store whole words and vectors past that: what follows overwrites them.
+ */
+import type { Expr, I32, Local, Statement } from "../../wasm/code.ts";
+import { increment, when } from "../../wasm/control.ts";
+import { type Func, ModuleBuilder } from "../../wasm/module.ts";
+import { i32, i64 } from "../../wasm/numeric.ts";
+import { v128 } from "../../wasm/simd.ts";
+import { Address } from "./layout.ts";
+import { shortText } from "./spelling.ts";
+
+export type Out = Local<"i32">;
+
+/** The writer's module, with the constants that its routines ask for. */
+export class WriterModule extends ModuleBuilder {
+  readonly vectors: (readonly number[])[] = [];
+  readonly #flush: Func<{ end: "i32" }, "void"> = this.import("flush", { end: "i32" }, "void");
+
+  /** Afterwards `SLACK` bytes can be written. */
+  makeRoom(out: Out): Statement {
+    return when(i32.gtU(out, Address.outputLimit), [this.#flush.call({ end: out }), out.set(Address.output)]);
+  }
+
+  /** A vector of `pattern` over and over. It comes from memory, because V8 would rebuild a constant at every use. */
+  vector(...pattern: readonly number[]): Expr<"v128"> {
+    const lanes = Array.from({ length: 16 }, (_, lane) => pattern[lane % pattern.length]);
+    let index = this.vectors.findIndex((known) => known.join() === lanes.join());
+    if (index < 0) index = this.vectors.push(lanes) - 1;
+    return v128.load(0, Address.vectors + 16 * index);
+  }
+
+  /** Each lane's own number. */
+  laneNumbers(): Expr<"v128"> {
+    return this.vector(...Array(16).keys());
+  }
+}
+
+export function ascii(character: string): number {
+  return character.charCodeAt(0);
+}
+
+/** Writes up to seven ASCII characters. */
+export function put(out: Out, text: string): Statement {
+  const store = text.length === 1 ? i32.store8(out, ascii(text)) : i64.store(out, shortText(text));
+  return [store, increment(out, text.length)];
+}
+
+/** Writes a character if `flag` is 1, and nothing if it is 0, without a branch. */
+export function putIf(out: Out, character: string, flag: I32): Statement {
+  return [i32.store8(out, ascii(character)), increment(out, flag)];
+}
+
+/** Writes the short text that is stored at an address. */
+export function putStored(out: Out, address: I32, offset: number): Statement {
+  return [i64.store(out, i64.load(address, offset)), increment(out, i32.load8U(address, offset + 7))];
+}

@@ -1,0 +1,87 @@
+import type { Expr, I32, Local, Statement } from "../../wasm/code.ts";
+import { br, increment, ret, when, whileLoop } from "../../wasm/control.ts";
+import type { Func } from "../../wasm/module.ts";
+import { i32 } from "../../wasm/numeric.ts";
+import { i8x16, i32x4, v128 } from "../../wasm/simd.ts";
+import { ascii, putStored, type WriterModule } from "./output.ts";
+
+/** Leads the UTF-8 of U+0080 to U+00BF, whose second byte is the code point itself. */
+const C1_LEAD = 0xc2;
+
+export const TEXT_PARAMS = { out: "i32", at: "i32", end: "i32", escapes: "i32" } as const;
+export type TextRoutine = Func<typeof TEXT_PARAMS, "i32">;
+export type Base64Routine = Func<{ out: "i32"; at: "i32"; end: "i32" }, "i32">;
+
+/** How many of sixteen bytes come before the first that is a C0 control or one of `others`. */
+export function ordinaryBytes(module: WriterModule, bytes: Local<"v128">, others: readonly number[]): Expr<"i32"> {
+  const found = others.reduce(
+    (lanes, byte) => v128.or(lanes, i8x16.eq(bytes, module.vector(byte))),
+    i8x16.eq(v128.and(bytes, module.vector(0xe0)), i8x16.splat(0)),
+  );
+  return i32.ctz(i32.or(i8x16.bitmask(found), 1 << 16));
+}
+
+/** Copies valid UTF-8, and replaces each character that any table escapes with its entry in `escapes`. */
+export function escapeRoutine(module: WriterModule): TextRoutine {
+  return module.func("escape", TEXT_PARAMS, "i32", ({ out, at, end, escapes }, local) => {
+    const [bytes, run, entry] = [local("v128"), local("i32"), local("i32")];
+    return [
+      whileLoop(i32.ltU(at, end), (_, again) => [
+        module.makeRoom(out),
+        v128.store(out, bytes.tee(v128.load(at))),
+        run.set(ordinaryBytes(module, bytes, [ascii('"'), ascii("\\"), 0x7f, C1_LEAD])),
+        when(i32.geU(run, i32.sub(end, at)), ret(i32.add(out, i32.sub(end, at)))),
+        // Constant steps let the next load start before this test is done.
+        when(i32.eq(run, 16), [increment(out, 16), increment(at, 16), br(again)]),
+        increment(out, run),
+        increment(at, run),
+        increment(at, i32.eq(i32.load8U(at), C1_LEAD)),
+        entry.set(i32.add(escapes, i32.shl(i32.load8U(at), 3))),
+        putStored(out, entry, 0),
+        increment(at),
+      ]),
+      ret(out),
+    ];
+  });
+}
+
+/** Standard, padded base64, twelve bytes a step. */
+export function base64Routine(module: WriterModule): Base64Routine {
+  return module.func("base64", { out: "i32", at: "i32", end: "i32" }, "i32", ({ out, at, end }, local) => {
+    const [bytes, left] = [local("v128"), local("i32")];
+    const thirds = (count: I32): Expr<"i32"> => i32.divU(i32.add(count, 2), 3);
+    return [
+      whileLoop(i32.gtU(i32.sub(end, at), 12), () => [
+        module.makeRoom(out),
+        bytes.set(v128.load(at)),
+        toBase64(module, bytes),
+        v128.store(out, bytes),
+        increment(out, 16),
+        increment(at, 12),
+      ]),
+      left.set(i32.sub(end, at)),
+      bytes.set(v128.and(v128.load(at), i8x16.gtS(i8x16.splat(left), module.laneNumbers()))),
+      toBase64(module, bytes),
+      v128.store(out, bytes),
+      i32.store16(i32.add(out, thirds(i32.shl(left, 2))), ascii("=") * 0x101),
+      ret(i32.add(out, i32.shl(thirds(left), 2))),
+    ];
+  });
+}
+
+/** Replaces the first twelve bytes with their sixteen characters. */
+function toBase64(module: WriterModule, bytes: Local<"v128">): Statement {
+  // Each 32-bit lane takes three bytes as one big-endian number, and moves its four sextets to a byte each.
+  const triples = [0, 3, 6, 9].flatMap((first) => [first + 2, first + 1, first, first]);
+  const sextets = [i32x4.shrU(bytes, 18), i32x4.shrU(bytes, 4), i32x4.shl(bytes, 10), i32x4.shl(bytes, 24)].map(
+    (moved, place) => v128.and(moved, module.vector(...[0, 1, 2, 3].map((byte) => (byte === place ? 0x3f : 0)))),
+  );
+  // The alphabet is five runs. 0 to 25 get index 0, 26 to 51 index 1, and each later sextet an index of its own.
+  const run = i8x16.sub(i8x16.subSatU(bytes, module.vector(51)), i8x16.gtS(bytes, module.vector(25)));
+  const distances = [ascii("A"), ascii("a") - 26, ...Array(10).fill(ascii("0") - 52), ascii("+") - 62, ascii("/") - 63];
+  return [
+    bytes.set(i8x16.shuffle(bytes, bytes, triples)),
+    bytes.set(sextets.reduce(v128.or)),
+    bytes.set(i8x16.add(bytes, i8x16.swizzle(module.vector(...distances), run))),
+  ];
+}

@@ -1,0 +1,35 @@
+import { Address, ESCAPE_ENTRIES, ESCAPE_NAMES, escapeTable, MAX_POWER, MIN_POWER } from "./layout.ts";
+import { ESCAPES, shortText } from "./spelling.ts";
+
+/** floor(log2(10^k)) is `(k * LOG2_OF_TEN) >> LOG2_OF_TEN_SHIFT` for every exponent of a double. */
+export const LOG2_OF_TEN = 1_741_647;
+export const LOG2_OF_TEN_SHIFT = 19;
+
+/** The constant start of the writer's memory. */
+export function buildTables(vectors: readonly (readonly number[])[]): Uint8Array {
+  const bytes = new Uint8Array(Address.output);
+  const words = new BigUint64Array(bytes.buffer);
+  bytes.set(vectors.flat(), Address.vectors);
+  for (let k = 0; k < 20; k++) words[Address.powersOfTen / 8 + k] = 10n ** BigInt(k);
+
+  const setSignificand = (k: number, significand: bigint): void => {
+    const at = Address.significands / 8 + 2 * (k - MIN_POWER);
+    words[at] = significand;
+    words[at + 1] = significand >> 64n;
+  };
+  const scale = (k: number): bigint => BigInt(127 - ((k * LOG2_OF_TEN) >> LOG2_OF_TEN_SHIFT));
+  for (let k = 0, power = 1n; k <= MAX_POWER; k++, power *= 10n) {
+    // A shift rounds down, so shifting the negated power rounds it up. No quotient is exact.
+    setSignificand(k, -(-power << scale(k)));
+    if (k > 0 && -k >= MIN_POWER) setSignificand(-k, (1n << scale(-k)) / power + 1n);
+  }
+
+  for (const name of ESCAPE_NAMES) {
+    const table = escapeTable(name) / 8;
+    for (let code = 0; code < ESCAPE_ENTRIES; code++) {
+      const text = ESCAPES[name](String.fromCharCode(code));
+      words[table + code] = shortText(text.charCodeAt(0) < 0x80 ? text : `\xc2${text}`);
+    }
+  }
+  return bytes;
+}

@@ -1,0 +1,115 @@
+/** The fast path for times that ProtoJSON allows. A column with any other value is spelled by `columns/time.ts`. */
+import type { Column } from "../../columns/types.ts";
+import type { Expr, I32, Local, Statement } from "../../wasm/code.ts";
+import { increment, ret, when } from "../../wasm/control.ts";
+import type { Func, NewLocal } from "../../wasm/module.ts";
+import { i32, i64 } from "../../wasm/numeric.ts";
+import { ASCII_ZEROS, magnitude, putEightDigits, splitDigits, spreadDigits, type UnsignedRoutine } from "./integers.ts";
+import { ascii, type Out, put, putIf, type WriterModule } from "./output.ts";
+
+const START_OF_YEAR_1 = -62_135_596_800;
+const START_OF_YEAR_10000 = 253_402_300_800;
+const SECONDS_PER_DAY = 86_400;
+const DAYS_PER_400_YEARS = 146_097;
+const DAYS_PER_4_YEARS = 1461;
+const DAYS_FROM_MARCH_TO_JANUARY = 306;
+
+const PARAMS = { out: "i32", seconds: "i64", nanos: "i64" } as const;
+export type TimeRoutine = Func<typeof PARAMS, "i32">;
+
+/** Whether the routines below can write every row of a timestamp or duration column. */
+export function hasOrdinaryTimes({ type, length, children }: Column): boolean {
+  const { buffer, byteOffset } = children[0].values as BigInt64Array;
+  const halves = new Int32Array(buffer, byteOffset, 2 * length);
+  const nanos = children[1].values as Int32Array;
+  const isDuration = type.kind === "duration";
+  for (let row = 0; row < length; row++) {
+    const seconds = halves[2 * row + 1] * 2 ** 32 + (halves[2 * row] >>> 0);
+    const ordinary = isDuration
+      ? seconds * nanos[row] >= 0
+      : seconds >= START_OF_YEAR_1 && seconds < START_OF_YEAR_10000 && nanos[row] >= 0;
+    if (!ordinary || Math.abs(nanos[row]) >= 1e9) return false;
+  }
+  return true;
+}
+
+export function durationRoutine(module: WriterModule, unsigned: UnsignedRoutine): TimeRoutine {
+  return module.func("duration", PARAMS, "i32", ({ out, seconds, nanos }, local) => [
+    putIf(out, "-", i64.ltS(i64.or(seconds, nanos), 0)),
+    out.set(unsigned.call({ out, value: magnitude(seconds) })),
+    nanos.set(magnitude(nanos)),
+    putFraction(out, nanos, local),
+    put(out, "s"),
+    ret(out),
+  ]);
+}
+
+export function timestampRoutine(module: WriterModule): TimeRoutine {
+  return module.func("timestamp", PARAMS, "i32", ({ out, seconds, nanos }, local) => {
+    const [days, second, digits] = [local("i32"), local("i32"), local("i64")];
+    // The next two digits each, after their separators.
+    const putPairs = (separators: string): Statement =>
+      [...separators].map((separator) => [
+        separator !== " " && put(out, separator),
+        i32.store16(out, i32.wrap(digits)),
+        increment(out, 2),
+        digits.set(i64.shrU(digits, 16)),
+      ]);
+    const spell = (number: I32): Statement => [
+      digits.set(i64.extendU(number)),
+      spreadDigits(digits),
+      digits.set(i64.or(digits, ASCII_ZEROS)),
+    ];
+    const clock = inPairs(i32.divU(second, 3600), i32.remU(i32.divU(second, 60), 60), i32.remU(second, 60), 0);
+    return [
+      seconds.set(i64.sub(seconds, START_OF_YEAR_1)),
+      days.set(i32.wrap(i64.divU(seconds, SECONDS_PER_DAY))),
+      second.set(i32.sub(i32.wrap(seconds), i32.mul(days, SECONDS_PER_DAY))),
+      toDate(days, local),
+      spell(days),
+      putPairs("  --"),
+      spell(clock),
+      putPairs("T::"),
+      putFraction(out, nanos, local),
+      put(out, "Z"),
+      ret(out),
+    ];
+  });
+}
+
+/** The number whose pairs of decimal digits are the parts. */
+function inPairs(...parts: readonly I32[]): I32 {
+  return parts.reduce((number, part) => i32.add(i32.mul(number, 100), part));
+}
+
+/** Replaces a count of days from 0001-01-01 with the number yyyymmdd. Years run from March, so leap days come last. */
+function toDate(days: Local<"i32">, local: NewLocal): Statement {
+  const [quarterDays, year, month, nextYear] = Array.from({ length: 4 }, () => local("i32"));
+  // From March, every five months have 153 days.
+  const fifths: Expr<"i32"> = i32.add(i32.mul(days, 5), 2);
+  return [
+    quarterDays.set(i32.or(i32.shl(i32.add(days, DAYS_FROM_MARCH_TO_JANUARY), 2), 3)),
+    year.set(i32.mul(i32.divU(quarterDays, DAYS_PER_400_YEARS), 100)),
+    quarterDays.set(i32.or(i32.remU(quarterDays, DAYS_PER_400_YEARS), 3)),
+    increment(year, i32.divU(quarterDays, DAYS_PER_4_YEARS)),
+    days.set(i32.shrU(i32.remU(quarterDays, DAYS_PER_4_YEARS), 2)),
+    nextYear.set(i32.geU(days, DAYS_FROM_MARCH_TO_JANUARY)),
+    month.set(i32.sub(i32.add(i32.divU(fifths, 153), 3), i32.mul(nextYear, 12))),
+    days.set(inPairs(i32.add(year, nextYear), month, i32.add(i32.divU(i32.remU(fifths, 153), 5), 1))),
+  ];
+}
+
+/** Writes 0, 3, 6 or 9 digits. */
+function putFraction(out: Out, nanos: Local<"i64">, local: NewLocal): Statement {
+  const [first, zeroGroups] = [local("i64"), local("i32")];
+  const endsWith = (power: number): Expr<"i32"> => i32.eqz(i32.remU(i32.wrap(nanos), power));
+  return when(i64.ne(nanos, 0), [
+    zeroGroups.set(i32.add(endsWith(1e3), endsWith(1e6))),
+    put(out, "."),
+    splitDigits(nanos, first),
+    i64.store8(out, i64.or(first, ascii("0"))),
+    increment(out),
+    putEightDigits(out, nanos),
+    increment(out, i32.mul(zeroGroups, -3)),
+  ]);
+}

@@ -1,0 +1,84 @@
+import { WirecolError } from "../../errors.ts";
+import { encodeModule } from "../../wasm/encode.ts";
+import { Address, NODE_BYTES, SLACK } from "./layout.ts";
+import { buildTables } from "./tables.ts";
+import { buildWriterModule } from "./values.ts";
+
+const PAGE_BYTES = 65_536;
+const MAX_MEMORY_BYTES = 2 ** 32 - PAGE_BYTES;
+/** A memory cannot shrink, so one that grew past this is let go after its batch. */
+const MAX_KEPT_BYTES = 64 * 2 ** 20;
+
+type Write = (out: number, first: number, last: number, from: number, to: number) => number;
+
+let program: { module: WebAssembly.Module; tables: Uint8Array } | undefined;
+let idle: Writer | undefined;
+
+/** Lends this thread's writer, which holds nothing of earlier batches. */
+export function withWriter<T>(use: (writer: Writer) => T): T {
+  const writer = idle ?? new Writer();
+  idle = undefined;
+  const result = use(writer);
+  if (writer.view.byteLength <= MAX_KEPT_BYTES) idle = writer;
+  return result;
+}
+
+/** An instance of the WebAssembly writer: copy in columns and the nodes that describe them, then `write`. */
+export class Writer {
+  readonly #memory = new WebAssembly.Memory({ initial: Math.ceil(Address.batch / PAGE_BYTES) });
+  readonly #write: Write;
+  #bytes = new Uint8Array(this.#memory.buffer);
+  #top = Address.batch;
+  #chunks: Uint8Array[] = [];
+  /** Replaced when the memory grows. */
+  view = new DataView(this.#memory.buffer);
+
+  constructor() {
+    if (!program) {
+      const builder = buildWriterModule();
+      program = { module: new WebAssembly.Module(encodeModule(builder)), tables: buildTables(builder.vectors) };
+    }
+    const env = { memory: this.#memory, flush: (end: number): void => this.#flush(end) };
+    this.#write = new WebAssembly.Instance(program.module, { env }).exports.write as Write;
+    this.#bytes.set(program.tables);
+  }
+
+  /** Gives the address of `size` bytes with anything in them. */
+  allocate(size: number): number {
+    const address = this.#top;
+    this.#top += Math.ceil(size / 8) * 8;
+    if (this.#top + SLACK > this.#bytes.length) this.#grow(this.#top + SLACK);
+    return address;
+  }
+
+  /** Copies in the first `size` bytes of an array and gives their address. */
+  copy(array: ArrayBufferView, size: number): number {
+    const address = this.allocate(size);
+    this.#bytes.set(new Uint8Array(array.buffer, array.byteOffset, size), address);
+    return address;
+  }
+
+  /** Writes the rows of the node at `root`, and frees all that was allocated. */
+  write(root: number, rows: number): { chunks: Uint8Array[]; guardedCells: number } {
+    this.view.setUint32(Address.guardedCells, 0, true);
+    this.#flush(this.#write(Address.output, root, root + NODE_BYTES, 0, rows));
+    const chunks = this.#chunks;
+    this.#chunks = [];
+    this.#top = Address.batch;
+    return { chunks, guardedCells: this.view.getUint32(Address.guardedCells, true) };
+  }
+
+  #flush(end: number): void {
+    if (end > Address.output) this.#chunks.push(this.#bytes.slice(Address.output, end));
+  }
+
+  #grow(needed: number): void {
+    if (needed > MAX_MEMORY_BYTES) {
+      throw new WirecolError("limit", "The columns of one batch would take more than 4 GiB as text.");
+    }
+    const size = Math.max(needed, Math.min(2 * this.#bytes.length, MAX_KEPT_BYTES));
+    this.#memory.grow(Math.ceil((size - this.#bytes.length) / PAGE_BYTES));
+    this.#bytes = new Uint8Array(this.#memory.buffer);
+    this.view = new DataView(this.#memory.buffer);
+  }
+}
