@@ -1,0 +1,44 @@
+/** The types of tf.Example and tf.SequenceExample, and the paths to their features. */
+import { Schema } from "../schema/schema.ts";
+
+export const EXAMPLE = "tensorflow.Example";
+export const SEQUENCE_EXAMPLE = "tensorflow.SequenceExample";
+
+/** The members of `Feature.kind`, in the order of their field numbers from 1. */
+export const FEATURE_KINDS = ["bytes_list", "float_list", "int64_list"] as const;
+export type FeatureKind = (typeof FEATURE_KINDS)[number];
+
+/** An Example's features, a SequenceExample's context, or its feature lists. */
+export type FeatureScope = "features" | "context" | "feature_lists";
+
+const PROTO = `
+syntax = "proto3";
+package tensorflow;
+
+message Example { Features features = 1; }
+message SequenceExample { Features context = 1; FeatureLists feature_lists = 2; }
+message Features { map<string, Feature> feature = 1; }
+message FeatureLists { map<string, FeatureList> feature_list = 1; }
+message FeatureList { repeated Feature feature = 1; }
+message Feature { oneof kind { BytesList bytes_list = 1; FloatList float_list = 2; Int64List int64_list = 3; } }
+message BytesList { repeated bytes value = 1; }
+message FloatList { repeated float value = 1; }
+message Int64List { repeated int64 value = 1; }
+`;
+
+let schema: Schema | undefined;
+
+export function exampleSchema(): Schema {
+  schema ??= Schema.fromProto({ "tensorflow/example.proto": PROTO });
+  return schema;
+}
+
+/**
+ * The path to a feature's values, which is null unless it has that kind, or with `"kind"` to the kind that it has.
+ * In `feature_lists` either is a list, with an entry for each step. The caller adds `as` to name the column.
+ */
+export function featurePath(name: string, part: FeatureKind | "kind", scope: FeatureScope = "features"): string {
+  const key = `[${JSON.stringify(name)}]`;
+  const feature = scope === "feature_lists" ? `${scope}.feature_list${key}.feature` : `${scope}.feature${key}`;
+  return part === "kind" ? `${feature}.kind` : `${feature}.${part}.value`;
+}
