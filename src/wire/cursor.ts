@@ -4,6 +4,7 @@ export type Status = (typeof Status)[keyof typeof Status];
 export const WireType = { VARINT: 0, FIXED64: 1, DELIMITED: 2, START_GROUP: 3, END_GROUP: 4, FIXED32: 5 } as const;
 export type WireType = (typeof WireType)[keyof typeof WireType];
 
+const { OK, DONE, ERROR } = Status;
 const { VARINT, FIXED64, DELIMITED, START_GROUP, END_GROUP, FIXED32 } = WireType;
 
 const PACKED = {
@@ -39,16 +40,15 @@ export class FieldCursor {
   /** Where the next field starts. */
   position = 0;
   end = 0;
-  /** What the last step returned. The members below mean something only while it is OK. */
-  status: Status = Status.DONE;
-  id = 0;
-  wireType: WireType = VARINT;
+  /** What the last step returned. The field's members mean something only while it is OK. */
+  status: Status = DONE;
   /** Where the field's tag begins. */
   fieldStart = 0;
   /** The payload of a length-delimited field, the contents of a group, or the bytes of a number. */
   start = 0;
   length = 0;
-  // Signed halves, which engines hold without boxing.
+  // All signed, which engines hold without boxing.
+  #tag = 0;
   #low = 0;
   #high = 0;
 
@@ -72,18 +72,39 @@ export class FieldCursor {
 
   /** Reads the field at `position`. Only OK moves the position. */
   parseField(): Status {
-    const at = this.position;
-    let status: Status = Status.DONE;
-    if (at < this.end) {
-      const next = this.#field(at, 0);
-      status = next === FAILED || this.wireType === END_GROUP ? Status.ERROR : Status.OK;
-      if (status === Status.OK) {
-        this.fieldStart = at;
-        this.position = next;
+    const { bytes, end, position } = this;
+    if (position >= end) return this.#stop(DONE);
+    // The usual field: a tag of up to two bytes, then a varint or length of up to four, which is how Perfetto pads.
+    // It is read first and judged afterwards, in few enough steps for V8 to inline them.
+    if (position + 6 > bytes.length) return this.#parseAny();
+    let at = position;
+    let tag = bytes[at++];
+    if (tag > 0x7f) tag += (bytes[at++] - 1) << 7;
+    let start = at;
+    let low = bytes[at++];
+    if (low > 0x7f) {
+      low &= 0x7f;
+      for (let shift = 7, byte = 0x80; byte > 0x7f; shift += 7) {
+        if (shift > 21) return this.#parseAny();
+        byte = bytes[at++];
+        low |= (byte & 0x7f) << shift;
       }
     }
-    this.status = status;
-    return status;
+    if (tag & 2) {
+      start = at;
+      at += low;
+    }
+    // Bit 14 means a third tag byte; bits 0 and 2 are clear only for VARINT and DELIMITED.
+    if ((tag & 0x4005) !== 0 || tag < 8 || at > end) return this.#parseAny();
+    this.#tag = tag;
+    this.#low = low;
+    this.#high = 0;
+    this.start = start;
+    this.length = at - start;
+    this.fieldStart = position;
+    this.position = at;
+    this.status = 0;
+    return 0;
   }
 
   /** Passes over the field at `position`, accepting exactly what `parseField` accepts. */
@@ -93,17 +114,17 @@ export class FieldCursor {
 
   /** Reads a value that has no tag, such as the next element of a packed run. */
   parseValue(wireType: WireType): Status {
-    this.status = Status.DONE;
-    if (this.position >= this.end) return this.status;
+    if (this.position >= this.end) return this.#stop(DONE);
+    this.#tag = wireType;
     const next = this.#value(this.position, wireType);
-    if (next !== FAILED) this.position = next;
-    this.status = next === FAILED ? Status.ERROR : Status.OK;
-    return this.status;
+    if (next === FAILED) return this.#stop(ERROR);
+    this.position = next;
+    return this.#stop(OK);
   }
 
   /** Moves to the next field with this number. */
   findField(id: number): Status {
-    while (this.parseField() === Status.OK && this.id !== id);
+    while (this.parseField() === OK && this.id !== id);
     return this.status;
   }
 
@@ -112,10 +133,19 @@ export class FieldCursor {
     const step = { done: false, value: this };
     return {
       next: (): IteratorResult<this> => {
-        step.done = this.parseField() !== Status.OK;
+        step.done = this.parseField() !== OK;
         return step as IteratorResult<this>;
       },
     };
+  }
+
+  /** The field number. */
+  get id(): number {
+    return this.#tag >>> 3;
+  }
+
+  get wireType(): WireType {
+    return (this.#tag & 7) as WireType;
   }
 
   get integer32(): number {
@@ -212,6 +242,19 @@ export class FieldCursor {
     return at === end ? values : null;
   }
 
+  #parseAny(): Status {
+    const next = this.#field(this.position, 0);
+    if (next === FAILED || this.wireType === END_GROUP) return this.#stop(ERROR);
+    this.fieldStart = this.position;
+    this.position = next;
+    return this.#stop(OK);
+  }
+
+  #stop(status: Status): Status {
+    this.status = status;
+    return status;
+  }
+
   /** Reads one field, or a bare end-group tag, and returns the position after it. */
   #field(from: number, depth: number): number {
     let at = from + 1;
@@ -224,11 +267,9 @@ export class FieldCursor {
     const id = tag >>> 3;
     const wireType = (tag & 7) as WireType;
     if (id === 0) return FAILED;
-    this.id = id;
+    this.#tag = tag;
     if (wireType === START_GROUP) return this.#group(id, at, depth + 1);
-    if (wireType !== END_GROUP) return this.#value(at, wireType);
-    this.wireType = END_GROUP;
-    return at;
+    return wireType === END_GROUP ? at : this.#value(at, wireType);
   }
 
   #value(from: number, wireType: WireType): number {
@@ -247,7 +288,6 @@ export class FieldCursor {
       this.#low = word(this.bytes, from);
       this.#high = wireType === FIXED32 ? 0 : word(this.bytes, from + 4);
     }
-    this.wireType = wireType;
     this.start = start;
     this.length = next - start;
     return next > this.end ? FAILED : next;
@@ -260,7 +300,7 @@ export class FieldCursor {
       if (next === FAILED) break;
       if (this.wireType === END_GROUP) {
         if (this.id !== id) break;
-        this.wireType = START_GROUP;
+        this.#tag = (id << 3) | START_GROUP;
         this.start = start;
         this.length = at - start;
         return next;
@@ -274,7 +314,6 @@ export class FieldCursor {
   #varint(from: number): number {
     const { bytes, end } = this;
     let low = 0;
-    // Four bytes cover nearly every tag and length, padded ones included.
     for (let at = from, shift = 0; shift < 28 && at < end; shift += 7) {
       const byte = bytes[at++];
       low |= (byte & 0x7f) << shift;
