@@ -1,0 +1,176 @@
+import { MAX_DEPTH } from "../limits.ts";
+import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
+import { explainMalformed, type Fault, Faults, faultIn, findMalformed, type WireRecord } from "./fault.ts";
+import type { ValueType } from "./shape.ts";
+import { PayloadEvidence, WordEvidence } from "./value-evidence.ts";
+
+/** Past this many fields the deepest messages are no longer looked into, which bounds memory. */
+const MAX_FIELDS = 20_000;
+/** No schema has more fields in one message; further numbers are noise. */
+const MAX_FIELDS_OF_MESSAGE = 4096;
+/** A field is no message once this many payloads, and a tenth of all, did not parse as one. */
+const TOLERATED_FAILURES = 8;
+/** After this many bytes that all parsed as messages, other readings are given up. */
+const CONVINCING_BYTES = 1 << 15;
+
+/** Types chosen by the user, by the field's path of numbers: `2.1`. */
+export type Overrides = ReadonlyMap<string, ValueType>;
+
+/** What was seen of one field, at one place in the tree. */
+export class FieldEvidence {
+  readonly number: number;
+  readonly path: string;
+  readonly override: ValueType | undefined;
+  /** Occurrences, by wire type. */
+  readonly counts = [0, 0, 0, 0, 0, 0];
+  /** Whether some message held it twice. */
+  repeated = false;
+  /** Whether a varint had its top bit set and was too far from zero to be a negative number. */
+  unsigned = false;
+  readonly words = new WordEvidence();
+  readonly payloads = new PayloadEvidence();
+  /** What the payloads hold when read as messages, for as long as they can be. */
+  message: MessageEvidence | null = null;
+  couldBeMessage = true;
+  /** Whether some payload went unread because it lay too deep. */
+  tooDeep = false;
+  /** The payloads that did not parse as a message. */
+  failures = 0;
+  firstFailure: Fault | null = null;
+  /** By depth, since a recursive type is open at several at once: the last message that held the field. */
+  readonly lastSeenIn: number[] = [];
+
+  constructor(number: number, path: string, override: ValueType | undefined) {
+    this.number = number;
+    this.path = path;
+    this.override = override;
+  }
+}
+
+export class MessageEvidence {
+  readonly fields = new Map<number, FieldEvidence>();
+  /** The same for small numbers, where an array is faster. */
+  readonly common: (FieldEvidence | undefined)[] = new Array(32).fill(undefined);
+  readonly path: string;
+  readonly depth: number;
+  /** Whether it had more field numbers than were kept. */
+  overflowed = false;
+
+  constructor(path: string, depth: number) {
+    this.path = path;
+    this.depth = depth;
+  }
+
+  /** This type and each one below it, once, the shallowest first. */
+  reachable(): Set<MessageEvidence> {
+    const found = new Set<MessageEvidence>([this]);
+    for (const { fields } of found) for (const { message } of fields.values()) if (message) found.add(message);
+    return found;
+  }
+}
+
+/** Gathers, over any number of records, what each field could be. Every reading is tried until the bytes rule it out. */
+export class Evidence {
+  readonly root = new MessageEvidence("", 0);
+  /** Records that are not messages. They leave no other trace. */
+  faults = new Faults();
+  readonly overrides: Overrides;
+  readonly #cursors: FieldCursor[] = [];
+  #record!: WireRecord;
+  /** Numbers the messages, to tell a second occurrence from a first. */
+  #serial = 0;
+  #rootSerial = 0;
+  #fieldCount = 0;
+  #maxDepth = MAX_DEPTH - 1;
+
+  constructor(overrides: Overrides = new Map()) {
+    this.overrides = overrides;
+  }
+
+  add(record: WireRecord): void {
+    const { data, start, end } = record;
+    const malformed = findMalformed(data, start, end);
+    if (malformed >= 0) {
+      this.faults.add(() => faultIn(record, malformed, "", explainMalformed(data, malformed, end)));
+      return;
+    }
+    this.#record = record;
+    if (!record.continues) this.#rootSerial = ++this.#serial;
+    this.#walk(this.root, start, end, 0, this.#rootSerial);
+  }
+
+  #walk(message: MessageEvidence, start: number, end: number, depth: number, serial: number): void {
+    const { data } = this.#record;
+    this.#cursors[depth] ??= new FieldCursor(data);
+    const cursor = this.#cursors[depth].reset(data, start, end);
+    while (cursor.parseField() === Status.OK) {
+      const { id, wireType } = cursor;
+      const field = (id < 32 ? message.common[id] : message.fields.get(id)) ?? this.#addField(message, id);
+      if (!field) continue;
+      field.counts[wireType]++;
+      if (!field.repeated) {
+        field.repeated = field.lastSeenIn[depth] === serial;
+        field.lastSeenIn[depth] = serial;
+      }
+      if (wireType === WireType.VARINT) {
+        if (cursor.high32 >>> 30 === 2) field.unsigned = true;
+      } else if (wireType === WireType.FIXED64) field.words.add64(cursor.int32, cursor.high32 | 0);
+      else if (wireType === WireType.FIXED32) field.words.add32(cursor.int32);
+      else if (cursor.length > 0) this.#addPayload(message, field, cursor.start, cursor.start + cursor.length, depth);
+    }
+  }
+
+  #addPayload(parent: MessageEvidence, field: FieldEvidence, start: number, end: number, depth: number): void {
+    const { payloads } = field;
+    const parsed = field.couldBeMessage && this.#tryMessage(parent, field, start, end, depth);
+    const convincing = parsed && field.failures === 0 && !field.override && payloads.bytes > CONVINCING_BYTES;
+    payloads.add(this.#record.data, start, end, convincing);
+  }
+
+  #tryMessage(parent: MessageEvidence, field: FieldEvidence, start: number, end: number, depth: number): boolean {
+    const record = this.#record;
+    const malformed = findMalformed(record.data, start, end);
+    if (malformed >= 0) {
+      field.firstFailure ??= faultIn(record, malformed, field.path, explainMalformed(record.data, malformed, end));
+      if (++field.failures > TOLERATED_FAILURES && field.failures > field.payloads.count / 10 && !field.override) {
+        field.couldBeMessage = false;
+        field.message = field.firstFailure = null;
+      }
+      return false;
+    }
+    if (depth >= MAX_DEPTH - 1 || (!field.message && parent.depth >= this.#maxDepth)) field.tooDeep = true;
+    else {
+      field.message ??= new MessageEvidence(field.path, parent.depth + 1);
+      this.#walk(field.message, start, end, depth + 1, ++this.#serial);
+    }
+    return true;
+  }
+
+  #addField(message: MessageEvidence, number: number): FieldEvidence | null {
+    message.overflowed ||= message.fields.size >= MAX_FIELDS_OF_MESSAGE;
+    if (message.overflowed) return null;
+    if (++this.#fieldCount > 2 * MAX_FIELDS) this.#shrink();
+    const path = message.path ? `${message.path}.${number}` : String(number);
+    const field = new FieldEvidence(number, path, this.overrides.get(path));
+    message.fields.set(number, field);
+    if (number < 32) message.common[number] = field;
+    return field;
+  }
+
+  /** Counts the fields that are still in use, and gives up the deepest level for as long as they are too many. */
+  #shrink(): void {
+    const messages = [...this.root.reachable()];
+    this.#fieldCount = 0;
+    const first = messages.find(({ fields }) => {
+      this.#fieldCount += fields.size;
+      return this.#fieldCount > MAX_FIELDS;
+    });
+    if (!first) return;
+    this.#maxDepth = Math.min(this.#maxDepth, first.depth - 1);
+    for (const field of messages.flatMap(({ fields }) => [...fields.values()])) {
+      if (!field.message || field.message.depth <= this.#maxDepth) continue;
+      field.message = null;
+      field.tooDeep = true;
+    }
+  }
+}

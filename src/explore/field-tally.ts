@@ -1,0 +1,79 @@
+import { bytesToText } from "../columns/text.ts";
+import type { WireType } from "../wire/cursor.ts";
+import { Distribution, Frequencies } from "./distribution.ts";
+import { type FieldShape, isNumeric, type Shape, WIRE_TYPES } from "./shape.ts";
+
+/** A map with more or longer keys than this is not broken down by key. */
+const MAX_KEYS = 64;
+const MAX_KEY_BYTES = 256;
+
+/** The running figures of one field, at one place in the tree. */
+export class FieldTally {
+  /** Undefined for a field that the schema does not describe. */
+  readonly shape: FieldShape | undefined;
+  readonly number: number;
+  readonly wireType: WireType;
+  readonly numeric: boolean;
+  /** Values: each number of a packed run is one. */
+  count = 0;
+  /** With tags and lengths, and with all that is below. */
+  bytes = 0;
+  /** Of the values of a number, and of the lengths of anything else. */
+  readonly distribution: Distribution;
+  example: Uint8Array | null = null;
+  inner: MessageTally | null = null;
+  /** For a map with few string keys: its values once more, by key. */
+  byKey: { readonly key: Uint8Array; readonly tally: FieldTally }[] | null;
+  #nextKey = 0;
+
+  constructor(shape: FieldShape | undefined, number: number, wireType: WireType) {
+    this.shape = shape;
+    this.number = number;
+    this.wireType = wireType;
+    this.numeric = shape !== undefined && isNumeric(shape.type);
+    const type = shape?.type;
+    const named = type === "enum" || type === "bool";
+    this.distribution = named ? new Frequencies() : new Distribution(type !== "float" && type !== "double");
+    this.byKey = shape?.isMap && shape.message?.fields.get(1)?.type === "string" ? [] : null;
+  }
+
+  /** The tally of a map's values under one key; null, from now on, if that is a key too many. */
+  underKey(bytes: Uint8Array, start: number, length: number): FieldTally | null {
+    const known = this.byKey ?? [];
+    // Records mostly list their keys in one order, so the search starts after the last hit.
+    for (let tried = 0; tried < known.length; tried++) {
+      if (this.#nextKey >= known.length) this.#nextKey = 0;
+      const { key, tally } = known[this.#nextKey++];
+      let same = key.length === length;
+      for (let at = 0; same && at < length; at++) same = key[at] === bytes[start + at];
+      if (same) return tally;
+    }
+    const value = this.shape?.message?.fields.get(2);
+    if (!value || known.length >= MAX_KEYS || length > MAX_KEY_BYTES) {
+      this.byKey = null;
+      return null;
+    }
+    const key = Uint8Array.from(bytes.subarray(start, start + length));
+    const tally = new FieldTally(
+      { ...value, name: `[${JSON.stringify(bytesToText(key))}]` },
+      2,
+      WIRE_TYPES[value.type],
+    );
+    known.push({ key, tally });
+    return tally;
+  }
+}
+
+export class MessageTally {
+  readonly shape: Shape;
+  /** The types on the way here, for spotting recursion; null where the place is one of many and is not reported. */
+  readonly way: readonly Shape[] | null;
+  /** By tag. The packed and the plain form of a field share a tally. */
+  readonly byTag = new Map<number, FieldTally>();
+  readonly common: (FieldTally | undefined)[] = new Array(256).fill(undefined);
+
+  constructor(shape: Shape, way: readonly Shape[] | null) {
+    this.shape = shape;
+    this.way = way;
+  }
+}

@@ -1,0 +1,77 @@
+import { classify } from "./classify.ts";
+import type { Evidence, FieldEvidence, MessageEvidence } from "./evidence.ts";
+import { WIRE_TYPES } from "./shape.ts";
+
+/** How often a way must lead from a type to its like. Shallower recursion is left spelled out, which gives columns. */
+const TURNS = 3;
+const LONGEST_CYCLE = 6;
+
+/**
+ * Where the same fields lead again and again to messages that agree, points the last of them back at the first message.
+ * What was known of the deeper ones is dropped, so if this returns true the input must be walked once more.
+ */
+export function foldRecursion({ root, overrides }: Evidence): boolean {
+  let folded = false;
+  const isOverridden = ({ path }: FieldEvidence): boolean =>
+    [...overrides.keys()].some((key) => key.startsWith(`${path}.`));
+
+  function visit(message: MessageEvidence, above: MessageEvidence[], way: number[]): void {
+    for (const field of message.fields.values()) {
+      const child = messageIn(field);
+      if (!child) continue;
+      const [chain, numbers] = [
+        [...above, message],
+        [...way, field.number],
+      ];
+      // Never the root: should the guess fail, a field can fall back on bytes and a record cannot.
+      const ancestor = chain.find(
+        (candidate, depth) =>
+          depth > 0 && chain.length - depth <= LONGEST_CYCLE && recurs(candidate, child, numbers.slice(depth)),
+      );
+      if (ancestor && !isOverridden(field)) {
+        field.message = ancestor;
+        folded = true;
+      } else visit(child, chain, numbers);
+    }
+  }
+
+  visit(root, [], []);
+  return folded;
+}
+
+function messageIn(field: FieldEvidence | undefined): MessageEvidence | null {
+  return field?.message && ["message", "group"].includes(classify(field)) ? field.message : null;
+}
+
+function recurs(ancestor: MessageEvidence, child: MessageEvidence, way: readonly number[]): boolean {
+  const turns = [ancestor, child];
+  while (turns.length <= TURNS) {
+    let next: MessageEvidence | null = turns[turns.length - 1];
+    for (const number of way) next = messageIn(next?.fields.get(number));
+    if (!next) return false;
+    turns.push(next);
+  }
+  return turns.every((turn, index) => turns.slice(0, index).every((earlier) => agree(earlier, turn)));
+}
+
+/** Whether nothing tells two messages apart. `deeper` is still a tree, so this ends. */
+function agree(upper: MessageEvidence, deeper: MessageEvidence): boolean {
+  for (const field of deeper.fields.values()) {
+    const other = upper.fields.get(field.number);
+    if (!other) continue;
+    const [type, otherType] = [classify(field), classify(other)];
+    if (WIRE_TYPES[type] !== WIRE_TYPES[otherType]) return false;
+    const [inner, otherInner] = [messageIn(field), messageIn(other)];
+    if (
+      inner && otherInner ? !agree(otherInner, inner) : (inner && !isBlank(other)) || (otherInner && !isBlank(field))
+    ) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/** Whether a field has shown nothing of what its payloads are. */
+function isBlank({ payloads, tooDeep, failures }: FieldEvidence): boolean {
+  return payloads.count === 0 || (tooDeep && failures === 0);
+}

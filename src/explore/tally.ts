@@ -1,0 +1,152 @@
+import { sequenceLength } from "../columns/text.ts";
+import { MAX_DEPTH } from "../limits.ts";
+import { FieldCursor, type PackedType, Status, WireType } from "../wire/cursor.ts";
+import { explainMalformed, Faults, faultIn, type WireRecord } from "./fault.ts";
+import { FieldTally, MessageTally } from "./field-tally.ts";
+import { readNumber, readPacked } from "./numbers.ts";
+import { fieldFor, type Shape, WIRE_TYPES } from "./shape.ts";
+import { startOf } from "./value-text.ts";
+
+/** Past this many fields, further messages are counted without their parts, which bounds memory. */
+const MAX_FIELDS = 20_000;
+const EXAMPLE_BYTES = 80;
+
+/** Walks records by their type and keeps figures for each field. */
+export class Tally {
+  readonly root: MessageTally;
+  readonly faults = new Faults();
+  bytes = 0;
+  unknownBytes = 0;
+  readonly #cursors: FieldCursor[] = [];
+  readonly #entry = new FieldCursor(new Uint8Array());
+  /** One for each type, for messages that are checked but not broken down. */
+  readonly #unreported = new Map<Shape, MessageTally>();
+  #fieldCount = 0;
+  #countingAgain = false;
+  #record!: WireRecord;
+  #failure = { position: 0, reason: "", path: [] as string[] };
+
+  constructor(shape: Shape) {
+    this.root = new MessageTally(shape, [shape]);
+  }
+
+  /** A bad record is counted up to its fault. */
+  add(record: WireRecord): void {
+    this.#record = record;
+    this.bytes += record.end - record.start;
+    if (this.#walk(this.root, record.start, record.end, 0)) return;
+    const { position, reason, path } = this.#failure;
+    this.faults.add(() => faultIn(record, position, path.join("."), reason));
+  }
+
+  #walk(message: MessageTally, start: number, end: number, depth: number): boolean {
+    const { data } = this.#record;
+    if (depth > MAX_DEPTH) return this.#fail(start, `messages are nested more than ${MAX_DEPTH} deep`);
+    this.#cursors[depth] ??= new FieldCursor(data);
+    const cursor = this.#cursors[depth].reset(data, start, end);
+    while (cursor.parseField() === Status.OK) {
+      const tag = cursor.id * 8 + cursor.wireType;
+      const field = (tag < 256 ? message.common[tag] : message.byTag.get(tag)) ?? this.#addField(message, cursor, tag);
+      field.bytes += cursor.position - cursor.fieldStart;
+      if (!this.#addValue(message, field, cursor, depth)) {
+        this.#failure.path.unshift(field.shape?.name ?? String(field.number));
+        return false;
+      }
+      if (field.byKey && !this.#countingAgain) this.#addEntry(message, field, cursor, depth);
+    }
+    if (cursor.status === Status.DONE) return true;
+    return this.#fail(cursor.position, explainMalformed(data, cursor.position, end));
+  }
+
+  #addValue(message: MessageTally, field: FieldTally, cursor: FieldCursor, depth: number): boolean {
+    const { shape } = field;
+    if (field.numeric) return this.#addNumbers(field, cursor);
+    const { bytes, start, length } = cursor;
+    field.count++;
+    field.distribution.add(length);
+    if (!shape) this.unknownBytes += cursor.position - cursor.fieldStart;
+    else if (shape.message) {
+      field.inner ??= this.#tallyBelow(message, shape.message);
+      return this.#walk(field.inner, start, start + length, depth + 1);
+    } else if (shape.validated && !isUtf8(bytes, start, start + length)) {
+      return this.#fail(cursor.fieldStart, "a string is not valid UTF-8");
+    } else if (length > 0) field.example ??= Uint8Array.from(startOf(cursor.payload, EXAMPLE_BYTES));
+    return true;
+  }
+
+  #addNumbers(field: FieldTally, cursor: FieldCursor): boolean {
+    const type = field.shape?.type as PackedType;
+    if (cursor.wireType !== WireType.DELIMITED) {
+      readNumber(cursor, type, field.distribution);
+      field.count++;
+      return true;
+    }
+    const count = readPacked(cursor, type, field.distribution);
+    if (count < 0) return this.#fail(cursor.fieldStart, "a packed run is cut short");
+    field.count += count;
+    return true;
+  }
+
+  /** Counts a sound map entry again, under its key. */
+  #addEntry(message: MessageTally, map: FieldTally, cursor: FieldCursor, depth: number): void {
+    const entry = cursor.nested(this.#entry);
+    let keyStart = 0;
+    let keyLength = 0;
+    let valueStart = -1;
+    const value = map.shape?.message?.fields.get(2);
+    while (entry.parseField() === Status.OK) {
+      if (entry.id === 1 && entry.wireType === WireType.DELIMITED) {
+        keyStart = entry.start;
+        keyLength = entry.length;
+      } else if (entry.id === 2 && WIRE_TYPES[value?.type ?? "bytes"] === entry.wireType) valueStart = entry.fieldStart;
+    }
+    const tally = map.underKey(cursor.bytes, keyStart, keyLength);
+    if (!tally) return;
+    tally.bytes += cursor.position - cursor.fieldStart;
+    if (valueStart < 0) tally.count++;
+    else {
+      const { unknownBytes } = this;
+      entry.reset(cursor.bytes, valueStart, cursor.position).parseField();
+      this.#countingAgain = true;
+      this.#addValue(message, tally, entry, depth);
+      this.#countingAgain = false;
+      this.unknownBytes = unknownBytes;
+    }
+  }
+
+  #tallyBelow({ way }: MessageTally, shape: Shape): MessageTally {
+    if (way && !way.includes(shape) && this.#fieldCount < MAX_FIELDS) return new MessageTally(shape, [...way, shape]);
+    const shared = this.#unreported.get(shape) ?? new MessageTally(shape, null);
+    this.#unreported.set(shape, shared);
+    return shared;
+  }
+
+  #addField(message: MessageTally, { id, wireType }: FieldCursor, tag: number): FieldTally {
+    const shape = fieldFor(message.shape, id, wireType);
+    // Noise has no end of field numbers. Those past the limit are counted together, as number 0.
+    const lumped = !shape && this.#fieldCount >= MAX_FIELDS;
+    const key = lumped ? 0 : id * 8 + (shape ? WIRE_TYPES[shape.type] : wireType);
+    const existing = message.byTag.get(key);
+    const field = existing ?? new FieldTally(shape, lumped ? 0 : id, wireType);
+    if (!existing) this.#fieldCount++;
+    if (!message.way) field.byKey = null;
+    message.byTag.set(key, field);
+    if (!lumped) message.byTag.set(tag, field);
+    if (tag < 256) message.common[tag] = field;
+    return field;
+  }
+
+  #fail(position: number, reason: string): false {
+    this.#failure = { position, reason, path: [] };
+    return false;
+  }
+}
+
+function isUtf8(bytes: Uint8Array, start: number, end: number): boolean {
+  for (let at = start; at < end; ) {
+    const length = bytes[at] < 0x80 ? 1 : sequenceLength(bytes, at, end);
+    if (length === 0) return false;
+    at += length;
+  }
+  return true;
+}

@@ -1,0 +1,41 @@
+import { bytesToText, float32Text, nameOf } from "../columns/text.ts";
+import { timestampText } from "../columns/time.ts";
+import type { FieldShape } from "./shape.ts";
+import { PayloadEvidence } from "./value-evidence.ts";
+
+/** 2001 to 2049: a number in this range of seconds, or the like in a finer unit, is probably a time. */
+const FIRST_SECOND = 1e9;
+const LAST_SECOND = 2.5e9;
+
+export function hexText(bytes: Uint8Array, separator: string = ""): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join(separator);
+}
+
+/** At most `limit` bytes from the start, not ending inside a character. */
+export function startOf(bytes: Uint8Array, limit: number): Uint8Array {
+  let end = limit;
+  while (end > limit - 3 && (bytes[end] & 0xc0) === 0x80) end--;
+  return bytes.subarray(0, end);
+}
+
+/** A string in quotes; bytes likewise if they are clean text, else in hex. */
+export function payloadText(bytes: Uint8Array, isString: boolean): string {
+  const evidence = new PayloadEvidence();
+  if (!isString) evidence.add(bytes, 0, bytes.length, false);
+  return evidence.controls === 0 ? `"${bytesToText(bytes)}"` : `0x${hexText(bytes)}`;
+}
+
+export function numberText(value: number | bigint, { type, names }: FieldShape): string {
+  if (names) return nameOf(names, Number(value));
+  if (type === "bool") return String(value !== 0);
+  if (type === "float") return float32Text(Number(value));
+  return Object.is(value, -0) ? "-0" : String(value);
+}
+
+/** The time that a number would be as seconds, or thousandths and so on, since 1970, if that is a likely one. */
+export function likelyTime(value: number | bigint): string | undefined {
+  const seconds = [1, 1e3, 1e6, 1e9]
+    .map((perSecond) => Number(value) / perSecond)
+    .find((candidate) => candidate >= FIRST_SECOND && candidate < LAST_SECOND);
+  return seconds === undefined ? undefined : timestampText(Math.floor(seconds), 0);
+}
