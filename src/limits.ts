@@ -12,3 +12,15 @@ export const MAX_COLUMNS = 20_000;
 
 /** Past this many levels of Arrow nesting, where readers fail, messages stay as bytes. */
 export const MAX_ARROW_DEPTH = 60;
+
+/** The most that the files of one schema may hold together, in bytes once unzipped. */
+export const MAX_SCHEMA_BYTES = 64 * 2 ** 20;
+
+/** The most messages, fields, enum values, options and other declarations in one schema. */
+export const MAX_SCHEMA_DECLARATIONS = 1_000_000;
+
+/** How deep message declarations may nest in a schema. protoc stops at half of this. */
+export const MAX_SCHEMA_DEPTH = 64;
+
+/** The longest full name of a type, in characters. */
+export const MAX_NAME_LENGTH = 1024;

@@ -1,84 +1,129 @@
 import {
   create,
-  createFileRegistry,
   type DescExtension,
   type DescFile,
   type DescMessage,
   type FileRegistry,
-  fromBinary,
   toBinary,
 } from "@bufbuild/protobuf";
-import * as wkt from "@bufbuild/protobuf/wkt";
+import { FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
 import { WirecolError } from "../errors.ts";
 import { didYouMean } from "../suggest.ts";
+import { Budget } from "./budget.ts";
+import { readDescriptorSet } from "./descriptor-set.ts";
+import { link } from "./link.ts";
+import { parseProto } from "./parser/file.ts";
+import { quote, type SchemaFile } from "./schema-file.ts";
+import { withWellKnownTypes } from "./well-known.ts";
 
-const WELL_KNOWN = [
-  wkt.file_google_protobuf_any,
-  wkt.file_google_protobuf_duration,
-  wkt.file_google_protobuf_empty,
-  wkt.file_google_protobuf_field_mask,
-  wkt.file_google_protobuf_struct,
-  wkt.file_google_protobuf_timestamp,
-  wkt.file_google_protobuf_wrappers,
-  wkt.file_google_protobuf_descriptor,
-];
-
-/** A set of linked message types. */
+/** Message types, linked and checked, ready to be compiled. */
 export class Schema {
-  /** Every type of the schema, and the well-known ones. */
+  /** The schema's types and the well-known ones, as protobuf-es descriptors. */
   readonly registry: FileRegistry;
-  readonly #files: wkt.FileDescriptorProto[] = [];
+  /** The files that were given and those that they import. */
+  readonly #own: FileRegistry;
+  #extensions: Map<string, DescExtension[]> | undefined;
 
-  private constructor(roots: wkt.FileDescriptorProto[]) {
-    const byName = new Map([...WELL_KNOWN.map((file) => file.proto), ...roots].map((file) => [file.name, file]));
-    const ordered = new Set<wkt.FileDescriptorProto>();
-    const visit = (name: string): void => {
-      const file = byName.get(name);
-      if (!file) throw new WirecolError("schema", `Cannot find ${name}.`);
-      if (ordered.has(file)) return;
-      file.dependency.forEach(visit);
-      ordered.add(file);
+  /** Not for users: call one of the `from` methods, or `loadSchema`. */
+  constructor(files: readonly SchemaFile[]) {
+    this.#own = link(files);
+    this.registry = withWellKnownTypes(this.#own);
+  }
+
+  /** From one or more serialised `FileDescriptorSet`s, plain or gzipped, with their files in any order. */
+  static fromDescriptorSet(bytes: Uint8Array | ArrayBuffer | readonly (Uint8Array | ArrayBuffer)[]): Schema {
+    const budget = new Budget();
+    const sets = [bytes].flat().map(asBytes);
+    return new Schema(nonEmpty(sets, "descriptor set").flatMap((set) => readDescriptorSet(set, budget)));
+  }
+
+  /** From the text of one .proto file, or of several by the paths that import them. */
+  static fromProto(source: string | Readonly<Record<string, string>>): Schema {
+    const budget = new Budget();
+    const texts = Object.entries(typeof source === "string" ? { "schema.proto": source } : (source ?? {}));
+    const parse = ([path, text]: [string, unknown]): SchemaFile => {
+      if (typeof text === "string") return parseProto(path, text, budget);
+      throw new WirecolError("argument", "Schema.fromProto takes .proto text, or an object of paths and their texts.");
     };
-    for (const file of roots) visit(file.name);
-    this.#files = [...ordered];
-    for (const file of WELL_KNOWN) visit(file.proto.name);
-    this.registry = createFileRegistry(create(wkt.FileDescriptorSetSchema, { file: [...ordered] }));
+    return new Schema(nonEmpty(texts, ".proto file").map(parse));
   }
 
-  static fromDescriptorSet(sets: Uint8Array | readonly Uint8Array[]): Schema {
-    return new Schema([sets].flat().flatMap((bytes) => fromBinary(wkt.FileDescriptorSetSchema, bytes).file));
-  }
-
-  static fromDescriptors(...descriptors: (DescFile | DescMessage)[]): Schema {
-    const files = new Set(descriptors.map((desc) => (desc.kind === "file" ? desc : desc.file)));
+  /** From protobuf-es descriptors, such as generated code exports. Their whole files and imports come along. */
+  static fromDescriptors(...descriptors: readonly (DescFile | DescMessage)[]): Schema {
+    const files = new Set(nonEmpty(descriptors, "descriptor").map(fileOf));
     for (const file of files) for (const dependency of file.dependencies) files.add(dependency);
-    return new Schema([...files].map((file) => file.proto));
+    return new Schema(Array.from(files, ({ proto }) => ({ proto })));
   }
 
+  /** The message with this full name, or the only one whose name ends in it. */
   message(name: string): DescMessage {
-    const exact = this.registry.getMessage(name);
+    if (typeof name !== "string") throw new WirecolError("argument", "The name of a message must be a string.");
+    const exact = this.registry.getMessage(name.replace(/^\./, ""));
     if (exact) return exact;
-    const matches = this.messages().filter((message) => message.typeName.endsWith(`.${name}`));
+    const matching = (messages: DescMessage[]): DescMessage[] =>
+      messages.filter(({ typeName }) => typeName.endsWith(`.${name}`));
+    // A name means one of the user's own messages before it means one of Google's.
+    const messages = this.messages();
+    const own = messages.filter(({ typeName }) => !typeName.startsWith("google.protobuf."));
+    const matches = [own, messages, messagesOf(this.registry)].map(matching).find(({ length }) => length > 0) ?? [];
     if (matches.length === 1) return matches[0];
-    const names = this.messages().map((message) => message.typeName);
-    throw new WirecolError("argument", `The schema has no single message "${name}".${didYouMean(name, names)}`);
+    const names = (matches.length > 0 ? matches : messages).map(({ typeName }) => typeName);
+    if (matches.length === 0)
+      throw new WirecolError("argument", `The schema has no message ${quote(name)}.${didYouMean(name, names)}`);
+    const listed = names.slice(0, 10).join(", ") + (names.length > 10 ? ", ..." : "");
+    throw new WirecolError(
+      "argument",
+      `${names.length} messages are named ${quote(name)}. Give the full name: ${listed}.`,
+    );
   }
 
+  /** The messages of the schema's files and their imports, nested ones included and map entries left out. */
   messages(): DescMessage[] {
-    const own = new Set(this.#files);
-    return [...this.registry].filter(
-      (type): type is DescMessage => type.kind === "message" && own.has(type.file.proto),
-    );
+    return messagesOf(this.#own);
   }
 
+  /** The extensions of a message that the schema knows, by number. */
   extensionsOf(message: DescMessage): DescExtension[] {
-    if (message.proto.extensionRange.length === 0) return [];
-    return [...this.registry].filter(
-      (type): type is DescExtension => type.kind === "extension" && type.extendee.typeName === message.typeName,
-    );
+    this.#extensions ??= indexExtensions(this.#own);
+    return this.#extensions.get(message.typeName)?.slice() ?? [];
   }
 
+  /** The schema as a serialised `FileDescriptorSet`, each file after its imports. */
   toDescriptorSet(): Uint8Array {
-    return toBinary(wkt.FileDescriptorSetSchema, create(wkt.FileDescriptorSetSchema, { file: this.#files }));
+    const file = Array.from(this.#own.files, ({ proto }) => proto);
+    return toBinary(FileDescriptorSetSchema, create(FileDescriptorSetSchema, { file }));
   }
+}
+
+function messagesOf(registry: FileRegistry): DescMessage[] {
+  return [...registry].filter((type) => type.kind === "message");
+}
+
+function indexExtensions(registry: FileRegistry): Map<string, DescExtension[]> {
+  const byExtendee = new Map<string, DescExtension[]>();
+  const extensions = [...registry].filter((type) => type.kind === "extension");
+  for (const extension of extensions.sort((a, b) => a.number - b.number)) {
+    const list = byExtendee.get(extension.extendee.typeName) ?? [];
+    // Custom options may share a number, and a decoder can give it only one meaning.
+    if (list.at(-1)?.number !== extension.number) list.push(extension);
+    byExtendee.set(extension.extendee.typeName, list);
+  }
+  return byExtendee;
+}
+
+function nonEmpty<T>(items: readonly T[], what: string): readonly T[] {
+  if (items.length === 0) throw new WirecolError("argument", `A schema needs at least one ${what}.`);
+  return items;
+}
+
+function asBytes(input: Uint8Array | ArrayBuffer): Uint8Array {
+  if (ArrayBuffer.isView(input)) return new Uint8Array(input.buffer, input.byteOffset, input.byteLength);
+  if (input instanceof ArrayBuffer) return new Uint8Array(input);
+  throw new WirecolError("argument", "Schema.fromDescriptorSet takes bytes. For .proto text, use Schema.fromProto.");
+}
+
+function fileOf(descriptor: DescFile | DescMessage): DescFile {
+  const file = descriptor?.kind === "file" ? descriptor : descriptor?.file;
+  if (file?.kind === "file") return file;
+  throw new WirecolError("argument", "Schema.fromDescriptors takes protobuf-es descriptors of files or messages.");
 }

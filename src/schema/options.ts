@@ -1,0 +1,133 @@
+import { type DescMessage, type Message, mergeFromBinary, type Registry, toBinary } from "@bufbuild/protobuf";
+import { fromText } from "@bufbuild/protobuf/txtpb";
+import { FieldOptions_OptionTargetType as Target } from "@bufbuild/protobuf/wkt";
+import { MAX_NAME_LENGTH, MAX_SCHEMA_DEPTH } from "../limits.ts";
+import { didYouMean } from "../suggest.ts";
+import type { AnyField } from "./fields.ts";
+import type { Resolver } from "./resolver.ts";
+import { errorAt, type PendingOption, quote, type SchemaFile } from "./schema-file.ts";
+import { type Definition, type FileSymbols, lookUp } from "./symbols.ts";
+
+const TARGETS: Record<string, Target> = {
+  FileOptions: Target.TARGET_TYPE_FILE,
+  ExtensionRangeOptions: Target.TARGET_TYPE_EXTENSION_RANGE,
+  MessageOptions: Target.TARGET_TYPE_MESSAGE,
+  FieldOptions: Target.TARGET_TYPE_FIELD,
+  OneofOptions: Target.TARGET_TYPE_ONEOF,
+  EnumOptions: Target.TARGET_TYPE_ENUM,
+  EnumValueOptions: Target.TARGET_TYPE_ENUM_ENTRY,
+  ServiceOptions: Target.TARGET_TYPE_SERVICE,
+  MethodOptions: Target.TARGET_TYPE_METHOD,
+};
+
+/** An entry such as `[pb.cpp] { ... }` among the standard features of `features = { ... }`. These never nest. */
+const LANGUAGE_FEATURES = /\[[\w. ]*\][ :]*[{<][^{}<>]*[}>] ?[,;]?/g;
+
+/** What is needed to read an option that names extensions. */
+interface Extensions {
+  readonly registry: Registry;
+  readonly resolver: Resolver;
+  readonly scopeOf: (option: PendingOption) => Definition;
+}
+
+/** Sets the options that descriptor.proto declares. They come first, because features decide how types are built. */
+export function setStandardOptions(file: SchemaFile): void {
+  const options = file.source?.options.filter((option) => !namesExtension(option)) ?? [];
+  const withoutExtensions = (option: PendingOption): PendingOption =>
+    isCustom(option) ? { ...option, value: option.value.replace(LANGUAGE_FEATURES, "") } : option;
+  setOptions(file, options.map(withoutExtensions));
+}
+
+/** Sets the options that are extensions, once the schema's types exist. */
+export function setCustomOptions(symbols: FileSymbols, registry: Registry, makeResolver: () => Resolver): void {
+  const options = symbols.file.source?.options.filter(isCustom);
+  if (!options?.length) return;
+  const scopes = new Map<object | undefined, Definition>(symbols.messages.map((message) => [message.proto, message]));
+  const scopeOf = ({ scope }: PendingOption): Definition => scopes.get(scope) ?? symbols.package;
+  setOptions(symbols.file, options, { registry, resolver: makeResolver(), scopeOf });
+}
+
+function namesExtension({ name }: PendingOption): boolean {
+  return name.some((part) => part[0] === "(");
+}
+
+function isCustom(option: PendingOption): boolean {
+  return namesExtension(option) || (option.name[0] === "features" && option.value.includes("["));
+}
+
+/** Each option is rewritten as text format for its options message, whose parser checks and encodes the value. */
+function setOptions(file: SchemaFile, options: readonly PendingOption[], extensions?: Extensions): void {
+  const encoded = new Map<string, Uint8Array>();
+  const seen = new Map<Message, Set<string>>();
+  for (const option of options) {
+    const fail = (reason: string): never => {
+      throw errorAt(file, option.offset, `Option ${quote(option.name.join("."))}: ${reason}`);
+    };
+    if (option.name[0] === "features" && file.proto.syntax !== "editions") fail("only editions have features.");
+    const path = resolvePath(option, extensions, fail);
+    const name = path.map((field) => (field.kind === "extension" ? `[${field.typeName}]` : field.name)).join("{");
+    const { fieldKind } = path[path.length - 1];
+    if (fieldKind !== "list" && fieldKind !== "map") {
+      const names = seen.get(option.target) ?? new Set();
+      if (names.has(name)) fail("it is already set.");
+      seen.set(option.target, names.add(name));
+    }
+    const text = `${name}:${option.value}${"}".repeat(path.length - 1)}`;
+    const key = option.type.name + text;
+    let bytes = encoded.get(key);
+    try {
+      bytes ??= toBinary(
+        option.type,
+        fromText(option.type, text, { registry: extensions && registryFor(option, path, extensions) }),
+      );
+      mergeFromBinary(option.type, option.target, bytes);
+      encoded.set(key, bytes);
+    } catch (error) {
+      fail(`${(error as Error).message.slice(0, MAX_NAME_LENGTH)}.`);
+    }
+  }
+}
+
+/** The fields that the parts of an option's name stand for. */
+function resolvePath(
+  option: PendingOption,
+  extensions: Extensions | undefined,
+  fail: (reason: string) => never,
+): AnyField[] {
+  if (option.name.length > MAX_SCHEMA_DEPTH) fail(`its name has more than ${MAX_SCHEMA_DEPTH} parts.`);
+  let type: DescMessage | undefined = option.type;
+  return option.name.map((part) => {
+    if (!type) return fail(`only a singular message can have a part ${quote(part)}.`);
+    let field: AnyField | undefined;
+    if (part[0] === "(" && extensions) {
+      const { registry, resolver, scopeOf } = extensions;
+      const name = part.slice(1, -1);
+      field = registry.getExtension(resolver.extension(name, scopeOf(option)) ?? "");
+      if (!field) return fail(resolver.explainMissing(name, scopeOf(option), "extension"));
+      if (field.extendee.typeName !== type.typeName)
+        fail(`it extends ${field.extendee.typeName}, not ${type.typeName}.`);
+    } else {
+      field = type.fields.find(({ name }) => name === part);
+      if (!field) {
+        const names = type.fields.map(({ name }) => name);
+        return fail(`${type.name} has no such field.${didYouMean(part.slice(0, MAX_NAME_LENGTH), names)}`);
+      }
+    }
+    const targets = field.proto.options?.targets;
+    if (targets?.length && !targets.includes(TARGETS[option.type.name]))
+      fail("it cannot be set on this kind of declaration.");
+    type = field.fieldKind === "message" ? field.message : undefined;
+    return field;
+  });
+}
+
+/** Inside a `{ ... }` value, an extension may be named relative to the value's type. */
+function registryFor(option: PendingOption, path: AnyField[], { registry, resolver, scopeOf }: Extensions): Registry {
+  const valueType = path[path.length - 1].message?.typeName;
+  const scope = (valueType && lookUp(`.${valueType}`, scopeOf(option), () => true, "type")) || scopeOf(option);
+  return {
+    ...registry,
+    getExtension: (name: string) =>
+      registry.getExtension(name) ?? registry.getExtension(resolver.extension(name, scope) ?? ""),
+  };
+}

@@ -1,0 +1,118 @@
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { WirecolError } from "../../src/errors.ts";
+import { declaredDefault, mapEntryOf } from "../../src/schema/fields.ts";
+import { Schema } from "../../src/schema/schema.ts";
+import { HARD_FILES } from "./protoc.ts";
+
+const RUNS = Number(process.env.WIRECOL_FUZZ_RUNS ?? 600);
+const TIMEOUT = 30_000 + RUNS * 20;
+
+const TOKEN = /\w+|"(?:\\.|[^"\\\n])*"|\s+|./gs;
+const WORDS = [...new Set(Object.values(HARD_FILES).flatMap((text) => text.match(TOKEN)))];
+const ODDITIES = [
+  "\0",
+  "\ufeff",
+  "\ud800",
+  "/*",
+  "//",
+  "\\",
+  '"',
+  "-",
+  "0x",
+  "1e999",
+  "2147483647",
+  "536870912",
+  "9".repeat(30),
+];
+
+/** A seeded source of whole numbers below a bound. */
+function seeded(seed: number) {
+  let state = seed;
+  return (bound: number) => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return Math.floor((state / 2 ** 32) * bound);
+  };
+}
+
+/** Deletes, replaces, inserts, copies or cuts off, once or a few times. */
+function mutate<T>(original: readonly T[], below: (bound: number) => number, invent: (old: T) => T): T[] {
+  const items = [...original];
+  for (let edits = below(4) === 0 ? 2 + below(4) : 1; edits > 0 && items.length > 0; edits--) {
+    const at = below(items.length);
+    const from = below(items.length);
+    const edit = below(20);
+    if (edit < 3) items.splice(at, 1 + below(3));
+    else if (edit < 14) items[at] = invent(items[at]);
+    else if (edit < 16) items.splice(at, 0, invent(items[from]));
+    else if (edit < 19) items.splice(at, 0, ...items.slice(from, from + below(30)));
+    else items.length = at;
+  }
+  return items;
+}
+
+/** A file with all that it imports. */
+function withImports(name: string): Record<string, string> {
+  const imports = Object.keys(HARD_FILES).filter((other) => HARD_FILES[name].includes(`"${other}"`));
+  return Object.assign({ [name]: HARD_FILES[name] }, ...imports.map(withImports));
+}
+
+/** Whether the input loads. A refusal must be one of ours, and what loads must be usable throughout. */
+function survives(input: unknown, load: () => Schema, needsPlace: boolean): boolean {
+  let schema: Schema | undefined;
+  try {
+    schema = load();
+    for (const message of schema.messages()) {
+      for (const field of [...message.fields, ...schema.extensionsOf(message)]) {
+        declaredDefault(field);
+        if (field.fieldKind === "map" && mapEntryOf(field).fields.some(({ proto }) => !proto))
+          throw new Error("Broken map.");
+      }
+    }
+    Schema.fromDescriptorSet(schema.toDescriptorSet());
+    return true;
+  } catch (cause) {
+    if (!schema && cause instanceof WirecolError && (!needsPlace || (cause.file && cause.line && cause.column)))
+      return false;
+    throw new Error(`Failed on ${JSON.stringify(input)}`, { cause });
+  }
+}
+
+function expectBothOutcomes(run: () => boolean) {
+  let loaded = 0;
+  for (let i = 0; i < RUNS; i++) if (run()) loaded++;
+  if (process.env.WIRECOL_FUZZ_RUNS) console.log(`${loaded} of ${RUNS} inputs loaded; the rest were refused.`);
+  expect(loaded).toBeGreaterThan(0);
+  expect(loaded).toBeLessThan(RUNS);
+}
+
+test("mutated .proto text loads or is refused with its place", { timeout: TIMEOUT }, () => {
+  const below = seeded(1);
+  const pick = (items) => items[below(items.length)];
+  const seeds = Object.entries(HARD_FILES).map(([name, text]) => ({
+    name,
+    tokens: text.match(TOKEN),
+    files: withImports(name),
+  }));
+  // A token of the same sort usually still parses, and so reaches the linker.
+  const sortOf = (token) => [/^\d/, /^\w/, /^"/, /^\s/].findIndex((pattern) => pattern.test(token));
+  const bySort = new Map([-1, 0, 1, 2, 3].map((sort) => [sort, WORDS.filter((word) => sortOf(word) === sort)]));
+  const invent = (old) => pick(below(5) > 0 ? bySort.get(sortOf(old)) : pick([WORDS, ODDITIES]));
+  expectBothOutcomes(() => {
+    const { name, tokens, files } = pick(seeds);
+    const text = mutate(tokens, below, invent).join("");
+    return survives(text, () => Schema.fromProto({ ...files, [name]: text }), true);
+  });
+});
+
+test("a mutated descriptor set loads or is refused", { timeout: TIMEOUT }, () => {
+  const below = seeded(2);
+  const [two, three] = ["proto2.proto", "proto3.proto"].map((name) =>
+    Schema.fromProto(withImports(name)).toDescriptorSet(),
+  );
+  const seeds = [two, three, gzipSync(two)].map((set) => [...set]);
+  expectBothOutcomes(() => {
+    const bytes = mutate(seeds[below(seeds.length)], below, (old) => (below(2) ? old ^ (1 << below(8)) : below(256)));
+    return survives(bytes, () => Schema.fromDescriptorSet(new Uint8Array(bytes)), false);
+  });
+});
