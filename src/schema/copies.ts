@@ -65,8 +65,15 @@ function enumeration(proto: EnumDescriptorProto): unknown[] {
 function field(proto: FieldDescriptorProto): unknown[] {
   const type = proto.typeName ? proto.type === Type.GROUP : proto.type;
   const oneof = Object.hasOwn(proto, "oneofIndex") && proto.oneofIndex;
-  const { name, number, label, defaultValue } = proto;
-  return [name, number, label, type, oneof, Math.fround(Number(defaultValue)) || defaultValue, features(proto)];
+  const { name, number, label } = proto;
+  return [name, number, label, type, oneof, defaultOf(proto), features(proto)];
+}
+
+/** Compilers spell the same float with different digits. */
+function defaultOf({ type, typeName, defaultValue }: FieldDescriptorProto): string {
+  if (typeName || (type !== Type.FLOAT && type !== Type.DOUBLE)) return defaultValue;
+  const value = Number(defaultValue.replace("inf", "Infinity"));
+  return String(type === Type.FLOAT ? Math.fround(value) : value);
 }
 
 function features({ options }: { options?: { features?: FeatureSet } }): number[] {
