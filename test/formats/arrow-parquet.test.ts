@@ -120,7 +120,7 @@ test("Parquet picks an encoding for each nested leaf, in each of many row groups
   const columns = (await metadataOf(file)).rowGroup(15).columns();
   expect(columns.map((column) => [column.columnPath().join("."), Math.max(...column.encodings())])).toEqual([
     ["m.few", Encoding.RLE_DICTIONARY],
-    ["m.many", Encoding.RLE],
+    ["m.many", Encoding.DELTA_LENGTH_BYTE_ARRAY],
     ["m.rising", Encoding.DELTA_BINARY_PACKED],
     ["m.noise", Encoding.RLE],
   ]);

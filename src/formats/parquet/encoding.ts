@@ -1,8 +1,11 @@
 import { getBit } from "../../columns/bitmap.ts";
 import type { Column } from "../../columns/types.ts";
 
-/** A dictionary costs the library 40 to 100 ns a value, deltas 12 and plain numbers 4: each must earn its time. */
-export type ValueEncoding = "plain" | "delta" | "dictionary";
+/**
+ * A dictionary takes the library about four times as long as deltas, and deltas four times as long as plain numbers,
+ * so each must earn its time. `"lengths"` keeps lengths apart from text, which is both smaller and quicker to compress.
+ */
+export type ValueEncoding = "plain" | "delta" | "lengths" | "dictionary";
 
 /** Parquet packs deltas in blocks of at least this many. */
 const RUN = 32;
@@ -17,7 +20,7 @@ export function chooseEncoding(column: Column, present: Uint8Array | null): Valu
   if (rows.length < RUN) return "plain";
   if (offsets) {
     const hashes = rows.map((row) => hashBytes(values as Uint8Array, offsets[row], offsets[row + 1]));
-    return estimateDistinct(hashes, count) < count / 3 ? "dictionary" : "plain";
+    return estimateDistinct(hashes, count) < count / 3 ? "dictionary" : "lengths";
   }
   const numbers = rows.map((row) => Number(values[row]));
   const plainBits = 8 * values.BYTES_PER_ELEMENT;

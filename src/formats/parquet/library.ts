@@ -37,12 +37,19 @@ export function writeFile(
   settings: WriteSettings,
 ): Uint8Array {
   const { Compression, EnabledStatistics, Encoding, Table, WriterPropertiesBuilder } = library;
+  const encodings = {
+    plain: Encoding.PLAIN,
+    delta: Encoding.DELTA_BINARY_PACKED,
+    lengths: Encoding.DELTA_LENGTH_BYTE_ARRAY,
+    // For the values that come after the dictionary is full.
+    dictionary: Encoding.PLAIN,
+  };
   const rows = arrays.length > 0 ? batchMessage(arrays, arrays[0].length) : [];
   const table = Table.fromIPCStream(concatChunks([...schemaMessage(fields), ...rows, endOfStream()]));
   const properties = new WriterPropertiesBuilder()
     .setCompression(Compression.SNAPPY)
     .setDictionaryEnabled(settings.encoding === "dictionary")
-    .setEncoding(settings.encoding === "delta" ? Encoding.DELTA_BINARY_PACKED : Encoding.PLAIN)
+    .setEncoding(encodings[settings.encoding])
     .setStatisticsEnabled(settings.statistics ? EnabledStatistics.Chunk : EnabledStatistics.None)
     .setMaxRowGroupSize(2 ** 31 - 1)
     .build();

@@ -8,8 +8,8 @@ import { chooseEncoding } from "./encoding.ts";
 import { type ColumnChunk, extractChunk } from "./footer.ts";
 import { type Library, writeFile } from "./library.ts";
 
-/** The most that one column chunk may hold. The library keeps several copies, and traps when they pass 4 GiB. */
-export const MAX_CHUNK_BYTES = 2 ** 29;
+/** The most that one column chunk may hold. The library keeps up to nine copies, and traps at 4 GiB. */
+export const MAX_CHUNK_BYTES = 2 ** 28;
 
 /** A column, and the way to it from the row. */
 interface Step {
