@@ -31,6 +31,8 @@ export type Compression = "gzip" | "zlib" | "zstd";
 export interface ByteReader {
   /** Puts the next bytes at the start of `into` and says how many; 0 at the end. */
   readInto(into: Uint8Array): Promise<number>;
+  /** How many bytes there are to read, if that is known. Only a hint, for sizing buffers and refusing early. */
+  readonly size?: number;
   /** Called once, when no more will be read. */
   close?(): Promise<void>;
 }
@@ -67,6 +69,8 @@ export interface Sample {
 export interface ByteStream {
   readonly file?: string;
   readonly compression: Compression | null;
+  /** Its length, where the source tells. Only a hint. */
+  readonly size?: number;
   /** Whether a read has met the end. */
   readonly ended: boolean;
   /** Up to `length` bytes, which stay unread. Fewer, but at least `atLeast` (default 1), if a live source pauses. */
@@ -88,6 +92,10 @@ export interface Boundary {
 export interface ElementOptions {
   /** What to do with a top-level field: make it a record, gather it as context, pass over it, or count it as unknown. */
   roleOf(fieldNumber: number, wireType: number): "element" | "context" | "other" | "unknown";
+  /** Whether the elements are messages, whose fields show when a length is wrong. */
+  readonly messages?: boolean;
+  /** Told of each top-level field that is not an element, once. It may throw. */
+  onField?(fieldNumber: number, wireType: number, offset: number): void;
 }
 
 export interface BlockOptions {
@@ -102,6 +110,10 @@ export interface BlockOptions {
    * frames are walked but not handed on, so numbers stay right, and ranges that tile an input hold each record once.
    */
   readonly range?: { readonly start: number; readonly end: number };
+  /** Each record starts with a Confluent header, and a 32-bit length of -1 stands for an empty one: a tombstone. */
+  readonly confluent?: boolean;
+  /** A further test, of bounded cost, that bytes found after a damaged frame are a record. */
+  readonly isRecord?: (data: Uint8Array, start: number, end: number) => boolean;
   /** For `message` framing only. */
   readonly elements?: ElementOptions;
   /** Gives the memory for a block's `data`, at least this long and not necessarily zeroed: a place for a pool. */
@@ -153,7 +165,7 @@ export interface Block {
   };
 }
 
-/** What `frameSample` makes of the start of an input: `unwrap`ped, up to the first damaged frame. */
+/** What `frameSample` makes of the start of an input: `unwrap`ped, up to the first damaged frame unless skipping. */
 export interface FramedSample {
   /** The whole, sound records. */
   readonly records: RecordSpans;

@@ -1,0 +1,116 @@
+import { ByteList } from "./bytes.ts";
+import type { Block, BlockOptions, Damage, Framing } from "./types.ts";
+import type { Window } from "./window.ts";
+
+/** Finds the frames in a window. */
+export interface Framer {
+  /**
+   * Adds the whole records from `window.at` on and moves past them. Returns how many bytes must be there before
+   * another scan can get further, or DONE.
+   */
+  scan(window: Window, block: BlockBuilder): number;
+  /** The line at `window.at`, for framings that have lines. */
+  readonly line?: number;
+  /** The start of a frame that was moved past but is not yet accounted for. */
+  readonly openFrame?: number;
+  /** What there is of the record at `window.at`, after a scan that stopped there. */
+  partial(window: Window): Uint8Array | null;
+}
+
+export const DONE = 0;
+
+/** Gathers the records of the next block, and keeps count of all. Positions index the window. */
+export class BlockBuilder {
+  count = 0;
+  readonly context = new ByteList();
+  otherBytes = 0;
+  unknownBytes = 0;
+  /** Only frames that start in this range of offsets are kept. */
+  readonly rangeStart: number;
+  readonly rangeEnd: number;
+  #firstRecord: number;
+  #starts = new Int32Array(64);
+  #ends = new Int32Array(64);
+  #frames = new Float64Array(64);
+  #damage: Damage[] = [];
+  readonly #options: BlockOptions;
+
+  constructor(options: BlockOptions) {
+    this.#options = options;
+    this.#firstRecord = options.from?.record ?? 0;
+    this.rangeStart = options.range?.start ?? 0;
+    this.rangeEnd = options.range?.end ?? Infinity;
+  }
+
+  get isEmpty(): boolean {
+    return this.count === 0 && this.otherBytes === 0;
+  }
+
+  /** `frame` is the offset of the record's frame, which must be before `rangeEnd`. */
+  add(frame: number, start: number, end: number): void {
+    if (frame < this.rangeStart) this.#firstRecord++;
+    else this.#push(frame, start, end);
+  }
+
+  /** `at` is the position that reading goes on from. Returns whether it should. */
+  addDamage(damage: Omit<Damage, "index">, at: number): boolean {
+    const skipping = this.#options.onError === "skip";
+    // When failing, damage before the range counts too: there is no way past it.
+    if (skipping && damage.offset < this.rangeStart) this.#firstRecord++;
+    else {
+      this.#damage.push({ ...damage, index: this.count });
+      this.#push(damage.offset, at, at);
+    }
+    return skipping;
+  }
+
+  /** Makes a block of what was gathered, and starts the next. */
+  take(
+    head: Pick<Block, "file" | "framing" | "offset" | "line">,
+    data: Uint8Array,
+    end: Omit<Block["end"], "record">,
+  ): Block {
+    const { count, otherBytes, unknownBytes } = this;
+    const firstRecord = this.#firstRecord;
+    const block: Block = {
+      ...head,
+      records: { data, starts: this.#starts.slice(0, count), ends: this.#ends.slice(0, count) },
+      frames: this.#frames.slice(0, count),
+      firstRecord,
+      end: { ...end, record: firstRecord + count },
+      damage: this.#damage,
+      elements: readsElements(head.framing, this.#options)
+        ? { context: this.context.take(), otherBytes, unknownBytes }
+        : undefined,
+    };
+    this.#firstRecord += count;
+    this.#damage = [];
+    this.count = 0;
+    this.otherBytes = 0;
+    this.unknownBytes = 0;
+    return block;
+  }
+
+  #push(frame: number, start: number, end: number): void {
+    const index = this.count++;
+    if (index === this.#starts.length) this.#grow();
+    this.#starts[index] = start;
+    this.#ends[index] = end;
+    this.#frames[index] = frame;
+  }
+
+  #grow(): void {
+    const grown = <T extends Int32Array | Float64Array>(old: T, fresh: T): T => {
+      fresh.set(old);
+      return fresh;
+    };
+    const length = 4 * this.#starts.length;
+    this.#starts = grown(this.#starts, new Int32Array(length));
+    this.#ends = grown(this.#ends, new Int32Array(length));
+    this.#frames = grown(this.#frames, new Float64Array(length));
+  }
+}
+
+export function readsElements(framing: Framing, { elements }: BlockOptions): boolean {
+  return elements !== undefined && (framing === "message" || framing === "text");
+}

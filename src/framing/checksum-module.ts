@@ -1,0 +1,97 @@
+/** The inner loops of CRC32C and XXH64, in one small WebAssembly module with a memory of its own. */
+import type { Expr, I32 } from "../wasm/code.ts";
+import { forRange, increment, ret, whileLoop } from "../wasm/control.ts";
+import { encodeModule } from "../wasm/encode.ts";
+import { binary } from "../wasm/instruction.ts";
+import { ModuleBuilder } from "../wasm/module.ts";
+import { i32, i64 } from "../wasm/numeric.ts";
+
+const CASTAGNOLI = 0x82f63b78;
+const CRC_TABLES = 16;
+export const XXH_PRIME_1 = 0x9e3779b185ebca87n;
+export const XXH_PRIME_2 = 0xc2b2ae3d27d4eb4fn;
+
+/** The memory holds the CRC tables, then the four lanes of XXH64, then input. */
+const LANES_AT = CRC_TABLES * 1024;
+export const INPUT_AT = LANES_AT + 32;
+export const INPUT_BYTES = 2 ** 15;
+
+export interface ChecksumModule {
+  readonly memory: Uint8Array;
+  /** Entry `256 * n + byte` is the CRC of that byte followed by `n` zeros. */
+  readonly crcTables: Int32Array;
+  readonly lanes: BigUint64Array;
+  /** Continues a CRC, with no inversion before or after. */
+  crc32c(crc: number, at: number, end: number): number;
+  /** Mixes whole 32-byte stripes into `lanes`. */
+  xxh64(at: number, end: number): void;
+}
+
+let loaded: ChecksumModule | undefined;
+
+export function checksumModule(): ChecksumModule {
+  loaded ??= instantiate();
+  return loaded;
+}
+
+function instantiate(): ChecksumModule {
+  const module = new ModuleBuilder();
+  emitCrc32c(module);
+  emitXxh64(module);
+  const memory = new WebAssembly.Memory({ initial: 1, maximum: 1 });
+  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(encodeModule(module)), { env: { memory } });
+  const crcTables = new Int32Array(memory.buffer, 0, CRC_TABLES * 256);
+  for (let entry = 0; entry < crcTables.length; entry++) {
+    let crc = entry < 256 ? entry : crcTables[entry - 256];
+    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (CASTAGNOLI & -(crc & 1));
+    crcTables[entry] = crc;
+  }
+  return {
+    ...(exports as Pick<ChecksumModule, "crc32c" | "xxh64">),
+    memory: new Uint8Array(memory.buffer),
+    crcTables,
+    lanes: new BigUint64Array(memory.buffer, LANES_AT, 4),
+  };
+}
+
+/** Slicing by 16. Only four lookups of a step wait for the previous step, and they are folded in last. */
+function emitCrc32c(module: ModuleBuilder): void {
+  const lookup = (byte: I32, zeros: number): Expr<"i32"> => i32.load(i32.shl(byte, 2), zeros * 1024);
+  const crc32c = module.func("crc32c", { crc: "i32", at: "i32", end: "i32" }, "i32", ({ crc, at, end }) => {
+    const step = (width: number): Expr<"i32"> =>
+      Array.from({ length: width }, (_, zeros) => {
+        const index = width - 1 - zeros;
+        return lookup(index < 4 ? i32.and(i32.shrU(crc, 8 * index), 0xff) : i32.load8U(at, index), zeros);
+      }).reduce((sum, term) => i32.xor(sum, term));
+    return [
+      [16, 4].map((width) =>
+        whileLoop(i32.leU(i32.add(at, width), end), () => [
+          crc.set(i32.xor(crc, i32.load(at))),
+          crc.set(step(width)),
+          increment(at, width),
+        ]),
+      ),
+      forRange(
+        at,
+        at,
+        end,
+        1,
+        crc.set(i32.xor(i32.shrU(crc, 8), lookup(i32.and(i32.xor(crc, i32.load8U(at)), 0xff), 0))),
+      ),
+      ret(crc),
+    ];
+  });
+  module.export(crc32c);
+}
+
+function emitXxh64(module: ModuleBuilder): void {
+  const rotateLeft = binary("i64.rotl", 0x89, "i64", "i64", "i64");
+  const xxh64 = module.func("xxh64", { at: "i32", end: "i32" }, "void", ({ at, end }) => {
+    const rounds = [0, 8, 16, 24].map((lane) => {
+      const sum = i64.add(i64.load(LANES_AT + lane), i64.mul(i64.load(at, lane), XXH_PRIME_2));
+      return i64.store(LANES_AT + lane, i64.mul(rotateLeft(sum, 31), XXH_PRIME_1));
+    });
+    return forRange(at, at, end, 32, rounds);
+  });
+  module.export(xxh64);
+}

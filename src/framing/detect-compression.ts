@@ -1,0 +1,71 @@
+import { isSkippableFrame, loadUnpacker, signatureAt } from "./archive.ts";
+import { uint32LE } from "./bytes.ts";
+import { walksAsFields } from "./field-header.ts";
+import { frameSample } from "./sample.ts";
+import type { ByteStream, Compression, Framing, Sample } from "./types.ts";
+
+const SAMPLE_BYTES = 4096;
+/** The framings whose first bytes can be anything, a signature included. */
+const LOOKALIKES: readonly Framing[] = ["tfrecord", "delimited", "u32le", "message"];
+
+/**
+ * Tells the compression from the content. A signature alone does not settle it: a TFRecord of 559,903 bytes starts
+ * like gzip, and a message whose first field is 29 starts like zlib.
+ */
+export async function detectCompression(stream: ByteStream): Promise<Compression | "none"> {
+  for (let atLeast = 1; ; ) {
+    const sample = await stream.peek(SAMPLE_BYTES, atLeast);
+    const verdict = await judge(sample, sample.complete || sample.data.length === SAMPLE_BYTES);
+    if (verdict) return verdict;
+    atLeast = sample.data.length + 1;
+  }
+}
+
+/** `null` asks for more bytes, unless the sample is `final`. */
+async function judge(sample: Sample, final: boolean): Promise<Compression | "none" | null> {
+  const { data, complete } = sample;
+  const undecided = final ? "none" : null;
+  if (isSkippableFrame(data, 0)) {
+    const next = 8 + uint32LE(data, 4);
+    if (next + 4 <= data.length)
+      return isSkippableFrame(data, next) || signatureAt(data, next, next + 4) ? "zstd" : "none";
+    return final && !readsAsRecords(sample) ? "zstd" : undecided;
+  }
+  const format = signatureAt(data, 0, data.length);
+  if (format === null) return mayGrowIntoSignature(data) ? undecided : "none";
+  if (format === "zstd") return format;
+  const usual = format === "gzip" || data[0] === 0x78;
+  const plain = readsAsRecords(sample);
+  if (usual && !plain) return format;
+  const inflater = (await loadUnpacker(format))();
+  try {
+    for (const _ of inflater.push(data));
+    if (complete) inflater.finish();
+  } catch {
+    return "none";
+  }
+  return final ? format : null;
+}
+
+function mayGrowIntoSignature(data: Uint8Array): boolean {
+  if (data.length === 1 && (data[0] & 0x8f) === 8) return true;
+  const starts = [
+    [0x1f, 0x8b, 8],
+    [0x28, 0xb5, 0x2f],
+    [0x50 | (data[0] & 15), 0x2a, 0x4d],
+  ];
+  return starts.some((start) => data.every((byte, index) => byte === start[index]));
+}
+
+function readsAsRecords(sample: Sample): boolean {
+  return LOOKALIKES.some((framing) => {
+    const { records, partial, damage } = frameSample(sample, framing);
+    if (damage.length > 0) return false;
+    if (framing === "tfrecord") return true;
+    const { data, starts, ends } = records;
+    return (
+      starts.every((start, index) => walksAsFields(data, start, ends[index], ends[index])) &&
+      (partial === null || walksAsFields(partial, 0, Infinity, partial.length))
+    );
+  });
+}

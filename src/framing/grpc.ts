@@ -1,0 +1,79 @@
+import { MAX_RECORD_BYTES } from "../limits.ts";
+import { loadUnpacker, signatureAt, type Unpacker } from "./archive.ts";
+import { BlockBuilder } from "./block-builder.ts";
+import { ByteList, copyOf } from "./bytes.ts";
+import { type Fault, GRPC_HEADER_BYTES } from "./frame-reader.ts";
+import { MAX_DAMAGE_BYTES } from "./limits.ts";
+import type { Block, BlockOptions, Compression } from "./types.ts";
+import { DEFAULT_BLOCK_BYTES } from "./window.ts";
+
+/** Decompresses the gRPC messages whose flag says so. Their encoding was named in an HTTP header, so content tells. */
+export class GrpcExpander {
+  readonly #options: BlockOptions;
+  readonly #unpackers: Partial<Record<Compression, Unpacker>> = {};
+  readonly #data = new ByteList();
+
+  constructor(options: BlockOptions) {
+    this.#options = options;
+  }
+
+  /** Yields the block itself if nothing in it is compressed, else its records in blocks of the usual size. */
+  async *expand(block: Block): AsyncGenerator<Block> {
+    const { file, framing, frames, firstRecord, records } = block;
+    const { data, starts, ends } = records;
+    const damaged = new Map(block.damage.map((damage) => [damage.index, damage]));
+    const isCompressed = (start: number, index: number): boolean =>
+      data[start - GRPC_HEADER_BYTES] === 1 && !damaged.has(index);
+    if (!starts.some(isCompressed)) return yield block;
+    const { blockBytes = DEFAULT_BLOCK_BYTES } = this.#options;
+    const builder = new BlockBuilder({ from: { offset: frames[0], record: firstRecord } });
+    const output = this.#data;
+    for (let index = 0; index < starts.length; index++) {
+      const payload = data.subarray(starts[index], ends[index]);
+      const start = output.length;
+      let damage: Omit<Block["damage"][number], "index"> | undefined = damaged.get(index);
+      if (isCompressed(starts[index], index)) {
+        const format = signatureAt(payload, 0, payload.length);
+        if (format) this.#unpackers[format] ??= (await loadUnpacker(format))();
+        const fault = this.#decompress(payload, format);
+        if (fault) {
+          const frame = data.subarray(starts[index] - GRPC_HEADER_BYTES, ends[index]);
+          damage = { ...fault, offset: frames[index], length: frame.length, bytes: copyOf(frame, 0, MAX_DAMAGE_BYTES) };
+          output.length = start;
+        }
+      } else output.append(payload);
+      if (damage) builder.addDamage(damage, start);
+      else builder.add(frames[index], start, output.length);
+      if (output.length >= blockBytes || index + 1 === starts.length) {
+        yield builder.take({ file, framing, offset: null }, output.take(), {
+          offset: frames[index + 1] ?? block.end.offset,
+        });
+      }
+    }
+  }
+
+  #decompress(payload: Uint8Array, format: Compression | null): Fault | null {
+    if (payload.length === 0) return null;
+    if (!format) return { kind: "data", reason: "The gRPC message is compressed, but not with gzip, deflate or zstd." };
+    const unpacker = this.#unpackers[format] as Unpacker;
+    // It can serve the next message only if it gets to the end of this one.
+    this.#unpackers[format] = undefined;
+    const limit = this.#data.length + MAX_RECORD_BYTES;
+    try {
+      for (const piece of unpacker.push(payload)) {
+        if (this.#data.length + piece.length > limit) {
+          return { kind: "limit", reason: `The gRPC message expands past the limit of ${MAX_RECORD_BYTES} bytes.` };
+        }
+        this.#data.append(piece);
+      }
+      unpacker.finish();
+    } catch (error) {
+      return {
+        kind: "data",
+        reason: `The ${format} data of the gRPC message is corrupt: ${(error as Error).message}.`,
+      };
+    }
+    this.#unpackers[format] = unpacker;
+    return null;
+  }
+}

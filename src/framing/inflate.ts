@@ -1,0 +1,50 @@
+import {
+  Z_BUF_ERROR,
+  Z_NO_FLUSH,
+  Z_OK,
+  Z_STREAM_END,
+  ZStream,
+  zlibInflate,
+  zlibInflateInit2,
+  zlibInflateReset,
+} from "pako";
+import { CUT_OFF, type Unpacker } from "./archive.ts";
+
+const OUTPUT_BYTES = 2 ** 16;
+const WINDOW_BITS = { zlib: 15, gzip: 31 };
+
+/** gzip and zlib. Browsers' own `DecompressionStream` refuses every gzip member after the first. */
+export class Inflater implements Unpacker {
+  readonly #stream = new ZStream();
+  #inMember = false;
+
+  constructor(format: "gzip" | "zlib") {
+    zlibInflateInit2(this.#stream, WINDOW_BITS[format]);
+    this.#stream.output = new Uint8Array(OUTPUT_BYTES);
+  }
+
+  *push(chunk: Uint8Array): Generator<Uint8Array> {
+    const stream = this.#stream;
+    stream.input = chunk;
+    stream.next_in = 0;
+    stream.avail_in = chunk.length;
+    do {
+      if (!this.#inMember) {
+        // Tape and block devices pad a file with zeros.
+        for (; stream.avail_in > 0 && chunk[stream.next_in] === 0; stream.avail_in--) stream.next_in++;
+        if (stream.avail_in === 0) return;
+        zlibInflateReset(stream);
+      }
+      stream.next_out = 0;
+      stream.avail_out = OUTPUT_BYTES;
+      const status = zlibInflate(stream, Z_NO_FLUSH);
+      this.#inMember = status !== Z_STREAM_END;
+      if (this.#inMember && status !== Z_OK && status !== Z_BUF_ERROR) throw new Error(stream.msg || "invalid data");
+      if (stream.next_out > 0) yield stream.output.subarray(0, stream.next_out);
+    } while (stream.avail_in > 0 || stream.avail_out === 0);
+  }
+
+  finish(): void {
+    if (this.#inMember) throw new Error(CUT_OFF);
+  }
+}

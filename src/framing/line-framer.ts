@@ -1,0 +1,97 @@
+import { MAX_RECORD_BYTES } from "../limits.ts";
+import { type BlockBuilder, DONE, type Framer } from "./block-builder.ts";
+import { LostRange } from "./lost-range.ts";
+import type { BlockOptions } from "./types.ts";
+import type { Window } from "./window.ts";
+
+const LF = 0x0a;
+const CR = 0x0d;
+const SPACE = 0x20;
+export const HASH = 0x23;
+const SLASH = 0x2f;
+
+/** Frames the lines that hold a record: those that are neither blank nor a comment. */
+export class LineFramer implements Framer {
+  line: number;
+  /** How many bytes of the unfinished line are known to hold no line end. */
+  #searched = 0;
+  #lost: LostRange | null = null;
+
+  constructor({ from }: BlockOptions) {
+    this.line = from?.line ?? 1;
+  }
+
+  get openFrame(): number | undefined {
+    return this.#lost?.offset;
+  }
+
+  scan(window: Window, block: BlockBuilder): number {
+    const { data, end, offset, ended } = window;
+    const words = new DataView(data.buffer, data.byteOffset, end);
+    while (this.#lost || offset + window.at < block.rangeEnd) {
+      const stop = lineEnd(data, words, window.at + this.#searched, end);
+      if (stop - window.at > MAX_RECORD_BYTES) {
+        this.#lost ??= new LostRange(window, {
+          kind: "limit",
+          reason: `A line is longer than ${MAX_RECORD_BYTES} bytes.`,
+        });
+      }
+      this.#lost?.extend(window, stop);
+      // A CR waits for the next byte, which may be the LF that belongs to it.
+      const unfinished = !ended && (stop === end || (stop + 1 === end && data[stop] === CR));
+      this.#searched = unfinished ? stop - window.at : 0;
+      if (unfinished) return end - window.at + 1;
+      if (this.#lost) {
+        if (!block.addDamage({ ...this.#lost.toDamage(), line: this.line }, stop)) return DONE;
+        this.#lost = null;
+      }
+      const start = contentStart(data, window.at, stop);
+      if (start < stop) block.add(offset + window.at, start, stop);
+      window.at = Math.min(stop + 1, end);
+      if (stop === end) break;
+      this.line++;
+      if (data[stop] === CR && window.at < end && data[window.at] === LF) window.at++;
+    }
+    return DONE;
+  }
+
+  partial({ data, at, end }: Window): Uint8Array | null {
+    const start = contentStart(data, at, end);
+    return start < end ? data.subarray(start, end) : null;
+  }
+}
+
+function lineEnd(data: Uint8Array, words: DataView, from: number, end: number): number {
+  for (let at = from; at < end; at++) {
+    // Four bytes at a time while none of them is below 14.
+    for (; at + 4 < end; at += 4) {
+      const word = words.getInt32(at, true);
+      if (((word - 0x0e0e0e0e) & ~word & 0x80808080) !== 0) break;
+    }
+    if (data[at] === LF || data[at] === CR) return at;
+  }
+  return end;
+}
+
+/** The length of the white space at `at`. A byte-order mark counts, as joined files have one in the middle. */
+export function spaceAt(data: Uint8Array, at: number): number {
+  const byte = data[at];
+  if (byte === SPACE || byte === 0x09) return 1;
+  if (byte === 0xc2 && data[at + 1] === 0xa0) return 2;
+  return byte === 0xef && data[at + 1] === 0xbb && data[at + 2] === 0xbf ? 3 : 0;
+}
+
+/** Returns `end` for a line with no record. `//` is base64 too, but of a byte that starts no message. */
+function contentStart(data: Uint8Array, start: number, end: number): number {
+  let at = start;
+  while (at < end && spaceAt(data, at) > 0) at += spaceAt(data, at);
+  const comment = data[at] === HASH || (data[at] === SLASH && at + 1 < end && data[at + 1] === SLASH);
+  return comment || at > end ? end : at;
+}
+
+/** The number of line ends from `start` to `end`. */
+export function countLines(data: Uint8Array, start: number, end: number): number {
+  let count = 0;
+  for (let at = start; at < end; at++) if (data[at] === LF || (data[at] === CR && data[at + 1] !== LF)) count++;
+  return count;
+}

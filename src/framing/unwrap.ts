@@ -1,0 +1,68 @@
+import { copyOf } from "./bytes.ts";
+import { MAX_DAMAGE_BYTES } from "./limits.ts";
+import { LineDecoder, type LineFraming } from "./line-codecs.ts";
+import { countLines } from "./line-framer.ts";
+import { corruptPayloads, TFRECORD_HEADER_BYTES, TFRECORD_TRAILER_BYTES } from "./tfrecord.ts";
+import type { Block, Damage } from "./types.ts";
+
+/**
+ * The costly half of framing: checks TFRecord payloads and decodes lines of base64 and hex. In the block that comes
+ * back, each record is a message unless `damage` names it.
+ */
+export function unwrap(block: Block): Block {
+  const { framing } = block;
+  if (framing === "tfrecord") return checkPayloads(block);
+  return framing === "base64" || framing === "hex" ? decodeLines(block, framing) : block;
+}
+
+/** Gives the line of each record of a block that is not unwrapped. Ask in rising order. */
+export function lineFinder({ line, records }: Block): (index: number) => number | undefined {
+  let current = line;
+  let at = 0;
+  return (index) => {
+    if (current === undefined) return undefined;
+    current += countLines(records.data, at, records.starts[index]);
+    at = records.starts[index];
+    return current;
+  };
+}
+
+function checkPayloads(block: Block): Block {
+  const { data, starts, ends } = block.records;
+  const known = new Set(block.damage.map(({ index }) => index));
+  const reason = "The TFRecord payload does not match its checksum.";
+  const found = corruptPayloads(block.records)
+    .filter((index) => !known.has(index))
+    .map((index) => {
+      const frame = data.subarray(starts[index] - TFRECORD_HEADER_BYTES, ends[index] + TFRECORD_TRAILER_BYTES);
+      return damageOf(index, reason, block.frames[index], frame);
+    });
+  return withDamage(block, found);
+}
+
+function decodeLines(block: Block, framing: LineFraming): Block {
+  const { data, starts, ends } = block.records;
+  const decoder = new LineDecoder(framing, data.length);
+  const offsets = new Int32Array(starts.length + 1);
+  const lineOf = lineFinder(block);
+  const found: Damage[] = [];
+  for (let index = 0; index < starts.length; index++) {
+    if (starts[index] < ends[index] && !decoder.decode(data, starts[index], ends[index])) {
+      const offset = block.frames[index];
+      const text = data.subarray(offset - Number(block.offset), ends[index]);
+      found.push({ ...damageOf(index, decoder.fault, offset, text), line: lineOf(index) });
+    }
+    offsets[index + 1] = decoder.length;
+  }
+  const records = { data: decoder.output, starts: offsets.subarray(0, -1), ends: offsets.subarray(1) };
+  return withDamage({ ...block, records, offset: null }, found);
+}
+
+function damageOf(index: number, reason: string, offset: number, frame: Uint8Array): Damage {
+  return { index, kind: "data", reason, offset, length: frame.length, bytes: copyOf(frame, 0, MAX_DAMAGE_BYTES) };
+}
+
+function withDamage(block: Block, found: Damage[]): Block {
+  if (found.length === 0) return block;
+  return { ...block, damage: [...block.damage, ...found].sort((a, b) => a.index - b.index) };
+}

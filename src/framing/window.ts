@@ -1,0 +1,74 @@
+import { NO_BYTES } from "./bytes.ts";
+import type { BlockOptions, ByteStream } from "./types.ts";
+
+export const DEFAULT_BLOCK_BYTES = 2 ** 20;
+
+/** The part of an input that is in memory. The bytes from `at` to `end` have not been framed yet. */
+export class Window {
+  data: Uint8Array = NO_BYTES;
+  at = 0;
+  end = 0;
+  /** The offset of `data[0]`. */
+  offset: number;
+  /** Whether `end` is the end of the input. */
+  ended = false;
+  readonly #origin: number;
+  readonly #blockBytes: number;
+  readonly #allocate: (length: number) => Uint8Array;
+
+  constructor({ from, blockBytes = DEFAULT_BLOCK_BYTES, allocate }: BlockOptions) {
+    this.#origin = from?.offset ?? 0;
+    this.offset = this.#origin;
+    this.#blockBytes = blockBytes;
+    this.#allocate = (length) => (allocate ? allocate(length).subarray(0, length) : new Uint8Array(length));
+  }
+
+  /** Reads until `wanted` bytes are unframed or the input ends, and on to the end of the buffer if they come at once. */
+  async fill(bytes: ByteStream, wanted: number): Promise<void> {
+    while (this.end - this.at < wanted && !this.ended) {
+      if (this.at > 0 || this.end === this.data.length) this.#move(this.#capacity(bytes, wanted));
+      this.end += await bytes.read(this.data.subarray(this.end), 1);
+      this.ended = bytes.ended;
+    }
+  }
+
+  /** Gives away the framed bytes, in memory that the window will not touch again. */
+  release(bytes: ByteStream, wanted: number): Uint8Array {
+    const framed = this.data.subarray(0, this.at);
+    // The trickle of a live source would otherwise take a whole buffer for every few bytes.
+    if (framed.length < this.data.length / 8) return framed.slice();
+    const rest = this.data.subarray(this.at, this.end);
+    this.data = this.#allocate(this.ended ? rest.length : this.#capacity(bytes, wanted));
+    this.data.set(rest);
+    this.#rebase();
+    return framed;
+  }
+
+  /** Memory follows the bytes that exist, never a length that is only claimed: it doubles as they arrive. */
+  #capacity(bytes: ByteStream, wanted: number): number {
+    const held = this.end - this.at;
+    // One spare byte lets the same read meet the end.
+    const left = (bytes.size ?? 0) + this.#origin - this.offset - this.at + 1;
+    const sized = bytes.size !== undefined && left > held;
+    const roomy = wanted > held + 1 ? wanted + this.#blockBytes : Infinity;
+    const grown = sized && wanted <= left && roomy < Infinity ? roomy : Math.min(2 * held, roomy);
+    const capacity = Math.max(wanted > this.#blockBytes ? grown : 0, this.#blockBytes, held + 1);
+    return Math.min(capacity, sized ? left : 2 ** 31 - 1);
+  }
+
+  #move(capacity: number): void {
+    if (capacity === this.data.length) this.data.copyWithin(0, this.at, this.end);
+    else {
+      const rest = this.data.subarray(this.at, this.end);
+      this.data = this.#allocate(capacity);
+      this.data.set(rest);
+    }
+    this.#rebase();
+  }
+
+  #rebase(): void {
+    this.offset += this.at;
+    this.end -= this.at;
+    this.at = 0;
+  }
+}
