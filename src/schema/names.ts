@@ -1,6 +1,21 @@
+const LOWER_A = 97;
+const LOWER_Z = 122;
+const CASE_DISTANCE = 32;
+
 /** The default JSON name of a field: `user_id` gives `userId`. */
 export function jsonNameOf(name: string): string {
-  return name.includes("_") ? name.replace(/_+(.?)/g, (_, next: string) => next.toUpperCase()) : name;
+  let result = "";
+  let start = 0;
+  for (let at = name.indexOf("_"); at >= 0; at = name.indexOf("_", start)) {
+    result += name.slice(start, at);
+    start = at + 1;
+    const next = name.charCodeAt(start);
+    if (next >= LOWER_A && next <= LOWER_Z) {
+      result += String.fromCharCode(next - CASE_DISTANCE);
+      start++;
+    }
+  }
+  return result + name.slice(start);
 }
 
 /** The name of the message that holds a map field's entries: `by_id` gives `ByIdEntry`. */
