@@ -4,7 +4,7 @@ import { brIf, increment, loop, ret, select, when, whileLoop } from "../../wasm/
 import type { Func } from "../../wasm/module.ts";
 import { i32 } from "../../wasm/numeric.ts";
 import { v128 } from "../../wasm/simd.ts";
-import { Address, escapeTable, GUARDED_CELL } from "./layout.ts";
+import { Address, escapeTable, GUARDED_CELL, SLACK } from "./layout.ts";
 import { ascii, put, putIf, type WriterModule } from "./output.ts";
 import { ordinaryBytes, TEXT_PARAMS, type TextRoutine } from "./strings.ts";
 
@@ -16,6 +16,8 @@ const WIDE_SIGNS = [..."＝＋－＠"].map((sign) =>
   new TextEncoder().encode(sign).reduceRight((word, byte) => (word << 8) | byte),
 );
 const WIDE_LEAD = WIDE_SIGNS[0] & 0xff;
+
+const COPIED_BYTES = SLACK / 2;
 
 const SPAN = { at: "i32", end: "i32" } as const;
 type SpanTest = Func<typeof SPAN, "i32">;
@@ -29,8 +31,9 @@ function isOneOf(value: I32, choices: string | readonly number[]): Expr<"i32"> {
 export function cellRoutine(module: WriterModule, escapeText: TextRoutine): TextRoutine {
   const isFormula = formulaTest(module);
   return module.func("cell", TEXT_PARAMS, "i32", ({ out, at, end, escapes }, local) => {
-    const [bytes, scan, run, guarded] = [local("v128"), local("i32"), local("i32"), local("i32")];
+    const [bytes, scanned, run, guarded] = [local("v128"), local("i32"), local("i32"), local("i32")];
     const [first, quoted] = [local("i32"), local("i32")];
+    const length = i32.sub(end, at);
     const mayBeFormula = i32.or(i32.leU(first.tee(i32.load8U(at)), ascii("@")), i32.eq(first, WIDE_LEAD));
     return [
       when(i32.eq(at, end), [put(out, '""'), ret(out)]),
@@ -38,12 +41,18 @@ export function cellRoutine(module: WriterModule, escapeText: TextRoutine): Text
         guarded.set(isFormula.call({ at, end })),
         i32.store(Address.guardedCells, i32.add(i32.load(Address.guardedCells), guarded)),
       ]),
-      scan.set(at),
       loop((again) => [
-        bytes.set(v128.load(scan)),
+        bytes.set(v128.load(i32.add(at, scanned))),
+        // Most cells are short and need nothing, so the scan copies as far as there is sure to be room.
+        v128.store(i32.add(out, i32.and(scanned, COPIED_BYTES - 1)), bytes),
         run.set(ordinaryBytes(module, bytes, NEED_QUOTES)),
-        when(i32.ltU(run, i32.sub(end, scan)), [increment(scan, 16), brIf(again, i32.eq(run, 16)), quoted.set(1)]),
+        when(i32.ltU(i32.add(scanned, run), length), [
+          increment(scanned, 16),
+          brIf(again, i32.eq(run, 16)),
+          quoted.set(1),
+        ]),
       ]),
+      when(i32.and(i32.eqz(i32.or(quoted, guarded)), i32.leU(length, COPIED_BYTES)), ret(i32.add(out, length))),
       putIf(out, '"', quoted),
       putIf(out, "'", guarded),
       out.set(escapeText.call({ out, at, end, escapes: escapeTable("cell") })),

@@ -1,16 +1,16 @@
-import type { Expr, I32, Local, Statement } from "../../wasm/code.ts";
-import { increment, ret, select, when } from "../../wasm/control.ts";
+import type { Expr, Local, Statement } from "../../wasm/code.ts";
+import { increment, ret, select, when, whileLoop } from "../../wasm/control.ts";
 import type { Func, NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { i8x16, i64x2, v128 } from "../../wasm/simd.ts";
 import { ASCII_ZEROS, magnitude, splitDigits, spreadDigits, type UnsignedRoutine } from "./integers.ts";
-import { Address, Node } from "./layout.ts";
+import { Node } from "./layout.ts";
 import { ascii, type Out, put, putIf, putStored, type WriterModule } from "./output.ts";
-import { type Scaled, scaleBy64Bits, scaleBy128Bits, toShortestDecimal } from "./shortest.ts";
+import { type Scaled, scaleFloat32, scaleFloat64, toShortestDecimal } from "./shortest.ts";
 
 const FORMATS = {
-  float32: { fractionBits: 23, exponentBits: 8, maxDigits: 9, scale: scaleBy64Bits },
-  float64: { fractionBits: 52, exponentBits: 11, maxDigits: 17, scale: scaleBy128Bits },
+  float32: { fractionBits: 23, exponentBits: 8, maxDigits: 9, scale: scaleFloat32 },
+  float64: { fractionBits: 52, exponentBits: 11, maxDigits: 17, scale: scaleFloat64 },
 } as const;
 
 /** Where JavaScript changes to exponents: these are the places of the point in 0.000001 and 100000000000000000000. */
@@ -48,7 +48,7 @@ export function floatRoutine(
       exponent.set(i32.and(i32.wrap(i64.shrU(bits, fractionBits)), maxExponent)),
       when(i32.eq(exponent, maxExponent), [
         putStored(out, node, Node.quote),
-        when(i64.eqz(significand), [sign, put(out, "Infi"), put(out, "nity")], put(out, "NaN")),
+        when(i64.eqz(significand), [sign, put(out, "Infinity")], put(out, "NaN")),
         putStored(out, node, Node.quote),
         ret(out),
       ]),
@@ -71,10 +71,6 @@ export function floatRoutine(
   });
 }
 
-function powerOfTen(exponent: I32): Expr<"i64"> {
-  return i64.load(i32.shl(exponent, 3), Address.powersOfTen);
-}
-
 function toDigits(
   module: WriterModule,
   decimal: Scaled,
@@ -85,15 +81,20 @@ function toDigits(
   const { significand, exponent } = decimal;
   const { first, rest, count, point } = digits;
   const middle = local("i64");
+  const isShort = (by: number): Expr<"i32"> => i64.ltU(significand, 10n ** BigInt(maxDigits - by));
+  const timesTen = i64.mul(significand, 10);
   const lowHalves = [0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23];
   const join = (a: Expr<"i64">, b: Expr<"i64">): Statement =>
     rest.set(i8x16.shuffle(i64x2.splat(a), i64x2.splat(b), lowHalves));
   return [
-    // 1233 / 4096 is log10(2): the length in bits gives the length in digits, or one less.
-    count.set(i32.shrU(i32.mul(i32.sub(64, i32.wrap(i64.clz(significand))), 1233), 12)),
-    increment(count, i64.geU(significand, powerOfTen(count))),
-    point.set(i32.add(count, exponent)),
-    significand.set(i64.mul(significand, powerOfTen(i32.sub(maxDigits, count)))),
+    // Only subnormals and a few floats are more than one digit short.
+    point.set(i32.add(exponent, maxDigits)),
+    when(
+      isShort(2),
+      whileLoop(isShort(2), () => [significand.set(timesTen), increment(point, -1)]),
+    ),
+    point.set(i32.sub(point, isShort(1))),
+    significand.set(select("i64", isShort(1), timesTen, significand)),
     maxDigits === 9
       ? [splitDigits(significand, first), spreadDigits(significand), join(significand, i64.const(0))]
       : [

@@ -2,6 +2,7 @@ import type { Expr, I64, Local, Statement } from "../../wasm/code.ts";
 import { increment, ret, select, when } from "../../wasm/control.ts";
 import type { Func, NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
+import { Address } from "./layout.ts";
 import { type Out, putIf, type WriterModule } from "./output.ts";
 
 export const ASCII_ZEROS = 0x3030_3030_3030_3030n;
@@ -9,20 +10,12 @@ export const EIGHT_DIGITS = 100_000_000;
 
 export type UnsignedRoutine = Func<{ out: "i32"; value: "i64" }, "i32">;
 
-/**
- * Replaces a number below 10^8 with its eight digits, one a byte and the first one lowest. Each step divides all the
- * lanes of the word at once, by a reciprocal that is exact in their range, and splits each into quotient and remainder.
- */
+/** Replaces a number below 10^8 with its eight digits, one a byte and the first one lowest. */
 export function spreadDigits(word: Local<"i64">): Statement {
-  const split = (divisor: bigint, reciprocal: number, shift: number, mask: bigint, laneBits: bigint): Statement => {
-    const quotients = i64.and(i64.shrU(i64.mul(word, reciprocal), shift), mask);
-    return word.set(i64.sub(i64.shl(word, laneBits), i64.mul(quotients, (divisor << laneBits) - 1n)));
-  };
-  return [
-    split(10_000n, 109_951_163, 40, -1n, 32n),
-    split(100n, 10_486, 20, 0x0000_007f_0000_007fn, 16n),
-    split(10n, 103, 10, 0x000f_000f_000f_000fn, 8n),
-  ];
+  // This reciprocal of 10,000 is exact in that range.
+  const high = i64.shrU(i64.mul(word, 109_951_163), 40);
+  const digits = (number: I64): Expr<"i64"> => i64.load32U(i32.shl(i32.wrap(number), 2), Address.fourDigits);
+  return word.set(i64.or(digits(high), i64.shl(digits(i64.sub(word, i64.mul(high, 10_000))), 32)));
 }
 
 /** Leaves the last eight digits in `value` and moves the others to `high`. */

@@ -11,8 +11,8 @@ export const ESCAPE_NAMES = Object.keys(ESCAPES) as EscapeName[];
 
 /** Output is handed to the host in chunks of about this size, so that it stays in cache however long a row is. */
 const CHUNK_BYTES = 1 << 18;
-/** More than any routine writes between two checks for room, and than any load reads past its data. */
-export const SLACK = 256;
+/** A power of two, more than is written between two checks for room and than any load reads past its data. */
+export const SLACK = 1024;
 
 let top = 0;
 function reserve(bytes: number): number {
@@ -25,10 +25,10 @@ export const Address = {
   guardedCells: reserve(16),
   /** Vector constants, 16 bytes each. */
   vectors: reserve(32 * 16),
-  /** 10^0 to 10^19. */
-  powersOfTen: reserve(20 * 8),
   /** The leading 128 bits of each power of ten from `MIN_POWER`, rounded up, low half first. */
   significands: reserve((MAX_POWER - MIN_POWER + 1) * 16),
+  /** The digits of 0000 to 9999, one a byte. */
+  fourDigits: reserve(10_000 * 4),
   escapes: reserve(ESCAPE_NAMES.length * ESCAPE_ENTRIES * 8),
   output: reserve(CHUNK_BYTES),
   outputLimit: reserve(SLACK),

@@ -5,7 +5,7 @@ import type { FormatOptions, Piece } from "../format.ts";
 import { escapeTable, NAME_ENTRY_BYTES, NODE_BYTES, NODE_KINDS, Node, type NodeKind } from "./layout.ts";
 import { nameTable } from "./names.ts";
 import { prepareColumn } from "./prepare.ts";
-import { ESCAPES, shortText } from "./spelling.ts";
+import { ESCAPES } from "./spelling.ts";
 import { type Writer, withWriter } from "./writer.ts";
 
 /** JSON on its own, or within a quoted CSV cell. */
@@ -37,7 +37,6 @@ export interface Slot {
 const BRACKETS: Partial<Record<DataType["kind"], string>> = { struct: "{}", map: "{}", list: "[]" };
 /** The kinds that JSON does not quote, as values. */
 const BARE: ReadonlySet<DataType["kind"]> = new Set(["bool", "int32", "uint32", "float32", "float64", "json"]);
-const utf8 = new TextEncoder();
 
 export function hasValue({ length, validity }: Column): boolean {
   return length > 0 && (validity === null || hasSetBit(validity));
@@ -65,14 +64,11 @@ export function writeRows(
   return withWriter((writer) => {
     const nodes = new NodeBuilder(writer, options);
     const root = writer.allocate(NODE_BYTES);
-    nodes.store(root, { kind: "struct", prefix: open, suffix: close, ...nodes.addAll(slots) });
+    nodes.describeBare(root, "struct", open, close);
+    nodes.addChildren(root, slots);
     return { ...writer.write(root, rows), escapedStrings: nodes.escapedStrings };
   });
 }
-
-type Addresses = Partial<Record<"validity" | "values" | "offsets" | "first" | "last" | "escapes", number>>;
-type Contents = Addresses & { readonly kind: NodeKind };
-type NodeData = Contents & Record<"prefix" | "suffix", string> & Partial<Record<"ifNull" | "quote", string>>;
 
 class NodeBuilder {
   escapedStrings = 0;
@@ -84,81 +80,81 @@ class NodeBuilder {
     this.#options = options;
   }
 
-  addAll(slots: readonly Slot[]): Addresses {
+  /** A node with no column of its own. */
+  describeBare(node: number, kind: NodeKind, prefix: string, suffix: string): void {
+    this.#writer.set(node, Node.kind, NODE_KINDS.indexOf(kind));
+    this.#writer.set(node, Node.validity, 0);
+    this.#writer.setPrefix(node, prefix);
+    this.#writer.setShortText(node, Node.suffix, suffix);
+  }
+
+  addChildren(parent: number, slots: readonly Slot[]): void {
     const first = this.#writer.allocate(slots.length * NODE_BYTES);
-    for (const [index, slot] of slots.entries()) this.store(first + index * NODE_BYTES, this.#node(slot));
-    return { first, last: first + slots.length * NODE_BYTES };
+    this.#writer.set(parent, Node.first, first);
+    this.#writer.set(parent, Node.last, first + slots.length * NODE_BYTES);
+    for (let index = 0; index < slots.length; index++) this.#describe(first + index * NODE_BYTES, slots[index]);
   }
 
-  store(address: number, node: NodeData): void {
-    const text = utf8.encode(node.prefix);
-    const prefix = this.#writer.copy(text, text.length);
-    const { view } = this.#writer;
-    view.setUint32(address + Node.kind, NODE_KINDS.indexOf(node.kind), true);
-    view.setUint32(address + Node.prefix, prefix, true);
-    view.setUint32(address + Node.prefixLength, text.length, true);
-    for (const member of ["validity", "values", "offsets", "first", "last", "escapes"] as const) {
-      view.setUint32(address + Node[member], node[member] ?? 0, true);
-    }
-    for (const member of ["suffix", "ifNull", "quote"] as const) {
-      view.setBigUint64(address + Node[member], shortText(node[member] ?? ""), true);
-    }
-  }
-
-  #node(slot: Slot): NodeData {
+  #describe(node: number, slot: Slot): void {
+    const writer = this.#writer;
     const { before, after, ifNull, dialect, cell } = slot;
-    if (!slot.column) return { kind: "nothing", prefix: before, suffix: after };
+    if (!slot.column) {
+      this.describeBare(node, "nothing", before, after);
+      return;
+    }
     const { column, escaped } = prepareColumn(slot.column, this.#options);
     this.escapedStrings += escaped;
-    const { type, length, validity } = column;
-    const [open, close] = delimiters(type, slot);
-    return {
-      ...this.#contents(column, dialect),
-      validity: validity ? this.#writer.copy(validity, (length + 7) >>> 3) : 0,
-      prefix: before + open,
-      suffix: close + after,
-      ifNull,
-      quote: cell === undefined ? dialect.quote : "",
-      escapes: cell ?? escapeTable(type.kind === "json" ? dialect.json : dialect.string),
-    };
+    const [open, close] = delimiters(column.type, slot);
+    writer.setPrefix(node, before + open);
+    writer.setShortText(node, Node.suffix, close + after);
+    writer.setShortText(node, Node.ifNull, ifNull);
+    writer.setShortText(node, Node.quote, cell === undefined ? dialect.quote : "");
+    writer.set(node, Node.escapes, cell ?? escapeTable(column.type.kind === "json" ? dialect.json : dialect.string));
+    writer.setArray(node, Node.validity, column.validity, (column.length + 7) >>> 3);
+    writer.setArray(node, Node.offsets, column.offsets, column.length + 1);
+    writer.set(node, Node.kind, NODE_KINDS.indexOf(this.#addValues(node, column, dialect)));
   }
 
-  #contents({ type, length, offsets, values, children }: Column, dialect: Dialect): Contents {
-    const copy = (array: Column["values"], count: number): number =>
-      array ? this.#writer.copy(array, count * array.BYTES_PER_ELEMENT) : 0;
+  #addValues(node: number, { type, length, offsets, values, children }: Column, dialect: Dialect): NodeKind {
+    const writer = this.#writer;
     const element = (column: Column): Slot => ({ column, before: "", after: ",", ifNull: "null,", dialect });
     switch (type.kind) {
       case "bool":
-        return { kind: "bool", values: copy(values, (length + 7) >>> 3) };
+        writer.setArray(node, Node.values, values, (length + 7) >>> 3);
+        return "bool";
       case "enum":
       case "oneof": {
         const table = nameTable(type.names);
-        const first = copy(table, table.length);
-        return { kind: "name", values: copy(values, length), first, last: first + type.names.size * NAME_ENTRY_BYTES };
+        const first = writer.setArray(node, Node.first, table, table.length);
+        writer.set(node, Node.last, first + type.names.size * NAME_ENTRY_BYTES);
+        writer.setArray(node, Node.values, values, length);
+        return "name";
       }
       case "string":
       case "json":
       case "bytes":
       case "message":
-        return {
-          kind: type.kind === "string" || type.kind === "json" ? "text" : "bytes",
-          offsets: copy(offsets, length + 1),
-          values: copy(values, (offsets as Int32Array)[length]),
-        };
+        writer.setArray(node, Node.values, values, (offsets as Int32Array)[length]);
+        return type.kind === "string" || type.kind === "json" ? "text" : "bytes";
       case "timestamp":
       case "duration":
-        return { kind: type.kind, values: copy(children[0].values, length), first: copy(children[1].values, length) };
+        writer.setArray(node, Node.values, children[0].values, length);
+        writer.setArray(node, Node.first, children[1].values, length);
+        return type.kind;
       case "struct":
-        return { kind: "struct", ...this.addAll(memberSlots(type.fields, children, dialect)) };
+        this.addChildren(node, memberSlots(type.fields, children, dialect));
+        return "struct";
       case "list":
-        return { kind: "list", offsets: copy(offsets, length + 1), ...this.addAll(children.map(element)) };
+        this.addChildren(node, children.map(element));
+        return "list";
       case "map": {
         const [key, value] = children[0].children.map(element);
-        const entry = this.addAll([{ ...key, after: ":", isKey: true }, value]);
-        return { kind: "list", offsets: copy(offsets, length + 1), ...entry };
+        this.addChildren(node, [{ ...key, after: ":", isKey: true }, value]);
+        return "list";
       }
       default:
-        return { kind: type.kind, values: copy(values, length) };
+        writer.setArray(node, Node.values, values, length);
+        return type.kind;
     }
   }
 }

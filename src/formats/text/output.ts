@@ -8,14 +8,16 @@ import { type Func, ModuleBuilder } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { v128 } from "../../wasm/simd.ts";
 import { Address } from "./layout.ts";
-import { shortText } from "./spelling.ts";
 
 export type Out = Local<"i32">;
+type Flush = Func<{ end: "i32" }, "void">;
 
 /** The writer's module, with the constants that its routines ask for. */
 export class WriterModule extends ModuleBuilder {
   readonly vectors: (readonly number[])[] = [];
-  readonly #flush: Func<{ end: "i32" }, "void"> = this.import("flush", { end: "i32" }, "void");
+  readonly #hostFlush: Flush = this.import("flush", { end: "i32" }, "void");
+  /** V8 prepares a call to an import ahead of the branch around it; a call to this costs nothing until it is made. */
+  readonly #flush: Flush = this.func("callFlush", { end: "i32" }, "void", (end) => this.#hostFlush.call(end));
 
   /** Afterwards `SLACK` bytes can be written. */
   makeRoom(out: Out): Statement {
@@ -40,9 +42,14 @@ export function ascii(character: string): number {
   return character.charCodeAt(0);
 }
 
-/** Writes up to seven ASCII characters. */
+/** Up to eight ASCII characters as the word that holds them in memory. */
+export function asciiWord(text: string): bigint {
+  return [...text].reduceRight((word, character) => (word << 8n) | BigInt(ascii(character)), 0n);
+}
+
+/** Writes up to eight ASCII characters. */
 export function put(out: Out, text: string): Statement {
-  const store = text.length === 1 ? i32.store8(out, ascii(text)) : i64.store(out, shortText(text));
+  const store = text.length === 1 ? i32.store8(out, ascii(text)) : i64.store(out, asciiWord(text));
   return [store, increment(out, text.length)];
 }
 
@@ -53,5 +60,9 @@ export function putIf(out: Out, character: string, flag: I32): Statement {
 
 /** Writes the short text that is stored at an address. */
 export function putStored(out: Out, address: I32, offset: number): Statement {
-  return [i64.store(out, i64.load(address, offset)), increment(out, i32.load8U(address, offset + 7))];
+  return [i64.store(out, i64.load(address, offset)), increment(out, storedLength(address, offset))];
+}
+
+export function storedLength(address: I32, offset: number): Expr<"i32"> {
+  return i32.load8U(address, offset + 7);
 }

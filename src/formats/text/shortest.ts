@@ -4,7 +4,7 @@
  * from 1 to 10 wide. It then holds at least one integer and at most one multiple of ten.
  */
 import type { Expr, I64, Local, Statement } from "../../wasm/code.ts";
-import { select } from "../../wasm/control.ts";
+import { select, when } from "../../wasm/control.ts";
 import type { NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { Address, MIN_POWER } from "./layout.ts";
@@ -21,11 +21,16 @@ export interface Scaled {
   readonly exponent: Local<"i32">;
 }
 
+type Interval = Record<"lower" | "exact" | "upper", Local<"i64">>;
+
 /**
- * Multiplies `value` in place by the table entry at `power`, and keeps the integer part with its lowest bit set if
+ * Multiplies each value in place by the table entry at `power`, and keeps the integer part with its lowest bit set if
  * there was a fraction. Comparing that with an even number gives the same answer as the exact product would.
  */
-export type Scaler = (value: Local<"i64">, power: Local<"i32">, local: NewLocal) => Statement;
+export type Scaler = (interval: Interval, power: Local<"i32">, local: NewLocal) => Statement;
+
+/** More than the error of an estimated fraction, in units of 2^-32. */
+const MARGIN = 8;
 
 const lowHalf = (word: I64): Expr<"i64"> => i64.extendU(i32.wrap(word));
 const highHalf = (word: I64): Expr<"i64"> => i64.shrU(word, 32);
@@ -33,7 +38,7 @@ const highHalf = (word: I64): Expr<"i64"> => i64.shrU(word, 32);
 const roundToOdd = (integer: I64, fraction: I64): Expr<"i64"> => i64.or(integer, i64.extendU(i64.gtU(fraction, 1)));
 
 /** For values below 2^60. WebAssembly has no wide multiplication, so this is long multiplication in 32-bit limbs. */
-export const scaleBy128Bits: Scaler = (value, power, local) => {
+function multiplyInFull(value: Local<"i64">, power: Local<"i32">, local: NewLocal): Statement {
   const [low, high, carry, column, third] = Array.from({ length: 5 }, () => local("i64"));
   const limb = (index: number): Expr<"i64"> => i64.load32U(power, 4 * index);
   // `high` has 28 bits, so its products leave room in `carry` for all that is carried.
@@ -51,15 +56,42 @@ export const scaleBy128Bits: Scaler = (value, power, local) => {
     nextColumn(3),
     value.set(roundToOdd(carry, i64.or(i64.shl(column, 32), third))),
   ];
+}
+
+/** Estimates one product to 32 bits of fraction and reaches the ends from there. That decides nearly every case. */
+export const scaleFloat64: Scaler = ({ lower, exact, upper }, power, local) => {
+  const [integer, fraction, below, above] = Array.from({ length: 4 }, () => local("i64"));
+  const limb = (index: number): Expr<"i64"> => i64.load32U(power, 4 * index);
+  const [low, high] = [lowHalf(exact), highHalf(exact)];
+  // The ends are at most 32 away.
+  const distance = (from: I64, to: I64): Expr<"i64"> =>
+    i64.shrU(i64.mul(i64.shrU(i64.load(power, 8), 6), i64.sub(to, from)), 26);
+  const nearlyWhole = (estimate: I64): Expr<"i32"> => i32.ltU(i32.add(i32.wrap(estimate), MARGIN), 2 * MARGIN);
+  const withFraction = (estimate: I64): Expr<"i64"> => i64.or(i64.add(integer, i64.shrS(estimate, 32)), 1);
+  const cross = i64.mul(limb(3), low);
+  return [
+    fraction.set(i64.add(highHalf(i64.mul(limb(1), high)), highHalf(i64.mul(limb(2), low)))),
+    fraction.set(i64.add(fraction, i64.add(i64.mul(limb(2), high), lowHalf(cross)))),
+    integer.set(i64.add(i64.mul(limb(3), high), highHalf(cross))),
+    below.set(i64.sub(fraction, distance(lower, exact))),
+    above.set(i64.add(fraction, distance(exact, upper))),
+    when(
+      [below, fraction, above].map(nearlyWhole).reduce(i32.or),
+      [lower, exact, upper].map((value) => multiplyInFull(value, power, local)),
+      [lower.set(withFraction(below)), exact.set(withFraction(fraction)), upper.set(withFraction(above))],
+    ),
+  ];
 };
 
-/** For values below 2^32, which need only the upper half of the entry, rounded up in turn. */
-export const scaleBy64Bits: Scaler = (value, power, local) => {
+/** The values are below 2^32, and need only the upper half of the entry, rounded up in turn. */
+export const scaleFloat32: Scaler = (interval, power, local) => {
   const entry = local("i64");
   return [
     entry.set(i64.add(i64.load(power, 8), 1)),
-    value.set(i64.add(i64.mul(highHalf(entry), value), highHalf(i64.mul(lowHalf(entry), value)))),
-    value.set(roundToOdd(highHalf(value), lowHalf(value))),
+    Object.values(interval).map((value) => [
+      value.set(i64.add(i64.mul(highHalf(entry), value), highHalf(i64.mul(lowHalf(entry), value)))),
+      value.set(roundToOdd(highHalf(value), lowHalf(value))),
+    ]),
   ];
 };
 
@@ -78,7 +110,8 @@ export function toShortestDecimal(number: Scaled, narrow: Local<"i32">, scale: S
     exact.set(i64.shl(significand, 2)),
     lower.set(i64.add(i64.sub(exact, 2), i64.extendU(narrow))),
     upper.set(i64.add(exact, 2)),
-    [lower, exact, upper].map((value) => [value.set(i64.shl(value, shift)), scale(value, power, local)]),
+    [lower, exact, upper].map((value) => value.set(i64.shl(value, shift))),
+    scale({ lower, exact, upper }, power, local),
     // Ties are read as the even float, so the ends do not belong to an odd one.
     open.set(i64.and(significand, 1)),
     lower.set(i64.add(lower, open)),
@@ -87,8 +120,6 @@ export function toShortestDecimal(number: Scaled, narrow: Local<"i32">, scale: S
     exponent.set(decimalExponent),
   ];
 }
-
-type Interval = Record<"lower" | "exact" | "upper", Local<"i64">>;
 
 /** Takes the multiple of ten if the interval has one, else its integer nearest to the float. A branch would be a toss-up. */
 function chooseDigits(digits: Local<"i64">, { lower, exact, upper }: Interval, local: NewLocal): Statement {

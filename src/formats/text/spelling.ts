@@ -27,9 +27,8 @@ export const ESCAPES = {
 
 export type EscapeName = keyof typeof ESCAPES;
 
-/** Packs up to seven ASCII characters into a word, first one lowest, with their count in the top byte. */
-export function shortText(text: string): bigint {
-  let word = 0n;
-  for (let at = text.length - 1; at >= 0; at--) word = (word << 8n) | BigInt(text.charCodeAt(at));
-  return word | (BigInt(text.length) << 56n);
+/** A short text takes eight bytes: up to seven characters of one byte each, and their count in the last. */
+export function storeShortText(bytes: Uint8Array, address: number, text: string): void {
+  for (let at = 0; at < text.length; at++) bytes[address + at] = text.charCodeAt(at);
+  bytes[address + 7] = text.length;
 }

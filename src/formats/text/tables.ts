@@ -1,5 +1,5 @@
 import { Address, ESCAPE_ENTRIES, ESCAPE_NAMES, escapeTable, MAX_POWER, MIN_POWER } from "./layout.ts";
-import { ESCAPES, shortText } from "./spelling.ts";
+import { ESCAPES, storeShortText } from "./spelling.ts";
 
 /** floor(log2(10^k)) is `(k * LOG2_OF_TEN) >> LOG2_OF_TEN_SHIFT` for every exponent of a double. */
 export const LOG2_OF_TEN = 1_741_647;
@@ -10,7 +10,8 @@ export function buildTables(vectors: readonly (readonly number[])[]): Uint8Array
   const bytes = new Uint8Array(Address.output);
   const words = new BigUint64Array(bytes.buffer);
   bytes.set(vectors.flat(), Address.vectors);
-  for (let k = 0; k < 20; k++) words[Address.powersOfTen / 8 + k] = 10n ** BigInt(k);
+  const fourDigits = new Uint32Array(bytes.buffer, Address.fourDigits, 10_000);
+  for (let n = 1; n < 10_000; n++) fourDigits[n] = (fourDigits[Math.floor(n / 10)] >>> 8) | ((n % 10) << 24);
 
   const setSignificand = (k: number, significand: bigint): void => {
     const at = Address.significands / 8 + 2 * (k - MIN_POWER);
@@ -25,10 +26,9 @@ export function buildTables(vectors: readonly (readonly number[])[]): Uint8Array
   }
 
   for (const name of ESCAPE_NAMES) {
-    const table = escapeTable(name) / 8;
     for (let code = 0; code < ESCAPE_ENTRIES; code++) {
       const text = ESCAPES[name](String.fromCharCode(code));
-      words[table + code] = shortText(text.charCodeAt(0) < 0x80 ? text : `\xc2${text}`);
+      storeShortText(bytes, escapeTable(name) + 8 * code, text.charCodeAt(0) < 0x80 ? text : `\xc2${text}`);
     }
   }
   return bytes;

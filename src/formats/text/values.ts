@@ -10,6 +10,7 @@ import {
   brTable,
   forRange,
   increment,
+  loop,
   ret,
   sections,
   select,
@@ -22,9 +23,17 @@ import { v128 } from "../../wasm/simd.ts";
 import { cellRoutine } from "./cells.ts";
 import { floatRoutine } from "./floats.ts";
 import { putSigned, unsignedRoutine } from "./integers.ts";
-import { GUARDED_CELL, NAME_ENTRY_BYTES, NameEntry, NODE_BYTES, NODE_KINDS, Node, type NodeKind } from "./layout.ts";
-import { ascii, type Out, put, putStored, WriterModule } from "./output.ts";
-import { shortText } from "./spelling.ts";
+import {
+  Address,
+  GUARDED_CELL,
+  NAME_ENTRY_BYTES,
+  NameEntry,
+  NODE_BYTES,
+  NODE_KINDS,
+  Node,
+  type NodeKind,
+} from "./layout.ts";
+import { ascii, asciiWord, type Out, put, putStored, storedLength, WriterModule } from "./output.ts";
 import { base64Routine, escapeRoutine } from "./strings.ts";
 import { durationRoutine, timestampRoutine } from "./times.ts";
 
@@ -69,7 +78,7 @@ function writeNode(
     when(
       validity.tee(i32.load(node, Node.validity)),
       when(i32.eqz(bitAt(validity, row)), [
-        brIf(next, i64.eqz(i64.load(node, Node.ifNull))),
+        brIf(next, i32.eqz(storedLength(node, Node.ifNull))),
         module.makeRoom(out),
         putStored(out, node, Node.ifNull),
         br(next),
@@ -86,15 +95,27 @@ function writeNode(
   ]);
 }
 
+/** Also makes room for the value. A long prefix and a full buffer are both rare, and share a routine. */
 function putPrefix(module: WriterModule, { out, node }: Place, local: NewLocal): Statement {
+  const slowly = module.func("prefix", { out: "i32", at: "i32", left: "i32" }, "i32", ({ out, at, left }) =>
+    loop((again) => [
+      module.makeRoom(out),
+      v128.store(out, v128.load(at)),
+      when(i32.leU(left, 16), ret(i32.add(out, left))),
+      increment(out, 16),
+      increment(at, 16),
+      increment(left, -16),
+      br(again),
+    ]),
+  );
   const [at, left] = [local("i32"), local("i32")];
-  const copy = [module.makeRoom(out), v128.store(out, v128.load(at))];
   return [
     at.set(i32.load(node, Node.prefix)),
     left.set(i32.load(node, Node.prefixLength)),
-    copy,
-    whileLoop(i32.gtU(left, 16), () => [increment(out, 16), increment(at, 16), increment(left, -16), copy]),
-    increment(out, left),
+    when(i32.or(i32.gtU(left, 32), i32.gtU(out, Address.outputLimit)), out.set(slowly.call({ out, at, left })), [
+      [0, 16].map((offset) => v128.store(out, v128.load(at, offset), offset)),
+      increment(out, left),
+    ]),
   ];
 }
 
@@ -133,7 +154,7 @@ function valueWriters(
     nothing: false,
     bool: [
       number.set(bitAt(member("values"), row)),
-      i64.store(out, select("i64", number, shortText("true"), shortText("false"))),
+      i64.store(out, select("i64", number, asciiWord("true"), asciiWord("false"))),
       increment(out, i32.sub("false".length, number)),
     ],
     int32: putSigned(unsigned, out, i64.load32S(item("values", 4)), local),

@@ -1,6 +1,8 @@
+import type { Values } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { encodeModule } from "../../wasm/encode.ts";
-import { Address, NODE_BYTES, SLACK } from "./layout.ts";
+import { Address, NODE_BYTES, Node, SLACK } from "./layout.ts";
+import { storeShortText } from "./spelling.ts";
 import { buildTables } from "./tables.ts";
 import { buildWriterModule } from "./values.ts";
 
@@ -11,6 +13,7 @@ const MAX_KEPT_BYTES = 64 * 2 ** 20;
 
 type Write = (out: number, first: number, last: number, from: number, to: number) => number;
 
+const utf8 = new TextEncoder();
 let program: { module: WebAssembly.Module; tables: Uint8Array } | undefined;
 let idle: Writer | undefined;
 
@@ -19,7 +22,7 @@ export function withWriter<T>(use: (writer: Writer) => T): T {
   const writer = idle ?? new Writer();
   idle = undefined;
   const result = use(writer);
-  if (writer.view.byteLength <= MAX_KEPT_BYTES) idle = writer;
+  if (writer.memoryBytes <= MAX_KEPT_BYTES) idle = writer;
   return result;
 }
 
@@ -30,8 +33,7 @@ export class Writer {
   #bytes = new Uint8Array(this.#memory.buffer);
   #top = Address.batch;
   #chunks: Uint8Array[] = [];
-  /** Replaced when the memory grows. */
-  view = new DataView(this.#memory.buffer);
+  #view = new DataView(this.#memory.buffer);
 
   constructor() {
     if (!program) {
@@ -43,6 +45,10 @@ export class Writer {
     this.#bytes.set(program.tables);
   }
 
+  get memoryBytes(): number {
+    return this.#bytes.length;
+  }
+
   /** Gives the address of `size` bytes with anything in them. */
   allocate(size: number): number {
     const address = this.#top;
@@ -51,21 +57,37 @@ export class Writer {
     return address;
   }
 
-  /** Copies in the first `size` bytes of an array and gives their address. */
-  copy(array: ArrayBufferView, size: number): number {
-    const address = this.allocate(size);
-    this.#bytes.set(new Uint8Array(array.buffer, array.byteOffset, size), address);
+  set(node: number, member: number, value: number): void {
+    this.#view.setUint32(node + member, value, true);
+  }
+
+  /** Copies in the first `count` elements, and points the member at them. Gives their address, or 0 for no array. */
+  setArray(node: number, member: number, array: Values | null, count: number): number {
+    const size = count * (array?.BYTES_PER_ELEMENT ?? 0);
+    const address = array ? this.allocate(size) : 0;
+    if (array) this.#bytes.set(new Uint8Array(array.buffer, array.byteOffset, size), address);
+    this.set(node, member, address);
     return address;
+  }
+
+  setPrefix(node: number, text: string): void {
+    const address = this.allocate(3 * text.length);
+    this.set(node, Node.prefix, address);
+    this.set(node, Node.prefixLength, utf8.encodeInto(text, this.#bytes.subarray(address, this.#top)).written);
+  }
+
+  setShortText(node: number, member: number, text: string): void {
+    storeShortText(this.#bytes, node + member, text);
   }
 
   /** Writes the rows of the node at `root`, and frees all that was allocated. */
   write(root: number, rows: number): { chunks: Uint8Array[]; guardedCells: number } {
-    this.view.setUint32(Address.guardedCells, 0, true);
+    this.#view.setUint32(Address.guardedCells, 0, true);
     this.#flush(this.#write(Address.output, root, root + NODE_BYTES, 0, rows));
     const chunks = this.#chunks;
     this.#chunks = [];
     this.#top = Address.batch;
-    return { chunks, guardedCells: this.view.getUint32(Address.guardedCells, true) };
+    return { chunks, guardedCells: this.#view.getUint32(Address.guardedCells, true) };
   }
 
   #flush(end: number): void {
@@ -79,6 +101,6 @@ export class Writer {
     const size = Math.max(needed, Math.min(2 * this.#bytes.length, MAX_KEPT_BYTES));
     this.#memory.grow(Math.ceil((size - this.#bytes.length) / PAGE_BYTES));
     this.#bytes = new Uint8Array(this.#memory.buffer);
-    this.view = new DataView(this.#memory.buffer);
+    this.#view = new DataView(this.#memory.buffer);
   }
 }

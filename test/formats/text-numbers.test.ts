@@ -1,0 +1,79 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { spell } from "./text.ts";
+
+const words = fc.sample(fc.noBias(fc.bigInt(0n, 2n ** 64n - 1n)), { seed: 1, numRuns: 30_000 });
+const bits = BigUint64Array.from(words).buffer;
+const range = (from: number, to: number) => Array.from({ length: to - from + 1 }, (_, index) => from + index);
+
+function withNeighbours(values: Float32Array | Float64Array): number[] {
+  return [-1, 0, 1].flatMap((step) => {
+    if (values instanceof Float32Array) {
+      return [...new Float32Array(new Int32Array(values.buffer).map((word) => word + step).buffer)];
+    }
+    return [...new Float64Array(new BigInt64Array(values.buffer).map((word) => word + BigInt(step)).buffer)];
+  });
+}
+
+describe("integers", () => {
+  const edges = [...range(0, 19).map((k) => 10n ** BigInt(k)), ...range(0, 64).map((k) => 1n << BigInt(k))];
+  const values = [
+    ...edges.flatMap((edge) => [edge - 1n, edge, -edge]),
+    ...words.slice(0, 5000).map((word, index) => word >> BigInt(index % 64)),
+  ];
+  test.each([
+    ["int32", (value: bigint) => Number(BigInt.asIntN(32, value))],
+    ["uint32", (value: bigint) => Number(BigInt.asUintN(32, value))],
+    ["int64", (value: bigint) => BigInt.asIntN(64, value)],
+    ["uint64", (value: bigint) => BigInt.asUintN(64, value)],
+  ] as const)("%s", async (kind, wrap) => {
+    const wrapped = values.map((value) => wrap(value));
+    expect(await spell(kind, wrapped)).toEqual(wrapped.map(String));
+  });
+});
+
+describe("doubles are spelled as JavaScript spells them", () => {
+  const cases = {
+    "random bits": [...new Float64Array(bits)],
+    "widened floats": [...new Float32Array(bits, 0, 10_000)],
+    "powers of two": withNeighbours(Float64Array.from(range(-1074, 1023), (k) => 2 ** k)),
+    "powers of ten": withNeighbours(Float64Array.from(range(-323, 308), (k) => Number(`1e${k}`))),
+    "every length at every place": words
+      .slice(0, 10_000)
+      .map((word, index) => Number(`.${String(word).slice(0, 1 + (index % 17))}e${(index % 37) - 10}`)),
+    "large whole numbers": words.slice(0, 10_000).map((word, index) => Number(word >> BigInt(index % 16))),
+    subnormals: range(1, 1000).map((count) => count * Number.MIN_VALUE),
+    extremes: [Number.MAX_VALUE, -Number.MAX_VALUE, Infinity, -Infinity, NaN, 0],
+  };
+  test.each(Object.entries(cases))("%s", async (_, values) => {
+    expect(await spell("float64", values)).toEqual(values.map(String));
+  });
+});
+
+describe("floats", () => {
+  test("get the fewest digits that read back, and the closest such", async () => {
+    const values = [
+      ...new Float32Array(bits, 0, 20_000),
+      ...withNeighbours(Float32Array.from(range(-149, 127), (k) => 2 ** k)),
+      ...withNeighbours(Float32Array.from(range(-45, 38), (k) => Number(`1e${k}`))),
+    ].filter(Number.isFinite);
+    const wrong = (await spell("float32", values)).filter((text, index) => {
+      const value = values[index];
+      const rounded = range(1, 9).map((digits) => Number(value.toPrecision(digits)));
+      const fewest = rounded.findIndex((candidate) => Math.fround(candidate) === value) + 1;
+      const digits = Number(text)
+        .toExponential()
+        .replace(/e.*|\D/g, "").length;
+      const asClose = Math.abs(Number(text) - value) <= Math.abs(rounded[fewest - 1] - value) * (1 + 1e-6);
+      const readsBack = Math.fround(Number(text)) === value && String(Number(text)) === text;
+      return !(readsBack && (digits < fewest || (digits === fewest && asClose)));
+    });
+    expect(wrong).toEqual([]);
+  });
+
+  test("at the edges", async () => {
+    const texts = ["0.1", "-0", "16777216", "3.4028235e+38", "1e-45", "1.1754944e-38", "NaN", "-Infinity"];
+    expect(await spell("float32", texts.map(Number))).toEqual(texts);
+    expect(await spell("float64", [-0])).toEqual(["-0"]);
+  });
+});
