@@ -12,6 +12,8 @@ import { bestByEnding, findIn, foldersToSearch, nameUnder, packageRoot } from ".
 export interface LoadSchemaOptions {
   /** Folders to search first for imports, like protoc's `-I`. */
   readonly importPaths?: string | readonly string[];
+  /** Told of each file that is read, imports included. */
+  readonly onRead?: (path: string) => void;
 }
 
 /** Loads .proto files, folders of them and descriptor sets, in any mix, with the files that they import. */
@@ -24,7 +26,7 @@ export function loadSchema(paths: string | readonly string[], options: LoadSchem
       "loadSchema takes the path of a .proto file, a folder or a descriptor set, or a list of them.",
     );
   }
-  const loader = new Loader(importPaths);
+  const loader = new Loader(importPaths, options.onRead);
   for (const path of given) loader.add(path);
   return new Schema(loader.finish());
 }
@@ -47,8 +49,10 @@ class Loader {
   readonly #protos: ProtoFile[] = [];
   readonly #byRealPath = new Map<string, ProtoFile>();
   readonly #byText = new Map<string, ProtoFile>();
+  readonly #onRead: LoadSchemaOptions["onRead"];
 
-  constructor(importPaths: readonly string[]) {
+  constructor(importPaths: readonly string[], onRead: LoadSchemaOptions["onRead"]) {
+    this.#onRead = onRead;
     this.#roots = [...importPaths];
   }
 
@@ -70,35 +74,42 @@ class Loader {
 
   /** Loads what is imported, then gives each file one name and makes every import use it. */
   finish(): SchemaFile[] {
-    const given = [...this.#protos];
+    const given = groupBy(this.#protos, ({ path }) => basename(path));
     const compiledNames = new Set(this.#compiled.map(({ proto }) => proto.name));
     const targets = new Map<ProtoFile, Map<string, ProtoFile | undefined>>();
     // The list grows as imports are found.
     for (const proto of this.#protos) {
       const names = [...(proto.file.source?.imports.keys() ?? [])];
-      targets.set(proto, new Map(names.map((name) => [name, this.#import(proto, name, given, compiledNames)])));
+      targets.set(
+        proto,
+        new Map(
+          names.map((name) => [
+            name,
+            compiledNames.has(name) ? undefined : this.#import(proto, name, given(basename(name))),
+          ]),
+        ),
+      );
     }
     for (const name of this.#compiled.flatMap(({ proto }) => proto.dependency)) {
-      const proto = compiledNames.has(name) ? undefined : bestByEnding(given, name, false);
+      const proto = compiledNames.has(name) ? undefined : bestByEnding(given(basename(name)), name, false);
       if (proto) proto.name = name;
     }
-    this.#nameFiles([...compiledNames]);
+    this.#nameFiles(compiledNames);
     for (const [{ file }, imported] of targets) renameImports(file, imported);
     return [...this.#compiled, ...this.#protos.map(({ file }) => file)];
   }
 
-  /** The file that an import means; undefined when a descriptor set or the well-known files supply it. */
-  #import(importer: ProtoFile, name: string, given: ProtoFile[], compiledNames: Set<string>): ProtoFile | undefined {
-    if (compiledNames.has(name)) return undefined;
+  /** The file that an import means; undefined for a well-known one. `namesakes` are the given files of its bare name. */
+  #import(importer: ProtoFile, name: string, namesakes: ProtoFile[]): ProtoFile | undefined {
     const { file, path, root } = importer;
     const folders = foldersToSearch(path, file.proto.package, root ? [...this.#roots, root] : this.#roots);
-    const others = (): ProtoFile[] => given.filter((proto) => proto !== importer);
+    const others = namesakes.filter((proto) => proto !== importer);
     const load = (found: { path: string; folder: string } | undefined): ProtoFile | undefined =>
       found && this.#addProto(found.path, found.folder);
-    let target = load(findIn(folders, name, false, path)) ?? bestByEnding(others(), name, false);
+    let target = load(findIn(folders, name, false, path)) ?? bestByEnding(others, name, false);
     if (!target && WELL_KNOWN_FILES.has(name)) return undefined;
     // Files that were saved side by side still import each other by their old folders.
-    target ??= bestByEnding(others(), name, true) ?? load(findIn([join(path, "..")], basename(name), false, path));
+    target ??= bestByEnding(others, name, true) ?? load(findIn([join(path, "..")], basename(name), false, path));
     // A file that can only mean itself gets the error for a cycle.
     target ??= load(findIn(folders, name, false));
     if (!target) {
@@ -113,16 +124,17 @@ class Loader {
     return target;
   }
 
-  #nameFiles(compiledNames: string[]): void {
+  #nameFiles(compiledNames: Set<string>): void {
+    const compiled = groupBy(this.#compiled, ({ proto }) => basename(proto.name));
     const taken = new Set<string>();
     const importedFirst = this.#protos.toSorted((a, b) => Number(!a.name) - Number(!b.name));
     for (const { file, path, name } of importedFirst) {
-      const asCompiled = this.#compiled.find(
+      const asCompiled = compiled(basename(path)).find(
         ({ proto }) => proto.package === file.proto.package && bestByEnding([{ path }], proto.name, false),
       );
       const usual =
         asCompiled?.proto.name ?? name ?? nameUnder([...this.#roots, ...packageRoot(path, file.proto.package)], path);
-      const isFree = !taken.has(usual) && (asCompiled || !compiledNames.includes(usual));
+      const isFree = !taken.has(usual) && (asCompiled || !compiledNames.has(usual));
       file.proto.name = isFree ? usual : resolve(path);
       taken.add(file.proto.name);
     }
@@ -147,6 +159,7 @@ class Loader {
   }
 
   #read(path: string): Uint8Array {
+    this.#onRead?.(path);
     this.#budget.checkBytes(attempt(path, () => statSync(path)).size, path);
     return attempt(path, () => readFileSync(path));
   }
@@ -183,6 +196,15 @@ function* protoFilesIn(folder: string, visited: Set<string>): Generator<string> 
     if (isFolder) yield* protoFilesIn(path, visited);
     else if (/\.proto$/i.test(entry.name)) yield path;
   }
+}
+
+function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): (key: string) => T[] {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return (key: string): T[] => groups.get(key) ?? [];
 }
 
 function attempt<T>(file: string, action: () => T): T {
