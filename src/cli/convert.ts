@@ -3,7 +3,7 @@ import type { ConvertOptions } from "../node/options.ts";
 import { addInputFlags, choice, examples, type InputFlags, wholeNumber } from "./flags.ts";
 
 export type ConvertFlags = InputFlags &
-  Omit<ConvertOptions, "inputs" | keyof InputFlags> & { readonly explain?: boolean; readonly quiet?: boolean };
+  Omit<ConvertOptions, "inputs" | keyof InputFlags> & { readonly quiet?: boolean };
 
 export function declareConvert(program: Command): void {
   const command = program
@@ -27,6 +27,9 @@ export function declareConvert(program: Command): void {
     .option("--raw-csv", "do not guard CSV cells that a spreadsheet would run as formulas")
     .option("--threads <n>", "how many threads work (default: as many as help)", wholeNumber)
     .option("--shard <i/n>", "convert only share i of n, counted from 0")
+    .option("--part-size <MB>", "how much input makes one part of a dataset (default: 64)", wholeNumber)
+    .option("--first-pass <file>", "keep what --prune or feature discovery finds here, or reuse it")
+    .option("--schema-only", "write the columns with no rows")
     .option("--explain", "print the plan and the generated code, and convert nothing")
     .option("-q, --quiet", "print only warnings and errors")
     .addHelpText(

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { FRAMINGS } from "../framing/types.ts";
 import type { ReadOptions } from "../node/options.ts";
 import { printNotice } from "./terminal.ts";
 
@@ -8,8 +9,6 @@ export type InputFlags = Omit<ReadOptions, "schema" | "importPaths" | "fields"> 
   readonly importPath?: string[];
   readonly field?: string[];
 };
-
-const FRAMINGS = ["auto", "message", "delimited", "tfrecord", "u32be", "u32le", "grpc", "base64", "hex", "text"];
 
 /** `-s`, `-I` and `-m`. */
 export function addSchemaFlags(command: Command): Command {
@@ -29,7 +28,7 @@ export function addSelectionFlags(command: Command): Command {
 /** `--framing` and `--confluent`. */
 export function addFramingFlags(command: Command): Command {
   return command
-    .addOption(choice("--framing <name>", "how records are set apart", FRAMINGS))
+    .addOption(choice("--framing <name>", "how records are set apart", ["auto", ...FRAMINGS]))
     .option("--confluent", "each record starts with a Confluent Schema Registry header");
 }
 
@@ -65,6 +64,7 @@ export function examples(lines: Readonly<Record<string, string>>): string {
   return `\nExamples:\n${blocks.join("\n\n")}`;
 }
 
-function collect(value: string, earlier: string[] = []): string[] {
+/** Gathers the values of a flag that can be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }

@@ -16,6 +16,9 @@ export interface Input {
   readonly identity: string;
 }
 
+/** The folder in which a dataset keeps its state. A dataset is never input, even if it lies among the input. */
+export const DATASET_STATE = "_wirecol";
+
 const STANDARD_INPUT = "(standard input)";
 
 /** What lies beside data in a folder without being data: hidden files, markers such as `_SUCCESS`, and schemas. */
@@ -66,7 +69,9 @@ function walk(path: string, ancestors: readonly string[]): Input[] {
   if (!stats.isDirectory()) return [describe(path, stats)];
   // A link can lead back to a folder that is being listed.
   if (ancestors.includes(identityOf(stats))) return [];
-  return attempt("read", path, () => readdirSync(path))
+  const names = attempt("read", path, () => readdirSync(path));
+  if (names.includes(DATASET_STATE)) return [];
+  return names
     .filter((name) => !NOT_DATA.test(name))
     .sort()
     .flatMap((name) => walk(join(path, name), [...ancestors, identityOf(stats)]));

@@ -1,0 +1,25 @@
+import { MessageChannel, type MessagePort } from "node:worker_threads";
+
+let nowhere: MessagePort | undefined;
+
+/** The memory behind some views, each buffer once. */
+export function buffersOf(views: readonly ArrayBufferView[]): ArrayBuffer[] {
+  return [...new Set(views.map((view) => view.buffer as ArrayBuffer))];
+}
+
+/** Memory that is not zeroed and belongs to no pool, so it can be transferred. */
+export function allocate(length: number): Uint8Array {
+  return new Uint8Array(Buffer.allocUnsafeSlow(length).buffer);
+}
+
+/**
+ * Frees buffers now, by transferring them to a closed port. Left to the garbage collector they pile up, and each new
+ * buffer then takes fresh pages from the system, which costs more than filling it.
+ */
+export function free(buffers: readonly ArrayBuffer[]): void {
+  if (!nowhere) {
+    nowhere = new MessageChannel().port1;
+    nowhere.close();
+  }
+  nowhere.postMessage(null, buffers);
+}
