@@ -41,10 +41,9 @@ export function bestByEnding<T extends { readonly path: string }>(
   partly: boolean,
 ): T | undefined {
   const parts = name.split("/");
-  const candidates = files.filter(({ path }) => path.endsWith(parts[parts.length - 1]));
-  for (let skipped = 0; candidates.length > 0 && skipped < (partly ? parts.length : 1); skipped++) {
+  for (let skipped = 0; skipped < (partly ? parts.length : 1); skipped++) {
     const ending = sep + parts.slice(skipped).join(sep);
-    const matches = candidates.filter(({ path }) => resolve(path).endsWith(ending));
+    const matches = files.filter(({ path }) => resolve(path).endsWith(ending));
     if (matches.length > 0) return matches.length === 1 ? matches[0] : undefined;
   }
   return undefined;

@@ -12,7 +12,7 @@ import { checkCopy } from "./copies.ts";
 import { checkFeatures } from "./features.ts";
 import { type OrderedFiles, orderByImports, visibleFiles } from "./imports.ts";
 import { checkMapEntry, linkField } from "./link-fields.ts";
-import { checkEnumNumbers, checkMessageNumbers } from "./numbers.ts";
+import { checkEnumNumbers, checkMessageNumbers, isExtensionNumber } from "./numbers.ts";
 import { setCustomOptions, setStandardOptions } from "./options.ts";
 import { Resolver } from "./resolver.ts";
 import { errorAt, errorIn, quote, type SchemaFile } from "./schema-file.ts";
@@ -98,7 +98,7 @@ class Linker {
     const name = `${scope.name}.${field.name}`.slice(1);
     const target = extendee.name.slice(1);
     field.extendee = extendee.name;
-    if (number < 1 || !extendee.proto.extensionRange.some(({ start, end }) => number >= start && number < end)) {
+    if (number < 1 || !isExtensionNumber(extendee.proto, number)) {
       throw errorIn(
         file,
         field,

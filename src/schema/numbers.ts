@@ -103,3 +103,17 @@ function checkClaims(
     }
   }
 }
+
+const sortedRanges = new WeakMap<DescriptorProto, DescriptorProto["extensionRange"]>();
+
+export function isExtensionNumber(message: DescriptorProto, number: number): boolean {
+  const ranges = sortedRanges.get(message) ?? message.extensionRange.toSorted((a, b) => a.start - b.start);
+  sortedRanges.set(message, ranges);
+  for (let low = 0, high = ranges.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (number < ranges[middle].start) high = middle;
+    else if (number >= ranges[middle].end) low = middle + 1;
+    else return true;
+  }
+  return false;
+}

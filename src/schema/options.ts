@@ -1,8 +1,8 @@
-import { type DescMessage, type Message, mergeFromBinary, type Registry, toBinary } from "@bufbuild/protobuf";
-import { fromText } from "@bufbuild/protobuf/txtpb";
+import { type DescMessage, type Message, mergeFromBinary, type Registry } from "@bufbuild/protobuf";
 import { FieldOptions_OptionTargetType as Target } from "@bufbuild/protobuf/wkt";
 import { MAX_NAME_LENGTH, MAX_SCHEMA_DEPTH } from "../limits.ts";
 import { didYouMean } from "../suggest.ts";
+import { encodeOption } from "./encode-option.ts";
 import type { AnyField } from "./fields.ts";
 import type { Resolver } from "./resolver.ts";
 import { errorAt, type PendingOption, quote, type SchemaFile } from "./schema-file.ts";
@@ -55,7 +55,6 @@ function isCustom(option: PendingOption): boolean {
   return namesExtension(option) || (option.name[0] === "features" && option.value.includes("["));
 }
 
-/** Each option is rewritten as text format for its options message, whose parser checks and encodes the value. */
 function setOptions(file: SchemaFile, options: readonly PendingOption[], extensions?: Extensions): void {
   const encoded = new Map<string, Uint8Array>();
   const seen = new Map<Message, Set<string>>();
@@ -65,21 +64,17 @@ function setOptions(file: SchemaFile, options: readonly PendingOption[], extensi
     };
     if (option.name[0] === "features" && file.proto.syntax !== "editions") fail("only editions have features.");
     const path = resolvePath(option, extensions, fail);
-    const name = path.map((field) => (field.kind === "extension" ? `[${field.typeName}]` : field.name)).join("{");
-    const { fieldKind } = path[path.length - 1];
-    if (fieldKind !== "list" && fieldKind !== "map") {
+    const name = path.join();
+    const leaf = path[path.length - 1];
+    if (leaf.fieldKind !== "list" && leaf.fieldKind !== "map") {
       const names = seen.get(option.target) ?? new Set();
       if (names.has(name)) fail("it is already set.");
       seen.set(option.target, names.add(name));
     }
-    const text = `${name}:${option.value}${"}".repeat(path.length - 1)}`;
-    const key = option.type.name + text;
-    let bytes = encoded.get(key);
+    const key = `${name}=${option.value}`;
     try {
-      bytes ??= toBinary(
-        option.type,
-        fromText(option.type, text, { registry: extensions && registryFor(option, path, extensions) }),
-      );
+      const bytes =
+        encoded.get(key) ?? encodeOption(path, option.value, extensions && registryFor(option, leaf, extensions));
       mergeFromBinary(option.type, option.target, bytes);
       encoded.set(key, bytes);
     } catch (error) {
@@ -122,8 +117,8 @@ function resolvePath(
 }
 
 /** Inside a `{ ... }` value, an extension may be named relative to the value's type. */
-function registryFor(option: PendingOption, path: AnyField[], { registry, resolver, scopeOf }: Extensions): Registry {
-  const valueType = path[path.length - 1].message?.typeName;
+function registryFor(option: PendingOption, leaf: AnyField, { registry, resolver, scopeOf }: Extensions): Registry {
+  const valueType = leaf.message?.typeName;
   const scope = (valueType && lookUp(`.${valueType}`, scopeOf(option), () => true, "type")) || scopeOf(option);
   return {
     ...registry,

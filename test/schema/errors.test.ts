@@ -33,6 +33,7 @@ const CASES: [string, RegExp, string?][] = [
   ["message M { optional group ^g = 1 {} }", /capital/],
   ["message M { optional int32 a = ^0; }", /from 1 to/],
   ["message M { optional int32 a = ^536870912; }", /from 1 to/],
+  ["message M { optional int32 ^a = 19000; }", /19000 to 19999/],
   ["message M { optional int32 a = ^4294967297; }", /32 bits/],
   ["message M { optional int32 a = 1; optional int32 b = ^1; }", /"b" has the number 1, and so does "a"/],
   ["message M { optional int32 a = 1; optional int32 ^a = 2; }", /"M.a" is already defined/],
