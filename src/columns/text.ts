@@ -61,25 +61,48 @@ export function nameOf(names: ReadonlyMap<number, string>, value: number): strin
 export function namesColumn({ type, length, validity, values }: Column): Column {
   const { names } = type as Extract<DataType, { names: unknown }>;
   const numbers = values as Int32Array;
-  const spellings = new Map<number, Uint8Array>();
+  const spell = speller(names);
   const offsets = new Int32Array(length + 1);
   let size = 0;
   for (let row = 0; row < length; row++) {
-    if (validity === null || getBit(validity, row)) {
-      let name = spellings.get(numbers[row]);
-      if (name === undefined) {
-        name = encoder.encode(nameOf(names, numbers[row]));
-        spellings.set(numbers[row], name);
-      }
-      size += name.length;
-    }
+    if (validity === null || getBit(validity, row)) size += spell(numbers[row]).size;
     offsets[row + 1] = size;
   }
-  const text = allocateText(size);
-  for (let row = 0; row < length; row++) {
-    if (offsets[row] < offsets[row + 1]) text.set(spellings.get(numbers[row]) as Uint8Array, offsets[row]);
+  // Names are copied a word at a time. What runs over is overwritten by the next name, or lands in the spare bytes.
+  const text = allocateText(size + 3);
+  const view = new DataView(text.buffer);
+  for (let row = 0; size > 0 && row < length; row++) {
+    const start = offsets[row];
+    if (start === offsets[row + 1]) continue;
+    const { words } = spell(numbers[row]);
+    for (let word = 0; word < words.length; word++) view.setInt32(start + 4 * word, words[word], true);
   }
-  return { type: VALID_STRING, length, validity, offsets, values: text, children: [] };
+  return { type: VALID_STRING, length, validity, offsets, values: text.subarray(0, size), children: [] };
+}
+
+interface Spelling {
+  readonly size: number;
+  readonly words: Int32Array;
+}
+
+/** Encodes each name once. Small numbers, the usual kind, are found without hashing. */
+function speller(names: ReadonlyMap<number, string>): (value: number) => Spelling {
+  const small: Spelling[] = new Array(64);
+  const others = new Map<number, Spelling>();
+  const lookUp = (value: number): Spelling => {
+    const known = others.get(value);
+    if (known) return known;
+    const bytes = encoder.encode(nameOf(names, value));
+    const spelling = { size: bytes.length, words: new Int32Array((bytes.length + 3) >> 2) };
+    new Uint8Array(spelling.words.buffer).set(bytes);
+    others.set(value, spelling);
+    return spelling;
+  };
+  return (value) => {
+    if (value >>> 6 !== 0) return lookUp(value);
+    small[value] ??= lookUp(value);
+    return small[value];
+  };
 }
 
 /** A string column whose values are all valid UTF-8, and how many of them needed `\xNN` for that. */
@@ -124,10 +147,11 @@ function isAscii(bytes: Uint8Array): boolean {
 
 export function countInvalidBytes(bytes: Uint8Array, start: number, end: number): number {
   let count = 0;
-  for (let at = start; at < end; ) {
+  for (let at = start; at < end; at++) {
+    if (bytes[at] < 0x80) continue;
     const length = sequenceLength(bytes, at, end);
     if (length === 0) count++;
-    at += length || 1;
+    else at += length - 1;
   }
   return count;
 }

@@ -8,7 +8,6 @@ import { type TableOptions, toArrow, toIPC } from "../../src/formats/arrow/index
 import { parquet } from "../../src/formats/parquet/format.ts";
 import { toParquet } from "../../src/formats/parquet/index.ts";
 import { MAX_CHUNK_BYTES } from "../../src/formats/parquet/row-group.ts";
-import { sliceColumn } from "../../src/formats/parquet/slice.ts";
 import { anyTable, batchOf, field, list, NAMES, struct } from "./tables.ts";
 
 const read = (ipc: Uint8Array) => tableFromIPC(ipc, { useBigInt: true, useBigIntTimestamp: true, useMap: true });
@@ -127,23 +126,18 @@ test("Parquet picks an encoding for each nested leaf, in each of many row groups
   expect(fromParquet(file).toArray()).toEqual(Array(16).fill(rows).flat());
 });
 
-test("Parquet refuses a row that is too large for its writer", async () => {
+function blobs(...ends: number[]): Batch {
   const blob = field("blob", "bytes");
-  const offsets = Int32Array.of(0, 1, MAX_CHUNK_BYTES + 2);
-  const values = new Uint8Array(offsets[2]);
-  const columns = [{ type: blob.type, length: 2, validity: null, offsets, values, children: [] }];
-  const written = toParquet(Batch.from({ numRows: 2, fields: [blob], columns }));
-  await expect(written).rejects.toMatchObject({ kind: "limit", path: "blob" });
-});
+  const [offsets, values] = [Int32Array.of(0, ...ends), new Uint8Array(Math.max(...ends))];
+  const columns = [{ type: blob.type, length: ends.length, validity: null, offsets, values, children: [] }];
+  return Batch.from({ numRows: ends.length, fields: [blob], columns });
+}
 
-test("a slice of a column holds just those rows", () => {
-  const property = fc.property(anyTable, ({ fields, parts: [before = [], rows = [], after = []] }) => {
-    const { columns } = batchOf(fields, [...before, ...rows, ...after]);
-    const slices = columns.map((column) => sliceColumn(column, before.length, before.length + rows.length));
-    expect(slices).toEqual(batchOf(fields, rows).columns);
-  });
-  fc.assert(property, { seed: 7, numRuns: 60 });
-});
+test("Parquet splits a batch that is too large for its writer, and refuses such a row", async () => {
+  const groups = await metadataOf(await toParquet(blobs(MAX_CHUNK_BYTES / 2, MAX_CHUNK_BYTES - 1, MAX_CHUNK_BYTES)));
+  expect(groups.rowGroups().map((group) => group.numRows())).toEqual([1, 2]);
+  await expect(toParquet(blobs(MAX_CHUNK_BYTES + 1))).rejects.toMatchObject({ kind: "limit", path: "blob" });
+}, 60_000);
 
 /** Typed arrays become lists. Flechette drops a leading U+FEFF as it reads, so it is dropped on both sides. */
 function plain(value: unknown): unknown {

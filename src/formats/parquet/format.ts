@@ -1,3 +1,4 @@
+import { take } from "../../columns/take.ts";
 import type { Column, Field } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { ArrayConverter } from "../arrow/arrays.ts";
@@ -7,7 +8,6 @@ import type { Assembler, BatchEncoder, Format } from "../format.ts";
 import { type ColumnChunk, Footer, magic, type RowGroupInfo } from "./footer.ts";
 import { type Library, loadLibrary, writeFile } from "./library.ts";
 import { encodeRowGroup } from "./row-group.ts";
-import { sliceColumn } from "./slice.ts";
 
 /** A piece holds the pages of a row group, and its index what the footer must say of them. */
 export const parquet: Format = {
@@ -33,9 +33,11 @@ export function parquetEncoder(library: Library, fields: readonly Field[], optio
       return [{ numRows, chunks, escapedStrings: converter.escapedStrings }];
     } catch (error) {
       if (numRows === 1 || !(error instanceof WirecolError) || error.kind !== "limit") throw error;
-      const slice = (start: number, end: number): Column[] => columns.map((column) => sliceColumn(column, start, end));
-      const half = numRows >>> 1;
-      return [...encode(slice(0, half), half), ...encode(slice(half, numRows), numRows - half)];
+      const rows = new Int32Array(numRows).map((_, row) => row);
+      return [rows.subarray(0, numRows >>> 1), rows.subarray(numRows >>> 1)].flatMap((half) => {
+        const taken = columns.map((column) => take(column, half, () => {}));
+        return encode(taken, half.length);
+      });
     }
   }
 
