@@ -1,9 +1,11 @@
 import type { DescMessage } from "@bufbuild/protobuf";
 import type { Batch } from "../columns/batch.ts";
 import type { Field } from "../columns/types.ts";
+import type { Split } from "../plan/plan.ts";
 import type { Records } from "../records.ts";
 import type { Schema } from "../schema/schema.ts";
 
+export type { Split };
 export type OnError = "fail" | "skip";
 
 export interface CompileOptions {
@@ -23,14 +25,6 @@ export interface CompileOptions {
    * unread.
    */
   readonly mapping?: "schema" | "wire";
-}
-
-/** How one huge message can be decoded an element at a time. */
-export interface Split {
-  /** The top-level repeated field that `rows` goes through. */
-  readonly fieldNumber: number;
-  /** The other top-level fields that the columns depend on. */
-  readonly contextFields: readonly number[];
 }
 
 export interface PartOptions {

@@ -53,8 +53,8 @@ export class Expr<T extends ResultType = ResultType> {
   }
 }
 
-/** Instructions that leave nothing on the stack. `false` emits nothing, for `condition && statement`. */
-export type Statement = Expr<"void"> | false | readonly Statement[];
+/** Instructions that leave nothing on the stack. A falsy value emits nothing, for `condition && statement`. */
+export type Statement = Expr<"void"> | false | null | undefined | readonly Statement[];
 
 /** An operand of type `T`. JavaScript numbers and bigints stand for constants. */
 export type Operand<T extends ValueType> =

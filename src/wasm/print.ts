@@ -42,7 +42,7 @@ function printFunction(func: Func): string[] {
       case "label":
       case "labels":
         return [immediate as Label | Label[]]
-          .flatMap((targets) => targets)
+          .flat()
           .map((label) => labels.get(label))
           .join(" ");
       case "function":

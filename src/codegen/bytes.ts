@@ -1,0 +1,85 @@
+/** Emitters for runs of bytes. All work in whole vectors, so they overrun into the slack. */
+import type { Expr, I32, Local, Statement } from "../wasm/code.ts";
+import { block, br, brIf, increment, loop, select, when, whileLoop } from "../wasm/control.ts";
+import type { NewLocal } from "../wasm/module.ts";
+import { i32, i64 } from "../wasm/numeric.ts";
+import { i8x16, v128 } from "../wasm/simd.ts";
+import { GLOBAL } from "./layout.ts";
+import { prefixMask } from "./tables.ts";
+
+export interface CopyTemporaries {
+  readonly from: Local<"i32">;
+  readonly to: Local<"i32">;
+  readonly left: Local<"i32">;
+  readonly low: Local<"v128">;
+  readonly high: Local<"v128">;
+}
+
+export function copyTemporaries(local: NewLocal): CopyTemporaries {
+  return { from: local("i32"), to: local("i32"), left: local("i32"), low: local("v128"), high: local("v128") };
+}
+
+export function minU(a: I32, b: I32): Expr<"i32"> {
+  return select("i32", i32.ltU(a, b), a, b);
+}
+
+export function maxU(a: I32, b: I32): Expr<"i32"> {
+  return select("i32", i32.gtU(a, b), a, b);
+}
+
+/** Copies 32 bytes a step. With `nonAscii`, also sets it to whether any of the `length` bytes has its high bit set. */
+export function copyBytes(
+  { from, to, left, low, high }: CopyTemporaries,
+  target: I32,
+  source: I32,
+  length: I32,
+  nonAscii: Local<"i32"> | null = null,
+): Statement {
+  const step = [low.set(v128.load(from)), high.set(v128.load(from, 16)), v128.store(to, low), v128.store(to, high, 16)];
+  // The last step reads past the value, so only a high bit before its end counts.
+  const firstHighBit = i32.ctz(i32.or(i8x16.bitmask(low), i32.shl(i8x16.bitmask(high), 16)));
+  return [
+    [to.set(target), from.set(source), left.set(length), nonAscii?.set(0)],
+    whileLoop(i32.gtU(left, 32), () => [
+      step,
+      nonAscii?.set(i32.or(nonAscii, i8x16.bitmask(v128.or(low, high)))),
+      [increment(from, 32), increment(to, 32), increment(left, -32)],
+    ]),
+    step,
+    nonAscii?.set(i32.or(nonAscii, i32.ltU(firstHighBit, left))),
+  ];
+}
+
+/** Runs `otherwise`, which must leave, unless the two runs of `length` bytes are the same. */
+export function requireEqual(local: NewLocal, a: I32, b: I32, length: I32, otherwise: Statement): Statement {
+  const [done, same] = [local("i32"), local("i32")];
+  const equalLanes = i8x16.bitmask(i8x16.eq(v128.load(i32.add(a, done)), v128.load(i32.add(b, done))));
+  return block((equal) => [
+    done.set(0),
+    loop((again) => [
+      same.set(i32.ctz(i32.xor(equalLanes, -1))),
+      brIf(equal, i32.geU(done.tee(i32.add(done, same)), length)),
+      brIf(again, i32.eq(same, 16)),
+    ]),
+    otherwise,
+  ]);
+}
+
+/** Sets `result` to a hash of a key. The seed is random, so that no file can be made of colliding keys. */
+export function hashKey(local: NewLocal, result: Local<"i32">, key: I32, length: I32): Statement {
+  const [hash, other, seed] = [local("i64"), local("i64"), local("i64")];
+  const [from, left, mask] = [local("i32"), local("i32"), local("i32")];
+  const word = (offset: number): Expr<"i64"> => i64.and(i64.load(from, offset), i64.load(mask, offset));
+  const scramble = (x: Local<"i64">): Statement => [x.set(i64.mul(x, seed)), x.set(i64.xor(x, i64.shrU(x, 32)))];
+  return [
+    [from.set(key), left.set(length), seed.set(i64.load(0, GLOBAL.seed)), hash.set(i64.extendU(left))],
+    loop((again) => [
+      mask.set(prefixMask(minU(left, 16))),
+      [hash.set(i64.add(hash, word(0))), scramble(hash)],
+      [other.set(i64.xor(seed, word(8))), scramble(other)],
+      hash.set(i64.mul(i64.xor(hash, i64.add(other, other)), seed)),
+      when(i32.gtU(left, 16), [increment(from, 16), increment(left, -16), br(again)]),
+    ]),
+    result.set(i32.wrap(i64.shrU(i64.mul(i64.xor(hash, i64.shrU(hash, 29)), seed), 32))),
+  ];
+}

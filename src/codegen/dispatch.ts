@@ -1,0 +1,104 @@
+/** Getting from a tag to the code for its field. */
+import { isNumberType, wireTypeOf } from "../plan/field-types.ts";
+import type { FieldPlan } from "../plan/plan.ts";
+import { type I32, Label, type Local, type Statement } from "../wasm/code.ts";
+import { br, brIf, brTable, increment, sections, when } from "../wasm/control.ts";
+import { i32 } from "../wasm/numeric.ts";
+import { WireType } from "../wire/cursor.ts";
+import type { Frame } from "./frame.ts";
+import { global } from "./layout.ts";
+
+/** One form that a field takes on the wire. */
+export interface Handler {
+  readonly field: FieldPlan;
+  readonly packed: boolean;
+  readonly tag: number;
+  /** The tag as a varint with no padding. */
+  readonly tagBytes: readonly number[];
+  readonly label: Label;
+}
+
+/** How many tags are tried after a field before the general lookup. */
+const GUESSES = 3;
+/** Up to this many fields, comparing with each tag beats a jump table. */
+const FEW_FIELDS = 4;
+
+/** The handlers of each field, in order of field number. The form that writers use comes first. */
+export function handlersOf(fields: readonly FieldPlan[]): Handler[][] {
+  return fields
+    .toSorted((a, b) => a.number - b.number)
+    .map((field) => {
+      const forms = field.repeated && isNumberType(field.type) ? [field.packed, !field.packed] : [false];
+      return forms.map((packed) => {
+        const tag = field.number * 8 + (packed ? WireType.DELIMITED : wireTypeOf(field.type));
+        const tagBytes: number[] = [];
+        for (let rest = tag; rest > 0; rest >>>= 7) tagBytes.push(rest < 0x80 ? rest : (rest & 0x7f) | 0x80);
+        return { field, packed, tag, tagBytes, label: new Label() };
+      });
+    });
+}
+
+/**
+ * Sets `tag`. If it is padded, `pos` moves up by the padding, so that every handler finds its value at a constant
+ * distance from `pos`. An invalid tag becomes 0, which no field has.
+ */
+export function readTag({ program, temporaries }: Frame, pos: Local<"i32">, tag: Local<"i32">): Statement {
+  const second = temporaries.byte;
+  return when(
+    i32.geU(tag.tee(i32.load8U(pos)), 0x80),
+    when(
+      i32.ltU(i32.sub(second.tee(i32.load8U(pos, 1)), 1), 0x7f),
+      tag.set(i32.or(i32.and(tag, 0x7f), i32.shl(second, 7))),
+      [tag.set(program.runtime.longTag.call({ pos })), increment(pos, global("tagPadding").get())],
+    ),
+  );
+}
+
+/** Branches to the handler of `tag`: by a table where field numbers are dense, else by halving. */
+export function jumpToHandler(fields: readonly Handler[][], tag: I32, unknown: Label): Statement {
+  const compare = (handlers: readonly Handler[]): Statement => [
+    handlers.map((handler) => brIf(handler.label, i32.eq(tag, handler.tag))),
+    br(unknown),
+  ];
+  if (fields.length <= FEW_FIELDS) return compare(fields.flat());
+  const numberAt = (index: number): number => fields[index][0].field.number;
+  const [first, last] = [numberAt(0), numberAt(fields.length - 1)];
+  if (last - first > fields.length * 8) {
+    const half = fields.length >> 1;
+    const [low, high] = [fields.slice(0, half), fields.slice(half)].map((part) => jumpToHandler(part, tag, unknown));
+    return when(i32.ltU(tag, numberAt(half) * 8), low, high);
+  }
+  const table = new Array<Label>(last - first + 1).fill(unknown);
+  const cases = fields.map((handlers, index) => {
+    const label = new Label();
+    table[numberAt(index) - first] = label;
+    return [label, compare(handlers)] as const;
+  });
+  return sections(brTable(i32.sub(i32.shrU(tag, 3), first), table, unknown), cases);
+}
+
+/**
+ * Writers go in order of field number, so after the field at `index` the next tag is most likely its own, if it
+ * repeats, or one of the next few. Each guess is a branch of its own, which the processor learns field by field.
+ */
+export function guessNext(
+  fields: readonly Handler[][],
+  index: number,
+  current: Handler,
+  pos: I32,
+  again: Label,
+): Statement {
+  const { field, packed } = current;
+  const guesses: [Handler, Label][] = field.repeated && !packed ? [[current, again]] : [];
+  for (const [next] of fields.slice(index + 1, index + 1 + GUESSES)) {
+    const isRival = field.oneof !== null && next.field.oneof === field.oneof;
+    if (!isRival && guesses.length < GUESSES) guesses.push([next, next.label]);
+  }
+  return guesses.map(([{ tagBytes }, label]) => {
+    const size = tagBytes.length;
+    const bytes = tagBytes.reduceRight((word, byte) => (word << 8) | byte, 0);
+    const found =
+      size === 1 ? i32.load8U(pos) : size === 2 ? i32.load16U(pos) : i32.and(i32.load(pos), 2 ** (8 * size) - 1);
+    return size <= 4 && brIf(label, i32.eq(found, bytes));
+  });
+}

@@ -1,0 +1,115 @@
+/** The loop over a message's fields, which readers, checkers and lookups all fill with handlers of their own. */
+import type { FieldPlan } from "../plan/plan.ts";
+import { type I32, Label, type Local, type Statement } from "../wasm/code.ts";
+import { block, br, brIf, loop, ret, sections, when } from "../wasm/control.ts";
+import { i32 } from "../wasm/numeric.ts";
+import { guessNext, type Handler, handlersOf, jumpToHandler, readTag } from "./dispatch.ts";
+import { type Frame, recordOf } from "./frame.ts";
+import { Fault, global } from "./layout.ts";
+import { fail } from "./runtime/interface.ts";
+import type { Write } from "./writers.ts";
+
+/** The ways out of a handler, each into code that the whole loop shares. That keeps calls off the usual path. */
+type Exit = "undeclared" | "nonAscii" | "prepare" | "longVarint" | "badRun" | "truncated";
+
+/** A handler starts with `pos` at the tag and leaves `next` after the value. */
+export class FieldLoop {
+  readonly frame: Frame;
+  readonly pos: Local<"i32">;
+  readonly end: Local<"i32">;
+  /** Where a length-delimited value starts. */
+  readonly start: Local<"i32">;
+  readonly next: Local<"i32">;
+  readonly #tag: Local<"i32">;
+  readonly #exits = new Map<Exit, Label>();
+
+  constructor(frame: Frame, pos: Local<"i32">, end: Local<"i32">) {
+    this.frame = frame;
+    this.pos = pos;
+    this.end = end;
+    this.start = frame.local("i32");
+    this.next = frame.local("i32");
+    this.#tag = frame.local("i32");
+  }
+
+  exit(exit: Exit): Label {
+    const label = this.#exits.get(exit) ?? new Label();
+    this.#exits.set(exit, label);
+    return label;
+  }
+
+  /** A write that, if it has to wait, goes to the shared call of `prepare` and then handles the field afresh. */
+  write({ tag }: Handler, { waits, code }: Write): Statement {
+    const { slot, count } = this.frame.temporaries;
+    const checks = waits.map(({ condition, node, need }) =>
+      when(condition, [
+        [count.set(need), slot.set(recordOf(this.frame, node).address), this.#tag.set(tag)],
+        br(this.exit("prepare")),
+      ]),
+    );
+    return [checks, code];
+  }
+
+  /** The loop. It returns 0 from the function after a fault. */
+  over(fields: readonly FieldPlan[], handle: (handler: Handler) => Statement, countUnknown: boolean): Statement {
+    const { frame, pos, end, start, next } = this;
+    const { runtime } = frame.program;
+    const { slot, count } = frame.temporaries;
+    const tag = this.#tag;
+    // Where the tag really starts, padding included. Only unknown fields need it.
+    const tagStart = start;
+    const [top, unknown, afterField, nextTag, atEnd] = Array.from({ length: 5 }, () => new Label());
+    const byField = handlersOf(fields);
+    const moveOn = [brIf(atEnd, i32.geU(next, end)), pos.set(next)];
+    const tally = (from: I32): Statement => countUnknown && global("unknownBytes").add(i32.sub(next, from));
+
+    const handlers = byField.flatMap((forms, index) =>
+      forms.map((handler) => {
+        const body = (again: Label): Statement => [
+          handle(handler),
+          moveOn,
+          guessNext(byField, index, handler, pos, again),
+        ];
+        const repeats = handler.field.repeated && !handler.packed;
+        return [handler.label, [repeats ? loop(body) : body(top), br(nextTag)]] as const;
+      }),
+    );
+    const skipUnknown = [
+      when(i32.eqz(next.tee(runtime.skipField.call({ pos: tagStart, end, depth: frame.depth }))), ret(0)),
+      [tally(tagStart), br(afterField)],
+    ];
+    const exitCode: Record<Exit, Statement> = {
+      undeclared: [tally(pos), br(afterField)],
+      nonAscii: [brIf(afterField, runtime.isUtf8.call({ start, end: next })), fail(Fault.UTF8, pos)],
+      prepare: [runtime.prepare.call({ node: slot, row: frame.row, need: count }), tagStart.set(pos), br(top)],
+      longVarint: fail(Fault.LONG_VARINT, pos),
+      badRun: fail(Fault.PACKED, pos),
+      truncated: fail(Fault.TRUNCATED, pos),
+    };
+    const truncated = this.exit("truncated");
+    const exits = [...this.#exits].map(([exit, label]) => [label, exitCode[exit]] as const);
+    const firstGuess = byField.length > 0 && brIf(byField[0][0].label, i32.eq(tag, byField[0][0].tag));
+    const readNextTag = [tagStart.set(pos), readTag(frame, pos, tag)];
+
+    return block((done) => [
+      [brIf(done, i32.geU(pos, end)), readNextTag],
+      loop(
+        () =>
+          sections(
+            [firstGuess, jumpToHandler(byField, tag, unknown)],
+            [
+              ...handlers,
+              [unknown, skipUnknown],
+              ...exits.filter(([label]) => label !== truncated),
+              [afterField, moveOn],
+              [nextTag, [readNextTag, br(top)]],
+              // A value may have been read past the end, but it is undone with the rest of its record.
+              [atEnd, brIf(done, i32.eq(next, end))],
+              [truncated, exitCode.truncated],
+            ],
+          ),
+        top,
+      ),
+    ]);
+  }
+}

@@ -1,0 +1,144 @@
+import { NUMBER_FORMATS } from "../plan/field-types.ts";
+import type { CaseNode, CastPlan, Check, ListNode, Plan, Reader, Slot } from "../plan/plan.ts";
+import { IMAGE_ADDRESS, NODE, NODE_BYTES, NodeKind, SLACK } from "./layout.ts";
+
+/** What has a node record. */
+export type Node = Exclude<Reader, Check> | CaseNode | CastPlan;
+
+interface Surroundings {
+  readonly table: number;
+  readonly depth: number;
+}
+
+/** The data that a plan's code needs in memory: a record for each node, then constants such as keys. */
+export class Image {
+  /** The casts, each before those inside it. */
+  readonly casts: CastPlan[] = [];
+  readonly #addresses = new Map<Node, number>();
+  /** The numbers of packed lists, which live in their list's record. */
+  readonly #items = new Set<Node>();
+  #words = new Int32Array(1024);
+  #length = 0;
+
+  constructor({ root }: Plan) {
+    this.#add(root, { table: 0, depth: -1 });
+  }
+
+  address(node: Node): number {
+    return this.#addresses.get(node) as number;
+  }
+
+  isItem(node: Node): boolean {
+    return this.#items.has(node);
+  }
+
+  /** A constant word of a node's record. */
+  get(node: Node, name: keyof typeof NODE): number {
+    return this.#words[wordIndex(this.address(node), name)];
+  }
+
+  /** Adds constant data and gives its address. */
+  data(data: Uint8Array | Int32Array): number {
+    const address = this.#reserve(data.byteLength);
+    const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+    new Uint8Array(this.#words.buffer).set(bytes, address - IMAGE_ADDRESS);
+    return address;
+  }
+
+  finish(): Uint8Array {
+    this.#reserve(SLACK);
+    return new Uint8Array(this.#words.buffer.slice(0, this.#length));
+  }
+
+  #reserve(bytes: number): number {
+    const address = IMAGE_ADDRESS + this.#length;
+    this.#length += Math.ceil(bytes / 16) * 16;
+    if (this.#length > this.#words.byteLength) {
+      const larger = new Int32Array(this.#length / 2);
+      larger.set(this.#words);
+      this.#words = larger;
+    }
+    return address;
+  }
+
+  #set(address: number, name: keyof typeof NODE, value: number): void {
+    this.#words[wordIndex(address, name)] = value;
+  }
+
+  #add(
+    node: Node,
+    around: Surroundings,
+    children: (inside: Surroundings) => void = (inside): void => this.#addChildren(node, inside),
+  ): void {
+    const address = this.#reserve(NODE_BYTES);
+    this.#addresses.set(node, address);
+    const [kind, width, itemWidth] = storageOf(node);
+    const nullable = "nullable" in node && node.nullable ? 1 : 0;
+    // A cast starts a parse of its own, with the whole allowance of depth.
+    const depth = node.kind === "cast" ? -1 : around.depth + (node.kind === "struct" ? 1 : 0);
+    this.#set(address, "kind", kind);
+    this.#set(address, "width", width);
+    this.#set(address, "itemWidth", itemWidth);
+    this.#set(address, "nullable", nullable);
+    this.#set(address, "table", around.table);
+    this.#set(address, "depth", depth);
+    if (around.table) this.#words[wordIndex(around.table, "rowBytes")] += width + nullable;
+    children({ table: kind === NodeKind.TABLE ? address : around.table, depth });
+    this.#set(address, "end", IMAGE_ADDRESS + this.#length);
+  }
+
+  #addChildren(node: Node, inside: Surroundings): void {
+    if (node.kind === "list") this.#addItem(node, inside);
+    else if (node.kind === "lookup") this.#addSlots(node.targets, inside);
+    else if (node.kind === "cast") {
+      this.casts.push(node);
+      this.#addSlots([node], inside);
+    } else if (node.kind === "struct") {
+      const { fields, casts } = node.message;
+      const oneofs = new Map<CaseNode, Slot[]>();
+      for (const field of fields) {
+        if (!field.oneof) this.#addSlots([field], inside);
+        else if (!oneofs.get(field.oneof)?.push(field)) oneofs.set(field.oneof, [field]);
+      }
+      for (const [oneof, members] of oneofs) this.#add(oneof, inside, () => this.#addSlots(members, inside));
+      for (const cast of casts) this.#add(cast, inside);
+    }
+  }
+
+  #addItem(list: ListNode, inside: Surroundings): void {
+    if (list.item.kind === "number") {
+      this.#addresses.set(list.item, this.address(list));
+      this.#items.add(list.item);
+    } else this.#add(list.item, inside);
+    if (list.key) this.#set(this.address(list), "key", this.address(list.key));
+  }
+
+  #addSlots(slots: readonly Slot[], inside: Surroundings): void {
+    for (const { readers } of slots)
+      for (const reader of readers) if (reader.kind !== "check") this.#add(reader, inside);
+  }
+}
+
+function wordIndex(address: number, name: keyof typeof NODE): number {
+  return (address - IMAGE_ADDRESS + NODE[name]) >>> 2;
+}
+
+function storageOf(node: Node): [kind: NodeKind, width: number, itemWidth: number] {
+  switch (node.kind) {
+    case "number":
+      return [NodeKind.NUMBER, NUMBER_FORMATS[node.type].width, 0];
+    case "bytes":
+      return [NodeKind.BYTES, 4, 1];
+    case "span":
+      return [NodeKind.SPAN, 8, 0];
+    case "case":
+      return [NodeKind.CASE, 4, 0];
+    case "list":
+      if (node.item.kind === "number") return [NodeKind.NUMBER_LIST, 4, NUMBER_FORMATS[node.item.type].width];
+      return [NodeKind.TABLE, 4, 0];
+    case "struct":
+    case "lookup":
+    case "cast":
+      return [NodeKind.STRUCT, 0, 0];
+  }
+}

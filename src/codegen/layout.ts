@@ -1,0 +1,186 @@
+/**
+ * The map of the scratch memory, which the runtime, the generated code and the decoder all rely on:
+ *
+ *     globals | constant tables | record bounds | input | the plan's image | arena
+ */
+import type { Expr, I32, Statement } from "../wasm/code.ts";
+import { i32 } from "../wasm/numeric.ts";
+
+/**
+ * Spare bytes after the input and after every buffer. Loads and stores may overrun by this much, so one check of the
+ * position after each field replaces a check for each byte.
+ */
+export const SLACK = 64;
+
+/** How much input is copied in at a time: with its columns it stays in the second-level cache. */
+export const CHUNK_BYTES = 128 * 1024;
+export const CHUNK_RECORDS = 4096;
+
+export const TABLES_ADDRESS = 256;
+/** The start and end address of each record of the chunk. */
+export const BOUNDS_ADDRESS = 16 * 1024;
+export const INPUT_ADDRESS = BOUNDS_ADDRESS + CHUNK_RECORDS * 8;
+/** The node records come first in the image, and the first of them is the list of records. */
+export const IMAGE_ADDRESS = INPUT_ADDRESS + CHUNK_BYTES + SLACK;
+
+/** A 32-bit word in memory. */
+export class Word {
+  readonly base: I32;
+  readonly offset: number;
+
+  constructor(base: I32, offset: number) {
+    this.base = base;
+    this.offset = offset;
+  }
+
+  get(): Expr<"i32"> {
+    return i32.load(this.base, this.offset);
+  }
+
+  set(value: I32): Statement {
+    return i32.store(this.base, value, this.offset);
+  }
+
+  add(step: I32): Statement {
+    return this.set(i32.add(this.get(), step));
+  }
+}
+
+/** Byte addresses of the globals. */
+export const GLOBAL = {
+  /** The arena's first free address, and the end of the memory less the slack. */
+  top: 0,
+  limit: 4,
+  /** The nodes that have buffers, as a linked list, and their number. */
+  touched: 8,
+  touchedCount: 12,
+  /** What the last batch's sizes are multiplied by to guess this one's, in 256ths. */
+  hintScale: 16,
+  /** The input so far: no string column can be longer. */
+  inputBytes: 20,
+  unknownBytes: 24,
+  /** The expanded size of the wide rows that this run has added. */
+  wideBytes: 28,
+  fault: 32,
+  faultAddress: 36,
+  /** Second results: how much longer than necessary a tag was, and where a group's end tag starts. */
+  tagPadding: 40,
+  groupEnd: 44,
+  /** Results of `finish`: the block of small buffers, and the (address, length) pairs of the large ones. */
+  block: 48,
+  largeBuffers: 52,
+  largeCount: 56,
+  hasDuplicates: 60,
+  /** Eight bytes each: the random seed of the hash, and a numeric key being looked up. */
+  seed: 64,
+  key: 72,
+} as const;
+
+export function global(name: keyof typeof GLOBAL): Word {
+  return new Word(0, GLOBAL[name]);
+}
+
+/** Why a record is bad. The decoder turns these into messages. */
+export const Fault = { TRUNCATED: 1, LONG_VARINT: 2, BAD_TAG: 3, BAD_GROUP: 4, UTF8: 5, PACKED: 6, DEPTH: 7 } as const;
+export type Fault = (typeof Fault)[keyof typeof Fault];
+
+/**
+ * What a node's buffers are. Every node belongs to a table, the nearest list above it, and has one slot in `values`
+ * and `validity` for each row of that table.
+ */
+export const NodeKind = {
+  /** No slots, or only validity: a message, a lookup or a cast. */
+  STRUCT: 0,
+  NUMBER: 1,
+  /** The slot holds the start and end address of a value. */
+  SPAN: 2,
+  /** The slot holds a field number. The members' nodes are this node's children. */
+  CASE: 3,
+  /** From here on the slot holds a length, and `count` is the sum of all slots. */
+  BYTES: 4,
+  NUMBER_LIST: 5,
+  /** A list that is the table of the nodes below it. Its element is the next node. */
+  TABLE: 6,
+} as const;
+export type NodeKind = (typeof NodeKind)[keyof typeof NodeKind];
+
+export const NODE_BYTES = 80;
+
+/** Byte offsets in a node record. Records are in preorder, so a subtree is one range. */
+export const NODE = {
+  /** Buffers, 0 until the node is first written: an absent field costs nothing. Slots start as zero. */
+  values: 0,
+  validity: 4,
+  /** Bytes, numbers or rows appended so far, and the room for them. */
+  count: 8,
+  capacity: 12,
+  items: 16,
+  /** `count` in the last batch that had this node. */
+  hint: 20,
+  /** A table's touched nodes, as a linked list; the link in that list; the link in the global one. */
+  members: 24,
+  nextMember: 28,
+  nextTouched: 32,
+  /** For a map, a byte for each entry that a later one replaces. For a cast, the record's first row in the table. */
+  marks: 36,
+  // The rest is constant.
+  kind: 40,
+  table: 44,
+  /** The address after this node's subtree. */
+  end: 48,
+  /** Bytes for a slot, and for an item. */
+  width: 52,
+  itemWidth: 56,
+  nullable: 60,
+  /** For a table, the bytes of one row once every column is written out. */
+  rowBytes: 64,
+  /** For a map, the node of its keys. */
+  key: 68,
+  /** How many messages enclose this node's fields, less one. */
+  depth: 72,
+} as const;
+
+/** A node record as generated code sees it: at a constant offset from an address. */
+export class NodeRecord {
+  readonly #base: I32;
+  readonly #offset: number;
+
+  constructor(base: I32, offset = 0) {
+    this.#base = base;
+    this.#offset = offset;
+  }
+
+  get address(): I32 {
+    return this.#offset === 0 ? this.#base : i32.add(this.#base, this.#offset);
+  }
+
+  word(name: keyof typeof NODE): Word {
+    return new Word(this.#base, this.#offset + NODE[name]);
+  }
+
+  get(name: keyof typeof NODE): Expr<"i32"> {
+    return this.word(name).get();
+  }
+
+  set(name: keyof typeof NODE, value: I32): Statement {
+    return this.word(name).set(value);
+  }
+
+  /** The address of element `index` in one of the node's buffers. */
+  at(buffer: "values" | "validity" | "items", index: I32, width: I32): Expr<"i32"> {
+    return i32.add(this.get(buffer), scaled(index, width));
+  }
+}
+
+export function scaled(index: I32, width: I32): I32 {
+  if (typeof width !== "number") return i32.mul(index, width);
+  return width === 1 ? index : i32.shl(index, Math.log2(width));
+}
+
+/** Word offsets in an entry of a batch's directory. A location is an offset in the block, or `~i` for large buffer i. */
+export const ENTRY = { node: 0, validity: 1, values: 2, items: 3, replaced: 4 } as const;
+export const ENTRY_WORDS = 5;
+
+/** Byte offsets in a slot of a lookup's hash table. An empty slot has `key` 0. */
+export const KEY_SLOT = { key: 0, length: 4, target: 8, variant: 12 } as const;
+export const KEY_SLOT_BYTES = 16;

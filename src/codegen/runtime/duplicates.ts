@@ -1,0 +1,66 @@
+import type { I32, Local, Statement } from "../../wasm/code.ts";
+import { block, br, forRange, increment, select, when, whileLoop } from "../../wasm/control.ts";
+import type { Func, ModuleBuilder } from "../../wasm/module.ts";
+import { i32 } from "../../wasm/numeric.ts";
+import { hashKey, maxU, minU, requireEqual } from "../bytes.ts";
+import { global, NodeKind, NodeRecord, scaled } from "../layout.ts";
+import type { Arena } from "./arena.ts";
+import type { Buffers } from "./buffers.ts";
+
+/** Even small maps get this many slots, when there are enough entries to pay for them, so that keys seldom collide. */
+const ROOMY_SLOTS = 1024;
+
+/**
+ * Marks the entries of a map that a later entry of the same row replaces. It runs over the finished key column, so the
+ * generated code treats a map as a plain list. A slot holds an entry's number plus one and its key's address; one of
+ * an earlier row counts as empty, so the hash table is never cleared.
+ */
+export function defineDuplicates(module: ModuleBuilder, arena: Arena, buffers: Buffers): Func<{ node: "i32" }, "void"> {
+  return module.func("markReplaced", { node: "i32" }, "void", ({ node }, local) => {
+    const word = (): Local<"i32"> => local("i32");
+    const [row, entry, first, end, key, length, isText] = Array.from({ length: 7 }, word);
+    const [slots, size, hash, slot, other] = Array.from({ length: 5 }, word);
+    const map = new NodeRecord(node);
+    const keys = new NodeRecord(map.get("key"));
+    const lengthOf = (index: I32): I32 =>
+      select("i32", isText, i32.load(keys.at("values", index, isTextWidth)), keys.get("width"));
+    const isTextWidth = i32.shl(isText, 2);
+
+    const mark: Statement = [
+      when(
+        i32.eqz(map.get("marks")),
+        map.set("marks", arena.allocateZeroed.call({ count: map.get("count"), width: 1 })),
+      ),
+      [i32.store8(i32.add(map.get("marks"), i32.sub(other, 1)), 1), global("hasDuplicates").set(1)],
+    ];
+    const slotAddress = i32.add(slots, scaled(i32.and(hash, i32.sub(size, 1)), 8));
+    const insert: Statement = [
+      hashKey(local, hash, key, length),
+      whileLoop(i32.gtU(other.tee(i32.load(slot.tee(slotAddress))), first), (found) => [
+        block((different) => [
+          when(i32.ne(lengthOf(i32.sub(other, 1)), length), br(different)),
+          requireEqual(local, key, i32.load(slot, 4), length, br(different)),
+          [mark, br(found)],
+        ]),
+        increment(hash),
+      ]),
+      [i32.store(slot, i32.add(entry, 1)), i32.store(slot, key, 4)],
+    ];
+    const wanted = maxU(i32.shl(i32.sub(end, first), 1), minU(i32.shl(map.get("count"), 2), ROOMY_SLOTS));
+    const makeRoom = when(i32.gtU(i32.shl(i32.sub(end, first), 1), size), [
+      size.set(i32.shl(1, i32.sub(32, i32.clz(i32.sub(wanted, 1))))),
+      slots.set(arena.allocateZeroed.call({ count: size, width: 8 })),
+    ]);
+
+    return [
+      // Entries may all have left out their key.
+      when(i32.eqz(keys.get("values")), buffers.touch.call({ node: keys.address })),
+      isText.set(i32.eq(keys.get("kind"), NodeKind.BYTES)),
+      key.set(select("i32", isText, keys.get("items"), keys.get("values"))),
+      forRange(row, 0, new NodeRecord(map.get("table")).get("count"), 1, [
+        [first.set(end), increment(end, i32.load(map.at("values", row, 4))), makeRoom],
+        forRange(entry, first, end, 1, [length.set(lengthOf(entry)), insert, increment(key, length)]),
+      ]),
+    ];
+  });
+}

@@ -1,0 +1,40 @@
+import { ret } from "../../wasm/control.ts";
+import { ModuleBuilder } from "../../wasm/module.ts";
+import { hashKey } from "../bytes.ts";
+import { defineArena } from "./arena.ts";
+import { defineBatch } from "./batch.ts";
+import { defineBuffers } from "./buffers.ts";
+import { defineClear } from "./clear.ts";
+import { runtimeFunctions } from "./interface.ts";
+import { definePacked } from "./packed.ts";
+import { defineSkipping } from "./skip.ts";
+import { defineUtf8 } from "./utf8.ts";
+
+/** What the runtime offers the decoder, beside the routines for generated code. */
+export interface RuntimeExports extends WebAssembly.Exports {
+  begin(top: number, rows: number, hintScale: number): void;
+  allocate(count: number, width: number): number;
+  measure(): number;
+  finish(): void;
+  hash(address: number, length: number): number;
+}
+
+/** The module that is the same for every plan. It imports `overflow`, which must throw. */
+export function buildRuntime(): ModuleBuilder {
+  const module = new ModuleBuilder();
+  const runtime = runtimeFunctions(module, "export");
+  const arena = defineArena(module);
+  module.export(arena.allocate);
+  defineBatch(module, arena, defineBuffers(module, runtime, arena));
+  defineClear(runtime);
+  defineSkipping(runtime);
+  defineUtf8(runtime);
+  definePacked(runtime);
+  module.export(
+    module.func("hash", { address: "i32", length: "i32" }, "i32", ({ address, length }, local) => {
+      const hash = local("i32");
+      return [hashKey(local, hash, address, length), ret(hash)];
+    }),
+  );
+  return module;
+}

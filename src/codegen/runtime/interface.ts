@@ -1,0 +1,53 @@
+import type { I32, Statement } from "../../wasm/code.ts";
+import { ret } from "../../wasm/control.ts";
+import type { Func, ModuleBuilder, Params } from "../../wasm/module.ts";
+import { type Fault, global } from "../layout.ts";
+
+const PACKED_RUN = { node: "i32", row: "i32", start: "i32", end: "i32" } as const;
+
+/** The routines that generated code calls. They are the same for every plan, so they are compiled once. */
+const SIGNATURES = {
+  /** Does what a write is waiting for: buffers, room for `need` more items, or for a oneof, member `need` alone. */
+  prepare: [{ node: "i32", row: "i32", need: "i32" }, "void"],
+  /** Takes back all that was written under a node for a row, which must be the last written. */
+  clear: [{ node: "i32", row: "i32" }, "void"],
+  /** A tag of any length, or 0 if it is invalid. Sets `tagPadding`. */
+  longTag: [{ pos: "i32" }, "i32"],
+  /** A length of any form in the low half, at most 2 ** 31 - 1, and the address after it in the high half. */
+  longLength: [{ pos: "i32" }, "i64"],
+  /** The address after the field at `pos`, or 0 after a fault. */
+  skipField: [{ pos: "i32", end: "i32", depth: "i32" }, "i32"],
+  /** The same for the contents and end tag of the group whose field starts at `field`. Sets `groupEnd`. */
+  skipGroup: [{ field: "i32", pos: "i32", end: "i32", endTag: "i32", depth: "i32" }, "i32"],
+  isUtf8: [{ start: "i32", end: "i32" }, "i32"],
+  /** Whether a run of varints is well formed; `append` routines also add it to a list. */
+  checkVarints: [{ start: "i32", end: "i32" }, "i32"],
+  appendBools: [PACKED_RUN, "i32"],
+  appendVarints32: [PACKED_RUN, "i32"],
+  appendVarints64: [PACKED_RUN, "i32"],
+  appendZigzags32: [PACKED_RUN, "i32"],
+  appendZigzags64: [PACKED_RUN, "i32"],
+  /** Whether `value` is among the `count` sorted numbers at `numbers`. */
+  isDeclared: [{ value: "i32", numbers: "i32", count: "i32" }, "i32"],
+  /** Removes from a list's items after `first` those that are not. */
+  dropUndeclared: [{ node: "i32", row: "i32", first: "i32", numbers: "i32", count: "i32" }, "void"],
+} as const;
+
+type Signatures = typeof SIGNATURES;
+export type Runtime = { readonly [Name in keyof Signatures]: Func<Signatures[Name][0], Signatures[Name][1]> };
+
+/** The routines as imports of a plan's module, or as exports of the runtime's that still need their bodies. */
+export function runtimeFunctions(module: ModuleBuilder, as: "import" | "export"): Runtime {
+  const entries = Object.entries(SIGNATURES).map(([name, [params, result]]) => [
+    name,
+    as === "import"
+      ? module.import(name, params, result)
+      : module.export(module.declare<Params, typeof result>(name, params, result)),
+  ]);
+  return Object.fromEntries(entries);
+}
+
+/** Records why and where a record is bad, and returns 0, as every caller then does. */
+export function fail(fault: Fault, address: I32): Statement {
+  return [global("fault").set(fault), global("faultAddress").set(address), ret(0)];
+}

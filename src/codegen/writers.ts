@@ -1,0 +1,201 @@
+/** Emitters that put a value into a reader's buffers. */
+import { NUMBER_FORMATS } from "../plan/field-types.ts";
+import type { BytesNode, CaseNode, ListNode, NumberNode, Reader, ValueNode } from "../plan/plan.ts";
+import type { I32, Local, Statement } from "../wasm/code.ts";
+import { ret, when } from "../wasm/control.ts";
+import { i32, i64 } from "../wasm/numeric.ts";
+import { copyBytes } from "./bytes.ts";
+import { type Frame, recordOf } from "./frame.ts";
+import type { Node } from "./image.ts";
+import { global, scaled, Word } from "./layout.ts";
+
+/** A write has two halves, so that all readers of a field can be made ready before the first is written. */
+export interface Write {
+  /** Conditions under which `prepare` must run first. Testing them changes nothing. */
+  readonly waits: readonly Wait[];
+  readonly code: Statement;
+}
+
+export interface Wait {
+  readonly condition: I32;
+  readonly node: Node;
+  readonly need: I32;
+}
+
+/** A length-delimited value. */
+export interface Payload {
+  readonly start: Local<"i32">;
+  readonly end: I32;
+  /** Whether to set the `nonAscii` temporary while copying it. */
+  readonly isText: boolean;
+}
+
+/** From this size a table's rows are counted as they are added, so that one chunk cannot blow up a batch. */
+const WIDE_ROW_BYTES = 128;
+
+/** Joins writes. Waits are in order, so each may count on those before it. */
+export function all(writes: readonly Write[]): Write {
+  return { waits: writes.flatMap(({ waits }) => waits), code: writes.map(({ code }) => code) };
+}
+
+/** A write for code that is not hot, or cannot be run again: it calls `prepare` where it stands. */
+export function prepared(frame: Frame, { waits, code }: Write): Statement {
+  const prepare = ({ condition, node, need }: Wait): Statement =>
+    when(condition, frame.program.runtime.prepare.call({ node: recordOf(frame, node).address, row: frame.row, need }));
+  return [waits.map(prepare), code];
+}
+
+function waitForSlots(frame: Frame, node: Node): Wait {
+  return { condition: i32.eqz(recordOf(frame, node).get("values")), node, need: 0 };
+}
+
+/** An untouched node has no capacity, so this also waits for its slots. */
+function waitForRoom(frame: Frame, node: Node, need: I32): Wait {
+  const record = recordOf(frame, node);
+  return { condition: i32.geU(i32.add(record.get("count"), need), record.get("capacity")), node, need };
+}
+
+function markPresent(frame: Frame, node: ValueNode | CaseNode, row: I32): Statement {
+  return node.nullable && i32.store8(recordOf(frame, node).at("validity", row, 1), 1);
+}
+
+/** Stores the `value32` or `value64` temporary. */
+export function storeNumber({ temporaries }: Frame, width: number, address: I32): Statement {
+  if (width === 8) return i64.store(address, temporaries.value64);
+  return (width === 4 ? i32.store : i32.store8)(address, temporaries.value32);
+}
+
+export function writeNumber(frame: Frame, reader: Reader): Write {
+  if (reader.kind === "check") return all([]);
+  const { row, temporaries } = frame;
+  const record = recordOf(frame, reader);
+  if (reader.kind === "list") {
+    const { width } = NUMBER_FORMATS[(reader.item as NumberNode).type];
+    const store = storeNumber(frame, width, record.at("items", temporaries.count, width));
+    return { waits: [waitForRoom(frame, reader, 0)], code: [append(frame, reader, 1), store] };
+  }
+  const node = reader as NumberNode;
+  const { width } = NUMBER_FORMATS[node.type];
+  const code = [storeNumber(frame, width, record.at("values", row, width)), markPresent(frame, node, row)];
+  return { waits: [waitForSlots(frame, node)], code };
+}
+
+/** Adds to a list's count and to this row's length, and leaves the old count in the `count` temporary. */
+function append(frame: Frame, list: ListNode, items: I32): Statement {
+  const { count, slot } = frame.temporaries;
+  const record = recordOf(frame, list);
+  return [
+    record.set("count", i32.add(count.tee(record.get("count")), items)),
+    [slot.set(record.at("values", frame.row, 4)), new Word(slot, 0).add(items)],
+  ];
+}
+
+/** A packed run of fixed-width numbers is already an array of them. */
+export function writeFixedRun(frame: Frame, list: ListNode, { start, end }: Payload): Write {
+  const { width } = NUMBER_FORMATS[(list.item as NumberNode).type];
+  const items = i32.shrU(i32.sub(end, start), Math.log2(width));
+  const target = recordOf(frame, list).at("items", frame.temporaries.count, width);
+  return {
+    waits: [waitForRoom(frame, list, items)],
+    code: [append(frame, list, items), copyBytes(frame.temporaries, target, start, i32.sub(end, start))],
+  };
+}
+
+/** Notes which member of a oneof is set. If another is, `prepare` first clears it. */
+export function writeCase(frame: Frame, node: CaseNode, number: number): Write {
+  const { row, temporaries } = frame;
+  const slot = recordOf(frame, node).at("values", row, 4);
+  const current = temporaries.count;
+  const hasRival = i32.and(i32.ne(current.tee(i32.load(slot)), 0), i32.ne(current, number));
+  return {
+    waits: [waitForSlots(frame, node), { condition: hasRival, node, need: number }],
+    code: [i32.store(slot, number), markPresent(frame, node, row)],
+  };
+}
+
+/** Gives a payload to each reader. Only the first that looks inside counts the unknown fields there. */
+export function writePayload(frame: Frame, readers: readonly Reader[], payload: Payload): Write {
+  const inspectors = readers.filter((reader) =>
+    ["struct", "check"].includes((reader.kind === "list" ? reader.item : reader).kind),
+  );
+  const lookups = readers.filter(({ kind }) => kind === "lookup");
+  const uncounted = new Set([...inspectors, ...lookups].slice(1));
+  return all(
+    readers.map((reader) => {
+      const write = writeOne(frame, reader, payload);
+      if (!uncounted.has(reader)) return write;
+      const [unknown, saved] = [global("unknownBytes"), frame.local("i32")];
+      return { ...write, code: [saved.set(unknown.get()), write.code, unknown.set(saved)] };
+    }),
+  );
+}
+
+function writeOne(frame: Frame, reader: Reader, payload: Payload): Write {
+  const { program, row, temporaries } = frame;
+  const { start, end } = payload;
+  const orFail = (succeeded: I32): Write => ({ waits: [], code: when(i32.eqz(succeeded), ret(0)) });
+  switch (reader.kind) {
+    case "bytes":
+      return writeBytes(frame, reader, payload, row, reader.merges ? "append" : "replace");
+    case "struct":
+      return {
+        waits: reader.nullable ? [waitForSlots(frame, reader)] : [],
+        code: [markPresent(frame, reader, row), program.readMessage(frame, reader, start, end, row)],
+      };
+    case "list":
+      return writeElement(frame, reader, payload);
+    case "span": {
+      const { slot } = temporaries;
+      const code = [i32.store(slot.tee(recordOf(frame, reader).at("values", row, 8)), start), i32.store(slot, end, 4)];
+      return { waits: [waitForSlots(frame, reader)], code };
+    }
+    case "lookup":
+      return orFail(
+        program.lookupFunction(reader).call({ pos: start, end, row, base: recordOf(frame, reader).address }),
+      );
+    case "check":
+      if (reader.typeName === null) return { waits: [], code: payload.isText && temporaries.nonAscii.set(1) };
+      return orFail(program.checkFunction(reader.typeName).call({ pos: start, end, depth: i32.add(frame.depth, 1) }));
+    case "number":
+      return writeNumber(frame, reader);
+  }
+}
+
+/** The element's row is counted before it is read, so that `clear` finds whatever a fault leaves behind. */
+function writeElement(frame: Frame, list: ListNode, payload: Payload): Write {
+  const { program, temporaries } = frame;
+  const rowBytes = program.image.get(list, "rowBytes");
+  const addRow = {
+    waits: [waitForRoom(frame, list, 0)],
+    code: [append(frame, list, 1), rowBytes >= WIDE_ROW_BYTES && global("wideBytes").add(rowBytes)],
+  };
+  const { item } = list;
+  if (item.kind === "bytes") return all([addRow, writeBytes(frame, item, payload, temporaries.count, "new")]);
+  const code =
+    item.kind === "struct" && program.readMessage(frame, item, payload.start, payload.end, temporaries.count);
+  return all([addRow, { waits: [], code }]);
+}
+
+/** This row's bytes are the last in the column, so a second value replaces the first by rewinding over it. */
+function writeBytes(
+  frame: Frame,
+  node: BytesNode,
+  { start, end, isText }: Payload,
+  row: I32,
+  mode: "new" | "replace" | "append",
+): Write {
+  const { temporaries } = frame;
+  const { slot, length, value32: used, nonAscii } = temporaries;
+  const record = recordOf(frame, node);
+  const rowLength = new Word(slot, 0);
+  return {
+    waits: [waitForRoom(frame, node, i32.sub(end, start))],
+    code: [
+      [length.set(i32.sub(end, start)), slot.set(i32.add(record.get("values"), scaled(row, 4)))],
+      used.set(mode === "replace" ? i32.sub(record.get("count"), rowLength.get()) : record.get("count")),
+      mode === "append" ? rowLength.add(length) : rowLength.set(length),
+      [record.set("count", i32.add(used, length)), markPresent(frame, node, row)],
+      copyBytes(temporaries, record.at("items", used, 1), start, length, isText ? nonAscii : null),
+    ],
+  };
+}

@@ -1,0 +1,82 @@
+import { getBit, newBitmap, setBit } from "./bitmap.ts";
+import type { Column, Values } from "./types.ts";
+
+/** Told how many bytes are about to be allocated, so that it can refuse by throwing. */
+export type Charge = (bytes: number) => void;
+
+/**
+ * A new column of the given rows, which may repeat. Row -1 gives zero or empty, and null where the column has a
+ * validity bitmap or `nullable` asks for one.
+ */
+export function take(column: Column, rows: Int32Array, charge: Charge, nullable = false): Column {
+  const { type, offsets, values, children } = column;
+  const validity = column.validity || nullable ? takeBits(column.validity, rows) : null;
+  const taken = { type, length: rows.length, validity, offsets: null, values: null, children: [] };
+  if (offsets) {
+    const ends = takeOffsets(offsets, rows, values ? 1 : 4, charge);
+    if (values) return { ...taken, offsets: ends, values: takeBytes(values as Uint8Array, offsets, rows, ends) };
+    return { ...taken, offsets: ends, children: [take(children[0], elementsOf(offsets, rows, ends), charge)] };
+  }
+  if (!values) return { ...taken, children: children.map((child) => take(child, rows, charge)) };
+  if (type.kind === "bool") return { ...taken, values: takeBits(values as Uint8Array, rows) };
+  charge(rows.length * values.BYTES_PER_ELEMENT);
+  return { ...taken, values: takeNumbers(values, rows) };
+}
+
+/** With no bitmap, every row counts as set. */
+function takeBits(bits: Uint8Array | null, rows: Int32Array): Uint8Array {
+  const taken = newBitmap(rows.length);
+  for (let i = 0; i < rows.length; i++) if (rows[i] >= 0 && (!bits || getBit(bits, rows[i]))) setBit(taken, i);
+  return taken;
+}
+
+/** Moves 32-bit words, which makes no bigints and keeps the bits of a NaN. */
+function takeNumbers(values: Values, rows: Int32Array): Values {
+  const from = new Int32Array(values.buffer, values.byteOffset, values.byteLength / 4);
+  const taken = new (values.constructor as new (length: number) => Values)(rows.length);
+  const to = new Int32Array(taken.buffer);
+  const wide = values.BYTES_PER_ELEMENT === 8;
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i];
+    if (row < 0) continue;
+    if (wide) {
+      to[2 * i] = from[2 * row];
+      to[2 * i + 1] = from[2 * row + 1];
+    } else to[i] = from[row];
+  }
+  return taken;
+}
+
+function takeOffsets(offsets: Int32Array, rows: Int32Array, itemBytes: number, charge: Charge): Int32Array {
+  const ends = new Int32Array(rows.length + 1);
+  let total = 0;
+  for (let i = 0; i < rows.length; i++) {
+    if (rows[i] >= 0) total += offsets[rows[i] + 1] - offsets[rows[i]];
+    ends[i + 1] = total;
+  }
+  charge(ends.byteLength + total * itemBytes);
+  return ends;
+}
+
+/** From this length, making a view to copy from costs less than a loop. */
+const BULK_BYTES = 48;
+
+function takeBytes(bytes: Uint8Array, offsets: Int32Array, rows: Int32Array, ends: Int32Array): Uint8Array {
+  const taken = new Uint8Array(ends[rows.length]);
+  for (let i = 0; i < rows.length; i++) {
+    const length = ends[i + 1] - ends[i];
+    if (length === 0) continue;
+    const from = offsets[rows[i]];
+    if (length >= BULK_BYTES) taken.set(bytes.subarray(from, from + length), ends[i]);
+    else for (let k = 0, to = ends[i]; k < length; k++) taken[to + k] = bytes[from + k];
+  }
+  return taken;
+}
+
+function elementsOf(offsets: Int32Array, rows: Int32Array, ends: Int32Array): Int32Array {
+  const elements = new Int32Array(ends[rows.length]);
+  for (let i = 0; i < rows.length; i++) {
+    for (let to = ends[i]; to < ends[i + 1]; to++) elements[to] = offsets[rows[i]] + to - ends[i];
+  }
+  return elements;
+}

@@ -1,0 +1,83 @@
+import type { Image, Node } from "../codegen/image.ts";
+import { ENTRY, ENTRY_WORDS, GLOBAL } from "../codegen/layout.ts";
+import type { Values } from "../columns/types.ts";
+import type { Scratch } from "./scratch.ts";
+
+interface ArrayType<T> {
+  new (buffer: ArrayBuffer, byteOffset: number, length: number): T;
+  readonly BYTES_PER_ELEMENT: number;
+}
+
+/** The buffers of one batch's nodes, copied out of the scratch memory. */
+export class NodeBuffers {
+  readonly hasDuplicates: boolean;
+  readonly #image: Image;
+  readonly #block: ArrayBuffer;
+  readonly #large: ArrayBuffer[] = [];
+  readonly #entryCount: number;
+  #directory: Int32Array | undefined;
+  #entries: Map<number, number> | undefined;
+  /** Stands in for every buffer of the nodes that no record touched. */
+  #zeros: ArrayBuffer | undefined;
+
+  /** Takes the result of the runtime's `finish`. */
+  constructor(scratch: Scratch, image: Image) {
+    const { bytes, words } = scratch;
+    // Unlike `slice`, the constructor does not first fill the new buffer with zeros.
+    const copy = (start: number, end: number): ArrayBuffer => new Uint8Array(bytes.subarray(start, end)).buffer;
+    this.#image = image;
+    this.hasDuplicates = scratch.word(GLOBAL.hasDuplicates) !== 0;
+    this.#entryCount = scratch.word(GLOBAL.touchedCount);
+    this.#block = copy(scratch.word(GLOBAL.block), scratch.word(GLOBAL.top));
+    const pairs = scratch.word(GLOBAL.largeBuffers) >>> 2;
+    for (let at = pairs; at < pairs + 2 * scratch.word(GLOBAL.largeCount); at += 2) {
+      this.#large.push(copy(words[at], words[at] + words[at + 1]));
+    }
+  }
+
+  validity(node: Node, length: number): Uint8Array {
+    return this.#view(node, ENTRY.validity, Uint8Array, (length + 7) >>> 3);
+  }
+
+  offsets(node: Node, length: number): Int32Array {
+    return this.#view(node, ENTRY.values, Int32Array, length + 1);
+  }
+
+  /** A node's numbers, or the bytes of its strings. */
+  values<T extends Values>(node: Node, type: ArrayType<T>, length: number): T {
+    return this.#view(
+      node,
+      node.kind === "bytes" || this.#image.isItem(node) ? ENTRY.items : ENTRY.values,
+      type,
+      length,
+    );
+  }
+
+  /** A bit for each entry of a map that a later one replaces; `null` if there is none. */
+  replaced(node: Node, length: number): Uint8Array | null {
+    if (!this.hasDuplicates || this.#location(node, ENTRY.replaced) === 0) return null;
+    return this.#view(node, ENTRY.replaced, Uint8Array, (length + 7) >>> 3);
+  }
+
+  /** 0, where the directory itself lies, means no buffer. */
+  #location(node: Node, part: number): number {
+    this.#directory ??= new Int32Array(this.#block, 0, this.#entryCount * ENTRY_WORDS);
+    if (!this.#entries) {
+      this.#entries = new Map();
+      for (let at = 0; at < this.#directory.length; at += ENTRY_WORDS) this.#entries.set(this.#directory[at], at);
+    }
+    const entry = this.#entries.get(this.#image.address(node));
+    return entry === undefined ? 0 : this.#directory[entry + part];
+  }
+
+  #view<T>(node: Node, part: number, type: ArrayType<T>, length: number): T {
+    const location = this.#location(node, part);
+    if (location > 0) return new type(this.#block, location, length);
+    if (location < 0) return new type(this.#large[~location], 0, length);
+    const bytes = length * type.BYTES_PER_ELEMENT;
+    // Doubling keeps the number of these small whatever the order in which columns are asked for.
+    if (!this.#zeros || this.#zeros.byteLength < bytes)
+      this.#zeros = new ArrayBuffer(2 ** Math.ceil(Math.log2(bytes + 1)));
+    return new type(this.#zeros, 0, length);
+  }
+}

@@ -1,0 +1,68 @@
+/** Turns the code and offset that the generated code reports into a message and a field path. */
+import type { DescMessage } from "@bufbuild/protobuf";
+import { Fault } from "../codegen/layout.ts";
+import type { RecordError } from "../columns/batch.ts";
+import { MAX_DEPTH } from "../limits.ts";
+import { memberName, valueMessage } from "../plan/tree.ts";
+import type { AnyField } from "../schema/fields.ts";
+import type { Schema } from "../schema/schema.ts";
+import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
+import type { RecordFault } from "./engine.ts";
+
+const REASONS: Record<Fault, string> = {
+  [Fault.TRUNCATED]: "The field is truncated: it runs past the end of its message.",
+  [Fault.LONG_VARINT]: "A varint is longer than 10 bytes.",
+  [Fault.BAD_TAG]: "Invalid tag: its field number is 0 or too large, or its wire type does not exist.",
+  [Fault.BAD_GROUP]: "A group's start and end tags do not match.",
+  [Fault.UTF8]: "The string is not valid UTF-8.",
+  [Fault.PACKED]: "A packed run ends in the middle of a value, or holds a varint longer than 10 bytes.",
+  [Fault.DEPTH]: `Messages are nested more than ${MAX_DEPTH} deep.`,
+};
+
+/** Longer paths lose their middle. */
+const MAX_STEPS = 16;
+
+export function describeFault(
+  schema: Schema,
+  message: DescMessage,
+  bytes: Uint8Array,
+  { record, fault, offset }: RecordFault,
+): RecordError {
+  const steps = stepsTo(schema, message, bytes, offset);
+  if (steps.length > MAX_STEPS) steps.splice(MAX_STEPS / 2, steps.length - MAX_STEPS, "…");
+  return { record, offset, path: steps.join("."), message: REASONS[fault] };
+}
+
+/** The names of the fields that enclose `offset`. An unknown field goes by its number. */
+function stepsTo(schema: Schema, root: DescMessage, bytes: Uint8Array, offset: number): string[] {
+  const steps: string[] = [];
+  const cursor = new FieldCursor(bytes);
+  for (let message: DescMessage | undefined = root; message && cursor.position <= offset; ) {
+    const start = cursor.position;
+    const status = cursor.parseField();
+    if (status === Status.DONE) break;
+    if (status === Status.OK && cursor.position <= offset) continue;
+    const { number, wireType, end } = tagAt(bytes, start, cursor.end);
+    if (number === 0) break;
+    const field: AnyField | undefined = [...message.fields, ...schema.extensionsOf(message)].find(
+      (field) => field.number === number,
+    );
+    steps.push(field ? memberName(field) : String(number));
+    message = field && valueMessage(field);
+    // A broken group has no end, so its contents reach as far as its parent's.
+    if (wireType === WireType.START_GROUP) cursor.reset(bytes, end, cursor.end);
+    else if (status === Status.OK && wireType === WireType.DELIMITED) cursor.nested(cursor);
+    else break;
+  }
+  return steps;
+}
+
+/** The tag of a field that the cursor may have refused. Its number is 0 if the tag itself is at fault. */
+function tagAt(bytes: Uint8Array, start: number, limit: number): { number: number; wireType: number; end: number } {
+  let tag = 0;
+  for (let end = start; end < Math.min(start + 5, limit); end++) {
+    tag += (bytes[end] & 0x7f) * 128 ** (end - start);
+    if (bytes[end] < 0x80) return { number: tag < 2 ** 32 ? tag >>> 3 : 0, wireType: tag & 7, end: end + 1 };
+  }
+  return { number: 0, wireType: 0, end: limit };
+}

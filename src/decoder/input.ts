@@ -1,0 +1,141 @@
+/** Copies records into the scratch memory, a chunk at a time. */
+import { BOUNDS_ADDRESS, CHUNK_BYTES, CHUNK_RECORDS, GLOBAL, INPUT_ADDRESS } from "../codegen/layout.ts";
+import { WirecolError } from "../errors.ts";
+import { MAX_RECORD_BYTES } from "../limits.ts";
+import type { RecordSpans, Records } from "../records.ts";
+import type { Scratch } from "./scratch.ts";
+
+const BOUNDS = BOUNDS_ADDRESS >>> 2;
+
+export class Input {
+  readonly count: number;
+  readonly #list: readonly Uint8Array[] | null = null;
+  readonly #spans: RecordSpans | null = null;
+  /** Room in the arena for records that are larger than a chunk. */
+  #large = { address: 0, bytes: 0 };
+
+  constructor(records: Records) {
+    if (Array.isArray(records)) {
+      this.#list = records;
+      this.count = records.length;
+    } else {
+      this.#spans = toSpans(records as Exclude<Records, readonly Uint8Array[]>);
+      this.count = this.#spans.starts.length;
+    }
+  }
+
+  record(index: number): Uint8Array {
+    if (this.#list) return this.#list[index];
+    const { data, starts, ends } = this.#spans as RecordSpans;
+    return data.subarray(starts[index], ends[index]);
+  }
+
+  /** Forgets the arena of the last batch. */
+  reset(): void {
+    this.#large.bytes = 0;
+  }
+
+  /** Loads records from `first`, at least one and none from `end` on, and gives their number. */
+  load(scratch: Scratch, first: number, end: number, maxBytes: number): number {
+    const last = Math.min(end, first + CHUNK_RECORDS);
+    const room = Math.min(maxBytes, CHUNK_BYTES);
+    const count = this.#list
+      ? loadList(scratch, this.#list, first, last, room)
+      : loadSpans(scratch, this.#spans as RecordSpans, first, last, room);
+    if (count === 0) this.#loadAlone(scratch, first);
+    const { words } = scratch;
+    const loaded = Math.max(count, 1);
+    const bytes = words[BOUNDS + 2 * loaded - 1] - words[BOUNDS];
+    words[GLOBAL.inputBytes >>> 2] = Math.min(words[GLOBAL.inputBytes >>> 2] + bytes, 2 ** 31);
+    return loaded;
+  }
+
+  #loadAlone(scratch: Scratch, index: number): void {
+    const record = this.record(index);
+    if (record.length > MAX_RECORD_BYTES) {
+      const reason = `The record has ${record.length} bytes, and the limit is ${MAX_RECORD_BYTES}.`;
+      throw new WirecolError("limit", reason, { record: index });
+    }
+    if (record.length > this.#large.bytes) {
+      const bytes = Math.max(record.length, Math.min(2 * this.#large.bytes, MAX_RECORD_BYTES));
+      this.#large = { address: scratch.runtime.allocate(bytes, 1) >>> 0, bytes };
+    }
+    const { address } = this.#large;
+    scratch.bytes.set(record, address);
+    scratch.words.set([address, address + record.length], BOUNDS);
+  }
+}
+
+/** Unlike `instanceof`, this also knows arrays from another realm. */
+function isArrayOf(value: unknown, name: "Uint8Array" | "Int32Array"): boolean {
+  return ArrayBuffer.isView(value) && (value as Uint8Array)[Symbol.toStringTag] === name;
+}
+
+function toSpans(records: Exclude<Records, readonly Uint8Array[]>): RecordSpans {
+  if (isArrayOf(records?.data, "Uint8Array")) {
+    if ("starts" in records) return records;
+    const { data, offsets } = records;
+    if (isArrayOf(offsets, "Int32Array")) return { data, starts: offsets.subarray(0, -1), ends: offsets.subarray(1) };
+  }
+  const hint = ArrayBuffer.isView(records) ? " For a single record, pass [bytes]." : "";
+  throw new WirecolError(
+    "argument",
+    `Records must be an array of Uint8Array, or { data: Uint8Array, offsets: Int32Array }.${hint}`,
+  );
+}
+
+function loadList(
+  { bytes, words }: Scratch,
+  list: readonly Uint8Array[],
+  first: number,
+  last: number,
+  room: number,
+): number {
+  let at = INPUT_ADDRESS;
+  let index = first;
+  for (; index < last; index++) {
+    const record = list[index];
+    if (!(record instanceof Uint8Array || isArrayOf(record, "Uint8Array"))) {
+      throw new WirecolError("argument", "The record is not a Uint8Array.", { record: index });
+    }
+    const end = at + record.length;
+    if (end > INPUT_ADDRESS + room) break;
+    // An empty record may be a detached one, which cannot be copied.
+    if (end > at) bytes.set(record, at);
+    words[BOUNDS + 2 * (index - first)] = at;
+    words[BOUNDS + 2 * (index - first) + 1] = end;
+    at = end;
+  }
+  return index - first;
+}
+
+/** One copy takes the records and whatever lies between them. */
+function loadSpans(
+  { bytes, words }: Scratch,
+  { data, starts, ends }: RecordSpans,
+  first: number,
+  last: number,
+  room: number,
+): number {
+  const origin = starts[first];
+  const size = data.length;
+  let previous = Math.max(origin, 0);
+  let index = first;
+  for (; index < last; index++) {
+    const start = starts[index];
+    const end = ends[index];
+    if (!(previous <= start && start <= end && end <= size)) {
+      throw new WirecolError(
+        "argument",
+        `Offsets ${start} to ${end} are out of order, or outside the ${size} bytes of data.`,
+        { record: index },
+      );
+    }
+    if (end - origin > room) break;
+    words[BOUNDS + 2 * (index - first)] = INPUT_ADDRESS + start - origin;
+    words[BOUNDS + 2 * (index - first) + 1] = INPUT_ADDRESS + end - origin;
+    previous = end;
+  }
+  if (previous > origin) bytes.set(data.subarray(origin, previous), INPUT_ADDRESS);
+  return index - first;
+}

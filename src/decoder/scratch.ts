@@ -1,0 +1,111 @@
+import { GLOBAL, IMAGE_ADDRESS, INPUT_ADDRESS, SLACK } from "../codegen/layout.ts";
+import { buildRuntime, type RuntimeExports } from "../codegen/runtime/index.ts";
+import { writeTables } from "../codegen/tables.ts";
+import { WirecolError } from "../errors.ts";
+import { MAX_BATCH_BYTES } from "../limits.ts";
+import { encodeModule } from "../wasm/encode.ts";
+
+const PAGE_BYTES = 1 << 16;
+const INITIAL_PAGES = 256;
+/** A memory cannot shrink, so one that has grown past this is let go after its batch. */
+const OUTSIZED_BYTES = 256 * 1024 * 1024;
+
+/** Odd, and the same for every memory of this thread, since lookup tables are built with it. */
+const seed = crypto.getRandomValues(new BigUint64Array(1))[0] | 1n;
+let runtimeModule: WebAssembly.Module | undefined;
+let current: Scratch | undefined;
+
+export function batchTooLarge(): WirecolError {
+  const limit = `${Math.round(MAX_BATCH_BYTES / 2 ** 30)} GiB`;
+  return new WirecolError(
+    "limit",
+    `The columns would not fit one batch of ${limit}. Select fewer fields or decode fewer records at a time.`,
+  );
+}
+
+/** The one memory in which all decoders of a thread work, since each memory reserves gigabytes of address space. */
+export class Scratch {
+  readonly runtime: RuntimeExports;
+  readonly #memory = new WebAssembly.Memory({ initial: INITIAL_PAGES });
+  readonly #instances = new WeakMap<WebAssembly.Module, WebAssembly.Exports>();
+  #bytes = new Uint8Array(this.#memory.buffer);
+  #words = new Uint32Array(this.#memory.buffer);
+  /** The image in memory, if it is in its state between batches. */
+  #image: Uint8Array | null = null;
+
+  static get current(): Scratch {
+    current ??= new Scratch();
+    return current;
+  }
+
+  private constructor() {
+    runtimeModule ??= new WebAssembly.Module(encodeModule(buildRuntime()));
+    const overflow = (): never => {
+      throw batchTooLarge();
+    };
+    const env = { memory: this.#memory, overflow };
+    this.runtime = new WebAssembly.Instance(runtimeModule, { env }).exports as RuntimeExports;
+    writeTables(this.#bytes);
+    new BigUint64Array(this.#memory.buffer, GLOBAL.seed, 1)[0] = seed;
+    this.#reserve(0);
+  }
+
+  /** Growing the memory empties all views of it, so take these afresh after each call into WebAssembly. */
+  get bytes(): Uint8Array {
+    if (this.#bytes.length === 0) this.#bytes = new Uint8Array(this.#memory.buffer);
+    return this.#bytes;
+  }
+
+  get words(): Uint32Array {
+    if (this.#words.length === 0) this.#words = new Uint32Array(this.#memory.buffer);
+    return this.#words;
+  }
+
+  /** The word at a byte address. */
+  word(address: number): number {
+    return this.words[address >>> 2];
+  }
+
+  instance(module: WebAssembly.Module): WebAssembly.Exports {
+    let exports = this.#instances.get(module);
+    if (!exports) {
+      exports = new WebAssembly.Instance(module, { env: { ...this.runtime, memory: this.#memory } }).exports;
+      this.#instances.set(module, exports);
+    }
+    return exports;
+  }
+
+  hash(key: Uint8Array): number {
+    this.#evict();
+    this.#reserve(INPUT_ADDRESS + key.length);
+    this.bytes.set(key, INPUT_ADDRESS);
+    return this.runtime.hash(INPUT_ADDRESS, key.length);
+  }
+
+  /** Takes the memory for a batch. If `release` is not told that it was finished, the image is loaded again. */
+  acquire(image: Uint8Array): void {
+    if (this.#image !== image) {
+      this.#evict();
+      this.#reserve(IMAGE_ADDRESS + image.length);
+      this.bytes.set(image, IMAGE_ADDRESS);
+    }
+    this.#image = null;
+  }
+
+  release(finished: Uint8Array | null): void {
+    this.#image = finished;
+    if (current === this && this.bytes.length > OUTSIZED_BYTES) current = undefined;
+  }
+
+  /** Saves the image, with the sizes that it has learned. */
+  #evict(): void {
+    this.#image?.set(this.bytes.subarray(IMAGE_ADDRESS, IMAGE_ADDRESS + this.#image.length));
+    this.#image = null;
+  }
+
+  #reserve(end: number): void {
+    const missing = end + SLACK - this.bytes.length;
+    if (missing > 0) this.#memory.grow(Math.ceil(missing / PAGE_BYTES));
+    this.words[GLOBAL.limit >>> 2] = this.bytes.length - SLACK;
+  }
+}

@@ -1,0 +1,160 @@
+import type { DescMessage } from "@bufbuild/protobuf";
+import { WirecolError } from "../errors.ts";
+import type { Schema } from "../schema/schema.ts";
+import { Expander, listOf, type Shape, toField } from "./expand.ts";
+import { fieldTypeOf, isNumberType } from "./field-types.ts";
+import { type Path, parsePath, pathError, type Step } from "./path.ts";
+import type { ColumnPlan, FieldPlan, ListNode, Plan, Split } from "./plan.ts";
+import { isScalarLike, listOfSite, Resolver, type Trail } from "./resolve.ts";
+import { type Mapping, type MessageSite, ReaderTree, type Site } from "./tree.ts";
+
+export interface Selection {
+  readonly fields?: readonly string[];
+  readonly rows?: string;
+  readonly mapping?: Mapping;
+}
+
+interface Request {
+  readonly name: string;
+  readonly trail: Trail;
+}
+
+export function buildPlan(schema: Schema, message: DescMessage, selection: Selection): Plan {
+  return new Planner(schema, message, selection.mapping ?? "schema").plan(selection);
+}
+
+class Planner {
+  readonly #tree: ReaderTree;
+  readonly #resolver: Resolver;
+  readonly #expander: Expander;
+  readonly #record: Trail;
+
+  constructor(schema: Schema, message: DescMessage, mapping: Mapping) {
+    this.#tree = new ReaderTree(schema, mapping);
+    this.#resolver = new Resolver(this.#tree);
+    this.#expander = new Expander(this.#tree);
+    const site = { slot: { readers: [] }, source: null, message, repeated: true, nullable: false };
+    this.#record = { site, onElement: true, subject: "value", presence: null, crossings: [], way: [], level: 0 };
+  }
+
+  plan({ fields, rows }: Selection): Plan {
+    const { row, lists } = rows === undefined ? { row: this.#record, lists: [] } : this.#rows(parsePath(rows));
+    const everything = lists.length > 0 && row.site.repeated && isScalarLike(row.site) ? "value" : "*";
+    const paths = (fields ?? ["*"]).map((text) => parsePath(text.trim() === "*" ? everything : text));
+    const requests = paths.flatMap((path) => this.#requests(path, path.absolute ? this.#record : row));
+    refuseDuplicates(requests);
+
+    const values = requests.map(({ trail }) => trail).filter(({ subject }) => subject === "value");
+    const depth = this.#expander.fittingDepth(
+      values.map((trail) => ({ ...trail, level: arrowLevel(trail) + (isWholeList(trail) ? 1 : 0) })),
+    );
+    const columns = requests.map((request) => this.#column(request, depth));
+    const levels = [this.#record.site, ...lists].map((site) => this.#list(site));
+    return { root: levels[0], checks: this.#tree.checks, levels, columns, split: splitOf(levels, columns) };
+  }
+
+  /** Follows `rows`, to give the trail that relative paths start from and the lists on the way to it. */
+  #rows(path: Path): { row: Trail; lists: Site[] } {
+    const last = path.steps.at(-1) as Step;
+    if (path.alias !== null) throw pathError(last, 'The path of the rows takes no "as".');
+    const end = this.#resolver.follow(this.#record, path.steps);
+    const row = this.#resolver.elements(end);
+    const endsInCast = last.kind === "fullName" && end.site.source?.field.kind !== "extension";
+    const endsInList = end.subject === "value" && (isWholeList(end) || endsInCast);
+    if (!endsInList || row.crossings.length === 0) {
+      throw pathError(last, "The path of the rows must end in a repeated field or a map, or in a cast below one.");
+    }
+    if (row.crossings.some(({ index }) => index !== null)) {
+      throw pathError(last, "The path of the rows cannot have a list index; select _index and filter on it.");
+    }
+    const lists = row.crossings.map(({ site }) => site);
+    this.#resolver.rowSlots = lists.map(({ slot }) => slot);
+    return { row: { ...row, crossings: [], way: [], level: lists.length }, lists };
+  }
+
+  #requests({ text, steps, alias, absolute }: Path, start: Trail): Request[] {
+    const last = steps.at(-1) as Step;
+    if (last.kind !== "star") {
+      const trail = this.#resolver.follow(start, steps);
+      // From the record, a list of `rows` means the row's own element of it.
+      const ancestor = absolute && trail.subject === "value" && this.#resolver.isRowList(trail);
+      return [{ name: alias ?? text, trail: ancestor ? this.#resolver.elements(trail) : trail }];
+    }
+    if (alias !== null) throw pathError(last, '* gives many columns, so it takes no "as".');
+    return (
+      this.#resolver
+        .spread(this.#resolver.follow(start, steps.slice(0, -1)), last)
+        // The list that holds the row would be repeated whole in each of its rows.
+        .filter(({ trail }) => !this.#resolver.isRowList(trail))
+        .map(({ name, trail }) => ({ name: text.slice(0, -1) + name, trail }))
+    );
+  }
+
+  #column({ name, trail }: Request, depth: number): ColumnPlan {
+    const shape = trail.crossings.reduceRight<Shape>(
+      (item, { site, presence, index }) => {
+        const node = this.#list(site);
+        if (index === null) return listOf(node, item, presence);
+        return { type: item.type, view: { kind: "element", node, item: item.view, index, presence: null } };
+      },
+      this.#innermost(trail, depth),
+    );
+    const source = trail.subject === "value" ? trail.site.source?.field : undefined;
+    return { field: toField(name, shape, source), view: shape.view, level: trail.level };
+  }
+
+  #innermost(trail: Trail, depth: number): Shape {
+    const { site, subject, presence, way } = trail;
+    if (subject === "index") {
+      return { type: { kind: "int32" }, view: { kind: "index", node: this.#list(site), presence: null } };
+    }
+    if (subject !== "value") {
+      const node = this.#tree.readCase(subject.scope, subject.oneof);
+      node.nullable = true;
+      const names = new Map(subject.oneof.fields.map(({ number, name }) => [number, name]));
+      return { type: { kind: "oneof", names }, view: { kind: "values", node, presence: node } };
+    }
+    const room = { way, level: arrowLevel(trail), depth };
+    return trail.onElement ? this.#expander.value(site, presence, room) : this.#expander.whole(site, presence, room);
+  }
+
+  /** A list reader for the site. If only its length is needed and nothing reads it yet, the cheapest is added. */
+  #list(site: Site): ListNode {
+    const existing = listOfSite(site);
+    if (existing) return existing;
+    if (site.message || !site.source) return this.#tree.enter(site as MessageSite).list as ListNode;
+    const type = fieldTypeOf(site.source.field);
+    return (isNumberType(type) ? this.#tree.readNumber(site, type) : this.#tree.readBytes(site)).list as ListNode;
+  }
+}
+
+function isWholeList({ site, onElement }: Trail): boolean {
+  return site.repeated && !onElement;
+}
+
+function arrowLevel({ crossings }: Trail): number {
+  return 1 + crossings.filter(({ index }) => index === null).length;
+}
+
+function refuseDuplicates(requests: readonly Request[]): void {
+  const names = new Set<string>();
+  for (const { name } of requests) {
+    if (names.has(name)) throw new WirecolError("argument", `Two columns are called "${name}". Rename one with "as".`);
+    names.add(name);
+  }
+}
+
+/**
+ * A message can be split where `rows` starts at a top-level list of which each occurrence is one whole element, and no
+ * column of the record looks into that list.
+ */
+function splitOf([root, first]: readonly ListNode[], columns: readonly ColumnPlan[]): Split | null {
+  if (!first || first.key || first.item.kind === "number" || root.item.kind !== "struct") return null;
+  const { fields } = root.item.message;
+  const field = fields.find(({ readers }) => readers.includes(first));
+  if (!field || field.type === "group" || field.readers.some(({ kind }) => kind === "lookup")) return null;
+  if (columns.some(({ level, view }) => level === 0 && view.kind === "element" && view.node === first)) return null;
+  const isContext = (other: FieldPlan): boolean =>
+    other !== field && (other.readers.length > 0 || other.oneof !== null);
+  return { fieldNumber: field.number, contextFields: fields.filter(isContext).map(({ number }) => number) };
+}

@@ -1,0 +1,177 @@
+/** The type mapping: what becomes of the value at the end of a path, and of all that is under it. */
+import type { DescEnum, DescMessage } from "@bufbuild/protobuf";
+import type { DataType, Field } from "../columns/types.ts";
+import { MAX_ARROW_DEPTH, MAX_COLUMNS } from "../limits.ts";
+import { type AnyField, declaredDefault, validatesUtf8 } from "../schema/fields.ts";
+import { fieldTypeOf, isNumberType, NUMBER_FORMATS } from "./field-types.ts";
+import type { ListNode, Presence, ValueNode, View } from "./plan.ts";
+import { type MessageSite, memberName, type ReaderTree, type Scope, type Site, valueMessage } from "./tree.ts";
+import { wellKnown } from "./well-known.ts";
+
+/** A column's type and how to make it. */
+export interface Shape {
+  readonly type: DataType;
+  readonly view: View;
+}
+
+/** What decides whether a message is expanded. */
+export interface Room {
+  /** The types on the way here, which would recur for ever. */
+  readonly way: readonly DescMessage[];
+  /** The Arrow level of the value: 1 for a column, one more inside each list or struct. */
+  readonly level: number;
+  /** How many more levels of messages the limit on columns allows. */
+  readonly depth: number;
+}
+
+type Treatment = "timestamp" | "duration" | "wrapper" | "json" | "marker" | "bytes" | "struct";
+
+export class Expander {
+  readonly #tree: ReaderTree;
+  readonly #enums = new Map<DescEnum, DataType>();
+  readonly #levels = new Map<DescMessage, number>();
+
+  constructor(tree: ReaderTree) {
+    this.#tree = tree;
+  }
+
+  /** The greatest depth at which these values together stay within the limit on columns. */
+  fittingDepth(values: readonly { site: Site; way: Room["way"]; level: number }[]): number {
+    const fits = (depth: number): boolean => {
+      let left = MAX_COLUMNS;
+      for (const { site, way, level } of values) {
+        left = this.#subtractColumns(site.message, isMap(site), { way, level, depth }, left);
+      }
+      return left >= 0;
+    };
+    if (fits(MAX_ARROW_DEPTH)) return MAX_ARROW_DEPTH;
+    let depth = 0;
+    while (fits(depth + 1)) depth++;
+    return depth;
+  }
+
+  /** One value of a site: for a repeated site, one element, with the list that it is in. */
+  value(site: Site, inherited: Presence, room: Room): Shape & { readonly list: ListNode | null } {
+    const presenceOf = (node: ValueNode): Presence => (node.nullable ? node : inherited);
+    if (!site.message) {
+      const field = site.source?.field as AnyField;
+      const type = fieldTypeOf(field);
+      const { node, list } = isNumberType(type) ? this.#tree.readNumber(site, type) : this.#tree.readBytes(site);
+      return { type: this.#scalarType(field), view: { kind: "values", node, presence: presenceOf(node) }, list };
+    }
+    const { typeName } = site.message;
+    const treatment = this.#treatment(site.message, isMap(site), room);
+    if (treatment === "bytes" || treatment === "json") {
+      const { node, list } = this.#tree.readBytes(site);
+      const presence = presenceOf(node);
+      return treatment === "json"
+        ? { type: { kind: "json" }, view: { kind: "json", node, typeName, presence }, list }
+        : { type: { kind: "message", typeName }, view: { kind: "values", node, presence }, list };
+    }
+    const { node, list, scope } = this.#tree.enter(site as MessageSite);
+    return { ...this.#expanded(scope, treatment, presenceOf(node), inside(site.message, isMap(site), room)), list };
+  }
+
+  /** All values of a site: for a repeated site, its list or map. */
+  whole(site: Site, inherited: Presence, room: Room): Shape {
+    if (!site.repeated) return this.value(site, inherited, room);
+    const { list, ...item } = this.value(site, null, { ...room, level: room.level + 1 });
+    const shape = listOf(list as ListNode, item, inherited);
+    if (!isMap(site) || item.type.kind !== "struct") return shape;
+    const [key, value] = item.type.fields;
+    return { ...shape, type: { kind: "map", key, value } };
+  }
+
+  #expanded(scope: Scope, treatment: Exclude<Treatment, "bytes" | "json">, presence: Presence, room: Room): Shape {
+    const members = this.#tree.members(scope.message);
+    const sites = members.map((field) => this.#tree.site(scope, field));
+    if (treatment === "marker") return { type: { kind: "bool" }, view: { kind: "marker", presence } };
+    const children = sites.map((site) => this.whole(site, null, room));
+    const views = children.map(({ view }) => view);
+    if (treatment === "wrapper") return { type: children[0].type, view: { ...views[0], presence } };
+    if (treatment !== "struct") {
+      const parts = views.map((view) => ({ ...view, presence: null }));
+      return { type: { kind: treatment }, view: { kind: "struct", children: parts, presence } };
+    }
+    const fields = children.map((child, index) => toField(memberName(members[index]), child, members[index]));
+    return { type: { kind: "struct", fields }, view: { kind: "struct", children: views, presence } };
+  }
+
+  #treatment(message: DescMessage, isMapEntry: boolean, { way, level, depth }: Room): Treatment {
+    if (this.#tree.mapping === "wire") return "bytes";
+    if (isMapEntry) return "struct";
+    const known = wellKnown(message);
+    if (known && known !== "any") return known;
+    if (this.#tree.members(message).length === 0) return "marker";
+    const fits = depth > 0 && level + this.#levelsBelow(message) <= MAX_ARROW_DEPTH;
+    return fits && !way.includes(message) ? "struct" : "bytes";
+  }
+
+  /** The Arrow levels that a message needs for its fields even if all its sub-messages stay as bytes. */
+  #levelsBelow(message: DescMessage): number {
+    let levels = this.#levels.get(message);
+    if (levels === undefined) {
+      levels = 0;
+      for (const field of this.#tree.members(message)) {
+        const known = field.message && wellKnown(field.message);
+        const time = known === "timestamp" || known === "duration" ? 1 : 0;
+        levels = Math.max(levels, time + (field.fieldKind === "map" ? 3 : field.fieldKind === "list" ? 2 : 1));
+      }
+      this.#levels.set(message, levels);
+    }
+    return levels;
+  }
+
+  /** Takes a value's leaf columns from `left`, and stops early once that is negative. */
+  #subtractColumns(message: DescMessage | undefined, isMapEntry: boolean, room: Room, left: number): number {
+    if (left < 0 || !message || this.#treatment(message, isMapEntry, room) !== "struct") return left - 1;
+    const inner = inside(message, isMapEntry, room);
+    const inList = { ...inner, level: inner.level + 1 };
+    return this.#tree.members(message).reduce((rest, field) => {
+      const repeated = field.fieldKind === "list" || field.fieldKind === "map";
+      return this.#subtractColumns(valueMessage(field), field.fieldKind === "map", repeated ? inList : inner, rest);
+    }, left);
+  }
+
+  #scalarType(field: AnyField): DataType {
+    const type = fieldTypeOf(field);
+    if (field.enum) {
+      const { typeName, values } = field.enum;
+      const known = this.#enums.get(field.enum) ?? {
+        kind: "enum",
+        typeName,
+        // Reversed, so that the first name of a number replaces its aliases.
+        names: new Map(values.toReversed().map(({ number, name }) => [number, name])),
+      };
+      this.#enums.set(field.enum, known);
+      return known;
+    }
+    if (isNumberType(type)) return { kind: NUMBER_FORMATS[type].column };
+    return type === "string" ? { kind: "string", validated: validatesUtf8(field) } : { kind: "bytes" };
+  }
+}
+
+function isMap({ source }: Site): boolean {
+  return source?.field.fieldKind === "map";
+}
+
+/** The room for a message's fields. A map entry is only the frame around its value, so it takes up no depth. */
+function inside(message: DescMessage, isMapEntry: boolean, { way, level, depth }: Room): Room {
+  return isMapEntry ? { way, level: level + 1, depth } : { way: [...way, message], level: level + 1, depth: depth - 1 };
+}
+
+export function listOf(node: ListNode, item: Shape, presence: Presence): Shape {
+  return {
+    type: { kind: "list", item: toField("item", item) },
+    view: { kind: "list", node, item: item.view, presence },
+  };
+}
+
+/** Names a shape. `source` is the field that it shows, whose number and default go in the metadata. */
+export function toField(name: string, { type, view }: Shape, source?: AnyField): Field {
+  const nullable = view.presence !== null || view.kind === "element";
+  if (!source) return { name, type, nullable };
+  const metadata: Record<string, string> = { "protobuf.field_number": String(source.number) };
+  if (declaredDefault(source) !== undefined) metadata["protobuf.default"] = source.proto.defaultValue;
+  return { name, type, nullable, metadata };
+}

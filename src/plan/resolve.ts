@@ -1,0 +1,203 @@
+/** Follows the steps of a path through the schema. */
+import type { DescField, DescMessage, DescOneof } from "@bufbuild/protobuf";
+import { WirecolError } from "../errors.ts";
+import { MAX_ARROW_DEPTH } from "../limits.ts";
+import type { AnyField } from "../schema/fields.ts";
+import { nearestNames } from "../suggest.ts";
+import { fieldTypeOf } from "./field-types.ts";
+import { encodeKey } from "./keys.ts";
+import { pathError, type Step, type Token } from "./path.ts";
+import type { ListNode, Presence, Slot } from "./plan.ts";
+import { type MessageSite, memberName, type ReaderTree, type Scope, type Site } from "./tree.ts";
+import { wellKnown } from "./well-known.ts";
+
+/** A list that a path went through. Its column gets a list level, or with `index` one element. */
+export interface Crossing {
+  readonly site: Site;
+  readonly presence: Presence;
+  readonly index: number | null;
+}
+
+/** Where a path has got to. */
+export interface Trail {
+  readonly site: Site;
+  /** Whether it stands on an element of a repeated site rather than on the whole list. */
+  readonly onElement: boolean;
+  /** What it means there: the site's values, a oneof of its message, or the element's place in its list. */
+  readonly subject: "value" | "index" | { readonly scope: Scope; readonly oneof: DescOneof };
+  readonly presence: Presence;
+  readonly crossings: readonly Crossing[];
+  /** The message types entered so far. */
+  readonly way: readonly DescMessage[];
+  /** How many lists of `rows` lie above it. */
+  readonly level: number;
+}
+
+/** The most names that an error lists. */
+const MAX_NAMES = 24;
+
+export class Resolver {
+  readonly #tree: ReaderTree;
+  /** The lists that `rows` goes through. A path from the record stays on the row's own element in each. */
+  rowSlots: readonly Slot[] = [];
+
+  constructor(tree: ReaderTree) {
+    this.#tree = tree;
+  }
+
+  follow(start: Trail, steps: readonly Step[]): Trail {
+    // Map entries make a step two messages deep, and both limits on nesting must hold.
+    const tooDeep = steps.at(MAX_ARROW_DEPTH - 10);
+    if (tooDeep) throw pathError(tooDeep, `A path can have at most ${MAX_ARROW_DEPTH - 10} steps.`);
+    return steps.reduce((trail, step) => this.#step(trail, step), start);
+  }
+
+  /** One trail for each field of the message that `trail` stands on. */
+  spread(trail: Trail, token: Token): { name: string; trail: Trail }[] {
+    const { inside, scope } = this.#enter(trail, token);
+    const members = this.#tree.members(scope.message);
+    return members.map((field) => ({ name: memberName(field), trail: this.#field(inside, scope, field) }));
+  }
+
+  /** Moves from a list to its elements. */
+  elements(trail: Trail, index: number | null = null): Trail {
+    const { site, presence, crossings, level } = trail;
+    if (!site.repeated || trail.onElement) return trail;
+    const onElement = { ...trail, onElement: true, presence: null };
+    if (index === null && this.isRowList(trail)) return { ...onElement, level: level + 1 };
+    return { ...onElement, crossings: [...crossings, { site, presence, index }] };
+  }
+
+  isRowList({ site, crossings, level, onElement }: Trail): boolean {
+    return !onElement && crossings.length === 0 && site.slot === this.rowSlots[level];
+  }
+
+  #step(trail: Trail, step: Step): Trail {
+    if (trail.subject !== "value") throw pathError(step, "The path cannot go on from here.");
+    switch (step.kind) {
+      case "name":
+        return this.#name(trail, step);
+      case "fullName":
+        return this.#fullName(this.elements(trail), step);
+      case "subscript":
+      case "match":
+        return this.#bracket(trail, step);
+      case "star":
+        throw pathError(step, "Expected one field, not *.");
+    }
+  }
+
+  #name(from: Trail, step: Step & { kind: "name" }): Trail {
+    const trail = this.elements(from);
+    const { message, repeated, source } = trail.site;
+    const field = message?.fields.find(({ name }) => name === step.name);
+    const oneof = message?.oneofs.find(({ name }) => name === step.name);
+    if (!field && !oneof && repeated && source) {
+      if (step.name === "_index") return { ...trail, subject: "index" };
+      if (step.name === "value" && isScalarLike(trail.site)) return trail;
+    }
+    const { inside, scope } = this.#enter(trail, step);
+    if (field) return this.#field(inside, scope, field);
+    if (oneof) return { ...inside, subject: { scope, oneof } };
+    throw this.#noSuchMember(scope.message, step.name, step);
+  }
+
+  #fullName(trail: Trail, step: Step & { kind: "fullName" }): Trail {
+    const { message, source, repeated } = trail.site;
+    const isBytes = !message && source && fieldTypeOf(source.field) === "bytes";
+    if (isBytes) {
+      const type = this.#castType(step);
+      const site = repeated
+        ? { ...trail.site, message: type }
+        : this.#tree.cast(source.scope, source.field, null, type);
+      return castTo(trail, site);
+    }
+    const { inside, scope } = this.#enter(trail, step);
+    if (wellKnown(scope.message) === "any") {
+      const [typeUrl, value] = scope.message.fields;
+      return castTo({ ...inside, onElement: false }, this.#tree.cast(scope, value, typeUrl, this.#castType(step)));
+    }
+    const name = `(${step.name})`;
+    const extension = this.#tree.members(scope.message).find((field) => memberName(field) === name);
+    if (extension) return this.#field(inside, scope, extension);
+    throw this.#noSuchMember(scope.message, name, step);
+  }
+
+  #bracket(trail: Trail, step: Step & { kind: "subscript" | "match" }): Trail {
+    const { site } = trail;
+    if (!site.repeated || trail.onElement) throw pathError(step, "Only a map or a repeated field takes [...].");
+    const lookup = (keyField: DescField): Trail => {
+      const key = encodeKey(keyField, step.literal, step);
+      return { ...trail, site: this.#tree.lookup(site as MessageSite, keyField, key) };
+    };
+    if (site.source?.field.fieldKind === "map") {
+      const [key, value] = (site as MessageSite).message.fields;
+      if (step.kind === "match" && step.field !== "key") throw pathError(step, "A map is matched by its key alone.");
+      if (step.kind === "match") return lookup(key);
+      const { inside, scope } = this.#enter(lookup(key), step);
+      return this.#field(inside, scope, value);
+    }
+    if (step.kind === "match") {
+      if (!site.message) throw pathError(step, "The elements of this list are not messages; use an index.");
+      const keyField = site.message.fields.find(({ name }) => name === step.field);
+      if (keyField) return lookup(keyField);
+      throw this.#noSuchMember(site.message, step.field, step);
+    }
+    const { kind, value } = step.literal;
+    if (kind === "integer" && value >= 0n) return this.elements(trail, Number(value));
+    throw pathError(step, `A list takes an index from 0${site.message ? ", or [field=value]" : ""}.`);
+  }
+
+  #enter(from: Trail, token: Token): { inside: Trail; scope: Scope } {
+    const trail = this.elements(from);
+    const { message, source, repeated } = trail.site;
+    if (trail.subject !== "value") throw pathError(token, "The path cannot go on from here.");
+    if (!message) {
+      const field = source?.field as AnyField;
+      const possible = repeated ? " Possible here: value, _index." : "";
+      throw pathError(token, `"${memberName(field)}" has type ${fieldTypeOf(field)}, which has no fields.${possible}`);
+    }
+    const { node, scope } = this.#tree.enter(trail.site as MessageSite);
+    return {
+      scope,
+      inside: { ...trail, presence: node.nullable ? node : trail.presence, way: [...trail.way, message] },
+    };
+  }
+
+  #field(inside: Trail, scope: Scope, field: AnyField): Trail {
+    return { ...inside, site: this.#tree.site(scope, field), onElement: false };
+  }
+
+  #castType(step: Step & { kind: "fullName" }): DescMessage {
+    try {
+      return this.#tree.schema.message(step.name);
+    } catch (error) {
+      throw error instanceof WirecolError ? pathError(step, error.reason) : error;
+    }
+  }
+
+  #noSuchMember(message: DescMessage, name: string, token: Token): WirecolError {
+    const names = [...this.#tree.members(message).map(memberName), ...message.oneofs.map((oneof) => oneof.name)];
+    const listed = nearestNames(name, names, MAX_NAMES).join(", ") || "nothing";
+    const more = names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : "";
+    return pathError(
+      token,
+      `${message.typeName} has no field "${name}". Possible here, nearest first: ${listed}${more}.`,
+    );
+  }
+}
+
+/** Whether the site's elements are single values, which go by the name `value`. */
+export function isScalarLike({ message }: Site): boolean {
+  return !message || (wellKnown(message) ?? "any") !== "any";
+}
+
+/** A cast asks for its type by name, so that type is expanded even if it is on the way. */
+function castTo(trail: Trail, site: Site): Trail {
+  return { ...trail, site, way: trail.way.filter((type) => type !== site.message) };
+}
+
+/** A list reader of a repeated site. All of them have the same offsets. */
+export function listOfSite({ slot }: Site): ListNode | undefined {
+  return slot.readers.find((reader) => reader.kind === "list");
+}

@@ -1,0 +1,260 @@
+import type { DescEnum, DescField, DescMessage, DescOneof } from "@bufbuild/protobuf";
+import { type AnyField, mapEntryOf, validatesUtf8 } from "../schema/fields.ts";
+import type { Schema } from "../schema/schema.ts";
+import { fieldTypeOf, isNumberType, type NumberType } from "./field-types.ts";
+import type {
+  BytesNode,
+  CaseNode,
+  CastPlan,
+  FieldPlan,
+  ListNode,
+  LookupNode,
+  LookupTarget,
+  MessagePlan,
+  NumberNode,
+  Reader,
+  Slot,
+  SpanNode,
+  StructNode,
+  ValueNode,
+} from "./plan.ts";
+
+export type Mapping = "schema" | "wire";
+
+/** A message in the reader tree. */
+export interface Scope {
+  readonly message: DescMessage;
+  readonly node: StructNode;
+  readonly isMapEntry: boolean;
+}
+
+/** A slot and what its values are. How to read them is decided later, by the end of the path. */
+export interface Site {
+  readonly slot: Slot;
+  /** The field that the values come from and the message that holds it; `null` for the records themselves. */
+  readonly source: { readonly scope: Scope; readonly field: AnyField } | null;
+  /** The type of the values, if they are messages. */
+  readonly message: DescMessage | undefined;
+  readonly repeated: boolean;
+  readonly nullable: boolean;
+}
+
+/** A site whose values are known to be messages. */
+export type MessageSite = Site & { readonly message: DescMessage };
+
+/** The reader for a site's values, and for a repeated site the list around it. */
+export interface Read<Node extends ValueNode> {
+  readonly node: Node;
+  readonly list: ListNode | null;
+}
+
+/** A field's name in paths and columns. */
+export function memberName(field: AnyField): string {
+  return field.kind === "extension" ? `(${field.typeName})` : field.name;
+}
+
+/** Grows the reader tree as paths ask for values, giving the same reader to all that ask for the same. */
+export class ReaderTree {
+  readonly schema: Schema;
+  readonly mapping: Mapping;
+  readonly checks = new Map<string, MessagePlan>();
+  readonly #members = new Map<DescMessage, readonly AnyField[]>();
+  readonly #positions = new Map<AnyField, number>();
+  readonly #closedEnums = new Map<DescEnum, readonly number[]>();
+  readonly #targets = new Map<LookupNode, Map<string, LookupTarget>>();
+
+  constructor(schema: Schema, mapping: Mapping) {
+    this.schema = schema;
+    this.mapping = mapping;
+  }
+
+  /** The fields of a message as declared, then the extensions that the schema knows. */
+  members(message: DescMessage): readonly AnyField[] {
+    let members = this.#members.get(message);
+    if (!members) {
+      members = [...message.fields, ...this.schema.extensionsOf(message)];
+      this.#members.set(message, members);
+      for (const [position, field] of members.entries()) this.#positions.set(field, position);
+    }
+    return members;
+  }
+
+  site(scope: Scope, field: AnyField): Site {
+    const slot = this.#fieldPlan(scope, field);
+    const hasPresence = this.mapping === "wire" || field.presence !== IMPLICIT_PRESENCE;
+    // An omitted key or value of a map is the default, never null.
+    const nullable = !slot.repeated && hasPresence && !scope.isMapEntry;
+    return { slot, source: { scope, field }, message: valueMessage(field), repeated: slot.repeated, nullable };
+  }
+
+  readNumber(site: Site, type: NumberType): Read<NumberNode> {
+    return this.#read(site, isKind("number"), () => ({ kind: "number", type, nullable: site.nullable }));
+  }
+
+  readBytes(site: Site): Read<BytesNode> {
+    const merges = site.message !== undefined && !site.repeated;
+    if (site.message && this.mapping === "schema") this.#addCheck(site.slot, site.message);
+    return this.#read(site, isKind("bytes"), () => ({ kind: "bytes", nullable: site.nullable, merges }));
+  }
+
+  /** Expands the site's messages, so that their fields can be read. */
+  enter(site: MessageSite): Read<StructNode> & { readonly scope: Scope } {
+    const { message, nullable } = site;
+    const read = this.#read(
+      site,
+      (node): node is StructNode => node.kind === "struct" && node.message.typeName === message.typeName,
+      () => ({ kind: "struct", nullable, message: this.#messagePlan(message) }),
+    );
+    const isMapEntry = site.source?.field.fieldKind === "map";
+    const scope = { message, node: read.node, isMapEntry };
+    if (isMapEntry && read.list && !read.list.key) {
+      const key = this.site(scope, message.fields[0]);
+      const type = fieldTypeOf(message.fields[0]);
+      read.list.key = (isNumberType(type) ? this.readNumber(key, type) : this.readBytes(key)).node;
+      this.#guardEntries(site);
+    }
+    return { ...read, scope };
+  }
+
+  readCase(scope: Scope, oneof: DescOneof): CaseNode {
+    const node = this.#fieldPlan(scope, oneof.fields[0]).oneof ?? { kind: "case", name: oneof.name, nullable: false };
+    for (const member of oneof.fields) this.#fieldPlan(scope, member).oneof = node;
+    return node;
+  }
+
+  /** The last of the site's elements whose `keyField` is `key`. */
+  lookup(site: MessageSite, keyField: DescField, key: Uint8Array): Site {
+    const isMap = site.source?.field.fieldKind === "map";
+    const lookup = this.#reader(
+      site,
+      (reader): reader is LookupNode => reader.kind === "lookup" && reader.key.number === keyField.number,
+      () => {
+        const element = this.#messagePlan(site.message);
+        const rivals = (keyField.oneof?.fields ?? []).filter((field) => field !== keyField).map(({ number }) => number);
+        const defaultsKey = isMap || keyField.presence === IMPLICIT_PRESENCE;
+        const key = element.fields[this.#position(keyField)];
+        return { kind: "lookup", element, key, defaultsKey, rivals, targets: [] };
+      },
+    );
+    if (isMap) this.#guardEntries(site);
+    const targets = this.#targets.get(lookup) ?? new Map<string, LookupTarget>();
+    this.#targets.set(lookup, targets);
+    let slot = targets.get(key.join());
+    if (!slot) {
+      slot = { key, readers: [] };
+      targets.set(key.join(), slot);
+      lookup.targets.push(slot);
+    }
+    return { ...site, slot, repeated: false, nullable: true };
+  }
+
+  /** A singular `bytes` field of `scope` read as a message; with `typeUrl`, only where that field names the type. */
+  cast(scope: Scope, value: AnyField, typeUrl: AnyField | null, message: DescMessage): Site {
+    const spanOf = (field: AnyField): SpanNode =>
+      this.#reader(this.site(scope, field), isKind("span"), () => ({ kind: "span" }));
+    const cast: CastPlan = {
+      kind: "cast",
+      typeName: message.typeName,
+      value: spanOf(value),
+      typeUrl: typeUrl && spanOf(typeUrl),
+      readers: [],
+    };
+    const { casts } = scope.node.message;
+    const same = casts.find(
+      (other) => other.typeName === cast.typeName && other.value === cast.value && other.typeUrl === cast.typeUrl,
+    );
+    if (!same) casts.push(cast);
+    return { slot: same ?? cast, source: { scope, field: value }, message, repeated: false, nullable: true };
+  }
+
+  #read<Node extends ValueNode>(site: Site, matches: (node: Reader) => node is Node, create: () => Node): Read<Node> {
+    if (!site.repeated) return { node: this.#reader(site, matches, create), list: null };
+    const list = this.#reader(
+      site,
+      (reader): reader is ListNode => reader.kind === "list" && matches(reader.item),
+      () => ({ kind: "list", item: create(), key: null }),
+    );
+    return { node: list.item as Node, list };
+  }
+
+  #reader<R extends Reader>({ slot, source }: Site, matches: (reader: Reader) => reader is R, create: () => R): R {
+    const existing = slot.readers.find(matches);
+    if (existing) return existing;
+    const oneof = source?.field.oneof;
+    if (oneof && !this.#fieldPlan(source.scope, source.field).oneof) this.readCase(source.scope, oneof);
+    const reader = create();
+    slot.readers.push(reader);
+    return reader;
+  }
+
+  #guardEntries({ source, message }: MessageSite): void {
+    const value = this.#newFieldPlan(message.fields[1]);
+    if (source && value.closedEnum) this.#fieldPlan(source.scope, source.field).closedValue = value;
+  }
+
+  /** Plans the check of `message` and of all it can hold. A queue, as chains of types can be longer than the stack. */
+  #addCheck(slot: Slot, message: DescMessage): void {
+    const { typeName } = message;
+    if (slot.readers.some((reader) => reader.kind === "check" && reader.typeName === typeName)) return;
+    slot.readers.push({ kind: "check", typeName });
+    const queue = [message];
+    for (const type of queue) {
+      if (this.checks.has(type.typeName)) continue;
+      const plan = this.#messagePlan(type);
+      this.checks.set(type.typeName, plan);
+      this.members(type).forEach((field, position) => {
+        const inner = valueMessage(field);
+        plan.fields[position].readers.push({ kind: "check", typeName: inner?.typeName ?? null });
+        if (inner) queue.push(inner);
+      });
+    }
+  }
+
+  #position(field: AnyField): number {
+    return this.#positions.get(field) as number;
+  }
+
+  #fieldPlan(scope: Scope, field: AnyField): FieldPlan {
+    this.members(scope.message);
+    return scope.node.message.fields[this.#position(field)];
+  }
+
+  #messagePlan(message: DescMessage): MessagePlan {
+    const fields = this.members(message).map((field) => this.#newFieldPlan(field));
+    return { typeName: message.typeName, fields, casts: [] };
+  }
+
+  #newFieldPlan(field: AnyField): FieldPlan {
+    const type = fieldTypeOf(field);
+    return {
+      name: memberName(field),
+      number: field.number,
+      type,
+      repeated: field.fieldKind === "list" || field.fieldKind === "map",
+      packed: field.fieldKind === "list" && field.packed,
+      validatesUtf8: type === "string" && validatesUtf8(field),
+      closedEnum: type === "enum" && field.enum?.open === false ? this.#declaredNumbers(field.enum) : null,
+      closedValue: null,
+      oneof: null,
+      readers: [],
+    };
+  }
+
+  #declaredNumbers(type: DescEnum): readonly number[] {
+    const numbers =
+      this.#closedEnums.get(type) ?? [...new Set(type.values.map(({ number }) => number))].sort((a, b) => a - b);
+    this.#closedEnums.set(type, numbers);
+    return numbers;
+  }
+}
+
+const IMPLICIT_PRESENCE = 2;
+
+/** The type of a field's values if they are messages. A map's values are its entries. */
+export function valueMessage(field: AnyField): DescMessage | undefined {
+  return field.fieldKind === "map" ? mapEntryOf(field) : field.message;
+}
+
+function isKind<Kind extends Reader["kind"]>(kind: Kind): (reader: Reader) => reader is Reader & { kind: Kind } {
+  return (reader): reader is Reader & { kind: Kind } => reader.kind === kind;
+}
