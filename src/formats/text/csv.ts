@@ -3,7 +3,7 @@ import type { Format, FormatOptions, Piece } from "../format.ts";
 import { GUARDED_CELL, RAW_CELL } from "./layout.ts";
 import { lineAssembler, TEXT_BATCH_BYTES } from "./lines.ts";
 import { hasValue, JSON_IN_CELL, type Slot, writeRows } from "./nodes.ts";
-import { spellRows } from "./prepare.ts";
+import { spellRows, TEXT } from "./prepare.ts";
 
 /** The kinds whose text comes from the data or the schema, and so could be a formula. */
 const FREE_TEXT: ReadonlySet<DataType["kind"]> = new Set(["string", "enum", "oneof"]);
@@ -16,7 +16,7 @@ export const csv: Format = {
 };
 
 function nameCell({ name }: Field): Column {
-  return spellRows({ length: 1, validity: null }, { kind: "string", validated: true }, () => name);
+  return spellRows({ length: 1, validity: null }, TEXT, () => name);
 }
 
 function writeCells(rows: number, columns: readonly Column[], options: FormatOptions): Piece {

@@ -5,31 +5,47 @@ import { timeText } from "../../columns/time.ts";
 import type { Column, DataType } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { MAX_BATCH_BYTES } from "../../limits.ts";
-import { messageToJson } from "../../reflect/json.ts";
+import { type JsonOptions, messageToJson } from "../../reflect/json.ts";
+import type { Schema } from "../../schema/schema.ts";
 import type { FormatOptions } from "../format.ts";
 import { hasOrdinaryTimes } from "./times.ts";
 
+export const TEXT: DataType = { kind: "string", validated: true };
 const utf8 = new TextEncoder();
 
 /** Also gives the number of strings that needed `\xNN`. */
-export function prepareColumn(column: Column, { enums, schema }: FormatOptions): { column: Column; escaped: number } {
+export function prepareColumn(column: Column, options: FormatOptions): { column: Column; escaped: number } {
+  return column.type.kind === "string" ? validText(column) : { column: simplified(column, options), escaped: 0 };
+}
+
+function simplified(column: Column, { enums, schema }: FormatOptions): Column {
   const { type } = column;
-  if (type.kind === "string") return validText(column);
-  if (type.kind === "enum" && enums === "number") return { column: { ...column, type: { kind: "int32" } }, escaped: 0 };
-  if ((type.kind === "timestamp" || type.kind === "duration") && !hasOrdinaryTimes(column)) {
-    return {
-      column: spellRows(column, { kind: "string", validated: true }, (row) => timeText(column, row)),
-      escaped: 0,
-    };
+  switch (type.kind) {
+    case "enum":
+      return enums === "number" ? { ...column, type: { kind: "int32" } } : column;
+    case "timestamp":
+    case "duration":
+      return hasOrdinaryTimes(column) ? column : spellRows(column, TEXT, (row) => timeText(column, row));
+    case "message":
+      return schema ? printMessages(column, schema, type.typeName, { enums }) : column;
+    default:
+      return column;
   }
-  if (type.kind === "message" && schema) {
-    const message = schema.message(type.typeName);
-    const [bytes, offsets] = [column.values as Uint8Array, column.offsets as Int32Array];
-    const spell = (row: number): string =>
-      messageToJson(schema, message, bytes.subarray(offsets[row], offsets[row + 1]), { enums });
-    return { column: spellRows(column, { kind: "json" }, spell), escaped: 0 };
+}
+
+function printMessages(column: Column, schema: Schema, typeName: string, options: JsonOptions): Column {
+  const message = schema.message(typeName);
+  const [bytes, offsets] = [column.values as Uint8Array, column.offsets as Int32Array];
+  try {
+    return spellRows(column, { kind: "json" }, (row) =>
+      messageToJson(schema, message, bytes.subarray(offsets[row], offsets[row + 1]), options),
+    );
+  } catch (cause) {
+    // V8's strings end at about 512 MiB.
+    if (!(cause instanceof RangeError)) throw cause;
+    const reason = `A ${typeName} is too large to print as JSON. Select the fields within it, or write Arrow or Parquet.`;
+    throw new WirecolError("limit", reason, {}, { cause });
   }
-  return { column, escaped: 0 };
 }
 
 /** A column laid out as strings, of the text of each row that is not null. */
