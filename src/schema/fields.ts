@@ -1,4 +1,5 @@
 import { type DescExtension, type DescField, type DescMessage, ScalarType } from "@bufbuild/protobuf";
+import type { DescriptorProto } from "@bufbuild/protobuf/wkt";
 import { WirecolError } from "../errors.ts";
 import { unescapeBytes } from "./escapes.ts";
 
@@ -40,10 +41,18 @@ export function mapEntryOf(field: AnyField): DescMessage {
   return entry;
 }
 
+const nestedTypes = new WeakMap<DescMessage, Map<string, DescriptorProto>>();
+
+function nestedTypesOf(message: DescMessage): Map<string, DescriptorProto> {
+  const byName = nestedTypes.get(message) ?? new Map(message.proto.nestedType.map((proto) => [proto.name, proto]));
+  nestedTypes.set(message, byName);
+  return byName;
+}
+
 function describeEntry(map: AnyField): DescMessage {
   const typeName = map.proto.typeName.replace(/^\./, "");
   const name = typeName.slice(typeName.lastIndexOf(".") + 1);
-  const proto = map.parent?.proto.nestedType.find((nested) => nested.name === name);
+  const proto = map.parent && nestedTypesOf(map.parent).get(name);
   if (map.fieldKind !== "map" || !proto) throw new WirecolError("argument", `${map} is not a map.`);
   const { file } = map.parent;
   const fields: DescField[] = [];

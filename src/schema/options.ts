@@ -1,4 +1,4 @@
-import { type DescMessage, type Message, mergeFromBinary, type Registry } from "@bufbuild/protobuf";
+import { type DescExtension, type DescMessage, type Message, mergeFromBinary, type Registry } from "@bufbuild/protobuf";
 import { FieldOptions_OptionTargetType as Target } from "@bufbuild/protobuf/wkt";
 import { MAX_NAME_LENGTH, MAX_SCHEMA_DEPTH } from "../limits.ts";
 import { didYouMean } from "../suggest.ts";
@@ -19,6 +19,9 @@ const TARGETS: Record<string, Target> = {
   ServiceOptions: Target.TARGET_TYPE_SERVICE,
   MethodOptions: Target.TARGET_TYPE_METHOD,
 };
+
+/** The text-format parser rewrites an extension each time that it is named, so its time grows with the square. */
+const MAX_EXTENSIONS_IN_OPTION = 256;
 
 /** An entry such as `[pb.cpp] { ... }` among the standard features of `features = { ... }`. These never nest. */
 const LANGUAGE_FEATURES = /\[[\w. ]*\][ :]*[{<][^{}<>]*[}>] ?[,;]?/g;
@@ -120,9 +123,11 @@ function resolvePath(
 function registryFor(option: PendingOption, leaf: AnyField, { registry, resolver, scopeOf }: Extensions): Registry {
   const valueType = leaf.message?.typeName;
   const scope = (valueType && lookUp(`.${valueType}`, scopeOf(option), () => true, "type")) || scopeOf(option);
-  return {
-    ...registry,
-    getExtension: (name: string) =>
-      registry.getExtension(name) ?? registry.getExtension(resolver.extension(name, scope) ?? ""),
+  let lookups = 0;
+  const getExtension = (name: string): DescExtension | undefined => {
+    if (++lookups > MAX_EXTENSIONS_IN_OPTION)
+      throw new Error(`it names more than the limit of ${MAX_EXTENSIONS_IN_OPTION} extensions`);
+    return registry.getExtension(name) ?? registry.getExtension(resolver.extension(name, scope) ?? "");
   };
+  return { ...registry, getExtension };
 }

@@ -84,6 +84,11 @@ describe("limits", () => {
     expect(errorOf(() => Schema.fromProto({ ...HARD_FILES, "a.proto": text })).message).toMatch(/recursion limit/);
   });
 
+  test("an option value that names extensions without end is refused", () => {
+    const text = `import "options.proto"; option (hard.options.file_rule) = {${"rules { [weight]: 1 }".repeat(300)}};`;
+    expect(errorOf(() => Schema.fromProto({ ...HARD_FILES, "a.proto": text })).message).toMatch(/256 extensions/);
+  });
+
   test("a long chain of imports loads", () => {
     const files = Array.from({ length: 12_000 }, (_, i) => [
       `${i}`,
