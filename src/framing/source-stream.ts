@@ -45,8 +45,9 @@ export class SourceStream implements ByteStream {
   }
 
   async peek(length: number, atLeast: number = 1): Promise<Sample> {
-    if (this.#peeked.length < length) {
-      const buffer = new Uint8Array(length);
+    if (this.#peeked.length < length && !this.#exhausted) {
+      const { size = -1 } = this;
+      const buffer = new Uint8Array(this.#peeked.length > size ? length : Math.min(length, size + 1));
       this.#peeked = buffer.subarray(0, await this.read(buffer, atLeast));
       this.ended &&= this.#peeked.length === 0;
     }

@@ -15,14 +15,15 @@ export function unwrap(block: Block): Block {
   return framing === "base64" || framing === "hex" ? decodeLines(block, framing) : block;
 }
 
-/** Gives the line of each record of a block that is not unwrapped. Ask in rising order. */
+/** Gives the line of each record of a block that is not unwrapped. It is quickest in rising order. */
 export function lineFinder({ line, records }: Block): (index: number) => number | undefined {
   let current = line;
   let at = 0;
   return (index) => {
     if (current === undefined) return undefined;
-    current += countLines(records.data, at, records.starts[index]);
-    at = records.starts[index];
+    const to = records.starts[index];
+    current += countLines(records.data, at, to) - countLines(records.data, to, at);
+    at = to;
     return current;
   };
 }

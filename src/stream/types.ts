@@ -36,7 +36,7 @@ export interface DecodeOptions {
   readonly batchRows?: number;
 }
 
-export interface InputOptions extends OpenOptions, Omit<BlockOptions, "elements">, Pick<DecodeOptions, "confluent"> {
+export interface InputOptions extends OpenOptions, Omit<BlockOptions, "elements" | "isRecord"> {
   /** Default: `"auto"`. It must be named when `from` is given, and `compression` is then `"none"`. */
   readonly framing?: Framing | "auto";
   /**
@@ -87,7 +87,7 @@ export interface Counts {
   rejected: number;
   tombstones: number;
   rows: number;
-  /** The size of the records, without their frames. */
+  /** The size of the decoded records, without their frames, and how much of it the schema does not describe. */
   bytes: number;
   unknownBytes: number;
 }

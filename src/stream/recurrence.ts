@@ -1,0 +1,39 @@
+import { WirecolError } from "../errors.ts";
+import type { MessageLayout } from "../reflect/layout.ts";
+import { FieldCursor, Status } from "../wire/cursor.ts";
+import { fieldOf } from "./fit.ts";
+
+/**
+ * Watches the top-level fields of what `auto` took for one message. Records that were joined with no frames parse as
+ * one message too, in which each overwrites the last: the sign is a singular field that comes again.
+ */
+export class RecurrenceWatch {
+  readonly #layout: MessageLayout;
+  readonly #file?: string;
+  readonly #seen = new Set<object>();
+
+  constructor(layout: MessageLayout, file?: string) {
+    this.#layout = layout;
+    this.#file = file;
+  }
+
+  add(fieldNumber: number, wireType: number, offset: number): void {
+    const field = fieldOf(this.#layout, fieldNumber, wireType);
+    if (!field || field.repeated) return;
+    const slot = field.oneof ?? field;
+    if (this.#seen.has(slot)) {
+      const reason =
+        `The singular ${field.oneof ? "oneof" : "field"} "${slot.name}" occurs again, so this looks like records ` +
+        "joined with no framing, which cannot be told apart. Write each after its length (--framing delimited). " +
+        "To merge them into one message, use --framing message.";
+      throw new WirecolError("data", reason, { file: this.#file, offset });
+    }
+    this.#seen.add(slot);
+  }
+
+  /** Adds the fields of a message, or of its start. */
+  addAll(data: Uint8Array): void {
+    const cursor = new FieldCursor(data);
+    while (cursor.skipField() === Status.OK) this.add(cursor.id, cursor.wireType, cursor.fieldStart);
+  }
+}
