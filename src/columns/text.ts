@@ -1,4 +1,3 @@
-import { base64Encode } from "@bufbuild/protobuf/wire";
 import { WirecolError } from "../errors.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
 import { getBit } from "./bitmap.ts";
@@ -9,6 +8,8 @@ const VALID_STRING: DataType = { kind: "string", validated: true };
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 const encoder = new TextEncoder();
 const HEX_DIGITS = encoder.encode("0123456789abcdef");
+/** A multiple of 3, so that slices can be encoded apart, and few enough bytes to pass as arguments. */
+const BASE64_SLICE = 3 * 4096;
 /** The powers of ten that a double holds exactly. */
 const POWERS_OF_TEN = Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
 
@@ -40,7 +41,11 @@ export function float32Text(value: number): string {
 
 /** Standard base64, padded. */
 export function base64Text(bytes: Uint8Array): string {
-  return base64Encode(bytes);
+  let text = "";
+  for (let at = 0; at < bytes.length; at += BASE64_SLICE) {
+    text += btoa(Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + BASE64_SLICE)));
+  }
+  return text;
 }
 
 /** UTF-8 as text, with `\xNN` for each invalid byte. */

@@ -1,5 +1,10 @@
 import { create, toBinary, toJson } from "@bufbuild/protobuf";
-import { DescriptorProtoSchema, DurationSchema, TimestampSchema } from "@bufbuild/protobuf/wkt";
+import {
+  DescriptorProtoSchema,
+  DurationSchema,
+  TimestampSchema,
+  UninterpretedOptionSchema,
+} from "@bufbuild/protobuf/wkt";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { DataType, Field } from "../../src/columns/types.ts";
@@ -266,6 +271,14 @@ test("a message kept as bytes is printed in full", async () => {
 });
 
 describe("large output", () => {
+  test("has long bytes within a kept message whole", async () => {
+    const stringValue = Buffer.from(Array.from({ length: 100_000 }, (_, index) => index * 7));
+    const bytes = toBinary(UninterpretedOptionSchema, create(UninterpretedOptionSchema, { stringValue }));
+    const batch = one({ kind: "message", typeName: UninterpretedOptionSchema.typeName }, [bytes]);
+    const { text } = await write(jsonl, batch, { schema: Schema.fromDescriptors(UninterpretedOptionSchema) });
+    expect(JSON.parse(text).v.string_value).toBe(stringValue.toString("base64"));
+  });
+
   test("may be cut into chunks anywhere", async () => {
     const name = "n".repeat(300_000);
     const value = { [name]: '"\x01'.repeat(100_000), lists: Array(300_000).fill([]), bytes: Buffer.alloc(600_001, 7) };
