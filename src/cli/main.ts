@@ -4,6 +4,10 @@ import { Command } from "commander";
 import { declareConvert } from "./convert.ts";
 import { endQuietlyOnClosedPipe, reportFailure } from "./exit.ts";
 import { examples } from "./flags.ts";
+import { declareHead } from "./head.ts";
+import { declareInspect } from "./inspect.ts";
+import { declareSchema } from "./schema.ts";
+import { declareStats } from "./stats.ts";
 import { escapeLines } from "./terminal.ts";
 
 // A command's file holds only its flags and help, and imports its body when it runs: `--help` loads no library.
@@ -23,7 +27,7 @@ const program = new Command("wirecol")
     }),
   );
 
-declareConvert(program);
+for (const declare of [declareConvert, declareHead, declareStats, declareSchema, declareInspect]) declare(program);
 
 endQuietlyOnClosedPipe();
 await program.parseAsync().catch(reportFailure);

@@ -9,6 +9,8 @@ const { VARINT, FIXED64, DELIMITED, START_GROUP, FIXED32 } = WireType;
 /** With fewer payloads than this, a parse can be luck and must look the part too. */
 const MANY_PAYLOADS = 16;
 const LARGEST_USUAL_NUMBER = 2047;
+/** UUIDs and hashes, half of which are valid varints by chance. */
+const DIGEST_LENGTHS = [16, 20, 32];
 
 /** The type that explains a field best. */
 export function classify(field: FieldEvidence): ValueType {
@@ -54,11 +56,12 @@ function wordType(
   return single.areSigned ? `s${fixed}` : fixed;
 }
 
-function packedType({ words32, words64, lowHalves, varints }: PayloadEvidence): ValueType {
+function packedType({ words32, words64, lowHalves, varints, utf8, shortest, longest }: PayloadEvidence): ValueType {
   if (words64?.areFloats && !(words32?.areFloats && lowHalves.areFloats)) return "double";
   if (words32?.areFloats) return "float";
   if (words64?.areSmallIntegers) return words64.areSigned ? "sfixed64" : "fixed64";
-  return varints ? "int64" : "bytes";
+  const isDigest = !utf8 && shortest === longest && DIGEST_LENGTHS.includes(longest);
+  return varints && !isDigest ? "int64" : "bytes";
 }
 
 function isMessage({ message, payloads, failures }: FieldEvidence): boolean {

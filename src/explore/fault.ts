@@ -2,6 +2,7 @@ import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
 
 /** A record, or one top-level field of a file that is a single message. */
 export interface WireRecord {
+  readonly file?: string;
   readonly data: Uint8Array;
   readonly start: number;
   readonly end: number;
@@ -15,11 +16,14 @@ export interface WireRecord {
 
 /** A place where the bytes stop making sense. */
 export interface Fault {
+  readonly file?: string;
   readonly record: number;
   readonly offset: number;
   /** The message or field that it lies in; empty at the top of a record. */
   readonly path: string;
   readonly reason: string;
+  /** How many bytes gave no record, if the framing itself is damaged. */
+  readonly lost?: number;
   /** The record around it, if the framing gave one. */
   readonly within?: WireRecord;
 }
@@ -36,7 +40,7 @@ export class Faults {
 }
 
 export function faultIn(record: WireRecord, position: number, path: string, reason: string): Fault {
-  return { record: record.index, offset: record.shift + position, path, reason, within: record };
+  return { file: record.file, record: record.index, offset: record.shift + position, path, reason, within: record };
 }
 
 const probe = new FieldCursor(new Uint8Array());

@@ -1,4 +1,5 @@
 import { type DescMessage, ScalarType } from "@bufbuild/protobuf";
+import { memberName } from "../plan/tree.ts";
 import { type AnyField, mapEntryOf, validatesUtf8 } from "../schema/fields.ts";
 import type { Schema } from "../schema/schema.ts";
 import { type PackedType, WireType } from "../wire/cursor.ts";
@@ -82,7 +83,7 @@ export function declaredShape(schema: Schema, root: DescMessage): Shape {
   }
 
   function describe(field: AnyField): FieldShape {
-    const common = { number: field.number, name: pathName(field), repeated: field.fieldKind === "list" };
+    const common = { number: field.number, name: memberName(field), repeated: field.fieldKind === "list" };
     if (field.fieldKind === "map") {
       return { ...common, type: "message", repeated: true, isMap: true, message: shapeOf(mapEntryOf(field)) };
     }
@@ -98,9 +99,4 @@ export function declaredShape(schema: Schema, root: DescMessage): Shape {
   }
 
   return shapeOf(root);
-}
-
-/** A field's name as a path spells it. */
-export function pathName(field: AnyField): string {
-  return field.kind === "extension" ? `(${field.typeName})` : field.name;
 }

@@ -39,6 +39,7 @@ const READ_RULES: Record<keyof ReadOptions, Rule> = {
   shard: ['a string such as "0/4"', isText],
   firstPass: TEXT,
   batchRows: upTo(2 ** 31 - 1),
+  discoverRecords: upTo(2 ** 31 - 1),
   signal: ["an AbortSignal", (value) => value instanceof AbortSignal],
   onNotice: CALLBACK,
   onProgress: CALLBACK,

@@ -50,6 +50,8 @@ export interface ReadOptions {
   readonly shard?: string;
   /** A file for what the first pass finds: read if it exists, else written. It spares each shard that pass. */
   readonly firstPass?: string;
+  /** Looks for tf.Example features in about this many records, and leaves out any that come later. Default: all. */
+  readonly discoverRecords?: number;
   /** The most records that go into one batch. Default: as many as suit the format. */
   readonly batchRows?: number;
   readonly signal?: AbortSignal;

@@ -85,6 +85,7 @@ async function findFeatures(session: Session): Promise<Feature[]> {
         if (kind && !feature.kinds.some((known) => known.kind === kind)) feature.kinds.push(sighting);
         features.set(key, feature);
       }
+      if (features.size > 0 && total.records >= (options.discoverRecords ?? Infinity)) break;
     }
   } catch (error) {
     // Before any feature, a fault is more likely another type's bytes than damage, unless a checksum says otherwise.

@@ -6,6 +6,7 @@ import { WirecolError } from "../../errors.ts";
 import { Schema } from "../../schema/schema.ts";
 import { EXAMPLE, exampleSchema, SEQUENCE_EXAMPLE } from "../../tensor/example-schema.ts";
 import { loadSchema } from "../load-schema.ts";
+import { onlyMessage } from "../only-message.ts";
 import type { ReadOptions } from "../options.ts";
 import type { FeatureSelection } from "./features.ts";
 import { runPass } from "./pass.ts";
@@ -38,14 +39,9 @@ export function compileSelection(
   const paths = schema instanceof Schema ? [] : [schema ?? []].flat();
   const loaded =
     schema instanceof Schema ? schema : paths.length > 0 ? loadSchema(paths, { importPaths, onRead }) : undefined;
-  if (message !== undefined && (loaded || typeof message !== "string")) {
-    return compile({ schema: loaded, message, fields: fields?.length ? fields : undefined, rows });
-  }
-  if (loaded) {
-    const names = loaded.messages().map(({ typeName }) => typeName);
-    if (names.length === 1) return compileSelection({ schema: loaded, message: names[0], fields, rows });
-    const listed = names.slice(0, 10).join(", ") + (names.length > 10 ? ", ... (wirecol schema lists all)" : "");
-    throw new WirecolError("argument", `Name the type of the records with -m. The schema has: ${listed || "none"}.`);
+  const type = message ?? (loaded && onlyMessage(loaded));
+  if (type !== undefined && (loaded || typeof type !== "string")) {
+    return compile({ schema: loaded, message: type, fields: fields?.length ? fields : undefined, rows });
   }
   const isExample = [EXAMPLE, SEQUENCE_EXAMPLE].some((name) => message === name || `tensorflow.${message}` === name);
   if (rows === undefined && (message === undefined || isExample)) return undefined;

@@ -1,0 +1,25 @@
+import type { Command } from "commander";
+import { addInputFlags, examples, type InputFlags, wholeNumber } from "./flags.ts";
+
+export type HeadFlags = InputFlags & { readonly lines: number; readonly expanded?: boolean };
+
+export function declareHead(program: Command): void {
+  const command = program
+    .command("head")
+    .description("show the first rows as a table")
+    .argument("[inputs...]", "files, folders, globs, or - for standard input")
+    .option("-n, --lines <n>", "how many rows", wholeNumber, 10)
+    .option("-x, --expanded", "one line for each value, so that no column is left out");
+  addInputFlags(command)
+    .addHelpText(
+      "after",
+      examples({
+        "The first ten rows": "wirecol head orders.bin -s shop.proto -m Order",
+        "Try out paths before converting":
+          "wirecol head orders.bin -s shop.proto -m Order --rows items \\\n    -f '/id as order' -f sku -f price",
+        "All that two records hold": "wirecol head orders.bin -s shop.proto -m Order -n 2 -x",
+        "tf.Example files need no schema": "wirecol head train.tfrecord.gz",
+      }),
+    )
+    .action(async (inputs: string[], flags: HeadFlags) => (await import("./head-run.ts")).run(inputs, flags));
+}

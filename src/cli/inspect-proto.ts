@@ -1,0 +1,72 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { WirecolError } from "../errors.ts";
+import { type GuessedShape, ROOT_NAME } from "../explore/guess.ts";
+import { caveatOf, losses, PROTO_HEADER, protoText } from "../explore/proto-text.ts";
+import { attempt } from "../node/files.ts";
+import type { InspectFlags } from "./inspect.ts";
+import { commandText, print, shellWord } from "./layout.ts";
+import type { Survey } from "./survey.ts";
+import { allFaults, faultText } from "./survey-text.ts";
+import { note, warn } from "./terminal.ts";
+import { countOf } from "./units.ts";
+
+const DEFAULT_FILE = "guess.proto";
+
+/** Writes a schema guessed from all of the input, and says how to use it. */
+export async function writeProto(survey: Survey, patterns: string[], file: string | undefined): Promise<void> {
+  if (file) checkTarget(file);
+  const { root, faults: badRecords, oddities } = await survey.guess();
+  const text = protoText(root);
+  if (file) attempt("write", file, () => writeFileSync(file, text));
+  else await print([text]);
+
+  const faults = allFaults(survey, badRecords);
+  if (faults.count > 0)
+    warn(`The input is damaged in ${countOf(faults.count, "place")}. ${faultText(survey, faults.first[0])}`);
+  for (const oddity of oddities.slice(0, 1)) {
+    warn(
+      `${faultText(survey, oddity)}\nSo field ${oddity.path} is declared as bytes, unless you add --as ${oddity.path}=message.`,
+    );
+  }
+  const [{ framing, confluent }] = survey.layouts;
+  const convert = [
+    ["wirecol convert", ...patterns.map(shellWord)].join(" "),
+    `-s ${shellWord(file ?? DEFAULT_FILE)} -m ${ROOT_NAME}`,
+    survey.layouts.every((layout) => layout.framing === framing) && `--framing ${framing}`,
+    confluent && "--confluent",
+    faults.count > 0 && "--on-error skip",
+    "-o out.parquet",
+  ];
+  note(`${file ? `Wrote ${file}. Next` : `Save this as ${DEFAULT_FILE}, then`}:\n${commandText(convert)}`);
+  const list = framing === "message" ? mainList(root) : undefined;
+  if (list) note(`That gives one row. Add --rows ${list} for a row for each element of that list.`);
+
+  const [loss] = losses(root);
+  if (loss) {
+    const remedy = "Are records of several types mixed? convert will count the rest as unknown bytes.";
+    throw new WirecolError("data", `No one schema describes all of the input: ${loss}. ${remedy}`);
+  }
+}
+
+export function printNextSteps(patterns: string[], { framing, as = [] }: InspectFlags): void {
+  const words = [...patterns, ...(framing ? ["--framing", framing] : []), ...as.flatMap((text) => ["--as", text])];
+  const command = (name: string, rest?: string): string =>
+    commandText([`wirecol ${name}`, words.map(shellWord).join(" "), rest]);
+  note(`\nTypes are guesses. For all fields and their ranges, or a schema to convert with:`);
+  note(`${command("stats")}\n${command("inspect", `--proto ${DEFAULT_FILE}`)}`);
+}
+
+/** Someone who takes `--proto` for the flag that reads a schema must not lose theirs. */
+function checkTarget(file: string): void {
+  if (!/\.proto$/i.test(file)) throw new WirecolError("argument", "The file for --proto must end in .proto.", { file });
+  const text = existsSync(file) ? attempt("read", file, () => readFileSync(file, "utf8")) : "";
+  if (text === "" || text.startsWith(PROTO_HEADER)) return;
+  const reason = "It is not a guessed schema, so --proto will not replace it. To read with a schema, use -s.";
+  throw new WirecolError("argument", reason, { file });
+}
+
+/** The top-level list of messages that takes the most room. */
+function mainList({ fields }: GuessedShape): string | undefined {
+  const lists = [...fields.values()].filter((field) => field.repeated && field.message && !caveatOf(field));
+  return lists.sort((a, b) => b.bytes - a.bytes)[0]?.name;
+}

@@ -1,0 +1,17 @@
+import type { Command } from "commander";
+import { examples } from "./flags.ts";
+import { addSurveyFlags, type SurveyFlags } from "./survey-flags.ts";
+
+export function declareStats(program: Command): void {
+  addSurveyFlags(program.command("stats").description("show each field's count, share of the bytes and range"))
+    .addHelpText(
+      "after",
+      examples({
+        "What is in here?": "wirecol stats orders.bin -s shop.proto -m Order",
+        "Why is this file so big?": "wirecol stats trace.pftrace -s protos/ -m Trace --depth 2",
+        "With no schema, fields go by number": "wirecol stats unknown.pb",
+        "For a script": "wirecol stats orders.bin -s shop.proto -m Order --json | jq .unknownBytes",
+      }),
+    )
+    .action(async (inputs: string[], flags: SurveyFlags) => (await import("./stats-run.ts")).run(inputs, flags));
+}

@@ -1,0 +1,118 @@
+import { WirecolError } from "../errors.ts";
+import { readBlocks } from "../framing/blocks.ts";
+import { ConfluentHeader } from "../framing/confluent.ts";
+import type { Block, ByteStream, Compression, Damage, Framing } from "../framing/types.ts";
+import { unwrap } from "../framing/unwrap.ts";
+import type { Fault, Faults, WireRecord } from "./fault.ts";
+import { guessFraming, type Wrapping } from "./guess-framing.ts";
+import { hexText } from "./value-text.ts";
+
+export const SAMPLE_BYTES = 2 ** 19;
+
+/** How an input is put together. */
+export interface Layout extends Wrapping {
+  readonly file?: string;
+  readonly compression: Compression | null;
+  /** Damaged ones included. */
+  records: number;
+  /** Uncompressed, frames included. */
+  bytes: number;
+}
+
+export interface ReadRecordsOptions {
+  readonly framing?: Framing | "auto";
+  readonly confluent?: boolean;
+  /** Makes a message in the text format binary. */
+  readonly fromText?: (text: Uint8Array) => Uint8Array;
+  /** Told of bytes that give no record. */
+  readonly damage: Faults;
+}
+
+/** Takes a record, which it may keep. Returning false ends the reading. */
+export type Visitor = (record: WireRecord) => unknown;
+
+/** Finds how an input is framed, if that is not given, without reading past its start. */
+export async function findLayout(bytes: ByteStream, options: Omit<ReadRecordsOptions, "damage">): Promise<Layout> {
+  const { file, compression } = bytes;
+  const sample = await bytes.peek(SAMPLE_BYTES, SAMPLE_BYTES);
+  const framing = options.framing === "auto" ? undefined : options.framing;
+  const wrapping = framing === "text" ? { framing, confluent: false } : guessFraming(sample, { ...options, framing });
+  if (!wrapping) {
+    const reason = `No framing makes Protocol Buffers of it. It starts with ${hexText(sample.data.subarray(0, 12), " ")}.`;
+    throw new WirecolError("data", `${reason} Name a --framing to see where that one fails.`, { file, offset: 0 });
+  }
+  return { file, compression, framing: wrapping.framing, confluent: wrapping.confluent, records: 0, bytes: 0 };
+}
+
+/**
+ * Hands on each record of an input, going on after damage. A single message is handed on a top-level field at a time,
+ * so memory does not grow with its size. `pause` is awaited after each block. Returns whether it read to the end.
+ */
+export async function readRecords(
+  bytes: ByteStream,
+  layout: Layout,
+  { fromText, damage }: ReadRecordsOptions,
+  visit: Visitor,
+  pause?: () => unknown,
+): Promise<boolean> {
+  const { file, framing, confluent } = layout;
+  if (framing === "text" && !fromText) {
+    const reason = "It is text, not the binary wire format. If it is the Protocol Buffers text format, add -s and -m.";
+    throw new WirecolError("data", reason, { file });
+  }
+  const inPieces = framing === "message" && !confluent;
+  const elements = inPieces ? { roleOf: (): "element" => "element" } : undefined;
+  const header = new ConfluentHeader();
+  let continues = false;
+  layout.records = inPieces ? 1 : 0;
+
+  function visitBlock(block: Block): boolean {
+    const { data, starts, ends } = block.records;
+    const shift = block.offset;
+    const lost = new Map(block.damage.map((range) => [range.index, range]));
+    layout.bytes = block.end.offset;
+    for (let at = 0; at < starts.length; at++) {
+      const index = inPieces ? 0 : layout.records++;
+      const range = lost.size > 0 ? lost.get(at) : undefined;
+      const end = ends[at];
+      const start = confluent && starts[at] < end ? header.read(data, starts[at], end) : starts[at];
+      if (range) damage.add(() => lostRange(range, layout, index));
+      else if (start < 0) {
+        damage.add(() => ({ file, record: index, offset: block.frames[at], path: "", reason: "no Confluent header" }));
+      } else if (visit({ file, data, start, end, index, shift: shift ?? -starts[at], continues }) === false)
+        return false;
+      else continues = inPieces;
+    }
+    return true;
+  }
+
+  try {
+    for await (const block of readBlocks(bytes, framing, { onError: "skip", confluent, elements })) {
+      if (!visitBlock(framing === "text" && fromText ? asBinary(block, fromText) : unwrap(block))) return false;
+      await pause?.();
+    }
+  } catch (error) {
+    // A broken archive ends the input, and what came before it still counts.
+    if (!(error instanceof WirecolError) || error.kind !== "data" || framing === "text") throw error;
+    const record = inPieces ? 0 : layout.records;
+    damage.add(() => ({ file, record, offset: error.offset ?? layout.bytes, path: "", reason: error.reason }));
+  }
+  return true;
+}
+
+function lostRange({ offset, length, reason, bytes }: Damage, { file, framing }: Layout, record: number): Fault {
+  const piece = { file, data: bytes, start: 0, end: bytes.length, index: 0, shift: offset, continues: true };
+  return { file, record, offset, path: "", reason, lost: length, within: framing === "message" ? piece : undefined };
+}
+
+function asBinary(block: Block, fromText: (text: Uint8Array) => Uint8Array): Block {
+  if (block.damage.length > 0) return block;
+  const { starts, ends } = block.records;
+  try {
+    const data = fromText(block.records.data.subarray(starts[0], ends[0]));
+    return { ...block, offset: null, records: { data, starts: Int32Array.of(0), ends: Int32Array.of(data.length) } };
+  } catch (error) {
+    if (!(error instanceof WirecolError)) throw error;
+    throw new WirecolError(error.kind, error.reason, { ...error.place, file: block.file });
+  }
+}
