@@ -5,15 +5,13 @@ import { base64Text, bytesToText, float32Text, nameOf } from "../columns/text.ts
 import { durationText, timestampText } from "../columns/time.ts";
 import type { Schema } from "../schema/schema.ts";
 import { FieldCursor, Status } from "../wire/cursor.ts";
-import { type FieldLayout, isPackable, layoutOf, Type } from "./layout.ts";
+import { type FieldLayout, isPackable, layoutOf } from "./layout.ts";
 import { MessageValue, type Slot } from "./message.ts";
 import { readMessage } from "./read.ts";
 
 export interface JsonOptions {
   /** Default: `"name"`. */
   readonly enums?: "name" | "number";
-  /** `"struct"` prints a time as `seconds` and `nanos`; by default it is text. */
-  readonly timestamps?: "ns" | "us" | "struct";
 }
 
 /** A `google.protobuf.Struct`, `Value` or `ListValue`, whose bytes were checked, as the JSON that it stands for. */
@@ -31,7 +29,6 @@ export function messageToJson(
   return new JsonPrinter(bytes, options).message(readMessage(layoutOf(schema, message), bytes));
 }
 
-const WRAPPER = /^google\.protobuf\.(?:Double|Float|U?Int(?:32|64)|Bool|String|Bytes)Value$/;
 /** Reads as zero in every wire type. */
 const ZEROS = new Uint8Array(8);
 
@@ -47,8 +44,8 @@ class JsonPrinter {
   }
 
   message(message: MessageValue): string {
-    const { desc, fields } = message.layout;
-    const special = desc.file.proto.package === "google.protobuf" && this.#wellKnown(message);
+    const { fields } = message.layout;
+    const special = this.#wellKnown(message);
     if (special) return special;
     if (fields.length === 0) return "true";
     let text = "";
@@ -60,25 +57,17 @@ class JsonPrinter {
   }
 
   #wellKnown(message: MessageValue): string | false {
-    const { desc, fields } = message.layout;
-    switch (desc.typeName) {
-      case "google.protobuf.Value": {
-        const [kind] = message.slots;
-        return !kind || kind.field.enum ? "null" : this.#field(kind.field, kind);
-      }
-      case "google.protobuf.Struct":
-      case "google.protobuf.ListValue":
-        return this.#member(message, 0);
-      case "google.protobuf.Timestamp":
-      case "google.protobuf.Duration": {
-        if (this.#options.timestamps === "struct") return false;
-        const seconds = this.#number(fields[0], message.get(fields[0])).int64;
-        const nanos = this.#number(fields[1], message.get(fields[1])).int32;
-        return `"${(desc.name === "Duration" ? durationText : timestampText)(seconds, nanos)}"`;
-      }
-      default:
-        return WRAPPER.test(desc.typeName) && this.#member(message, 0);
+    const { desc, fields, wellKnown } = message.layout;
+    if (wellKnown === "timestamp" || wellKnown === "duration") {
+      const seconds = this.#number(fields[0], message.get(fields[0])).int64;
+      const nanos = this.#number(fields[1], message.get(fields[1])).int32;
+      return `"${(wellKnown === "duration" ? durationText : timestampText)(seconds, nanos)}"`;
     }
+    if (wellKnown === "json" && desc.name === "Value") {
+      const [kind] = message.slots;
+      return !kind || kind.field.enum ? "null" : this.#field(kind.field, kind);
+    }
+    return (wellKnown === "json" || wellKnown === "wrapper") && this.#member(message, 0);
   }
 
   #member(message: MessageValue, index: number): string {
@@ -126,7 +115,7 @@ class JsonPrinter {
 
   #string({ type }: FieldLayout, start: number, end: number): string {
     const bytes = this.#bytes.subarray(start, end);
-    return type === Type.BYTES ? `"${base64Text(bytes)}"` : JSON.stringify(bytesToText(bytes));
+    return type === "bytes" ? `"${base64Text(bytes)}"` : JSON.stringify(bytesToText(bytes));
   }
 
   #enum(field: FieldLayout, value: number): string {
@@ -135,29 +124,29 @@ class JsonPrinter {
 
   #scalar(field: FieldLayout, value: FieldCursor): string {
     switch (field.type) {
-      case Type.DOUBLE:
-      case Type.FLOAT: {
+      case "double":
+      case "float": {
         const number = value.double;
         if (!Number.isFinite(number)) return `"${number}"`;
         // Only the float spelling keeps the sign of zero.
-        return field.type === Type.FLOAT || number === 0 ? float32Text(number) : String(number);
+        return field.type === "float" || number === 0 ? float32Text(number) : String(number);
       }
-      case Type.INT64:
-      case Type.SFIXED64:
+      case "int64":
+      case "sfixed64":
         return `"${value.int64}"`;
-      case Type.UINT64:
-      case Type.FIXED64:
+      case "uint64":
+      case "fixed64":
         return `"${value.integer64}"`;
-      case Type.SINT64:
+      case "sint64":
         return `"${value.sint64}"`;
-      case Type.UINT32:
-      case Type.FIXED32:
+      case "uint32":
+      case "fixed32":
         return String(value.integer32);
-      case Type.SINT32:
+      case "sint32":
         return String(value.sint32);
-      case Type.BOOL:
+      case "bool":
         return String(value.bool);
-      case Type.ENUM:
+      case "enum":
         return this.#enum(field, value.int32);
       default:
         return String(value.int32);

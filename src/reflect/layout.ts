@@ -1,19 +1,19 @@
 /** Descriptors reduced to what reading and writing the wire format asks of them. */
 import type { DescEnum, DescMessage, DescOneof } from "@bufbuild/protobuf";
-import { FeatureSet_FieldPresence as Presence, FieldDescriptorProto_Type as Type } from "@bufbuild/protobuf/wkt";
+import { FeatureSet_FieldPresence as Presence } from "@bufbuild/protobuf/wkt";
+import { type FieldType, fieldTypeOf, wireTypeOf } from "../plan/field-types.ts";
+import { type WellKnown, wellKnown } from "../plan/well-known.ts";
 import { type AnyField, mapEntryOf, validatesUtf8 } from "../schema/fields.ts";
 import type { Schema } from "../schema/schema.ts";
 import { WireType } from "../wire/cursor.ts";
-
-export { Type };
 
 export class FieldLayout {
   readonly desc: AnyField;
   readonly number: number;
   /** As in a path: the declared name, or `(full.name)` for an extension. */
   readonly name: string;
-  /** `GROUP` for every message that is delimited by tags. */
-  readonly type: Type;
+  /** `group` for every message that is delimited by tags. */
+  readonly type: FieldType;
   /** The wire type of one value. */
   readonly wireType: WireType;
   readonly repeated: boolean;
@@ -33,19 +33,19 @@ export class FieldLayout {
     this.desc = desc;
     this.number = desc.number;
     this.name = desc.kind === "extension" ? `(${desc.typeName})` : desc.name;
-    this.type = typeOf(desc);
+    this.type = fieldTypeOf(desc);
     this.wireType = wireTypeOf(this.type);
     this.isMap = desc.fieldKind === "map";
     this.repeated = this.isMap || desc.fieldKind === "list";
     this.packed = desc.fieldKind === "list" && desc.packed && isPackable(this.wireType);
     this.implicit = !this.repeated && desc.presence === Presence.IMPLICIT;
     this.oneof = desc.oneof;
-    this.validatesUtf8 = this.type === Type.STRING && validatesUtf8(desc);
+    this.validatesUtf8 = this.type === "string" && validatesUtf8(desc);
     this.enum = this.isMap ? undefined : desc.enum;
   }
 
   get holdsMessage(): boolean {
-    return this.type === Type.MESSAGE || this.type === Type.GROUP;
+    return this.type === "message" || this.type === "group";
   }
 
   /** The type of a message, a group or a map's entry. Resolved late, since types can be recursive. */
@@ -75,6 +75,7 @@ export interface MessageLayout {
   readonly byNumber: readonly (FieldLayout | undefined)[];
   readonly required: readonly FieldLayout[];
   readonly isMapEntry: boolean;
+  readonly wellKnown: WellKnown | null;
 }
 
 const NO_SCHEMA = {};
@@ -95,7 +96,15 @@ export function layoutOf(schema: Schema | null, desc: DescMessage): MessageLayou
     const byNumber: FieldLayout[] = [];
     for (const field of fields) byNumber[field.number] = field;
     const required = fields.filter((field) => field.desc.presence === Presence.LEGACY_REQUIRED);
-    layout = { schema, desc, fields, byNumber, required, isMapEntry: desc.proto.options?.mapEntry === true };
+    layout = {
+      schema,
+      desc,
+      fields,
+      byNumber,
+      required,
+      isMapEntry: desc.proto.options?.mapEntry === true,
+      wellKnown: wellKnown(desc),
+    };
     known.set(desc, layout);
   }
   return layout;
@@ -103,36 +112,4 @@ export function layoutOf(schema: Schema | null, desc: DescMessage): MessageLayou
 
 export function isPackable(wireType: WireType): boolean {
   return wireType !== WireType.DELIMITED && wireType !== WireType.START_GROUP;
-}
-
-/** The type as a `.proto` file spells it. */
-export function typeName(type: Type): string {
-  return Type[type].toLowerCase();
-}
-
-function typeOf(field: AnyField): Type {
-  if (field.fieldKind === "map") return Type.MESSAGE;
-  if (field.message) return field.delimitedEncoding ? Type.GROUP : Type.MESSAGE;
-  return field.enum ? Type.ENUM : (field.scalar as number);
-}
-
-function wireTypeOf(type: Type): WireType {
-  switch (type) {
-    case Type.DOUBLE:
-    case Type.FIXED64:
-    case Type.SFIXED64:
-      return WireType.FIXED64;
-    case Type.FLOAT:
-    case Type.FIXED32:
-    case Type.SFIXED32:
-      return WireType.FIXED32;
-    case Type.STRING:
-    case Type.BYTES:
-    case Type.MESSAGE:
-      return WireType.DELIMITED;
-    case Type.GROUP:
-      return WireType.START_GROUP;
-    default:
-      return WireType.VARINT;
-  }
 }

@@ -6,7 +6,7 @@ import type { Schema } from "../schema/schema.ts";
 import { didYouMean } from "../suggest.ts";
 import { WireType } from "../wire/cursor.ts";
 import { WireWriter } from "../wire/writer.ts";
-import { type FieldLayout, layoutOf, type MessageLayout, Type } from "./layout.ts";
+import { type FieldLayout, layoutOf, type MessageLayout } from "./layout.ts";
 import { MessageValue } from "./message.ts";
 import { readNumber } from "./text-scalars.ts";
 import { TextScanner } from "./text-scanner.ts";
@@ -39,7 +39,7 @@ function fieldsByName(layout: MessageLayout): Map<string, FieldLayout> {
       const { desc } = field;
       names.set(desc.kind === "extension" ? `[${desc.typeName}]` : desc.name, field);
       // A group also goes by the name of its type.
-      const group = field.type === Type.GROUP && desc.kind === "field" && field.message.desc.name;
+      const group = field.type === "group" && desc.kind === "field" && field.message.desc.name;
       if (group && group.toLowerCase() === desc.name) names.set(group, field);
     }
     textNames.set(layout, names);
@@ -73,7 +73,7 @@ class TextParser {
       scanner.accept(":");
       if (scanner.at("[")) this.#list(() => this.#skipValue(depth));
       else this.#skipValue(depth);
-    } else if (message.layout.desc.typeName === "google.protobuf.Any" && name.includes("/")) {
+    } else if (message.layout.wellKnown === "any" && name.includes("/")) {
       this.#expandedAny(message, name.slice(1, -1), at, depth);
     } else {
       const nearest = didYouMean(name, fieldsByName(message.layout).keys());

@@ -1,16 +1,17 @@
 /** Numbers, bools and enums of the text format, written as the wire format has them. */
 import type { DescEnum } from "@bufbuild/protobuf";
+import type { FieldType } from "../plan/field-types.ts";
 import { didYouMean } from "../suggest.ts";
 import { WireType } from "../wire/cursor.ts";
 import type { WireWriter } from "../wire/writer.ts";
-import { type FieldLayout, Type, typeName } from "./layout.ts";
+import type { FieldLayout } from "./layout.ts";
 import type { TextScanner } from "./text-scanner.ts";
 
 const INTEGER = /^(?:[1-9]\d*|0[0-7]*|0x[\da-f]+)$/i;
 const FLOAT = /^(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?f?$/i;
 const BOOLS = new Map(Object.entries({ true: 1, True: 1, t: 1, false: 0, False: 0, f: 0 }));
-const UNSIGNED = new Set([Type.UINT32, Type.UINT64, Type.FIXED32, Type.FIXED64, Type.BOOL]);
-const WIDE = new Set([Type.INT64, Type.UINT64, Type.SINT64, Type.FIXED64, Type.SFIXED64]);
+const UNSIGNED = new Set(["uint32", "uint64", "fixed32", "fixed64", "bool"]);
+const WIDE = new Set(["int64", "uint64", "sint64", "fixed64", "sfixed64"]);
 const enumNumbers = new WeakMap<DescEnum, Map<string, number>>();
 
 export function readNumber(scanner: TextScanner, field: FieldLayout, out: WireWriter): void {
@@ -18,15 +19,15 @@ export function readNumber(scanner: TextScanner, field: FieldLayout, out: WireWr
   const at = scanner.position;
   const negative = scanner.accept("-");
   const word = scanner.word("a value");
-  if (type === Type.DOUBLE || type === Type.FLOAT) {
+  if (type === "double" || type === "float") {
     const size = floatOf(word);
     if (size === undefined) throw scanner.unexpected("a decimal number", at);
-    out[type === Type.FLOAT ? "float" : "double"](negative ? -size : size);
+    out[type === "float" ? "float" : "double"](negative ? -size : size);
   } else if (INTEGER.test(word)) {
     const size = BigInt(word[0] === "0" ? word.replace(/^0(?=\d)/, "0o") : word);
     const value = negative ? -size : size;
     if (!fits(type, value) || (negative && UNSIGNED.has(type))) {
-      throw scanner.error(`${negative ? "-" : ""}${word} is out of range for ${field.name} (${typeName(type)}).`, at);
+      throw scanner.error(`${negative ? "-" : ""}${word} is out of range for ${field.name} (${type}).`, at);
     }
     if (field.enum && !field.enum.open && !field.enumNames.has(Number(value))) {
       throw scanner.error(`The closed enum ${field.enum.typeName} has no number ${value}.`, at);
@@ -40,8 +41,8 @@ export function readNumber(scanner: TextScanner, field: FieldLayout, out: WireWr
     }
     out.varint(value, value >> 31);
   } else {
-    const value = type === Type.BOOL && !negative ? BOOLS.get(word) : undefined;
-    if (value === undefined) throw scanner.unexpected(type === Type.BOOL ? "true or false" : "an integer", at);
+    const value = type === "bool" && !negative ? BOOLS.get(word) : undefined;
+    if (value === undefined) throw scanner.unexpected(type === "bool" ? "true or false" : "an integer", at);
     out.varint(value);
   }
 }
@@ -52,8 +53,8 @@ function floatOf(word: string): number | undefined {
   return /^nan$/i.test(word) ? Number.NaN : undefined;
 }
 
-function fits(type: Type, value: bigint): boolean {
-  if (type === Type.BOOL) return value <= 1n;
+function fits(type: FieldType, value: bigint): boolean {
+  if (type === "bool") return value <= 1n;
   const bits = WIDE.has(type) ? 64 : 32;
   return value === (UNSIGNED.has(type) ? BigInt.asUintN(bits, value) : BigInt.asIntN(bits, value));
 }
@@ -61,7 +62,7 @@ function fits(type: Type, value: bigint): boolean {
 function writeInteger(out: WireWriter, { type, wireType }: FieldLayout, value: bigint): void {
   if (wireType === WireType.FIXED32) out.fixed32(Number(value));
   else if (wireType === WireType.FIXED64) out.fixed64(value);
-  else out.varint64(type === Type.SINT32 || type === Type.SINT64 ? (value << 1n) ^ (value >> 63n) : value);
+  else out.varint64(type === "sint32" || type === "sint64" ? (value << 1n) ^ (value >> 63n) : value);
 }
 
 function numbersOf(desc: DescEnum): Map<string, number> {

@@ -1,7 +1,7 @@
 /** A parsed message in the form that protobuf's own serializers give it. */
 import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
 import type { WireWriter } from "../wire/writer.ts";
-import { type FieldLayout, isPackable, Type } from "./layout.ts";
+import { type FieldLayout, isPackable } from "./layout.ts";
 import type { MessageValue, Slot } from "./message.ts";
 
 /** Fields in the order of their numbers, unknown ones last, varints at their shortest. Spans index `bytes`. */
@@ -30,7 +30,7 @@ function writeFields(out: WireWriter, message: MessageValue, source: FieldCursor
 function writeSlot(out: WireWriter, { field, spans, messages }: Slot, source: FieldCursor): void {
   const { number, wireType, packed } = field;
   for (const message of messages) {
-    if (field.type === Type.GROUP) {
+    if (field.type === "group") {
       writeFields(out.tag(number, WireType.START_GROUP), message, source);
       out.tag(number, WireType.END_GROUP);
     } else {
@@ -61,13 +61,13 @@ function writeNumber(out: WireWriter, field: FieldLayout, value: FieldCursor): v
 }
 
 function lowHalf({ type }: FieldLayout, value: FieldCursor): number {
-  return type === Type.BOOL ? Number(value.bool) : value.int32;
+  return type === "bool" ? Number(value.bool) : value.int32;
 }
 
 /** Bits beyond the field's width are dropped. */
 function highHalf({ type }: FieldLayout, value: FieldCursor): number {
-  if (type === Type.INT32 || type === Type.ENUM) return value.int32 >> 31;
-  return type === Type.UINT32 || type === Type.SINT32 || type === Type.BOOL ? 0 : value.high32 | 0;
+  if (type === "int32" || type === "enum") return value.int32 >> 31;
+  return type === "uint32" || type === "sint32" || type === "bool" ? 0 : value.high32 | 0;
 }
 
 function isZero({ field, spans }: Slot, source: FieldCursor): boolean {
