@@ -1,0 +1,153 @@
+import type { Column } from "../columns/types.ts";
+import { WirecolError } from "../errors.ts";
+import type { Records } from "../records.ts";
+import { type DecodeAttributes, type Output, resolveAttributes } from "./attributes.ts";
+import { copyElements, elementsOf, longestRow, paddedSize, padRows, type Rows, rowsOf } from "./dense.ts";
+import type { Dtype } from "./dtypes.ts";
+import { sanitizeRecords } from "./sanitized.ts";
+import {
+  argumentError,
+  bytesOf,
+  checkOptions,
+  checkResultSize,
+  checkShape,
+  countRecords,
+  type Elements,
+  shapeText,
+  type Tensor,
+} from "./tensor.ts";
+
+export interface DecodeProtoOptions<T extends readonly Dtype[] = readonly Dtype[]> extends DecodeAttributes<T> {
+  /** The records in row-major order. A string tensor will do, and so will strings for the text format. */
+  readonly bytes: Records | readonly string[];
+  /** Default: the shape of a string tensor, else `[number of records]`. */
+  readonly shape?: readonly number[];
+}
+
+export interface DecodedProto<T extends readonly Dtype[] = readonly Dtype[]> {
+  /** `[...shape, number of fields]`: how many values each record has in each tensor. */
+  sizes: Tensor<"int32">;
+  /** `[...shape, width]` for each field. */
+  values: { -readonly [Index in keyof T]: Tensor<T[Index]> };
+  /** For each field, how many values `maxCounts` cut off in all. */
+  truncated: number[];
+}
+
+/** An output with its column. */
+interface Source extends Output {
+  readonly column: Column;
+  readonly width: number;
+  readonly elements: Elements;
+  /** Null where the elements need no padding. */
+  readonly rows: Rows | null;
+}
+
+/** TensorFlow's `DecodeProtoV2`: one dense, padded tensor for each requested field. */
+export function decodeProto<const T extends readonly Dtype[]>(options: DecodeProtoOptions<T>): DecodedProto<T> {
+  checkOptions(options, "decodeProto");
+  const { selection, outputs } = resolveAttributes(options);
+  const { messageFormat = "binary", sanitize } = options;
+  const given = options.bytes as Records;
+  const count = countRecords(given);
+  const shape = options.shape ?? (given as Partial<Tensor>).shape ?? [count];
+  if (checkShape(shape, "shape") !== count) {
+    throw argumentError(`The shape ${shapeText(shape)} does not match the ${count} records in bytes.`);
+  }
+  const records =
+    sanitize || messageFormat === "text" ? sanitizeRecords(selection.message, given, messageFormat) : given;
+  const { columns } = selection.decoder.decode(records);
+  const sources = outputs.map((output) => sourceOf(output, columns[selection.distinct.indexOf(output.field)]));
+  checkSize(sources, count);
+
+  const sizes = new Int32Array(count * sources.length);
+  const truncated = writeSizes(sizes, sources, count);
+  const values = sources.map((source, index): Tensor => {
+    const { elements, rows, width, fill, field } = source;
+    const dense = rows ? padRows(elements, rows, width, fill) : elements;
+    // Columns that no record has may share their zeros, and a field requested twice shares its column.
+    const isShared = selection.fields.indexOf(field) < index || isUnused(source);
+    const own = isShared && dense.data.buffer === source.elements.data.buffer ? copyElements(dense) : dense;
+    return { ...own, shape: [...shape, width] };
+  });
+  return {
+    sizes: { dtype: "int32", shape: [...shape, sources.length], data: sizes },
+    values: values as DecodedProto<T>["values"],
+    truncated,
+  };
+}
+
+function sourceOf(output: Output, column: Column): Source {
+  const { field, dtype, fill } = output;
+  if (field.repeated) {
+    const rows = rowsOf(column.offsets as Int32Array);
+    const width = output.width ?? Math.max(longestRow(rows), 1);
+    return { ...output, column, width, rows, elements: elementsOf(column.children[0], dtype) };
+  }
+  // A null row holds zero or is empty already.
+  const isFilled = dtype === "string" ? fill.data.length === 0 : bytesOf(fill.data).every((byte) => byte === 0);
+  return {
+    ...output,
+    column,
+    width: 1,
+    rows: isFilled ? null : presentRows(column),
+    elements: elementsOf(column, dtype),
+  };
+}
+
+/** A singular column as rows of one element or none. */
+function presentRows({ length, validity }: Column): Rows {
+  const starts = new Int32Array(length);
+  const ends = new Int32Array(length);
+  for (let row = 0; row < length; row++) {
+    starts[row] = row;
+    ends[row] = row + (((validity as Uint8Array)[row >>> 3] >> (row & 7)) & 1);
+  }
+  return { starts, ends };
+}
+
+function isUnused({ field, column }: Source): boolean {
+  return !field.repeated && !(column.validity as Uint8Array).some((byte) => byte !== 0);
+}
+
+function checkSize(sources: readonly Source[], count: number): void {
+  let size = 4 * count * sources.length;
+  for (const { elements, rows, width, fill, field } of sources) {
+    size += rows ? paddedSize(elements, rows, width, fill) : elements.data.byteLength;
+    checkResultSize(size, field.name, `Each of ${count} rows is padded to ${width}. Use maxCounts or fewer records.`);
+  }
+}
+
+/** Columns are interleaved this many rows at a time, so that the rows being written stay in cache. */
+const BLOCK_ROWS = 256;
+
+/** Returns how many values each field lost. */
+function writeSizes(sizes: Int32Array, sources: readonly Source[], count: number): number[] {
+  const stride = sources.length;
+  const truncated = sources.map(() => 0);
+  for (let start = 0; start < count; start += BLOCK_ROWS) {
+    const end = Math.min(start + BLOCK_ROWS, count);
+    for (let index = 0; index < stride; index++) {
+      const { field, column, width } = sources[index];
+      let to = start * stride + index;
+      if (field.repeated) {
+        const offsets = column.offsets as Int32Array;
+        let kept = 0;
+        for (let row = start; row < end; row++, to += stride) {
+          sizes[to] = Math.min(offsets[row + 1] - offsets[row], width);
+          kept += sizes[to];
+        }
+        truncated[index] += offsets[end] - offsets[start] - kept;
+      } else {
+        const validity = column.validity as Uint8Array;
+        for (let row = start; row < end; row++, to += stride) sizes[to] = (validity[row >>> 3] >> (row & 7)) & 1;
+      }
+    }
+  }
+  sources.forEach(({ required, field }, index) => {
+    for (let record = 0; required && record < count; record++) {
+      if (sizes[record * stride + index] > 0) continue;
+      throw new WirecolError("data", "The field is absent, which missingValues forbids.", { record, path: field.name });
+    }
+  });
+  return truncated;
+}

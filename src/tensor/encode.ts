@@ -1,0 +1,92 @@
+import type { FieldLayout } from "../reflect/layout.ts";
+import { checkDtype, DTYPE_ARRAYS, type Dtype } from "./dtypes.ts";
+import { FieldEncoder } from "./field-encoder.ts";
+import { RecordWriter } from "./record-writer.ts";
+import { checkPerField, type SelectionOptions, select } from "./selection.ts";
+import { argumentError, checkOptions, checkShape, shapeText } from "./tensor.ts";
+
+/** A tensor as `encodeProto` reads it. */
+export interface InputTensor {
+  readonly dtype: Dtype;
+  readonly shape: readonly number[];
+  readonly data: ArrayBufferView & { readonly length: number };
+  /** For strings. */
+  readonly offsets?: Int32Array;
+}
+
+export interface EncodeProtoOptions extends SelectionOptions {
+  /** `[...shape, number of fields]`: how many values to write from each row of each tensor. */
+  readonly sizes: { readonly dtype?: "int32"; readonly shape: readonly number[]; readonly data: Int32Array };
+  /** `[...shape, width]` for each field. */
+  readonly values: readonly InputTensor[];
+}
+
+export interface EncodedProto {
+  shape: number[];
+  /** One record each, in row-major order. They are views, and neighbours share a buffer. */
+  bytes: Uint8Array[];
+}
+
+/** TensorFlow's `EncodeProto`, the inverse of `decodeProto`. */
+export function encodeProto(options: EncodeProtoOptions): EncodedProto {
+  checkOptions(options, "encodeProto");
+  const selection = select(options);
+  const { fields } = selection;
+  const { sizes, values } = options;
+  checkPerField(values, "values", selection);
+  if (!(sizes?.data instanceof Int32Array)) throw argumentError("sizes must be a tensor whose data is an Int32Array.");
+  if (checkShape(sizes.shape, "The shape of sizes") !== sizes.data.length || sizes.shape.at(-1) !== fields.length) {
+    const given = `${sizes.data.length} elements and the shape ${shapeText(sizes.shape)}`;
+    throw argumentError(`sizes must be full, with a last dimension of ${fields.length}. It has ${given}.`);
+  }
+  const shape = sizes.shape.slice(0, -1);
+  const count = checkShape(shape, "The shape of sizes");
+  for (const [index, field] of fields.entries()) checkTensor(field, values[index], shape);
+  checkSizes(sizes.data, fields, values);
+  const encoders = fields.map(
+    (field, index) =>
+      new FieldEncoder(field, values[index], index, (record) => sizes.data[record * fields.length + index]),
+  );
+  encoders.sort((a, b) => a.field.number - b.field.number);
+  return { shape, bytes: new RecordWriter(encoders, sizes.data).write(count) };
+}
+
+function checkTensor(field: FieldLayout, tensor: InputTensor, batchShape: readonly number[]): void {
+  checkDtype(field, tensor?.dtype);
+  const { dtype, shape, data, offsets } = tensor;
+  const count = checkShape(shape, `The shape of ${field.name}`);
+  if (shape.length !== batchShape.length + 1 || batchShape.some((size, axis) => size !== shape[axis])) {
+    const wanted = `${shapeText(batchShape)}, as in sizes, and one more dimension`;
+    throw argumentError(`The shape is ${shapeText(shape)}, but must be ${wanted}.`, field.name);
+  }
+  const ArrayType = DTYPE_ARRAYS[dtype];
+  if (!((data as unknown) instanceof ArrayType))
+    throw argumentError(`The data of ${dtype} must be a ${ArrayType.name}.`, field.name);
+  if (dtype !== "string") {
+    if (data.length === count) return;
+    throw argumentError(
+      `The shape ${shapeText(shape)} does not match the ${data.length} elements of data.`,
+      field.name,
+    );
+  }
+  if (!(offsets instanceof Int32Array) || offsets.length !== count + 1 || !ascendsWithin(offsets, data.length)) {
+    throw argumentError(`offsets must be an Int32Array of ${count + 1} ascending positions in data.`, field.name);
+  }
+}
+
+function ascendsWithin(offsets: Int32Array, size: number): boolean {
+  for (let index = 1; index < offsets.length; index++) if (offsets[index] < offsets[index - 1]) return false;
+  return offsets[0] >= 0 && offsets[offsets.length - 1] <= size;
+}
+
+function checkSizes(sizes: Int32Array, fields: readonly FieldLayout[], values: readonly InputTensor[]): void {
+  const widths = Int32Array.from(values, ({ shape }) => Math.min(shape[shape.length - 1], 2 ** 31 - 1));
+  for (let at = 0, record = 0; at < sizes.length; record++) {
+    for (let index = 0; index < widths.length; index++) {
+      const size = sizes[at++];
+      if (size >= 0 && size <= widths[index]) continue;
+      const reason = `The size in record ${record} is ${size}, but must be from 0 to the width, ${widths[index]}.`;
+      throw argumentError(reason, fields[index].name);
+    }
+  }
+}

@@ -1,0 +1,66 @@
+/** The attributes that decoding, encoding and shape inference share, resolved once. */
+import { compile } from "../decoder/compile.ts";
+import type { Decoder } from "../decoder/types.ts";
+import type { FieldLayout, MessageLayout } from "../reflect/layout.ts";
+import type { Schema } from "../schema/schema.ts";
+import { didYouMean } from "../suggest.ts";
+import { RecentCache } from "./recent-cache.ts";
+import { type DescriptorSource, findMessageType } from "./sources.ts";
+import { argumentError } from "./tensor.ts";
+
+export interface SelectionOptions {
+  /** A full name, with no leading dot. */
+  readonly messageType: string;
+  /** Names as declared, or full names of extensions. */
+  readonly fieldNames: readonly string[];
+  /** Default: `"local://"`. */
+  readonly descriptorSource?: DescriptorSource;
+}
+
+export class Selection {
+  readonly message: MessageLayout;
+  readonly fields: readonly FieldLayout[];
+  /** The decoder's columns: a field that is requested twice is read once. */
+  readonly distinct: readonly FieldLayout[];
+  #decoder: Decoder | undefined;
+
+  constructor(message: MessageLayout, fieldNames: readonly string[]) {
+    const byName = new Map(message.fields.map((field) => [requestName(field), field]));
+    this.message = message;
+    this.fields = fieldNames.map((name) => {
+      const field = byName.get(name);
+      if (field) return field;
+      throw argumentError(`${message.desc.typeName} has no field "${name}".${didYouMean(String(name), byName.keys())}`);
+    });
+    this.distinct = [...new Set(this.fields)];
+  }
+
+  get decoder(): Decoder {
+    const { schema, desc } = this.message;
+    const fields = this.distinct.map(({ name }) => name);
+    this.#decoder ??= compile({ schema: schema as Schema, message: desc, fields, mapping: "wire" });
+    return this.#decoder;
+  }
+}
+
+const selections = new WeakMap<MessageLayout, RecentCache<Selection>>();
+
+export function select({ descriptorSource, messageType, fieldNames }: SelectionOptions): Selection {
+  const message = findMessageType(descriptorSource, messageType);
+  if (!Array.isArray(fieldNames) || fieldNames.some((name) => typeof name !== "string")) {
+    throw argumentError("fieldNames must be an array of strings.");
+  }
+  const cache = selections.get(message) ?? new RecentCache();
+  selections.set(message, cache);
+  return cache.get(JSON.stringify(fieldNames), () => new Selection(message, fieldNames));
+}
+
+/** Checks that an option has an entry for each field. */
+export function checkPerField(list: readonly unknown[] | undefined, what: string, { fields }: Selection): void {
+  if (Array.isArray(list) && list.length === fields.length) return;
+  throw argumentError(`${what} must be an array with one entry for each of the ${fields.length} fieldNames.`);
+}
+
+function requestName({ desc }: FieldLayout): string {
+  return desc.kind === "extension" ? desc.typeName : desc.name;
+}
