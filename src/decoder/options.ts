@@ -31,5 +31,6 @@ export function resolveOptions(options: CompileOptions): { schema: Schema; messa
   require(message?.kind === "message", '"message" must be the name of a type or a protobuf-es message descriptor.');
   // The plan compares types by identity, so all must come from one registry.
   const owner = schema ?? Schema.fromDescriptors(message);
-  return { schema: owner, message: owner.message(message.typeName) };
+  // A map's entry type is in no registry.
+  return { schema: owner, message: message.proto.options?.mapEntry ? message : owner.message(message.typeName) };
 }
