@@ -28,13 +28,21 @@ export function describeFault(
   bytes: Uint8Array,
   { record, fault, offset }: RecordFault,
 ): RecordError {
-  const steps = stepsTo(schema, message, bytes, offset);
+  const { steps, start } = locate(schema, message, bytes, offset);
   if (steps.length > MAX_STEPS) steps.splice(MAX_STEPS / 2, steps.length - MAX_STEPS, "…");
-  return { record, offset, path: steps.join("."), message: REASONS[fault] };
+  return { record, offset: start, path: steps.join("."), message: REASONS[fault] };
 }
 
-/** The names of the fields that enclose `offset`. An unknown field goes by its number. */
-function stepsTo(schema: Schema, root: DescMessage, bytes: Uint8Array, offset: number): string[] {
+/**
+ * The names of the fields that enclose `offset`, an unknown one by its number, and where the faulty one starts: the
+ * generated code points past the padding of a tag.
+ */
+function locate(
+  schema: Schema,
+  root: DescMessage,
+  bytes: Uint8Array,
+  offset: number,
+): { steps: string[]; start: number } {
   const steps: string[] = [];
   const cursor = new FieldCursor(bytes);
   for (let message: DescMessage | undefined = root; message && cursor.position <= offset; ) {
@@ -43,18 +51,19 @@ function stepsTo(schema: Schema, root: DescMessage, bytes: Uint8Array, offset: n
     if (status === Status.DONE) break;
     if (status === Status.OK && cursor.position <= offset) continue;
     const { number, wireType, end } = tagAt(bytes, start, cursor.end);
-    if (number === 0) break;
+    if (number === 0) return { steps, start };
     const field: AnyField | undefined = [...message.fields, ...schema.extensionsOf(message)].find(
       (field) => field.number === number,
     );
     steps.push(field ? memberName(field) : String(number));
+    if (offset < end) return { steps, start };
     message = field && valueMessage(field);
     // A broken group has no end, so its contents reach as far as its parent's.
     if (wireType === WireType.START_GROUP) cursor.reset(bytes, end, cursor.end);
     else if (status === Status.OK && wireType === WireType.DELIMITED) cursor.nested(cursor);
     else break;
   }
-  return steps;
+  return { steps, start: offset };
 }
 
 /** The tag of a field that the cursor may have refused. Its number is 0 if the tag itself is at fault. */

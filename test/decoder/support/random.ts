@@ -1,0 +1,46 @@
+/** A small seeded generator (mulberry32), so that a failure can be replayed from its seed. */
+export class Random {
+  #state: number;
+
+  constructor(seed: number) {
+    this.#state = Math.imul(seed + 1, 0x9e3779b1);
+  }
+
+  /** From 0 up to `bound`, which is left out. */
+  below(bound: number): number {
+    this.#state = (this.#state + 0x6d2b79f5) | 0;
+    let x = Math.imul(this.#state ^ (this.#state >>> 15), this.#state | 1);
+    x ^= x + Math.imul(x ^ (x >>> 7), x | 61);
+    return Math.floor((((x ^ (x >>> 14)) >>> 0) / 2 ** 32) * bound);
+  }
+
+  chance(probability: number): boolean {
+    return this.below(1e6) < probability * 1e6;
+  }
+
+  pick<T>(items: readonly T[]): T {
+    return items[this.below(items.length)];
+  }
+
+  /** A number of up to `count` bits. */
+  bits(count: number): bigint {
+    return BigInt.asUintN(count, (BigInt(this.below(2 ** 32)) << 32n) | BigInt(this.below(2 ** 32)));
+  }
+
+  shuffle<T>(items: T[]): T[] {
+    for (let i = items.length - 1; i > 0; i--) {
+      const j = this.below(i + 1);
+      [items[i], items[j]] = [items[j], items[i]];
+    }
+    return items;
+  }
+}
+
+export function times<T>(count: number, make: (index: number) => T): T[] {
+  return Array.from({ length: count }, (_, index) => make(index));
+}
+
+/** The seeds of a property test. WIRECOL_SEEDS=500 tries more, and WIRECOL_SEED=17 starts from another. */
+export function seeds(count: number): number[] {
+  return times(Number(process.env.WIRECOL_SEEDS ?? count), (index) => Number(process.env.WIRECOL_SEED ?? 0) + index);
+}

@@ -1,0 +1,199 @@
+/**
+ * A plain decoder with upb's rules, which shares no code with the engine. It is itself compared with protobuf-es in
+ * reference.test.ts, and with upb in checks/fuzz.
+ */
+import { isUtf8 } from "node:buffer";
+import { isPackable, type Member, type MessageType, wireTypeOf } from "./model.ts";
+
+/** Strings and bytes are held as Latin-1 text, a character for each byte. */
+export type Scalar = number | bigint | boolean | string;
+export type Item = Scalar | Message;
+
+export class Message {
+  readonly values = new Map<Member, Item | Item[]>();
+  /** All its occurrences on the wire, joined. */
+  bytes = "";
+  readonly type: MessageType;
+
+  constructor(type: MessageType) {
+    this.type = type;
+  }
+
+  /** A singular field's value, which is null or zero when absent. */
+  get(member: Member): Item | null {
+    return (this.values.get(member) as Item | undefined) ?? (member.hasPresence ? null : zeroOf(member));
+  }
+
+  list(member: Member): Item[] {
+    return (this.values.get(member) as Item[] | undefined) ?? [];
+  }
+}
+
+function zeroOf({ type, message }: Member): Item {
+  if (message) return new Message(message);
+  if (type === "string" || type === "bytes") return "";
+  return type === "bool" ? false : type.endsWith("64") ? 0n : 0;
+}
+
+export interface Parsed {
+  readonly message: Message;
+  /** The least and the most: undeclared enum numbers are counted only where they are read. */
+  readonly unknownBytes: readonly [number, number];
+}
+
+/** `null` for a bad record. */
+export function parse(type: MessageType, bytes: Uint8Array): Parsed | null {
+  const reader = new Reader(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+  const message = new Message(type);
+  try {
+    reader.fields(message, bytes.length, 0, 0);
+  } catch (error) {
+    if (error === BAD) return null;
+    throw error;
+  }
+  return { message, unknownBytes: [reader.unknownBytes, reader.unknownBytes + reader.undeclaredBytes] };
+}
+
+const BAD = new Error("bad record");
+
+function demand(condition: boolean): void {
+  if (!condition) throw BAD;
+}
+
+class Reader {
+  unknownBytes = 0;
+  undeclaredBytes = 0;
+  readonly #bytes: Buffer;
+  #at = 0;
+
+  constructor(bytes: Buffer) {
+    this.#bytes = bytes;
+  }
+
+  /** Reads to `end`, or to the end tag of `group`. Gives whether an undeclared enum number was met. */
+  fields(message: Message | null, end: number, depth: number, group: number): boolean {
+    demand(depth <= 100);
+    const first = this.#at;
+    let undeclared = false;
+    for (;;) {
+      const start = this.#at;
+      const tag = start === end && group === 0 ? 4 : Number(this.#varint(end, 5));
+      if (tag === group * 8 + 4 && (group > 0 || start === end)) {
+        if (message) message.bytes += this.#bytes.toString("latin1", first, start);
+        return undeclared;
+      }
+      demand(tag >= 8 && tag < 2 ** 32);
+      const [number, wireType] = [tag >>> 3, tag & 7];
+      const member = message?.type.byNumber.get(number);
+      const before = this.unknownBytes;
+      if (message && member && wireType === wireTypeOf(member)) {
+        if (this.#value(message, member, end, depth)) continue;
+        undeclared = true;
+        this.undeclaredBytes += this.#at - start - (this.unknownBytes - before);
+      } else if (message && member && wireType === 2 && isPackable(member)) {
+        for (const stop = this.#stop(end); this.#at < stop; ) {
+          // Written again, a number takes up to ten bytes.
+          if (!this.#value(message, member, stop, depth)) this.undeclaredBytes += 10;
+        }
+      } else {
+        this.#skip(number, wireType, end, depth);
+        this.unknownBytes = before + this.#at - start;
+      }
+    }
+  }
+
+  /** Stores a value, unless it counts as an unknown field. */
+  #value(message: Message, member: Member, end: number, depth: number): boolean {
+    let item: Item;
+    if (member.message) {
+      item = (!member.repeated && (message.values.get(member) as Message)) || new Message(member.message);
+      const isGroup = member.type === "group";
+      const undeclared = this.fields(item, isGroup ? end : this.#stop(end), depth + 1, isGroup ? member.number : 0);
+      if (undeclared && member.message.isEntry) return false;
+    } else {
+      item = this.#scalar(member, end);
+      if (member.enum?.open === false && !member.enum.values.some(({ number }) => number === item)) return false;
+    }
+    store(message, member, item);
+    return true;
+  }
+
+  #scalar({ type, validated }: Member, end: number): Scalar {
+    const bytes = this.#bytes;
+    switch (type) {
+      case "string":
+      case "bytes": {
+        const stop = this.#stop(end);
+        const start = this.#take(stop - this.#at, end);
+        demand(type === "bytes" || !validated || isUtf8(bytes.subarray(start, stop)));
+        return bytes.toString("latin1", start, stop);
+      }
+      case "double":
+        return bytes.readDoubleLE(this.#take(8, end));
+      case "float":
+        return bytes.readFloatLE(this.#take(4, end));
+      case "fixed64":
+        return bytes.readBigUInt64LE(this.#take(8, end));
+      case "sfixed64":
+        return bytes.readBigInt64LE(this.#take(8, end));
+      case "fixed32":
+        return bytes.readUInt32LE(this.#take(4, end));
+      case "sfixed32":
+        return bytes.readInt32LE(this.#take(4, end));
+    }
+    const whole = this.#varint(end, 10);
+    if (type === "bool") return whole !== 0n;
+    const width = type.endsWith("64") ? 64 : 32;
+    const raw = BigInt.asUintN(width, whole);
+    const value = type[0] === "u" ? raw : type[0] === "s" ? (raw >> 1n) ^ -(raw & 1n) : BigInt.asIntN(width, raw);
+    return width === 64 ? value : Number(value);
+  }
+
+  #skip(number: number, wireType: number, end: number, depth: number): void {
+    demand(wireType < 4 || wireType === 5);
+    if (wireType === 0) this.#varint(end, 10);
+    else if (wireType === 2) this.#at = this.#stop(end);
+    else if (wireType === 3) this.fields(null, end, depth + 1, number);
+    else this.#take(wireType === 1 ? 8 : 4, end);
+  }
+
+  /** Reads a length, and gives where its payload stops. */
+  #stop(end: number): number {
+    const length = Number(this.#varint(end, 10));
+    demand(length <= end - this.#at);
+    return this.#at + length;
+  }
+
+  #take(count: number, end: number): number {
+    demand(this.#at + count <= end);
+    this.#at += count;
+    return this.#at - count;
+  }
+
+  #varint(end: number, maxBytes: number): bigint {
+    let value = 0n;
+    for (let index = 0; index < maxBytes; index++) {
+      const byte = this.#bytes[this.#take(1, end)];
+      value |= BigInt(byte & 127) << BigInt(7 * index);
+      if (byte < 128) return BigInt.asUintN(64, value);
+    }
+    throw BAD;
+  }
+}
+
+function store(message: Message, member: Member, item: Item): void {
+  const { values } = message;
+  if (!member.repeated) {
+    if (member.oneof) for (const other of values.keys()) if (other.oneof === member.oneof) values.delete(other);
+    values.set(member, item);
+    return;
+  }
+  let list = message.list(member);
+  if (member.message?.isEntry) {
+    const [key] = member.message.members;
+    const own = (item as Message).get(key);
+    list = list.filter((entry) => (entry as Message).get(key) !== own);
+  }
+  list.push(item);
+  values.set(member, list);
+}
