@@ -65,8 +65,7 @@ export async function* runPass(session: Session, pass: Pass): AsyncGenerator<[Ta
       });
       held.push([task, result]);
       heldBytes += result.size;
-      const suspect = !options.allowUnknown && total.bytes > 0 && total.unknownBytes >= 0.9 * total.bytes;
-      if (suspect && heldBytes < 4 * MAX_WAITING_BYTES) continue;
+      if (check.suspect && heldBytes < 4 * MAX_WAITING_BYTES) continue;
       yield* held;
       [held, heldBytes] = [[], 0];
     }

@@ -12,11 +12,13 @@ import { markTemporary, removeTemporary, uniqueName } from "../temporary.ts";
 export class FileReader implements ByteReader {
   /** How many bytes have been read. */
   position = 0;
+  readonly size: number | undefined;
   readonly #input: Input;
   #fd: number | undefined;
 
   constructor(input: Input) {
     this.#input = input;
+    this.size = input.size ?? undefined;
     this.#fd = attempt("read", input.name, () => openSync(input.path as string, "r"));
   }
 
