@@ -4,7 +4,7 @@ import { ConfluentHeader } from "../framing/confluent.ts";
 import { FieldHeader, INCOMPLETE, walksAsFields } from "../framing/field-header.ts";
 import type { FramedSample } from "../framing/types.ts";
 import { MAX_DEPTH } from "../limits.ts";
-import { type FieldLayout, isPackable, type MessageLayout, Type } from "../reflect/layout.ts";
+import { type FieldLayout, isPackable, type MessageLayout } from "../reflect/layout.ts";
 import { WireType } from "../wire/cursor.ts";
 
 const { DELIMITED, START_GROUP, END_GROUP, FIXED32, FIXED64 } = WireType;
@@ -64,7 +64,7 @@ export class FitWalk {
         if (next < 0) return next;
       } else if (!field) this.unknown += size;
       else if (wireType !== DELIMITED || next > available) this.known += size;
-      else if (field.type === Type.STRING && countInvalidBytes(data, payload, next) > 0) this.unknown += size;
+      else if (field.type === "string" && countInvalidBytes(data, payload, next) > 0) this.unknown += size;
       else if (isWholeRun(field, data, payload, next)) this.known += size;
       else return FAILED;
       at = next;

@@ -3,10 +3,11 @@ import { WirecolError } from "../errors.ts";
 import { checkFraming, readBlocks } from "../framing/blocks.ts";
 import { ByteList } from "../framing/bytes.ts";
 import { openBytes } from "../framing/open.ts";
-import type { Block, BlockOptions, ByteSource, ByteStream, ElementOptions, Framing } from "../framing/types.ts";
-import { layoutOf, Type } from "../reflect/layout.ts";
+import type { Block, BlockOptions, ByteSource, ByteStream, Framing } from "../framing/types.ts";
+import { layoutOf } from "../reflect/layout.ts";
 import { chooseFraming, type Subject, TELLING_BYTES } from "./choose-framing.ts";
-import { fieldOf, recordTest } from "./fit.ts";
+import { elementOptions, withContext } from "./elements.ts";
+import { recordTest } from "./fit.ts";
 import { hintsFor } from "./hints.ts";
 import { RecurrenceWatch } from "./recurrence.ts";
 import { explained } from "./schema-check.ts";
@@ -19,7 +20,7 @@ const MAX_AUTO_BYTES = 2 ** 24;
 
 /** Undoes any compression and settles the framing. The source is closed if this fails. */
 export function openInput(source: ByteSource, decoder: Decoder, options: InputOptions = {}): Promise<Input> {
-  return open(source, decoder, options, withContext);
+  return open(source, decoder, options, (blocks) => withContext(blocks, decoder, options));
 }
 
 /** The first pass over a message that is read by elements: gathers the other fields that its rows depend on. */
@@ -34,7 +35,7 @@ export async function readContext(
   return context.take();
 }
 
-type ContextStep = (blocks: AsyncIterable<Block>, options: InputOptions) => AsyncIterable<Block>;
+type ContextStep = (blocks: AsyncIterable<Block>) => AsyncIterable<Block>;
 
 async function open(
   source: ByteSource,
@@ -52,13 +53,13 @@ async function open(
     const guessed = named === "auto" && framing === "message" && !confluent;
     if (guessed) new RecurrenceWatch(subject.layout, file).addAll(sample.data);
     const watch = guessed ? new RecurrenceWatch(subject.layout, file) : undefined;
-    const elements = framing === "message" && !confluent ? elementOptions(decoder, subject, watch) : undefined;
+    const elements = framing === "message" && !confluent ? elementOptions(decoder, subject.layout, watch) : undefined;
     const needsContext = elements !== undefined && decoder.split?.contextFields.length !== 0;
     const isRecord = recordTest(elements?.type ?? subject.layout);
     const settings: BlockOptions = { ...options, onError, elements, isRecord };
     let blocks: AsyncIterable<Block> = readBlocks(bytes, framing, settings);
     if (framing === "text") blocks = textBlocks(blocks, decoder, onError);
-    else if (needsContext) blocks = contextStep(blocks, options);
+    else if (needsContext) blocks = contextStep(blocks);
     else if (watch && !elements) blocks = watched(blocks, watch);
     const explain = (error: unknown): unknown => {
       const aboutData = error instanceof WirecolError && (error.kind === "data" || error.kind === "limit");
@@ -94,47 +95,6 @@ async function detectFraming(bytes: ByteStream, subject: Subject): Promise<Frami
         : `No framing makes ${type} records of the input.${hintsFor(sample, null, subject) || " Name one with --framing to see where it fails."}`;
     throw new WirecolError("data", reason, place);
   }
-}
-
-function elementOptions(
-  { split }: Decoder,
-  { layout }: Subject,
-  watch?: RecurrenceWatch,
-): (ElementOptions & { readonly type?: Subject["layout"] }) | undefined {
-  if (!split) return undefined;
-  const list = layout.byNumber[split.fieldNumber];
-  return {
-    roleOf: (fieldNumber, wireType) => {
-      if (!fieldOf(layout, fieldNumber, wireType)) return "unknown";
-      if (fieldNumber === split.fieldNumber) return "element";
-      return split.contextFields.includes(fieldNumber) ? "context" : "other";
-    },
-    messages: list?.holdsMessage,
-    type: list?.type === Type.MESSAGE ? list.message : undefined,
-    onField: watch && ((fieldNumber, wireType, offset) => watch.add(fieldNumber, wireType, offset)),
-  };
-}
-
-/** Gives each block the whole context. Where that is not known yet, the blocks wait for the end of the input. */
-async function* withContext(
-  blocks: AsyncIterable<Block>,
-  { context, range, from }: InputOptions,
-): AsyncGenerator<Block> {
-  const complete = (block: Block, all: Uint8Array): Block => ({
-    ...block,
-    elements: block.elements && { ...block.elements, context: all },
-  });
-  const held: Block[] = [];
-  const gathered = new ByteList();
-  for await (const block of blocks) {
-    if (context) yield complete(block, context);
-    else if (range || from)
-      throw new WirecolError("argument", "A part of this message cannot be read without its context.");
-    else held.push(block);
-    if (!context && block.elements) gathered.append(block.elements.context);
-  }
-  const all = gathered.take();
-  for (let block = held.reverse().pop(); block; block = held.pop()) yield complete(block, all);
 }
 
 async function* watched(blocks: AsyncIterable<Block>, watch: RecurrenceWatch): AsyncGenerator<Block> {
