@@ -52,7 +52,7 @@ export function printNextSteps(patterns: string[], { framing, as = [] }: Inspect
   const words = [...patterns, ...(framing ? ["--framing", framing] : []), ...as.flatMap((text) => ["--as", text])];
   const command = (name: string, rest?: string): string =>
     commandText([`wirecol ${name}`, words.map(shellWord).join(" "), rest]);
-  note(`\nTypes are guesses. For all fields and their ranges, or a schema to convert with:`);
+  note(`\nTypes are guesses. To see all fields, or to write a schema for convert:`);
   note(`${command("stats")}\n${command("inspect", `--proto ${DEFAULT_FILE}`)}`);
 }
 

@@ -32,12 +32,12 @@ export function run(inputs: string[], flags: SurveyFlags): Promise<void> {
           : "none unknown";
       const total = guessed
         ? `${formatBytes(bytes)} of fields, their types guessed`
-        : `${formatBytes(bytes)} of ${shape.name}, ${unknown}`;
+        : `${formatBytes(bytes)} of ${shape.name.split(".").at(-1)}, ${unknown}`;
       await print([...inputLines(survey), "", ...table, "", ...wrap(total, terminalWidth())]);
     }
     if (unknownBytes > bytes / 2 && !guessed) warn(`Most bytes are unknown to ${shape.name}. Is that the right -m?`);
     if (faults.count === 0) return;
-    const counted = `${countOf(faults.count, "place")} could not be read; the figures leave out what follows each in its record.`;
+    const counted = `${countOf(faults.count, "place")} could not be read. A bad record is counted up to its fault.`;
     throw new WirecolError("data", `${faultText(survey, faults.first[0])}\n${counted}\nwirecol inspect shows more.`);
   });
 }

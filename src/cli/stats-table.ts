@@ -12,12 +12,15 @@ const SPARK_CELLS = 8;
 const RANGE_CELLS = 17;
 /** Names give up room down to this before the range does. */
 const NAME_CELLS = 16;
+const LISTED_UNKNOWN = 8;
+/** Names under which a number in the right range is shown as a time. Guessed names say nothing against it. */
+const TIME_NAME = /time|date|sec|nano|micro|milli|start|end|_at$|^ts$|^f\d+$/i;
 
 /** The figures as a tree. Wider terminals also get each field's type and size, and more of its values. */
 export function statsTable(fields: readonly FieldStats[], total: number, maxDepth: number, width: number): string[] {
   const childrenOf = (field: FieldStats, depth: number): readonly FieldStats[] =>
-    depth + 1 < maxDepth ? (field.keys?.map(joinedWithOnlyChild) ?? field.fields ?? []) : [];
-  const rows = Array.from(withGuides(fields, childrenOf), ({ node, guide }) => ({
+    depth + 1 < maxDepth ? (field.keys?.map(joinedWithOnlyChild) ?? withFewUnknown(field.fields ?? [])) : [];
+  const rows = Array.from(withGuides(withFewUnknown(fields), childrenOf), ({ node, guide }) => ({
     node,
     guide,
     name: escapeText(node.name) + (node.folded ? " ↻" : ""),
@@ -64,6 +67,22 @@ export function statsTable(fields: readonly FieldStats[], total: number, maxDept
   ];
 }
 
+/** Joins the smaller unknown fields of a message, of which a wrong type can have thousands. */
+function withFewUnknown(fields: readonly FieldStats[]): readonly FieldStats[] {
+  const rest = new Set(fields.filter(({ unknown }) => unknown).slice(LISTED_UNKNOWN));
+  const [first] = rest;
+  if (rest.size < 2) return fields;
+  const sum = (key: "count" | "bytes"): number => [...rest].reduce((total, field) => total + field[key], 0);
+  const others = {
+    ...first,
+    name: `${formatCount(rest.size)} others`,
+    number: 0,
+    count: sum("count"),
+    bytes: sum("bytes"),
+  };
+  return [...fields.filter((field) => !rest.has(field)), others];
+}
+
 /** Under a map's key, wrappers that hold one thing would triple the lines: tf.Example has two for each feature. */
 function joinedWithOnlyChild(field: FieldStats): FieldStats {
   if (field.fields?.length !== 1 || field.fields[0].unknown) return field;
@@ -78,11 +97,8 @@ function bar(share: number): string {
 /** What the values are like, in one cell: a histogram where they vary, then the range or the commonest. */
 function valuesText(field: FieldStats, width: number): string {
   const { min, max, histogram, values, example, measure, count } = field;
-  if (field.unknown) return cell(`unknown, ${field.type}`, width, "left", "yellow");
-  if (values) {
-    const shares = values.map((entry) => `${entry.value} ${formatShare(entry.count / count).replace(/\.\d/, "")}`);
-    return cell(escapeText(values.length === 1 ? values[0].value : shares.join(", ")), width);
-  }
+  if (field.unknown) return cell(field.number === 0 ? "unknown" : `unknown, ${field.type}`, width, "left", "yellow");
+  if (values) return cell(escapeText(sharesText(values, count, width)), width);
   if (min === undefined || max === undefined || !histogram)
     return field.nonFinite ? cell("NaN or infinite", width) : "";
   const varies = min !== max && width > 2 * SPARK_CELLS;
@@ -93,29 +109,34 @@ function valuesText(field: FieldStats, width: number): string {
   return spark + cell(escapeText(`${lengths} ${example ?? ""}`).trimEnd(), room, "left", example ? undefined : "dim");
 }
 
+function sharesText(values: NonNullable<FieldStats["values"]>, total: number, width: number): string {
+  if (values.length === 1) return values[0].value;
+  const spell = (skip: number): string =>
+    values
+      .map(({ value, count }) => `${value.slice(skip)} ${formatShare(count / total).replace(/(?<=\d\d)\.\d/, "")}`)
+      .join(", ");
+  // The names of an enum mostly begin with its own.
+  const prefixes = Array.from(values[0].value.matchAll(/_/g), ({ index }) => values[0].value.slice(0, index + 1));
+  const shared = prefixes.findLast((prefix) => values.every(({ value }) => value.startsWith(prefix)));
+  return spell(spell(0).length > width ? (shared?.length ?? 0) : 0);
+}
+
 function sparkline(counts: readonly number[]): string {
   const most = Math.max(...counts);
   return counts.map((count) => (count === 0 ? " " : SPARKS[Math.ceil((count / most) * SPARKS.length) - 1])).join("");
 }
 
 /** The most exact spelling that fits. */
-function rangeText({ type, name }: FieldStats, min: number | bigint, max: number | bigint, width: number): string {
-  const span = (spell: (end: number | bigint) => string): string =>
-    spell(min) === spell(max) ? spell(min) : `${spell(min)} … ${spell(max)}`;
-  const rounded = (digits: number): string => span((end) => roundedText(Number(end), digits));
-  const [first, last] =
-    type.includes("64") || type === "double" || /time|date/i.test(name) ? [min, max].map(likelyTime) : [];
-  const dates =
-    first && last
-      ? [dateRange(first, last, 19), dateRange(first, last, 16), dateRange(first, last, 10), dateRange(first, last, 7)]
-      : [];
-  const choices = [
-    ...dates.map((text) => `${span(String)} (${text})`).slice(0, 1),
-    ...dates,
-    span(String),
-    ...[6, 4, 3].map(rounded),
-  ];
-  return choices.find((text) => text.length <= width) ?? rounded(2);
+function rangeText({ name }: FieldStats, min: number | bigint, max: number | bigint, width: number): string {
+  const exact = min === max ? String(min) : `${min} … ${max}`;
+  const rounded = [6, 4, 3, 2].map((digits) => {
+    const [from, to] = [min, max].map((end) => roundedText(Number(end), digits));
+    return from === to ? `~${from}` : `${from} … ${to}`;
+  });
+  const [first, last] = TIME_NAME.test(name) ? [min, max].map(likelyTime) : [];
+  const dates = first && last ? [19, 16, 10, 7].map((length) => dateRange(first, last, length)) : [];
+  const choices = [...dates.slice(0, 1).map((text) => `${exact} (${text})`), ...dates, exact, ...rounded];
+  return choices.find((text) => text.length <= width) ?? rounded[3];
 }
 
 function dateRange(first: string, last: string, length: number): string {

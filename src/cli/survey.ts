@@ -11,6 +11,7 @@ import { type Input, listInputs } from "../node/inputs.ts";
 import { onlyMessage } from "../node/only-message.ts";
 import { decompressors } from "../node/read/inflate.ts";
 import { FileReader, PipeReader, spool } from "../node/read/source.ts";
+import { layoutOf, type MessageLayout } from "../reflect/layout.ts";
 import type { Schema } from "../schema/schema.ts";
 import { ProgressLine } from "./progress.ts";
 import type { SurveyFlags } from "./survey-flags.ts";
@@ -33,10 +34,12 @@ export class Survey {
   damage = new Faults();
   readonly #flags: SurveyFlags;
   readonly #type: RecordType | undefined;
+  readonly #layout: MessageLayout | undefined;
 
   constructor(flags: SurveyFlags, type: RecordType | undefined) {
     this.#flags = flags;
     this.#type = type;
+    this.#layout = type && layoutOf(type.schema, type.message);
     this.shape = type && declaredShape(type.schema, type.message);
   }
 
@@ -61,14 +64,14 @@ export class Survey {
   /** Takes a regular file, and finds its framing. */
   async add(input: Input): Promise<void> {
     const bytes = await open(input);
-    this.layouts.push(await findLayout(bytes, this.#flags).finally(() => bytes.close()));
+    this.layouts.push(await findLayout(bytes, { ...this.#flags, type: this.#layout }).finally(() => bytes.close()));
     this.inputs.push(input);
   }
 
   /** Hands each record to `visit` until it returns false. Shows progress, unless `pause` is there to print. */
   async pass(visit: Visitor, pause?: () => unknown): Promise<void> {
     this.damage = new Faults();
-    const options = { fromText: await this.#textReader(), damage: this.damage };
+    const options = { type: this.#layout, fromText: await this.#textReader(), damage: this.damage };
     const line = !pause && process.stderr.isTTY ? new ProgressLine(process.stderr) : undefined;
     const totalBytes = this.inputs.reduce((sum, { size }) => sum + (size ?? 0), 0);
     let [earlierBytes, earlierRecords] = [0, 0];

@@ -91,7 +91,7 @@ export function columnTree(schema: Schema, message: DescMessage, selection: Sele
       default: metadata?.["protobuf.default"],
       unexpanded,
       recursive: unexpanded === undefined ? undefined : way.some((above) => above?.typeName === unexpanded),
-      names: "names" in inner ? [...inner.names.values()] : undefined,
+      names: "names" in inner ? [...inner.names].sort(([a], [b]) => a - b).map(([, name]) => name) : undefined,
       children,
     };
   }

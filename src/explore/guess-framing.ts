@@ -1,9 +1,10 @@
+import { signatureAt } from "../framing/archive.ts";
 import { ConfluentHeader } from "../framing/confluent.ts";
 import { FieldHeader, INCOMPLETE } from "../framing/field-header.ts";
 import { frameSample } from "../framing/sample.ts";
 import type { Framing, Sample } from "../framing/types.ts";
 import { MAX_DEPTH } from "../limits.ts";
-import { WireType } from "../wire/cursor.ts";
+import { FieldCursor, WireType } from "../wire/cursor.ts";
 import { findMalformed } from "./fault.ts";
 import { PayloadEvidence } from "./value-evidence.ts";
 import { startOf } from "./value-text.ts";
@@ -14,36 +15,48 @@ const CANDIDATES = ["tfrecord", "hex", "base64", "grpc", "u32be", "u32le", "deli
 export interface Wrapping {
   readonly framing: Framing;
   readonly confluent: boolean;
+  /** Whether no whole record was seen, so that a longer sample might say otherwise. */
+  readonly unproven?: boolean;
 }
 
-interface Fit extends Wrapping {
-  /** Whether nothing in the sample speaks against it. */
-  readonly clean: boolean;
-  /** How many whole records parsed, and how many bytes of fields. */
-  readonly records: number;
-  readonly bytes: number;
-}
+const TEXT: Wrapping = { framing: "text", confluent: false };
+/** A length that is taken for a tag gives a larger field number than people choose. */
+const LARGEST_LIKELY_NUMBER = 18_999;
 
 const header = new ConfluentHeader();
 const field = new FieldHeader();
+const cursor = new FieldCursor(new Uint8Array());
 
 /** The framing under which the start of an input reads best as messages, of any type; null if none does at all. */
 export function guessFraming(sample: Sample, given: Partial<Wrapping> = {}): Wrapping | null {
   if (sample.data.length === 0) return { framing: given.framing ?? "delimited", confluent: given.confluent ?? false };
   const fits = (given.framing ? [given.framing] : CANDIDATES).flatMap((framing) =>
-    (given.confluent ? [true] : [false, true]).map((confluent) => fitOf(sample, { framing, confluent })),
+    (given.confluent ? [true] : [false, true]).map((confluent) => new Fit(sample, { framing, confluent })),
   );
-  const clean = fits.filter((fit) => fit.clean);
-  // A length that runs past the sample proves little: the tag and length of a field read as one too.
-  const best = clean.find(({ records }) => records > 0) ?? clean.findLast(({ bytes }) => bytes > 0);
-  const longest = fits.reduce((most, fit) => (fit.bytes > most.bytes ? fit : most));
-  if (best && best.bytes >= longest.bytes / 2) return best;
-  if (given.framing) return longest;
-  if (isText(sample.data)) return longest.framing === "hex" || longest.framing === "base64" ? longest : TEXT;
-  return longest.bytes > Math.min(sample.data.length / 4, 256) ? longest : (clean[0] ?? null);
+  const longest = fits.reduce((most, fit) => (fit.weight > most.weight ? fit : most));
+  const [best] = fits
+    .filter(({ clean, bytes, weight }) => clean && bytes > 0 && weight >= longest.weight / 2)
+    .sort(byLikelihood);
+  if (given.framing || (best?.records > 0 && best.oddities === 0)) return best ?? longest;
+  const [lines] = [best, longest].filter((fit) => fit?.framing === "hex" || fit?.framing === "base64");
+  if (isText(sample.data)) return lines ?? TEXT;
+  if (best) return best;
+  return longest.weight > Math.min(sample.data.length / 4, longest.oddities === 0 ? 32 : 256)
+    ? longest
+    : (fits.find(({ clean }) => clean) ?? null);
 }
 
-const TEXT: Wrapping = { framing: "text", confluent: false };
+function byLikelihood(a: Fit, b: Fit): number {
+  const order = (measure: (fit: Fit) => number | boolean): number => Number(measure(a)) - Number(measure(b));
+  // One or two records can be luck. The reading that then meets fewer tags is the one that stayed in step.
+  const few = Math.max(a.records, b.records) < 3;
+  return (
+    order(({ oddities }) => oddities) ||
+    order(({ unproven }) => unproven) ||
+    order(({ confluent }) => confluent) ||
+    (few ? order(({ tags }) => tags.size) : 0)
+  );
+}
 
 function isText(data: Uint8Array): boolean {
   const evidence = new PayloadEvidence();
@@ -52,32 +65,67 @@ function isText(data: Uint8Array): boolean {
   return evidence.utf8 && evidence.controls <= 1;
 }
 
-function fitOf(sample: Sample, wrapping: Wrapping): Fit {
-  const { framing, confluent } = wrapping;
-  const { records, damage, partial } = frameSample(sample, framing, { confluent });
-  const { data, starts, ends } = records;
-  const fit = { ...wrapping, clean: damage.length === 0, records: 0, bytes: 0 };
-  const weigh = (bytes: Uint8Array, from: number, end: number, whole: boolean): void => {
-    const start = confluent && from < end ? header.read(bytes, from, end) : from;
-    if (start < 0) fit.clean &&= !whole && start === INCOMPLETE;
-    else if (findMalformed(bytes, start, end) < 0) {
-      fit.bytes += end - start;
-      if (whole && end > from) fit.records++;
-    } else {
-      const prefix = weighPrefix(bytes, start, end, 0);
-      fit.clean &&= !whole && prefix.cut;
-      // Some of any bytes parse, so a bad record counts only where it is all there is.
-      if (!whole || framing === "message") fit.bytes += prefix.bytes;
+/** How a sample reads under one framing. */
+class Fit implements Wrapping {
+  readonly framing: Framing;
+  readonly confluent: boolean;
+  /** Whether nothing in the sample is malformed. */
+  clean: boolean;
+  /** How many whole records parsed, and how many bytes of fields. */
+  records = 0;
+  bytes = 0;
+  /** The top-level tags. A wrong framing can stay in step by luck, but not without meeting strange ones. */
+  readonly tags = new Set<number>();
+
+  constructor(sample: Sample, { framing, confluent }: Wrapping) {
+    this.framing = framing;
+    this.confluent = confluent;
+    const { records, damage, partial } = frameSample(sample, framing, { confluent });
+    const { data, starts, ends } = records;
+    this.clean = damage.length === 0;
+    for (let index = 0; index < starts.length; index++) this.#add(data, starts[index], ends[index], true);
+    // A file that was cut off is judged as a sample of the whole would be.
+    const cutOff = sample.complete && damage.length > 0;
+    const rest = cutOff ? frameSample({ ...sample, complete: false }, framing, { confluent }).partial : partial;
+    if (rest) this.#add(rest, 0, rest.length, false);
+    // Its checksums make a TFRecord, whatever the payloads are.
+    if (framing === "tfrecord" && !confluent && (starts.length > 0 || rest)) this.bytes = sample.data.length;
+  }
+
+  /** Tags with an unlikely number, or with a number that also has another wire type. */
+  get oddities(): number {
+    const numbers = new Set(Array.from(this.tags, (tag) => tag >>> 3));
+    return this.tags.size - [...numbers].filter((number) => number <= LARGEST_LIKELY_NUMBER).length;
+  }
+
+  /** A length that runs past the sample proves little: the tag and length of a field read as one too. */
+  get unproven(): boolean {
+    return this.records === 0 && this.framing !== "message";
+  }
+
+  get weight(): number {
+    return this.bytes / (1 + this.oddities / 2);
+  }
+
+  #add(data: Uint8Array, from: number, end: number, whole: boolean): void {
+    const start = this.confluent && from < end ? header.read(data, from, end) : from;
+    if (start < 0) {
+      this.clean &&= !whole && start === INCOMPLETE;
+      return;
     }
-  };
-  for (let index = 0; index < starts.length; index++) weigh(data, starts[index], ends[index], true);
-  // A file that was cut off is judged as a sample of the whole would be.
-  const cutOff = sample.complete && damage.length > 0;
-  const rest = cutOff ? frameSample({ ...sample, complete: false }, framing, { confluent }).partial : partial;
-  if (rest) weigh(rest, 0, rest.length, false);
-  // Nothing but its checksums makes a TFRecord, whatever the payloads are.
-  if (framing === "tfrecord" && !confluent && (starts.length > 0 || rest)) fit.bytes = sample.data.length;
-  return fit;
+    const isCompressed = this.framing === "grpc" && signatureAt(data, start, end) !== null;
+    if (isCompressed || findMalformed(data, start, end) < 0) {
+      this.bytes += end - start;
+      if (whole && end > from) this.records++;
+    } else {
+      const prefix = weighPrefix(data, start, end, 0);
+      this.clean &&= !whole && prefix.cut;
+      // Some of any bytes parse, so a bad record counts only where it is all there is.
+      if (whole && this.framing !== "message") return;
+      this.bytes += prefix.bytes;
+    }
+    if (!isCompressed) for (const { id, wireType } of cursor.reset(data, start, end)) this.tags.add(id * 8 + wireType);
+  }
 }
 
 /** How many bytes of a message's start are fields, also inside the one that is cut off, and whether a cut ends them. */

@@ -1,13 +1,17 @@
 import { WirecolError } from "../errors.ts";
 import { readBlocks } from "../framing/blocks.ts";
 import { ConfluentHeader } from "../framing/confluent.ts";
-import type { Block, ByteStream, Compression, Damage, Framing } from "../framing/types.ts";
+import type { Block, ByteStream, Compression, Damage, Framing, Sample } from "../framing/types.ts";
 import { unwrap } from "../framing/unwrap.ts";
+import type { MessageLayout } from "../reflect/layout.ts";
+import { chooseFraming } from "../stream/choose-framing.ts";
+import { recordTest } from "../stream/fit.ts";
 import type { Fault, Faults, WireRecord } from "./fault.ts";
 import { guessFraming, type Wrapping } from "./guess-framing.ts";
 import { hexText } from "./value-text.ts";
 
 export const SAMPLE_BYTES = 2 ** 19;
+const MAX_SAMPLE_BYTES = 2 ** 25;
 
 /** How an input is put together. */
 export interface Layout extends Wrapping {
@@ -22,6 +26,8 @@ export interface Layout extends Wrapping {
 export interface ReadRecordsOptions {
   readonly framing?: Framing | "auto";
   readonly confluent?: boolean;
+  /** The type of the records, if it is known. */
+  readonly type?: MessageLayout;
   /** Makes a message in the text format binary. */
   readonly fromText?: (text: Uint8Array) => Uint8Array;
   /** Told of bytes that give no record. */
@@ -34,14 +40,30 @@ export type Visitor = (record: WireRecord) => unknown;
 /** Finds how an input is framed, if that is not given, without reading past its start. */
 export async function findLayout(bytes: ByteStream, options: Omit<ReadRecordsOptions, "damage">): Promise<Layout> {
   const { file, compression } = bytes;
-  const sample = await bytes.peek(SAMPLE_BYTES, SAMPLE_BYTES);
-  const framing = options.framing === "auto" ? undefined : options.framing;
-  const wrapping = framing === "text" ? { framing, confluent: false } : guessFraming(sample, { ...options, framing });
+  let length = SAMPLE_BYTES;
+  let sample = await bytes.peek(length, length);
+  let wrapping = wrappingOf(sample, options);
+  const isNamed = (options.framing ?? "auto") !== "auto";
+  while (!isNamed && wrapping?.unproven && !sample.complete && length < MAX_SAMPLE_BYTES) {
+    length *= 4;
+    sample = await bytes.peek(length, length);
+    wrapping = wrappingOf(sample, options);
+  }
   if (!wrapping) {
     const reason = `No framing makes Protocol Buffers of it. It starts with ${hexText(sample.data.subarray(0, 12), " ")}.`;
     throw new WirecolError("data", `${reason} Name a --framing to see where that one fails.`, { file, offset: 0 });
   }
   return { file, compression, framing: wrapping.framing, confluent: wrapping.confluent, records: 0, bytes: 0 };
+}
+
+function wrappingOf(sample: Sample, options: Omit<ReadRecordsOptions, "damage">): Wrapping | null {
+  const { confluent, type } = options;
+  const named = options.framing === "auto" ? undefined : options.framing;
+  // With a type to go by, take what `convert` would. If that fits badly, the type may be the wrong one.
+  const choice = type && !named ? chooseFraming(sample, { layout: type, confluent: confluent ?? false }) : undefined;
+  const framing = named ?? (choice?.clean ? choice.framings[0] : undefined);
+  const guessed = framing === "text" ? { framing, confluent: false } : guessFraming(sample, { framing, confluent });
+  return guessed ?? (choice?.framings[0] ? { framing: choice.framings[0], confluent: confluent ?? false } : null);
 }
 
 /**
@@ -51,7 +73,7 @@ export async function findLayout(bytes: ByteStream, options: Omit<ReadRecordsOpt
 export async function readRecords(
   bytes: ByteStream,
   layout: Layout,
-  { fromText, damage }: ReadRecordsOptions,
+  { type, fromText, damage }: ReadRecordsOptions,
   visit: Visitor,
   pause?: () => unknown,
 ): Promise<boolean> {
@@ -62,6 +84,7 @@ export async function readRecords(
   }
   const inPieces = framing === "message" && !confluent;
   const elements = inPieces ? { roleOf: (): "element" => "element" } : undefined;
+  const isRecord = type && recordTest(type);
   const header = new ConfluentHeader();
   let continues = false;
   layout.records = inPieces ? 1 : 0;
@@ -87,7 +110,7 @@ export async function readRecords(
   }
 
   try {
-    for await (const block of readBlocks(bytes, framing, { onError: "skip", confluent, elements })) {
+    for await (const block of readBlocks(bytes, framing, { onError: "skip", confluent, elements, isRecord })) {
       if (!visitBlock(framing === "text" && fromText ? asBinary(block, fromText) : unwrap(block))) return false;
       await pause?.();
     }
