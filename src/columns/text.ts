@@ -138,7 +138,7 @@ function allocateText(size: number): Uint8Array {
   throw new WirecolError("limit", `A column would take ${size} bytes as text; the limit is ${MAX_BATCH_BYTES}.`);
 }
 
-function isAscii(bytes: Uint8Array): boolean {
+export function isAscii(bytes: Uint8Array): boolean {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let seen = 0;
   let at = 0;

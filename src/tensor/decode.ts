@@ -2,12 +2,11 @@ import type { Column } from "../columns/types.ts";
 import { WirecolError } from "../errors.ts";
 import type { Records } from "../records.ts";
 import { type DecodeAttributes, type Output, resolveAttributes } from "./attributes.ts";
-import { copyElements, elementsOf, longestRow, paddedSize, padRows, type Rows, rowsOf } from "./dense.ts";
+import { copyElements, elementsOf, isZero, longestRow, paddedSize, padRows, type Rows, rowsOf } from "./dense.ts";
 import type { Dtype } from "./dtypes.ts";
 import { sanitizeRecords } from "./sanitized.ts";
 import {
   argumentError,
-  bytesOf,
   checkOptions,
   checkResultSize,
   checkShape,
@@ -15,6 +14,7 @@ import {
   type Elements,
   shapeText,
   type Tensor,
+  withShape,
 } from "./tensor.ts";
 
 export interface DecodeProtoOptions<T extends readonly Dtype[] = readonly Dtype[]> extends DecodeAttributes<T> {
@@ -34,7 +34,8 @@ export interface DecodedProto<T extends readonly Dtype[] = readonly Dtype[]> {
 }
 
 /** An output with its column. */
-interface Source extends Output {
+interface Source {
+  readonly output: Output;
   readonly column: Column;
   readonly width: number;
   readonly elements: Elements;
@@ -56,18 +57,18 @@ export function decodeProto<const T extends readonly Dtype[]>(options: DecodePro
   const records =
     sanitize || messageFormat === "text" ? sanitizeRecords(selection.message, given, messageFormat) : given;
   const { columns } = selection.decoder.decode(records);
-  const sources = outputs.map((output) => sourceOf(output, columns[selection.distinct.indexOf(output.field)]));
+  const sources = outputs.map((output, index) => sourceOf(output, columns[selection.columnIndexes[index]]));
   checkSize(sources, count);
 
   const sizes = new Int32Array(count * sources.length);
   const truncated = writeSizes(sizes, sources, count);
   const values = sources.map((source, index): Tensor => {
-    const { elements, rows, width, fill, field } = source;
-    const dense = rows ? padRows(elements, rows, width, fill) : elements;
+    const { elements, rows, width, output } = source;
+    const dense = rows ? padRows(elements, rows, width, output.fill) : elements;
     // Columns that no record has may share their zeros, and a field requested twice shares its column.
-    const isShared = selection.fields.indexOf(field) < index || isUnused(source);
+    const isShared = selection.firstRequests[index] < index || isUnused(source);
     const own = isShared && dense.data.buffer === source.elements.data.buffer ? copyElements(dense) : dense;
-    return { ...own, shape: [...shape, width] };
+    return withShape(own, [...shape, width]);
   });
   return {
     sizes: { dtype: "int32", shape: [...shape, sources.length], data: sizes },
@@ -81,17 +82,11 @@ function sourceOf(output: Output, column: Column): Source {
   if (field.repeated) {
     const rows = rowsOf(column.offsets as Int32Array);
     const width = output.width ?? Math.max(longestRow(rows), 1);
-    return { ...output, column, width, rows, elements: elementsOf(column.children[0], dtype) };
+    return { output, column, width, rows, elements: elementsOf(column.children[0], dtype) };
   }
   // A null row holds zero or is empty already.
-  const isFilled = dtype === "string" ? fill.data.length === 0 : bytesOf(fill.data).every((byte) => byte === 0);
-  return {
-    ...output,
-    column,
-    width: 1,
-    rows: isFilled ? null : presentRows(column),
-    elements: elementsOf(column, dtype),
-  };
+  const rows = isZero(fill) ? null : presentRows(column);
+  return { output, column, width: 1, rows, elements: elementsOf(column, dtype) };
 }
 
 /** A singular column as rows of one element or none. */
@@ -105,15 +100,15 @@ function presentRows({ length, validity }: Column): Rows {
   return { starts, ends };
 }
 
-function isUnused({ field, column }: Source): boolean {
-  return !field.repeated && !(column.validity as Uint8Array).some((byte) => byte !== 0);
+function isUnused({ output, column }: Source): boolean {
+  return !output.field.repeated && !(column.validity as Uint8Array).some((byte) => byte !== 0);
 }
 
 function checkSize(sources: readonly Source[], count: number): void {
   let size = 4 * count * sources.length;
-  for (const { elements, rows, width, fill, field } of sources) {
-    size += rows ? paddedSize(elements, rows, width, fill) : elements.data.byteLength;
-    checkResultSize(size, field.name, `Each of ${count} rows is padded to ${width}. Use maxCounts or fewer records.`);
+  for (const { elements, rows, width, output } of sources) {
+    size += rows ? paddedSize(elements, rows, width, output.fill) : elements.data.byteLength;
+    checkResultSize(size, output.field.name, "Rows are padded to the longest: use maxCounts or fewer records.");
   }
 }
 
@@ -127,9 +122,9 @@ function writeSizes(sizes: Int32Array, sources: readonly Source[], count: number
   for (let start = 0; start < count; start += BLOCK_ROWS) {
     const end = Math.min(start + BLOCK_ROWS, count);
     for (let index = 0; index < stride; index++) {
-      const { field, column, width } = sources[index];
+      const { output, column, width } = sources[index];
       let to = start * stride + index;
-      if (field.repeated) {
+      if (output.field.repeated) {
         const offsets = column.offsets as Int32Array;
         let kept = 0;
         for (let row = start; row < end; row++, to += stride) {
@@ -143,7 +138,7 @@ function writeSizes(sizes: Int32Array, sources: readonly Source[], count: number
       }
     }
   }
-  sources.forEach(({ required, field }, index) => {
+  sources.forEach(({ output: { required, field } }, index) => {
     for (let record = 0; required && record < count; record++) {
       if (sizes[record * stride + index] > 0) continue;
       throw new WirecolError("data", "The field is absent, which missingValues forbids.", { record, path: field.name });

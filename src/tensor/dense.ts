@@ -32,6 +32,13 @@ export function copyElements(elements: Elements): Elements {
   ) as Elements;
 }
 
+/** Whether every element is zero, false or empty. Negative zero is not. */
+export function isZero({ dtype, data }: Elements): boolean {
+  if (dtype === "string") return data.length === 0;
+  for (const value of data) if (value !== 0n && !Object.is(value, 0)) return false;
+  return true;
+}
+
 /** Rows of elements: row `i` is `starts[i]` up to `ends[i]`. */
 export interface Rows {
   readonly starts: Int32Array;

@@ -7,7 +7,7 @@ import type { Records } from "../records.ts";
 import { elementsOf, paddedSize, padRows, type Rows } from "./dense.ts";
 import { exampleSchema, FEATURE_KINDS, type FeatureKind, type FeatureScope, featurePath } from "./example-schema.ts";
 import { RecentCache } from "./recent-cache.ts";
-import { argumentError, checkResultSize, countRecords, type Elements, type Tensor } from "./tensor.ts";
+import { argumentError, checkResultSize, countRecords, type Elements, type Tensor, withShape } from "./tensor.ts";
 
 const KINDS = { string: "bytes_list", float32: "float_list", int64: "int64_list" } as const satisfies Record<
   string,
@@ -96,7 +96,7 @@ export class FeatureValues {
   ragged(): Ragged<Tensor> {
     // The offsets of features that no record has may be one shared buffer.
     const count = this.offsets[this.offsets.length - 1];
-    return { values: { ...this.elements, shape: [count] }, rowSplits: count > 0 ? this.offsets : this.offsets.slice() };
+    return { values: withShape(this.elements, [count]), rowSplits: count > 0 ? this.offsets : this.offsets.slice() };
   }
 
   /** `budget` counts the bytes of all the dense tensors of one call. */
@@ -104,7 +104,7 @@ export class FeatureValues {
     const width = shape.slice(1).reduce((product, size) => product * size, 1);
     budget.bytes += paddedSize(this.elements, rows, width, fill);
     checkResultSize(budget.bytes, this.#name, "Leave out the shape to get it ragged, or parse fewer records.");
-    return { ...padRows(this.elements, rows, width, fill), shape };
+    return withShape(padRows(this.elements, rows, width, fill), shape);
   }
 }
 

@@ -20,8 +20,10 @@ export interface SelectionOptions {
 export class Selection {
   readonly message: MessageLayout;
   readonly fields: readonly FieldLayout[];
-  /** The decoder's columns: a field that is requested twice is read once. */
-  readonly distinct: readonly FieldLayout[];
+  /** For each field, its column and its first place in `fields`: one that is requested twice is read once. */
+  readonly columnIndexes: readonly number[];
+  readonly firstRequests: readonly number[];
+  readonly #distinct: readonly FieldLayout[];
   #decoder: Decoder | undefined;
 
   constructor(message: MessageLayout, fieldNames: readonly string[]) {
@@ -32,13 +34,19 @@ export class Selection {
       if (field) return field;
       throw argumentError(`${message.desc.typeName} has no field "${name}".${didYouMean(String(name), byName.keys())}`);
     });
-    this.distinct = [...new Set(this.fields)];
+    this.#distinct = [...new Set(this.fields)];
+    this.columnIndexes = this.fields.map((field) => this.#distinct.indexOf(field));
+    this.firstRequests = this.fields.map((field) => this.fields.indexOf(field));
   }
 
   get decoder(): Decoder {
     const { schema, desc } = this.message;
-    const fields = this.distinct.map(({ name }) => name);
-    this.#decoder ??= compile({ schema: schema as Schema, message: desc, fields, mapping: "wire" });
+    this.#decoder ??= compile({
+      schema: schema as Schema,
+      message: desc,
+      fields: this.#distinct.map(({ name }) => name),
+      mapping: "wire",
+    });
     return this.#decoder;
   }
 }

@@ -88,6 +88,12 @@ export function toElements(dtype: Dtype, values: readonly unknown[], path: strin
   return { dtype, data } as Elements;
 }
 
+/** Spelled out, because object spread would be most of the cost of a small batch. */
+export function withShape(elements: Elements, shape: number[]): Tensor {
+  if (elements.dtype === "string") return { dtype: "string", shape, data: elements.data, offsets: elements.offsets };
+  return { dtype: elements.dtype, shape, data: elements.data } as Tensor;
+}
+
 /** One element that is zero, false or empty. */
 export function zeroElement(dtype: Dtype): Elements {
   return toElements(dtype, [dtype === "string" ? "" : 0], "");

@@ -5,51 +5,6 @@ export function varintSize(value: number): number {
   return ((38 - Math.clz32(value | 1)) / 7) | 0;
 }
 
-/** {@link putVarint} may overwrite this many bytes, whatever the value's size. */
-export const VARINT_ROOM = 10;
-
-/** Writes a varint from its 32-bit halves, each signed or not, and returns the position after it. */
-export function putVarint(view: DataView, at: number, low: number, high: number): number {
-  if ((high | (low >>> 28)) !== 0) return putLongVarint(view, at, low, high);
-  return putShortVarint(view, at, low);
-}
-
-/** Up to 28 bits, with no branch on the size, which real data makes hard to predict. */
-function putShortVarint(view: DataView, at: number, value: number): number {
-  const last = ((31 - Math.clz32(value | 1)) * 37) >> 8;
-  view.setInt32(at, spread(value) | (0x808080 >> (24 - 8 * last)), true);
-  return at + last + 1;
-}
-
-function putLongVarint(view: DataView, at: number, low: number, high: number): number {
-  const middle = ((low >>> 28) | (high << 4)) & 0xfffffff;
-  const top = high >>> 24;
-  view.setInt32(at, spread(low) | 0x80808080, true);
-  if (top === 0) return putShortVarint(view, at + 4, middle);
-  view.setInt32(at + 4, spread(middle) | 0x80808080, true);
-  // The top bit of `top` is both the ninth byte's continuation bit and the tenth byte.
-  view.setUint16(at + 8, top | 0x100, true);
-  return at + 9 + (top >> 7);
-}
-
-/** Moves each seven of the low 28 bits into a byte of their own. */
-function spread(value: number): number {
-  const halves = (value & 0x3fff) | ((value & 0xfffc000) << 2);
-  return (halves & 0x7f007f) | ((halves & 0x3f803f80) << 1);
-}
-
-/**
- * Writes at `at` the length of the payload from `start` to `end`, which is moved if the gap before it is not the size
- * of the length. Returns the payload's new end.
- */
-export function putLength(bytes: Uint8Array, at: number, start: number, end: number): number {
-  let rest = end - start;
-  const target = at + varintSize(rest);
-  if (target !== start) bytes.copyWithin(target, start, end);
-  for (let next = at; next < target; next++, rest >>>= 7) bytes[next] = next + 1 < target ? rest | 0x80 : rest;
-  return target + end - start;
-}
-
 /** Appends values in the wire format to a buffer that grows. */
 export class WireWriter {
   /** The number of bytes written. */
@@ -73,8 +28,8 @@ export class WireWriter {
 
   /** A varint from its 32-bit halves, each signed or not. A negative int32 needs `high` to be -1. */
   varint(low: number, high: number = 0): this {
-    this.#reserve(VARINT_ROOM);
-    this.length = putVarint(this.#view, this.length, low, high);
+    this.#reserve(10);
+    this.length = this.#putVarint(this.length, low, high);
     return this;
   }
 
@@ -130,14 +85,33 @@ export class WireWriter {
 
   /** Fills in the length, in its shortest form. */
   close(start: number): this {
-    this.#reserve(VARINT_ROOM);
-    this.length = putLength(this.#bytes, start - 1, start, this.length);
+    const size = this.length - start;
+    const extra = varintSize(size) - 1;
+    if (extra > 0) {
+      this.#advance(extra);
+      this.#bytes.copyWithin(start + extra, start, start + size);
+    }
+    this.#putVarint(start - 1, size, 0);
     return this;
   }
 
   /** A view of what was written. */
   finish(): Uint8Array {
     return this.#bytes.subarray(0, this.length);
+  }
+
+  #putVarint(start: number, lowHalf: number, highHalf: number): number {
+    const bytes = this.#bytes;
+    let at = start;
+    let low = lowHalf | 0;
+    let high = highHalf | 0;
+    while (high !== 0 || low >>> 7 !== 0) {
+      bytes[at++] = low | 0x80;
+      low = (low >>> 7) | (high << 25);
+      high >>>= 7;
+    }
+    bytes[at] = low;
+    return at + 1;
   }
 
   #advance(size: number): number {
