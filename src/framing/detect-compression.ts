@@ -29,22 +29,24 @@ async function judge(sample: Sample, final: boolean): Promise<Compression | "non
     const next = 8 + uint32LE(data, 4);
     if (next + 4 <= data.length)
       return isSkippableFrame(data, next) || signatureAt(data, next, next + 4) ? "zstd" : "none";
-    return final && !readsAsRecords(sample) ? "zstd" : undecided;
+    return final && !lookalike(sample) ? "zstd" : undecided;
   }
   const format = signatureAt(data, 0, data.length);
   if (format === null) return mayGrowIntoSignature(data) ? undecided : "none";
   if (format === "zstd") return format;
-  const usual = format === "gzip" || data[0] === 0x78;
-  const plain = readsAsRecords(sample);
-  if (usual && !plain) return format;
+  const plain = lookalike(sample);
+  if (!plain && (format === "gzip" || data[0] === 0x78)) return format;
   const inflater = (await loadUnpacker(format))();
+  let inflated = 0;
   try {
-    for (const _ of inflater.push(data));
+    for (const piece of inflater.push(data)) inflated += piece.length;
     if (complete) inflater.finish();
   } catch {
-    return "none";
+    // A few bytes of an archive can pass for a message, but hardly any message starts as zlib's usual levels do.
+    return plain === "message" && data[0] === 0x78 && data[1] >= 0x9c ? format : "none";
   }
-  return final ? format : null;
+  if (!final) return null;
+  return complete || inflated > 0 ? format : "none";
 }
 
 function mayGrowIntoSignature(data: Uint8Array): boolean {
@@ -57,8 +59,9 @@ function mayGrowIntoSignature(data: Uint8Array): boolean {
   return starts.some((start) => data.every((byte, index) => byte === start[index]));
 }
 
-function readsAsRecords(sample: Sample): boolean {
-  return LOOKALIKES.some((framing) => {
+/** A framing under which the bytes are sound as they stand. */
+function lookalike(sample: Sample): Framing | undefined {
+  return LOOKALIKES.find((framing) => {
     const { records, partial, damage } = frameSample(sample, framing);
     if (damage.length > 0) return false;
     if (framing === "tfrecord") return true;

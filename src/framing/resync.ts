@@ -41,6 +41,7 @@ export class Resync {
     const horizon = Math.min(next, at + MAX_LOOKAHEAD_BYTES) + MAX_LOOKAHEAD_BYTES;
     let landing = next;
     let confirmed = false;
+    let broken = false;
     for (let hop = 0; hop < MAX_HOPS && landing < horizon; hop++) {
       const after = ended && landing === end ? landing : this.#probe(landing, horizon);
       if (after === MORE) return MORE;
@@ -48,12 +49,13 @@ export class Resync {
       if (confirmed) break;
       const following = this.#frames.read(data, landing, Math.min(end, horizon));
       if (following > end && following < horizon && !ended) return MORE;
-      if (following < 0 || following > Math.min(end, horizon)) break;
+      broken = following < 0 || following > Math.min(end, horizon);
+      if (broken) break;
       landing = following;
     }
     if (confirmed && landing === next) return { trusted: true, until: next };
     const limit = Math.min(landing, horizon);
-    let found = this.afterOwnFields(at, limit);
+    let found = this.afterOwnFields(at, broken ? Infinity : limit);
     if (found === NOT_FOUND) found = this.search(at + 1, limit, confirmed);
     if (found === MORE) return MORE;
     return found === NOT_FOUND ? { trusted: true, until: landing } : { trusted: false, until: found };

@@ -33,6 +33,9 @@ export const TELLING_BYTES = 4096;
 /** A sample this long shows whether faults are the rule or the exception. */
 const AMPLE_BYTES = 2 ** 16;
 const MIN_LIKENESS = 0.2;
+/** This much that fits the type is no accident, whatever follows. */
+const TELLING_KNOWN_BYTES = 64;
+const CUT_OFF_WEIGHT = 0.75;
 
 export function chooseFraming(sample: Sample, subject: Subject): Choice {
   const { data, complete } = sample;
@@ -85,23 +88,15 @@ function chooseClean(clean: Candidate[], { data, complete }: Sample): Choice {
   const order = (a: Candidate, b: Candidate): number => a.fit.empty - b.fit.empty || a.fit.unknown - b.fit.unknown;
   const [best, ...rest] = clean.toSorted(order);
   const rivals = rest.filter((other) => order(best, other) === 0 && !sameRecords(best.framed, other.framed));
-  // Four bytes of a message can read as the length of a record that never ends.
-  const open = (candidate: Candidate): boolean => candidate.fit.good === 0;
-  const tied = best.framing === "message" && !complete ? rivals.filter((rival) => !open(rival)) : rivals;
+  // The first bytes of a message can read as the length of a record that never ends.
+  const tied = rivals.filter(
+    ({ fit }) => complete || fit.good > 0 || (best.fit.good === 0 && best.framing !== "message"),
+  );
   const telling = data.length >= TELLING_BYTES;
-  const proven = open(best)
-    ? telling && rest.length === 0 && best.fit.known > 0
-    : rest.every((other) => order(best, other) < 0);
-  // A short sample is that of a live source, which has paused: between records, if the framing is right.
-  const paused =
-    best.framed.partial === null &&
-    best.fit.empty < best.fit.good + 2 &&
-    rest.every(({ framing }) => framing !== "message");
-  return {
-    framings: [best, ...tied].map(({ framing }) => framing),
-    clean: true,
-    settled: complete || (proven && (telling || paused)),
-  };
+  // A shorter sample is that of a live source, which has paused: between records, if the framing is right.
+  const paused = best.framed.partial === null && best.fit.empty < best.fit.good + 2;
+  const proven = best.fit.good > 0 ? tied.length === 0 && (telling || paused) : telling && rest.length === 0;
+  return { framings: [best, ...tied].map(({ framing }) => framing), clean: true, settled: complete || proven };
 }
 
 function sameRecords({ records: a, partial }: FramedSample, { records: b, partial: other }: FramedSample): boolean {
@@ -113,30 +108,20 @@ function sameRecords({ records: a, partial }: FramedSample, { records: b, partia
 }
 
 /** For an input with bad records, damaged frames or another message type. */
-function likeliest(sample: Sample, candidates: Candidate[], subject: Subject): Framing | undefined {
-  const { data, complete } = sample;
-  const likeness = ({ framing, framed, fit }: Candidate): number => {
+function likeliest({ data, complete }: Sample, candidates: Candidate[], subject: Subject): Framing | undefined {
+  const recovered = (framing: Framing): number =>
+    tryFraming({ data, complete: true }, framing, subject, "skip").fit.likeness;
+  const scores = candidates.map(({ framing, framed, fit }) => {
+    if (framing === "base64" || framing === "hex")
+      return { framing: framing as Framing, score: recovered(framing), telling: false };
+    const cutOff = complete ? CUT_OFF_WEIGHT * tryFraming({ data, complete: false }, framing, subject).fit.likeness : 0;
     const framedToEnd = complete && framed.damage.length === 0 && fit.known > 0;
-    const recovered = tryFraming({ data, complete: true }, framing, subject, "skip").fit;
-    const cutOff = complete ? 0.75 * tryFraming({ data, complete: false }, framing, subject).fit.likeness : 0;
-    const lines = framing === "base64" || framing === "hex";
-    return Math.max(
-      lines && fit.bad > 0 ? 0 : fit.likeness,
-      recovered.likeness,
-      lines ? 0 : cutOff,
-      framedToEnd ? MIN_LIKENESS : 0,
-    );
-  };
-  const scores = candidates.map((candidate) => ({ framing: candidate.framing, score: likeness(candidate) }));
-  // Here the first header is damaged, or the choice would have been made.
-  if (frameSample({ data, complete: true }, "tfrecord", { onError: "skip" }).records.starts.length > 0) {
-    scores.unshift({
-      framing: "tfrecord",
-      score: tryFraming({ data, complete: true }, "tfrecord", subject, "skip").fit.likeness,
-    });
-  }
+    const telling = framedToEnd || (fit.variety > 1 && fit.known + fit.knownBeforeFault >= TELLING_KNOWN_BYTES);
+    return { framing, score: Math.max(fit.likeness, recovered(framing), cutOff), telling };
+  });
+  scores.unshift({ framing: "tfrecord", score: recovered("tfrecord"), telling: false });
   const best = scores.reduce((a, b) => (b.score > a.score ? b : a));
-  return best.score >= MIN_LIKENESS ? best.framing : undefined;
+  return best.score >= MIN_LIKENESS || best.telling ? best.framing : undefined;
 }
 
 function isBlankText(candidates: Candidate[]): boolean {

@@ -97,6 +97,8 @@ export interface Fit {
   /** The bytes of the well-formed records, a partial one included. */
   known: number;
   unknown: number;
+  /** The known bytes of the malformed records, up to their faults. */
+  knownBeforeFault: number;
   /** From 0 to 1: how much the bytes look like records of this type, if perhaps damaged ones, or of some type. */
   likeness: number;
   /** How many different fields were met. */
@@ -113,7 +115,16 @@ export function fitOf(
   maxFields: number = Infinity,
 ): Fit {
   const { records, partial, damage } = sample;
-  const fit: Fit = { good: 0, empty: 0, bad: damage.length, known: 0, unknown: 0, likeness: 0, variety: 0 };
+  const fit: Fit = {
+    good: 0,
+    empty: 0,
+    bad: damage.length,
+    known: 0,
+    unknown: 0,
+    knownBeforeFault: 0,
+    likeness: 0,
+    variety: 0,
+  };
   const walk = Object.assign(new FitWalk(), { fieldsLeft: maxFields });
   const header = new ConfluentHeader();
   let bytes = damage.reduce((sum, { length }) => sum + length, 0);
@@ -131,6 +142,7 @@ export function fitOf(
       credit += start - from + walk.known + walk.unknown * (whole ? WEIGHT.wellFormed : WEIGHT.partial);
     } else {
       fit.bad++;
+      fit.knownBeforeFault += walk.known;
       const walks = walksAsFields(data, start, end, available) ? available - from : 0;
       credit += Math.max(walk.known * WEIGHT.knownBeforeFault, walks * (whole ? WEIGHT.wellFormed : WEIGHT.partial));
     }
