@@ -1,23 +1,11 @@
 /** Emitters for runs of bytes. All work in whole vectors, so they overrun into the slack. */
 import type { Expr, I32, Local, Statement } from "../wasm/code.ts";
-import { block, br, brIf, increment, loop, select, when, whileLoop } from "../wasm/control.ts";
+import { block, br, brIf, increment, loop, select, when } from "../wasm/control.ts";
 import type { NewLocal } from "../wasm/module.ts";
 import { i32, i64 } from "../wasm/numeric.ts";
 import { i8x16, v128 } from "../wasm/simd.ts";
 import { GLOBAL } from "./layout.ts";
 import { prefixMask } from "./tables.ts";
-
-export interface CopyTemporaries {
-  readonly from: Local<"i32">;
-  readonly to: Local<"i32">;
-  readonly left: Local<"i32">;
-  readonly low: Local<"v128">;
-  readonly high: Local<"v128">;
-}
-
-export function copyTemporaries(local: NewLocal): CopyTemporaries {
-  return { from: local("i32"), to: local("i32"), left: local("i32"), low: local("v128"), high: local("v128") };
-}
 
 export function minU(a: I32, b: I32): Expr<"i32"> {
   return select("i32", i32.ltU(a, b), a, b);
@@ -27,27 +15,20 @@ export function maxU(a: I32, b: I32): Expr<"i32"> {
   return select("i32", i32.gtU(a, b), a, b);
 }
 
-/** Copies 32 bytes a step. With `nonAscii`, also sets it to whether any of the `length` bytes has its high bit set. */
-export function copyBytes(
-  { from, to, left, low, high }: CopyTemporaries,
-  target: I32,
-  source: I32,
+export const SHORT_BYTES = 32;
+
+/** Copies `SHORT_BYTES`. Afterwards `anyHighBit` says whether one of the first `length` is not ASCII. */
+export function copyShort(
+  { low, high }: Record<"low" | "high", Local<"v128">>,
+  to: I32,
+  from: I32,
   length: I32,
-  nonAscii: Local<"i32"> | null = null,
-): Statement {
-  const step = [low.set(v128.load(from)), high.set(v128.load(from, 16)), v128.store(to, low), v128.store(to, high, 16)];
-  // The last step reads past the value, so only a high bit before its end counts.
+): { copy: Statement; anyHighBit: I32 } {
   const firstHighBit = i32.ctz(i32.or(i8x16.bitmask(low), i32.shl(i8x16.bitmask(high), 16)));
-  return [
-    [to.set(target), from.set(source), left.set(length), nonAscii?.set(0)],
-    whileLoop(i32.gtU(left, 32), () => [
-      step,
-      nonAscii?.set(i32.or(nonAscii, i8x16.bitmask(v128.or(low, high)))),
-      [increment(from, 32), increment(to, 32), increment(left, -32)],
-    ]),
-    step,
-    nonAscii?.set(i32.or(nonAscii, i32.ltU(firstHighBit, left))),
-  ];
+  return {
+    copy: [low.set(v128.load(from)), high.set(v128.load(from, 16)), v128.store(to, low), v128.store(to, high, 16)],
+    anyHighBit: i32.ltU(firstHighBit, length),
+  };
 }
 
 /** Runs `otherwise`, which must leave, unless the two runs of `length` bytes are the same. */
@@ -58,7 +39,8 @@ export function requireEqual(local: NewLocal, a: I32, b: I32, length: I32, other
     done.set(0),
     loop((again) => [
       same.set(i32.ctz(i32.xor(equalLanes, -1))),
-      brIf(equal, i32.geU(done.tee(i32.add(done, same)), length)),
+      brIf(equal, i32.geU(i32.add(done, same), length)),
+      increment(done, 16),
       brIf(again, i32.eq(same, 16)),
     ]),
     otherwise,

@@ -10,8 +10,8 @@ import { prepared, writePayload } from "./writers.ts";
 
 const SLASH = 0x2f;
 
-function tableOf({ program }: Frame, cast: CastPlan): NodeRecord {
-  return new NodeRecord(0, program.image.get(cast, "table"));
+function tableOf({ unit }: Frame, cast: CastPlan): NodeRecord {
+  return new NodeRecord(0, unit.program.image.get(cast, "table"));
 }
 
 /** Notes where the coming record's rows start. */
@@ -56,6 +56,6 @@ function requireTypeName(
   return [
     brIf(skip, i32.ltU(i32.sub(end, start), name.length)),
     brIf(skip, i32.and(i32.ne(tail, start), i32.ne(i32.load8U(i32.sub(tail, 1)), SLASH))),
-    requireEqual(frame.local, tail, frame.program.image.data(name), name.length, br(skip)),
+    requireEqual(frame.local, tail, frame.unit.program.image.data(name), name.length, br(skip)),
   ];
 }

@@ -42,14 +42,14 @@ export function handlersOf(fields: readonly FieldPlan[]): Handler[][] {
  * Sets `tag`. If it is padded, `pos` moves up by the padding, so that every handler finds its value at a constant
  * distance from `pos`. An invalid tag becomes 0, which no field has.
  */
-export function readTag({ program, temporaries }: Frame, pos: Local<"i32">, tag: Local<"i32">): Statement {
+export function readTag({ unit, temporaries }: Frame, pos: Local<"i32">, tag: Local<"i32">): Statement {
   const second = temporaries.byte;
   return when(
     i32.geU(tag.tee(i32.load8U(pos)), 0x80),
     when(
       i32.ltU(i32.sub(second.tee(i32.load8U(pos, 1)), 1), 0x7f),
       tag.set(i32.or(i32.and(tag, 0x7f), i32.shl(second, 7))),
-      [tag.set(program.runtime.longTag.call({ pos })), increment(pos, global("tagPadding").get())],
+      [tag.set(unit.runtime.longTag.call({ pos })), increment(pos, global("tagPadding").get())],
     ),
   );
 }

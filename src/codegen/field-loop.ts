@@ -53,7 +53,7 @@ export class FieldLoop {
   /** The loop. It returns 0 from the function after a fault. */
   over(fields: readonly FieldPlan[], handle: (handler: Handler) => Statement, countUnknown: boolean): Statement {
     const { frame, pos, end, start, next } = this;
-    const { runtime } = frame.program;
+    const { runtime } = frame.unit;
     const { slot, count } = frame.temporaries;
     const tag = this.#tag;
     // Where the tag really starts, padding included. Only unknown fields need it.

@@ -81,7 +81,7 @@ export function readNumber(loop: FieldLoop, handler: Handler): Statement {
 export function readPayload(loop: FieldLoop, handler: Handler): { read: Statement; payload: Payload } {
   const { frame, pos, end, start, next } = loop;
   const { field, tag, tagBytes } = handler;
-  const { runtime } = frame.program;
+  const { runtime } = frame.unit;
   const isText = field.validatesUtf8 && field.readers.some(({ kind }) => kind !== "span");
   if (field.type !== "group") {
     const { length } = frame.temporaries;
@@ -109,7 +109,7 @@ function formatOf({ type }: FieldPlan): NumberFormat {
 
 function packedRun(loop: FieldLoop, handler: Handler, payload: Payload): Statement {
   const { frame } = loop;
-  const { runtime } = frame.program;
+  const { runtime } = frame.unit;
   const { readers, closedEnum } = handler.field;
   const { wireType, width, zigzag } = formatOf(handler.field);
   const { start, end } = payload;
@@ -128,28 +128,30 @@ function packedRun(loop: FieldLoop, handler: Handler, payload: Payload): Stateme
   const appendAll = require(append.call({ ...target, start, end }));
   if (!closedEnum) return appendAll;
   const first = frame.temporaries.count;
-  const declared = { numbers: frame.program.declaredNumbers(closedEnum), count: closedEnum.length };
+  const declared = { numbers: frame.unit.program.declaredNumbers(closedEnum), count: closedEnum.length };
   return [first.set(record.get("count")), appendAll, runtime.dropUndeclared.call({ ...target, first, ...declared })];
 }
 
-export function isDeclared({ program }: Frame, numbers: readonly number[], value: I32): I32 {
+export function isDeclared({ unit }: Frame, numbers: readonly number[], value: I32): I32 {
   const firsts = numbers.filter((number, index) => numbers[index - 1] !== number - 1);
   const lasts = numbers.filter((number, index) => numbers[index + 1] !== number + 1);
   if (firsts.length > FEW_RUNS) {
-    return program.runtime.isDeclared.call({ value, numbers: program.declaredNumbers(numbers), count: numbers.length });
+    return unit.runtime.isDeclared.call({
+      value,
+      numbers: unit.program.declaredNumbers(numbers),
+      count: numbers.length,
+    });
   }
   const inRuns = firsts.map((first, run) => i32.leU(i32.sub(value, first), lasts[run] - first));
   return inRuns.reduce(i32.or);
 }
 
 function dropUndeclaredEntry(loop: FieldLoop, value: FieldPlan, { start, end }: Payload): Statement {
-  const { program, depth, temporaries } = loop.frame;
+  const { unit, depth, temporaries } = loop.frame;
   const verdict = temporaries.count;
+  const args = { pos: start, end, row: i32.add(depth, 1), base: 0 };
   return [
-    when(
-      i32.eqz(verdict.tee(program.entryFunction(value).call({ pos: start, end, depth: i32.add(depth, 1) }))),
-      ret(0),
-    ),
+    when(i32.eqz(verdict.tee(unit.call(unit.routines.entryRoutine(loop.frame, value), args))), ret(0)),
     brIf(loop.exit("undeclared"), i32.ne(verdict, 1)),
   ];
 }

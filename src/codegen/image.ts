@@ -1,5 +1,5 @@
 import { NUMBER_FORMATS } from "../plan/field-types.ts";
-import type { CaseNode, CastPlan, Check, ListNode, Plan, Reader, Slot } from "../plan/plan.ts";
+import type { CaseNode, CastPlan, Check, ListNode, LookupNode, Plan, Reader, Slot } from "../plan/plan.ts";
 import { IMAGE_ADDRESS, NODE, NODE_BYTES, NodeKind, SLACK } from "./layout.ts";
 
 /** What has a node record. */
@@ -14,6 +14,7 @@ interface Surroundings {
 export class Image {
   /** The casts, each before those inside it. */
   readonly casts: CastPlan[] = [];
+  readonly lookups: LookupNode[] = [];
   readonly #addresses = new Map<Node, number>();
   /** The numbers of packed lists, which live in their list's record. */
   readonly #items = new Set<Node>();
@@ -89,8 +90,10 @@ export class Image {
 
   #addChildren(node: Node, inside: Surroundings): void {
     if (node.kind === "list") this.#addItem(node, inside);
-    else if (node.kind === "lookup") this.#addSlots(node.targets, inside);
-    else if (node.kind === "cast") {
+    else if (node.kind === "lookup") {
+      this.lookups.push(node);
+      this.#addSlots(node.targets, inside);
+    } else if (node.kind === "cast") {
       this.casts.push(node);
       this.#addSlots([node], inside);
     } else if (node.kind === "struct") {

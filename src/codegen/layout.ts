@@ -10,7 +10,7 @@ import { i32 } from "../wasm/numeric.ts";
  * Spare bytes after the input and after every buffer. Loads and stores may overrun by this much, so one check of the
  * position after each field replaces a check for each byte.
  */
-export const SLACK = 64;
+export const SLACK = 80;
 
 /** How much input is copied in at a time: with its columns it stays in the second-level cache. */
 export const CHUNK_BYTES = 128 * 1024;
@@ -180,7 +180,3 @@ export function scaled(index: I32, width: I32): I32 {
 /** Word offsets in an entry of a batch's directory. A location is an offset in the block, or `~i` for large buffer i. */
 export const ENTRY = { node: 0, validity: 1, values: 2, items: 3, replaced: 4 } as const;
 export const ENTRY_WORDS = 5;
-
-/** Byte offsets in a slot of a lookup's hash table. An empty slot has `key` 0. */
-export const KEY_SLOT = { key: 0, length: 4, target: 8, variant: 12 } as const;
-export const KEY_SLOT_BYTES = 16;

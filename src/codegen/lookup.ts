@@ -1,6 +1,6 @@
 /** Map keys and `[field=value]`: find an element's key, then read the element into that key's columns. */
 import { isNumberType, NUMBER_FORMATS } from "../plan/field-types.ts";
-import type { LookupNode, LookupTarget } from "../plan/plan.ts";
+import type { LookupNode } from "../plan/plan.ts";
 import { type I32, Label, type Local, type Statement } from "../wasm/code.ts";
 import { block, br, brIf, brTable, increment, loop, ret, sections, when } from "../wasm/control.ts";
 import type { Locals, NewLocal } from "../wasm/module.ts";
@@ -9,9 +9,11 @@ import { hashKey, requireEqual } from "./bytes.ts";
 import type { Handler } from "./dispatch.ts";
 import { FieldLoop } from "./field-loop.ts";
 import { readNumber, readPayload, skipValue } from "./fields.ts";
-import { type Frame, newFrame, type Program, type READER_PARAMS, recordOf } from "./frame.ts";
+import { type Frame, newFrame, type ROUTINE_PARAMS, recordOf, type Unit } from "./frame.ts";
 import type { Node } from "./image.ts";
-import { GLOBAL, KEY_SLOT, KEY_SLOT_BYTES, NodeRecord, scaled } from "./layout.ts";
+import { KEY_SLOT, KEY_SLOT_BYTES, type KeyTable, nodesOf } from "./key-table.ts";
+import { GLOBAL, NodeRecord, scaled } from "./layout.ts";
+import type { Routine } from "./program.ts";
 import { prepared, storeNumber, writePayload } from "./writers.ts";
 
 /** Where the key's bytes are; 0 while the element has no key. */
@@ -20,27 +22,22 @@ interface Key {
   readonly length: Local<"i32">;
 }
 
-export function lookupBody(
-  program: Program,
-  lookup: LookupNode,
-  params: Locals<typeof READER_PARAMS>,
-  local: NewLocal,
-): Statement {
+export function lookupRoutine({ unit }: Frame, lookup: LookupNode): Routine {
+  return {
+    name: `lookup.${lookup.element.typeName}.${unit.program.shapes.ofReader(lookup)}`,
+    body: (writer, params, local) => lookupBody(writer, lookup, params, local),
+  };
+}
+
+function lookupBody(unit: Unit, lookup: LookupNode, params: Locals<typeof ROUTINE_PARAMS>, local: NewLocal): Statement {
   const { pos, end, row, base } = params;
+  const { program } = unit;
   const depth = new NodeRecord(base).get("depth");
-  const frame = newFrame(program, local, { base, origin: program.image.address(lookup), row, depth });
+  const frame = newFrame(unit, local, { base, origin: program.image.address(lookup), row, depth });
   const key = { address: local("i32"), length: local("i32") };
   const [slot, target] = [local("i32"), local("i32")];
-
-  // Targets that are read alike share their code, so 200 keys cost no more than 2.
-  const variants = new Map<string, { index: number; target: LookupTarget }>();
-  const variantOf = (target: LookupTarget): number => {
-    const shape = program.shapes.ofSlot(target);
-    if (!variants.has(shape)) variants.set(shape, { index: variants.size, target });
-    return variants.get(shape)?.index ?? 0;
-  };
-  const table = buildTable(program, lookup, variantOf);
-  const cases = [...variants.values()].map(({ target: example }) => {
+  const table = program.keyTable(lookup);
+  const cases = table.variants.map((example) => {
     const inTarget = { ...frame, base: target, origin: program.image.address(nodesOf(example)[0]) };
     const write = writePayload(inTarget, example.readers, { start: pos, end, isText: false });
     const code = [nodesOf(example).map((node) => clearEarlierMatch(inTarget, node)), prepared(inTarget, write), ret(1)];
@@ -54,10 +51,6 @@ export function lookupBody(
     target.set(i32.add(base, i32.load(slot, KEY_SLOT.target))),
     sections(brTable(i32.load(slot, KEY_SLOT.variant), labels.slice(0, -1), labels[labels.length - 1]), cases),
   ];
-}
-
-function nodesOf({ readers }: LookupTarget): Node[] {
-  return readers.filter((reader) => reader.kind !== "check");
 }
 
 /** The key may stand after the value, or twice, so the whole element is passed over first. */
@@ -84,30 +77,8 @@ function findKey(frame: Frame, lookup: LookupNode, start: I32, end: Local<"i32">
   ];
 }
 
-interface Table {
-  readonly address: number;
-  readonly mask: number;
-}
-
-/** An open-addressing table at most an eighth full, so that the first probe nearly always decides. */
-function buildTable(program: Program, lookup: LookupNode, variantOf: (target: LookupTarget) => number): Table {
-  const { image } = program;
-  const mask = 2 ** Math.ceil(Math.log2(lookup.targets.length * 8)) - 1;
-  const slots = new Int32Array(((mask + 1) * KEY_SLOT_BYTES) / 4);
-  const word = (index: number, name: keyof typeof KEY_SLOT): number => (index * KEY_SLOT_BYTES + KEY_SLOT[name]) / 4;
-  for (const target of lookup.targets) {
-    let index = program.hash(target.key) & mask;
-    while (slots[word(index, "key")] !== 0) index = (index + 1) & mask;
-    slots[word(index, "key")] = image.data(target.key);
-    slots[word(index, "length")] = target.key.length;
-    slots[word(index, "target")] = image.address(nodesOf(target)[0]) - image.address(lookup);
-    slots[word(index, "variant")] = variantOf(target);
-  }
-  return { address: image.data(slots), mask };
-}
-
 /** Sets `slot` to the key's slot, or returns from the function if no column wants the key. */
-function findSlot(local: NewLocal, { targets }: LookupNode, table: Table, key: Key, slot: Local<"i32">): Statement {
+function findSlot(local: NewLocal, { targets }: LookupNode, table: KeyTable, key: Key, slot: Local<"i32">): Statement {
   const hash = local("i32");
   // Most unwanted keys differ in length from all wanted ones. The shift takes the length modulo 64.
   const lengths = targets.reduce((bits, { key }) => bits | (1n << BigInt(key.length % 64)), 0n);
@@ -127,8 +98,8 @@ function findSlot(local: NewLocal, { targets }: LookupNode, table: Table, key: K
 }
 
 function clearEarlierMatch(frame: Frame, node: Node): Statement {
-  const { row, program } = frame;
+  const { row, unit } = frame;
   const record = recordOf(frame, node);
-  const clear = program.runtime.clear.call({ node: record.address, row });
+  const clear = unit.runtime.clear.call({ node: record.address, row });
   return when(record.get("values"), when(i32.load8U(record.at("validity", row, 1)), clear));
 }

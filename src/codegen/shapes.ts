@@ -5,6 +5,8 @@ import type { MessagePlan, Reader, Slot } from "../plan/plan.ts";
  * by their offset from a base address, so a type that is read alike in many places is compiled once.
  */
 export class Shapes {
+  /** One message of each shape met so far. */
+  readonly messages: MessagePlan[] = [];
   readonly #numbers = new Map<string, number>();
   readonly #messages = new Map<MessagePlan, number>();
 
@@ -13,8 +15,10 @@ export class Shapes {
     if (shape === undefined) {
       const fields = message.fields.map((field) => `${this.ofSlot(field)}${field.oneof ? +field.oneof.nullable : ""}`);
       const casts = message.casts.map((cast) => this.ofSlot(cast));
+      const known = this.#numbers.size;
       shape = this.#number(`${message.typeName}{${fields}}${casts}`);
       this.#messages.set(message, shape);
+      if (shape === known) this.messages.push(message);
     }
     return shape;
   }

@@ -2,10 +2,10 @@
 import { NUMBER_FORMATS } from "../plan/field-types.ts";
 import type { BytesNode, CaseNode, ListNode, NumberNode, Reader, ValueNode } from "../plan/plan.ts";
 import type { I32, Local, Statement } from "../wasm/code.ts";
-import { ret, when } from "../wasm/control.ts";
+import { when } from "../wasm/control.ts";
 import { i32, i64 } from "../wasm/numeric.ts";
-import { copyBytes } from "./bytes.ts";
-import { type Frame, recordOf } from "./frame.ts";
+import { copyShort, SHORT_BYTES } from "./bytes.ts";
+import { callOrFail, type Frame, recordOf } from "./frame.ts";
 import type { Node } from "./image.ts";
 import { global, scaled, Word } from "./layout.ts";
 
@@ -41,7 +41,7 @@ export function all(writes: readonly Write[]): Write {
 /** A write for code that is not hot, or cannot be run again: it calls `prepare` where it stands. */
 export function prepared(frame: Frame, { waits, code }: Write): Statement {
   const prepare = ({ condition, node, need }: Wait): Statement =>
-    when(condition, frame.program.runtime.prepare.call({ node: recordOf(frame, node).address, row: frame.row, need }));
+    when(condition, frame.unit.runtime.prepare.call({ node: recordOf(frame, node).address, row: frame.row, need }));
   return [waits.map(prepare), code];
 }
 
@@ -97,7 +97,7 @@ export function writeFixedRun(frame: Frame, list: ListNode, { start, end }: Payl
   const target = recordOf(frame, list).at("items", frame.temporaries.count, width);
   return {
     waits: [waitForRoom(frame, list, items)],
-    code: [append(frame, list, items), copyBytes(frame.temporaries, target, start, i32.sub(end, start))],
+    code: [append(frame, list, items), copyValue(frame, target, start, i32.sub(end, start), false)],
   };
 }
 
@@ -131,16 +131,15 @@ export function writePayload(frame: Frame, readers: readonly Reader[], payload: 
 }
 
 function writeOne(frame: Frame, reader: Reader, payload: Payload): Write {
-  const { program, row, temporaries } = frame;
+  const { unit, row, temporaries } = frame;
   const { start, end } = payload;
-  const orFail = (succeeded: I32): Write => ({ waits: [], code: when(i32.eqz(succeeded), ret(0)) });
   switch (reader.kind) {
     case "bytes":
       return writeBytes(frame, reader, payload, row, reader.merges ? "append" : "replace");
     case "struct":
       return {
         waits: reader.nullable ? [waitForSlots(frame, reader)] : [],
-        code: [markPresent(frame, reader, row), program.readMessage(frame, reader, start, end, row)],
+        code: [markPresent(frame, reader, row), unit.routines.readMessage(frame, reader, start, end, row)],
       };
     case "list":
       return writeElement(frame, reader, payload);
@@ -149,13 +148,16 @@ function writeOne(frame: Frame, reader: Reader, payload: Payload): Write {
       const code = [i32.store(slot.tee(recordOf(frame, reader).at("values", row, 8)), start), i32.store(slot, end, 4)];
       return { waits: [waitForSlots(frame, reader)], code };
     }
-    case "lookup":
-      return orFail(
-        program.lookupFunction(reader).call({ pos: start, end, row, base: recordOf(frame, reader).address }),
-      );
-    case "check":
-      if (reader.typeName === null) return { waits: [], code: payload.isText && temporaries.nonAscii.set(1) };
-      return orFail(program.checkFunction(reader.typeName).call({ pos: start, end, depth: i32.add(frame.depth, 1) }));
+    case "lookup": {
+      const args = { pos: start, end, row, base: recordOf(frame, reader).address };
+      return { waits: [], code: callOrFail(frame, unit.routines.lookupRoutine(frame, reader), args) };
+    }
+    case "check": {
+      const message = reader.typeName && unit.program.plan.checks.get(reader.typeName);
+      if (!message) return { waits: [], code: payload.isText && temporaries.nonAscii.set(1) };
+      const args = { pos: start, end, row: i32.add(frame.depth, 1), base: 0 };
+      return { waits: [], code: callOrFail(frame, unit.routines.checkRoutine(message), args) };
+    }
     case "number":
       return writeNumber(frame, reader);
   }
@@ -163,8 +165,8 @@ function writeOne(frame: Frame, reader: Reader, payload: Payload): Write {
 
 /** The element's row is counted before it is read, so that `clear` finds whatever a fault leaves behind. */
 function writeElement(frame: Frame, list: ListNode, payload: Payload): Write {
-  const { program, temporaries } = frame;
-  const rowBytes = program.image.get(list, "rowBytes");
+  const { unit, temporaries } = frame;
+  const rowBytes = unit.program.image.get(list, "rowBytes");
   const addRow = {
     waits: [waitForRoom(frame, list, 0)],
     code: [append(frame, list, 1), rowBytes >= WIDE_ROW_BYTES && global("wideBytes").add(rowBytes)],
@@ -172,7 +174,7 @@ function writeElement(frame: Frame, list: ListNode, payload: Payload): Write {
   const { item } = list;
   if (item.kind === "bytes") return all([addRow, writeBytes(frame, item, payload, temporaries.count, "new")]);
   const code =
-    item.kind === "struct" && program.readMessage(frame, item, payload.start, payload.end, temporaries.count);
+    item.kind === "struct" && unit.routines.readMessage(frame, item, payload.start, payload.end, temporaries.count);
   return all([addRow, { waits: [], code }]);
 }
 
@@ -185,7 +187,7 @@ function writeBytes(
   mode: "new" | "replace" | "append",
 ): Write {
   const { temporaries } = frame;
-  const { slot, length, value32: used, nonAscii } = temporaries;
+  const { slot, length, value32: used } = temporaries;
   const record = recordOf(frame, node);
   const rowLength = new Word(slot, 0);
   return {
@@ -195,7 +197,22 @@ function writeBytes(
       used.set(mode === "replace" ? i32.sub(record.get("count"), rowLength.get()) : record.get("count")),
       mode === "append" ? rowLength.add(length) : rowLength.set(length),
       [record.set("count", i32.add(used, length)), markPresent(frame, node, row)],
-      copyBytes(temporaries, record.at("items", used, 1), start, length, isText ? nonAscii : null),
+      copyValue(frame, record.at("items", used, 1), start, length, isText),
     ],
   };
+}
+
+/** Most values are short, so only that case is written out. For text, sets the `nonAscii` temporary. */
+function copyValue({ unit, temporaries }: Frame, target: I32, from: I32, length: I32, isText: boolean): Statement {
+  const { slot: to, nonAscii } = temporaries;
+  const { copy, anyHighBit } = copyShort(temporaries, to, from, length);
+  const args = { to, from, length };
+  return [
+    to.set(target),
+    when(
+      i32.leU(length, SHORT_BYTES),
+      [copy, isText && nonAscii.set(anyHighBit)],
+      isText ? nonAscii.set(unit.runtime.copyText.call(args)) : unit.runtime.copyBytes.call(args),
+    ),
+  ];
 }

@@ -1,13 +1,12 @@
-import { generate, type PlanExports } from "../codegen/generate.ts";
-import type { Image } from "../codegen/image.ts";
+import { generateMain } from "../codegen/generate.ts";
 import { BOUNDS_ADDRESS, type Fault, GLOBAL, IMAGE_ADDRESS, NODE } from "../codegen/layout.ts";
-import { WirecolError } from "../errors.ts";
+import { Program } from "../codegen/program.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
 import type { Plan } from "../plan/plan.ts";
-import { encodeModule } from "../wasm/encode.ts";
 import { printModule } from "../wasm/print.ts";
 import { NodeBuffers } from "./buffers.ts";
 import type { Input } from "./input.ts";
+import { Linker } from "./linker.ts";
 import { batchTooLarge, Scratch } from "./scratch.ts";
 
 /** A bad record, as the generated code reports it. */
@@ -33,25 +32,22 @@ const HINT_UNIT = 288;
 
 /** A plan's compiled module, and the loop that feeds it. */
 export class Engine {
-  readonly #plan: Plan;
-  readonly #module: WebAssembly.Module;
-  readonly #image: Image;
+  readonly #program: Program;
+  readonly #linker: Linker;
   readonly #imageBytes: Uint8Array;
   readonly #rowBytes: number;
   /** The records of the last batch, and whether it ended at the cap on its size. */
   #last = { records: 1, capped: false };
 
   constructor(plan: Plan) {
-    const { module, image } = generate(plan, hashKey);
-    this.#plan = plan;
-    this.#module = compileModule(encodeModule(module));
-    this.#image = image;
-    this.#imageBytes = image.finish();
-    this.#rowBytes = image.get(plan.root, "rowBytes");
+    this.#program = new Program(plan, (key) => Scratch.current.hash(key));
+    this.#linker = new Linker(this.#program);
+    this.#imageBytes = this.#program.image.finish();
+    this.#rowBytes = this.#program.image.get(plan.root, "rowBytes");
   }
 
   printCode(): string {
-    return printModule(generate(this.#plan, hashKey).module);
+    return printModule(generateMain(this.#program, false));
   }
 
   /** Decodes records from `start` until `end`, until they pass `maxBytes`, or unless `skip` until one is bad. */
@@ -70,7 +66,7 @@ export class Engine {
 
   #run(scratch: Scratch, input: Input, start: number, end: number, maxBytes: number, skip: boolean): Run {
     const { runtime } = scratch;
-    const { run } = scratch.instance(this.#module) as PlanExports;
+    const { run } = this.#linker.exports(scratch);
     this.#begin(scratch, end - start, maxBytes);
     input.reset();
     const faults: RecordFault[] = [];
@@ -98,7 +94,14 @@ export class Engine {
     const length = scratch.word(IMAGE_ADDRESS + NODE.count);
     runtime.finish();
     this.#last = { records: Math.max(next - start, 1), capped: next < end };
-    return { buffers: new NodeBuffers(scratch, this.#image), length, next, faults, unknownBytes, expandedBytes };
+    return {
+      buffers: new NodeBuffers(scratch, this.#program.image),
+      length,
+      next,
+      faults,
+      unknownBytes,
+      expandedBytes,
+    };
   }
 
   /** Starts a batch with buffers sized after the last one's, so that in a steady stream none has to grow. */
@@ -108,18 +111,5 @@ export class Engine {
     const rows = Math.min(offered, fitting + 1, capped ? Math.ceil((records * HINT_UNIT) / 256) : offered);
     const hintScale = Math.ceil(HINT_UNIT * Math.min(rows / records, capped ? 1 : 2));
     scratch.runtime.begin(IMAGE_ADDRESS + this.#imageBytes.length, rows, hintScale);
-  }
-}
-
-function hashKey(key: Uint8Array): number {
-  return Scratch.current.hash(key);
-}
-
-function compileModule(bytes: Uint8Array<ArrayBuffer>): WebAssembly.Module {
-  try {
-    return new WebAssembly.Module(bytes);
-  } catch (cause) {
-    const reason = `WebAssembly refused the decoder. If it is too large, select fewer fields. ${(cause as Error).message}`;
-    throw new WirecolError("limit", reason, {}, { cause });
   }
 }

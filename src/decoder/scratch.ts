@@ -26,10 +26,9 @@ export function batchTooLarge(): WirecolError {
 /** The one memory in which all decoders of a thread work, since each memory reserves gigabytes of address space. */
 export class Scratch {
   readonly runtime: RuntimeExports;
-  readonly #memory = new WebAssembly.Memory({ initial: INITIAL_PAGES });
-  readonly #instances = new WeakMap<WebAssembly.Module, WebAssembly.Exports>();
-  #bytes = new Uint8Array(this.#memory.buffer);
-  #words = new Uint32Array(this.#memory.buffer);
+  readonly memory = new WebAssembly.Memory({ initial: INITIAL_PAGES });
+  #bytes = new Uint8Array(this.memory.buffer);
+  #words = new Uint32Array(this.memory.buffer);
   /** The image in memory, if it is in its state between batches. */
   #image: Uint8Array | null = null;
 
@@ -43,36 +42,27 @@ export class Scratch {
     const overflow = (): never => {
       throw batchTooLarge();
     };
-    const env = { memory: this.#memory, overflow };
+    const env = { memory: this.memory, overflow };
     this.runtime = new WebAssembly.Instance(runtimeModule, { env }).exports as RuntimeExports;
     writeTables(this.#bytes);
-    new BigUint64Array(this.#memory.buffer, GLOBAL.seed, 1)[0] = seed;
+    new BigUint64Array(this.memory.buffer, GLOBAL.seed, 1)[0] = seed;
     this.#reserve(0);
   }
 
   /** Growing the memory empties all views of it, so take these afresh after each call into WebAssembly. */
   get bytes(): Uint8Array {
-    if (this.#bytes.length === 0) this.#bytes = new Uint8Array(this.#memory.buffer);
+    if (this.#bytes.length === 0) this.#bytes = new Uint8Array(this.memory.buffer);
     return this.#bytes;
   }
 
   get words(): Uint32Array {
-    if (this.#words.length === 0) this.#words = new Uint32Array(this.#memory.buffer);
+    if (this.#words.length === 0) this.#words = new Uint32Array(this.memory.buffer);
     return this.#words;
   }
 
   /** The word at a byte address. */
   word(address: number): number {
     return this.words[address >>> 2];
-  }
-
-  instance(module: WebAssembly.Module): WebAssembly.Exports {
-    let exports = this.#instances.get(module);
-    if (!exports) {
-      exports = new WebAssembly.Instance(module, { env: { ...this.runtime, memory: this.#memory } }).exports;
-      this.#instances.set(module, exports);
-    }
-    return exports;
   }
 
   hash(key: Uint8Array): number {
@@ -105,7 +95,7 @@ export class Scratch {
 
   #reserve(end: number): void {
     const missing = end + SLACK - this.bytes.length;
-    if (missing > 0) this.#memory.grow(Math.ceil(missing / PAGE_BYTES));
+    if (missing > 0) this.memory.grow(Math.ceil(missing / PAGE_BYTES));
     this.words[GLOBAL.limit >>> 2] = this.bytes.length - SLACK;
   }
 }

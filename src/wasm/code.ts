@@ -16,7 +16,8 @@ export type ImmediateKind =
   | "close"
   | "label"
   | "labels"
-  | "function";
+  | "function"
+  | "type";
 
 export interface Opcode {
   readonly name: string;

@@ -6,7 +6,8 @@ const SECTION = { custom: 0, type: 1, import: 2, function: 3, export: 7, code: 1
 const MAGIC_AND_VERSION = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 const FUNCTION_TYPE = 0x60;
 const FUNCTION_KIND = 0;
-const MEMORY_WITHOUT_LIMITS = [2, 0, 0];
+/** The import descriptions of a memory and a table of functions, of any size. */
+const UNLIMITED = { memory: [2, 0, 0], table: [1, 0x70, 0, 0] };
 const FUNCTION_NAMES = 1;
 const UNREACHABLE = 0x00;
 const END = 0x0b;
@@ -27,11 +28,12 @@ export function encodeModule(module: ModuleBuilder): Uint8Array<ArrayBuffer> {
     out.vector(Object.values(params), (type) => out.byte(TYPE_CODES[type]));
     out.vector(result === "void" ? [] : [result], (type) => out.byte(TYPE_CODES[type]));
   });
-  section(SECTION.import, [null, ...module.imports], (func) => {
+  const state: (keyof typeof UNLIMITED)[] = module.importsTable ? ["memory", "table"] : ["memory"];
+  section(SECTION.import, [...state, ...module.imports], (item) => {
     out.name("env");
-    out.name(func?.name ?? "memory");
-    if (func) out.reference(func);
-    else out.bytes(MEMORY_WITHOUT_LIMITS);
+    out.name(typeof item === "string" ? item : item.name);
+    if (typeof item === "string") out.bytes(UNLIMITED[item]);
+    else out.reference(item);
   });
   section(SECTION.function, module.functions, (func) => out.unsigned(func.index));
   section(SECTION.export, module.exports, (func) => {
@@ -155,6 +157,10 @@ class Encoder {
         break;
       case "function":
         this.unsigned((immediate as Callee).index);
+        break;
+      case "type":
+        this.unsigned((immediate as Callee).index);
+        this.byte(0); // The only table.
         break;
       case "bytes":
         this.bytes(immediate as number[]);

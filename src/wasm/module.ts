@@ -19,6 +19,7 @@ export type NewLocal = <T extends ValueType>(type: T) => Local<T>;
 export type Body<P extends Params> = (params: Locals<P>, local: NewLocal) => Statement;
 
 const CALL = opcode("call", [0x10], "function");
+const CALL_INDIRECT = opcode("call_indirect", [0x11], "type");
 
 /** A function of a module. One that has a result must `ret` it on every path. */
 export class Func<P extends Params = Params, R extends ResultType = ResultType> implements Callee {
@@ -44,8 +45,16 @@ export class Func<P extends Params = Params, R extends ResultType = ResultType> 
   }
 
   call(args: Arguments<P>): Expr<R> {
-    const operands = Object.keys(this.params).map((name) => toExpr<ValueType>(this.params[name], args[name]));
-    return new Expr(this.result, CALL, operands, this);
+    return new Expr(this.result, CALL, this.#operands(args), this);
+  }
+
+  /** Calls the function at `slot` of the module's table, which must have this one's type. */
+  callThroughTable(slot: Operand<"i32">, args: Arguments<P>): Expr<R> {
+    return new Expr(this.result, CALL_INDIRECT, [...this.#operands(args), toExpr("i32", slot)], this);
+  }
+
+  #operands(args: Arguments<P>): Expr[] {
+    return Object.keys(this.params).map((name) => toExpr<ValueType>(this.params[name], args[name]));
   }
 }
 
@@ -54,6 +63,8 @@ export class ModuleBuilder {
   readonly imports: Func[] = [];
   readonly functions: Func[] = [];
   readonly exports: Func[] = [];
+  /** Whether it also imports a table of functions, as `env.table`. */
+  importsTable = false;
 
   import<const P extends Params, R extends ResultType>(name: string, params: P, result: R): Func<P, R> {
     return add(this.imports, new Func(name, params, result));

@@ -8,6 +8,7 @@ const MAX_INDENT = 8;
 export function printModule(module: ModuleBuilder): string {
   const lines = [
     '(import "env" "memory" (memory 0))',
+    ...(module.importsTable ? ['(import "env" "table" (table 0 funcref))'] : []),
     ...module.imports.map((func) => `(import "env" "${func.name}" (func ${signature(func)}))`),
     ...module.exports.map((func) => `(export "${func.name}" (func ${identifier(func)}))`),
     ...module.functions.flatMap(printFunction),
@@ -20,9 +21,13 @@ function identifier({ name }: Callee): string {
   return `$${name.replace(/[^\w.]/g, "_")}`;
 }
 
+function typeText({ params, result }: Func, named: boolean): string {
+  const parts = Object.entries(params).map(([name, type]) => `(param ${named ? `$${name} ` : ""}${type})`);
+  return [...parts, ...(result === "void" ? [] : [`(result ${result})`])].join(" ");
+}
+
 function signature(func: Func): string {
-  const params = Object.entries(func.params).map(([name, type]) => ` (param $${name} ${type})`);
-  return `${identifier(func)}${params.join("")}${func.result === "void" ? "" : ` (result ${func.result})`}`;
+  return `${identifier(func)} ${typeText(func, true)}`.trim();
 }
 
 function printFunction(func: Func): string[] {
@@ -47,6 +52,8 @@ function printFunction(func: Func): string[] {
           .join(" ");
       case "function":
         return identifier(immediate as Callee);
+      case "type":
+        return typeText(immediate as Func, false);
       case "bytes":
         return `${opcode.name === "v128.const" ? "i8x16 " : ""}${(immediate as number[]).join(" ")}`;
       default:

@@ -5,8 +5,10 @@ import { brIf, increment, loop, ret, when } from "../../wasm/control.ts";
 import type { Func, ModuleBuilder } from "../../wasm/module.ts";
 import { i32, i64, memory } from "../../wasm/numeric.ts";
 import { i32x4, v128 } from "../../wasm/simd.ts";
-import { copyBytes, copyTemporaries, maxU } from "../bytes.ts";
+import { maxU } from "../bytes.ts";
 import { global, SLACK } from "../layout.ts";
+import { BULK_BYTES } from "./copy.ts";
+import type { RuntimeFunctions } from "./interface.ts";
 
 export interface Arena {
   /** Throws a limit error. */
@@ -15,14 +17,12 @@ export interface Arena {
   readonly advance: (bytes: I32) => Statement;
   readonly allocate: Func<{ count: "i32"; width: "i32" }, "i32">;
   readonly allocateZeroed: Func<{ count: "i32"; width: "i32" }, "i32">;
-  /** Copies exactly `length` bytes, then zeroes the 32 after them. */
+  /** Copies `length` bytes, and zeroes what it overran. */
   readonly copy: Func<{ to: "i32"; from: "i32"; length: "i32" }, "void">;
 }
 
 /** Room before each buffer, where lengths get their leading zero when they become offsets in place. */
 const LEAD = 16;
-/** From this size the engine's own copy and fill beat a loop. */
-const BULK_BYTES = 1024;
 const PAGE_BITS = 16;
 /** The last page is left out, so that every address and its slack fit 32 bits. */
 const MAX_PAGES = 0xffff;
@@ -31,7 +31,7 @@ export function zeroVector(): Expr<"v128"> {
   return i32x4.splat(0);
 }
 
-export function defineArena(module: ModuleBuilder): Arena {
+export function defineArena(module: ModuleBuilder, runtime: RuntimeFunctions): Arena {
   const overflow = module.import("overflow", {}, "void");
 
   const grow = module.func("growMemory", { bytes: "i32" }, "void", ({ bytes }, local) => {
@@ -80,15 +80,10 @@ export function defineArena(module: ModuleBuilder): Arena {
     ];
   });
 
-  const copy = module.func("copy", { to: "i32", from: "i32", length: "i32" }, "void", ({ to, from, length }, local) => [
-    when(
-      i32.ltU(length, BULK_BYTES),
-      copyBytes(copyTemporaries(local), to, from, length),
-      memory.copy(to, from, length),
-    ),
-    v128.store(i32.add(to, length), zeroVector()),
-    v128.store(i32.add(to, length), zeroVector(), 16),
-  ]);
+  const copy = module.func("copy", runtime.copyBytes.params, "void", (params) => {
+    const end = i32.add(params.to, params.length);
+    return [runtime.copyBytes.call(params), [0, 16, 32, 48].map((offset) => v128.store(end, zeroVector(), offset))];
+  });
 
   return { overflow, advance, allocate, allocateZeroed, copy };
 }

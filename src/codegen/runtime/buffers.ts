@@ -7,7 +7,7 @@ import { i32, i64 } from "../../wasm/numeric.ts";
 import { maxU, minU } from "../bytes.ts";
 import { global, NodeKind, NodeRecord } from "../layout.ts";
 import type { Arena } from "./arena.ts";
-import type { Runtime } from "./interface.ts";
+import type { RuntimeFunctions } from "./interface.ts";
 
 export interface Buffers {
   readonly touch: Func<{ node: "i32" }, "void">;
@@ -34,7 +34,7 @@ function hinted(record: NodeRecord): Expr<"i32"> {
   return i32.add(i32.wrap(guess), SPARE_ITEMS);
 }
 
-export function defineBuffers(module: ModuleBuilder, runtime: Runtime, arena: Arena): Buffers {
+export function defineBuffers(module: ModuleBuilder, runtime: RuntimeFunctions, arena: Arena): Buffers {
   /** Replaces one of a node's buffers with a larger one that starts with the same `used` elements. */
   const enlarge = (
     record: NodeRecord,

@@ -2,13 +2,13 @@ import type { Statement } from "../../wasm/code.ts";
 import { br, increment, when, whileLoop } from "../../wasm/control.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { NODE_BYTES, NodeKind, NodeRecord } from "../layout.ts";
-import type { Runtime } from "./interface.ts";
+import type { RuntimeFunctions } from "./interface.ts";
 
 /**
  * The one way to undo: for a second oneof member, a later match of a key, and a bad record. What a row appended lies
  * at the end of each list, since nothing is written to a later row before an earlier one is done.
  */
-export function defineClear(runtime: Runtime): void {
+export function defineClear(runtime: RuntimeFunctions): void {
   runtime.clear.define(({ node, row }, local) => {
     const record = new NodeRecord(node);
     const [end, kind, width, slot, length] = [local("i32"), local("i32"), local("i32"), local("i32"), local("i32")];

@@ -1,5 +1,5 @@
-import type { I32, Local, Statement } from "../../wasm/code.ts";
-import { block, br, forRange, increment, select, when, whileLoop } from "../../wasm/control.ts";
+import type { I32, Label, Local, Statement } from "../../wasm/code.ts";
+import { block, br, brIf, forRange, increment, select, when, whileLoop } from "../../wasm/control.ts";
 import type { Func, ModuleBuilder } from "../../wasm/module.ts";
 import { i32 } from "../../wasm/numeric.ts";
 import { hashKey, maxU, minU, requireEqual } from "../bytes.ts";
@@ -26,7 +26,27 @@ export function defineDuplicates(module: ModuleBuilder, arena: Arena, buffers: B
       select("i32", isText, i32.load(keys.at("values", index, isTextWidth)), keys.get("width"));
     const isTextWidth = i32.shl(isText, 2);
 
+    // Rows often have the very keys of the row before. If those were distinct, two comparisons replace all hashing.
+    const [count, last] = [word(), { key: word(), count: word(), bytes: word() }];
+    const skipIfLikeLast = (next: Label): Statement =>
+      block((unlike) => [
+        brIf(unlike, i32.ne(count, last.count)),
+        when(
+          isText,
+          requireEqual(
+            local,
+            keys.at("values", first, 4),
+            keys.at("values", i32.sub(first, count), 4),
+            scaled(count, 4),
+            br(unlike),
+          ),
+        ),
+        requireEqual(local, key, last.key, last.bytes, br(unlike)),
+        [increment(key, last.bytes), br(next)],
+      ]);
+
     const mark: Statement = [
+      last.count.set(-1),
       when(
         i32.eqz(map.get("marks")),
         map.set("marks", arena.allocateZeroed.call({ count: map.get("count"), width: 1 })),
@@ -58,8 +78,13 @@ export function defineDuplicates(module: ModuleBuilder, arena: Arena, buffers: B
       isText.set(i32.eq(keys.get("kind"), NodeKind.BYTES)),
       key.set(select("i32", isText, keys.get("items"), keys.get("values"))),
       forRange(row, 0, new NodeRecord(map.get("table")).get("count"), 1, [
-        [first.set(end), increment(end, i32.load(map.at("values", row, 4))), makeRoom],
-        forRange(entry, first, end, 1, [length.set(lengthOf(entry)), insert, increment(key, length)]),
+        [first.set(end), increment(end, count.tee(i32.load(map.at("values", row, 4))))],
+        block((next) => [
+          skipIfLikeLast(next),
+          [makeRoom, last.key.set(key), last.count.set(count)],
+          forRange(entry, first, end, 1, [length.set(lengthOf(entry)), insert, increment(key, length)]),
+          last.bytes.set(i32.sub(key, last.key)),
+        ]),
       ]),
     ];
   });

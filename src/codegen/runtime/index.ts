@@ -5,7 +5,8 @@ import { defineArena } from "./arena.ts";
 import { defineBatch } from "./batch.ts";
 import { defineBuffers } from "./buffers.ts";
 import { defineClear } from "./clear.ts";
-import { runtimeFunctions } from "./interface.ts";
+import { defineCopying } from "./copy.ts";
+import { declareRuntime } from "./interface.ts";
 import { definePacked } from "./packed.ts";
 import { defineSkipping } from "./skip.ts";
 import { defineUtf8 } from "./utf8.ts";
@@ -22,11 +23,12 @@ export interface RuntimeExports extends WebAssembly.Exports {
 /** The module that is the same for every plan. It imports `overflow`, which must throw. */
 export function buildRuntime(): ModuleBuilder {
   const module = new ModuleBuilder();
-  const runtime = runtimeFunctions(module, "export");
-  const arena = defineArena(module);
+  const runtime = declareRuntime(module);
+  const arena = defineArena(module, runtime);
   module.export(arena.allocate);
   defineBatch(module, arena, defineBuffers(module, runtime, arena));
   defineClear(runtime);
+  defineCopying(runtime);
   defineSkipping(runtime);
   defineUtf8(runtime);
   definePacked(runtime);

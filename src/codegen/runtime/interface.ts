@@ -1,6 +1,6 @@
-import type { I32, Statement } from "../../wasm/code.ts";
+import type { Expr, I32, ResultType, Statement, ValueType } from "../../wasm/code.ts";
 import { ret } from "../../wasm/control.ts";
-import type { Func, ModuleBuilder, Params } from "../../wasm/module.ts";
+import type { Arguments, Func, ModuleBuilder, Params } from "../../wasm/module.ts";
 import { type Fault, global } from "../layout.ts";
 
 const PACKED_RUN = { node: "i32", row: "i32", start: "i32", end: "i32" } as const;
@@ -19,6 +19,9 @@ const SIGNATURES = {
   skipField: [{ pos: "i32", end: "i32", depth: "i32" }, "i32"],
   /** The same for the contents and end tag of the group whose field starts at `field`. Sets `groupEnd`. */
   skipGroup: [{ field: "i32", pos: "i32", end: "i32", endTag: "i32", depth: "i32" }, "i32"],
+  /** Both may overrun into the slack. `copyText` returns whether any byte is not ASCII. */
+  copyBytes: [{ to: "i32", from: "i32", length: "i32" }, "void"],
+  copyText: [{ to: "i32", from: "i32", length: "i32" }, "i32"],
   isUtf8: [{ start: "i32", end: "i32" }, "i32"],
   /** Whether a run of varints is well formed; `append` routines also add it to a list. */
   checkVarints: [{ start: "i32", end: "i32" }, "i32"],
@@ -34,16 +37,37 @@ const SIGNATURES = {
 } as const;
 
 type Signatures = typeof SIGNATURES;
-export type Runtime = { readonly [Name in keyof Signatures]: Func<Signatures[Name][0], Signatures[Name][1]> };
+type FunctionOf<Name extends keyof Signatures> = Func<Signatures[Name][0], Signatures[Name][1]>;
+export type RuntimeFunctions = { readonly [Name in keyof Signatures]: FunctionOf<Name> };
+export type Runtime = { readonly [Name in keyof Signatures]: Pick<FunctionOf<Name>, "call"> };
 
-/** The routines as imports of a plan's module, or as exports of the runtime's that still need their bodies. */
-export function runtimeFunctions(module: ModuleBuilder, as: "import" | "export"): Runtime {
-  const entries = Object.entries(SIGNATURES).map(([name, [params, result]]) => [
+const ROUTINES: [string, readonly [Params, ResultType]][] = Object.entries(SIGNATURES);
+
+/** The routines as exports that still need their bodies. */
+export function declareRuntime(module: ModuleBuilder): RuntimeFunctions {
+  const entries = ROUTINES.map(([name, [params, result]]) => [
     name,
-    as === "import"
-      ? module.import(name, params, result)
-      : module.export(module.declare<Params, typeof result>(name, params, result)),
+    module.export(module.declare(name, params, result)),
   ]);
+  return Object.fromEntries(entries);
+}
+
+/**
+ * The routines as imports, each added when it is first called. Calls go through a wrapper, because a function that
+ * calls an import, however seldom, makes V8 keep two registers for that throughout.
+ */
+export function importRuntime(module: ModuleBuilder): Runtime {
+  const entries = ROUTINES.map(([name, [params, result]]) => {
+    let wrapper: Func | undefined;
+    const call = (args: Arguments<Params>): Expr => {
+      wrapper ??= module.func(`call.${name}`, params, result, (own) => {
+        const inner = module.import(name, params, result).call(own);
+        return result === "void" ? (inner as Expr<"void">) : ret(inner as Expr<ValueType>);
+      });
+      return wrapper.call(args);
+    };
+    return [name, { call }];
+  });
   return Object.fromEntries(entries);
 }
 

@@ -9,10 +9,10 @@ import { global, NodeRecord, scaled, Word } from "../layout.ts";
 import { VARINT_GATHERS, vector } from "../tables.ts";
 import { readVarint64, skipVarint, unzigzag32, unzigzag64, type VarintSource, varintTemporaries } from "../varint.ts";
 import { zeroVector } from "./arena.ts";
-import type { Runtime } from "./interface.ts";
+import type { RuntimeFunctions } from "./interface.ts";
 import { varintSize } from "./skip.ts";
 
-type Run = Locals<Runtime["appendBools"]["params"]>;
+type Run = Locals<RuntimeFunctions["appendBools"]["params"]>;
 
 interface Output {
   readonly width: 1 | 4 | 8;
@@ -21,8 +21,8 @@ interface Output {
   readonly to: Local<"i32">;
 }
 
-export function definePacked(runtime: Runtime): void {
-  const define = (name: `append${string}` & keyof Runtime, width: Output["width"], zigzag: boolean): unknown =>
+export function definePacked(runtime: RuntimeFunctions): void {
+  const define = (name: `append${string}` & keyof RuntimeFunctions, width: Output["width"], zigzag: boolean): unknown =>
     runtime[name].define((run, local) => appendRun(runtime, run, local, { width, zigzag, to: local("i32") }));
   define("appendBools", 1, false);
   define("appendVarints32", 4, false);
@@ -41,7 +41,12 @@ function varintAt(local: NewLocal, address: Local<"i32">): VarintSource {
   return { ...varintTemporaries(local), address, offset: 0, next: address, onTooLong: ret(0) };
 }
 
-function appendRun(runtime: Runtime, { node, row, start, end }: Run, local: NewLocal, output: Output): Statement {
+function appendRun(
+  runtime: RuntimeFunctions,
+  { node, row, start, end }: Run,
+  local: NewLocal,
+  output: Output,
+): Statement {
   const list = new NodeRecord(node);
   const { width, to } = output;
   const [first, count] = [local("i32"), local("i32")];
@@ -141,7 +146,7 @@ function eightBytesAStep(local: NewLocal, at: Local<"i32">, end: Local<"i32">, o
   ];
 }
 
-function defineClosedEnums(runtime: Runtime): void {
+function defineClosedEnums(runtime: RuntimeFunctions): void {
   runtime.isDeclared.define(({ value, numbers, count }, local) => {
     const [half, middle] = [local("i32"), local("i32")];
     return [

@@ -6,7 +6,7 @@ import type { NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { Fault, global } from "../layout.ts";
 import { readShortLength, readVarint64, skipVarint, type VarintSource, varintTemporaries } from "../varint.ts";
-import { fail, type Runtime } from "./interface.ts";
+import { fail, type Runtime, type RuntimeFunctions } from "./interface.ts";
 
 const MAX_TAG_BYTES = 5;
 const MAX_LENGTH = 2 ** 31 - 1;
@@ -35,7 +35,7 @@ export function varintSize(value: I32): I32 {
   return i32.divU(i32.sub(38, i32.clz(i32.or(value, 1))), 7);
 }
 
-export function defineSkipping(runtime: Runtime): void {
+export function defineSkipping(runtime: RuntimeFunctions): void {
   const at = (local: NewLocal, address: Local<"i32">, next: Local<"i32">, onTooLong: Statement): VarintSource => ({
     ...varintTemporaries(local),
     ...{ address, offset: 0, next, onTooLong },

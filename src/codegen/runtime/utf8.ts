@@ -4,10 +4,10 @@ import { i32 } from "../../wasm/numeric.ts";
 import { i8x16, i16x8, v128 } from "../../wasm/simd.ts";
 import { minU } from "../bytes.ts";
 import { prefixMask, vector } from "../tables.ts";
-import type { Runtime } from "./interface.ts";
+import type { RuntimeFunctions } from "./interface.ts";
 
 /** Checks 16 bytes a step, with no branch on the text. The tables say which pairs of bytes are forbidden. */
-export function defineUtf8(runtime: Runtime): void {
+export function defineUtf8(runtime: RuntimeFunctions): void {
   runtime.isUtf8.define(({ start, end }, local) => {
     const [bytes, previous, first, errors] = Array.from({ length: 4 }, (): Local<"v128"> => local("v128"));
     const left = local("i32");

@@ -1,0 +1,45 @@
+import type { LookupNode, LookupTarget } from "../plan/plan.ts";
+import type { Image, Node } from "./image.ts";
+import type { Shapes } from "./shapes.ts";
+
+/** Byte offsets in a slot of the table. An empty slot has `key` 0. */
+export const KEY_SLOT = { key: 0, length: 4, target: 8, variant: 12 } as const;
+export const KEY_SLOT_BYTES = 16;
+
+/** The keys that a lookup wants, as an open-addressing hash table in the image. */
+export interface KeyTable {
+  readonly address: number;
+  readonly mask: number;
+  /** One target for each way of reading. Targets that are read alike share code, so 200 keys cost no more than 2. */
+  readonly variants: readonly LookupTarget[];
+}
+
+export function nodesOf({ readers }: LookupTarget): Node[] {
+  return readers.filter((reader) => reader.kind !== "check");
+}
+
+/** The table is at most an eighth full, so that the first probe nearly always decides. */
+export function buildKeyTable(
+  lookup: LookupNode,
+  image: Image,
+  shapes: Shapes,
+  hash: (key: Uint8Array) => number,
+): KeyTable {
+  const mask = 2 ** Math.ceil(Math.log2(lookup.targets.length * 8)) - 1;
+  const slots = new Int32Array(((mask + 1) * KEY_SLOT_BYTES) / 4);
+  const word = (index: number, name: keyof typeof KEY_SLOT): number => (index * KEY_SLOT_BYTES + KEY_SLOT[name]) / 4;
+  const variants: LookupTarget[] = [];
+  const variantOfShape = new Map<string, number>();
+  for (const target of lookup.targets) {
+    const shape = shapes.ofSlot(target);
+    const variant = variantOfShape.get(shape) ?? variants.push(target) - 1;
+    variantOfShape.set(shape, variant);
+    let index = hash(target.key) & mask;
+    while (slots[word(index, "key")] !== 0) index = (index + 1) & mask;
+    slots[word(index, "key")] = image.data(target.key);
+    slots[word(index, "length")] = target.key.length;
+    slots[word(index, "target")] = image.address(nodesOf(target)[0]) - image.address(lookup);
+    slots[word(index, "variant")] = variant;
+  }
+  return { address: image.data(slots), mask, variants };
+}

@@ -1,0 +1,91 @@
+/** The routines that read or check a whole message. */
+import { MAX_DEPTH } from "../limits.ts";
+import type { FieldPlan, MessagePlan, Reader, StructNode } from "../plan/plan.ts";
+import type { I32, Statement } from "../wasm/code.ts";
+import { ret, when } from "../wasm/control.ts";
+import { i32 } from "../wasm/numeric.ts";
+import { FieldLoop } from "./field-loop.ts";
+import { handleField, isDeclared, readNumber } from "./fields.ts";
+import { callOrFail, type Frame, newFrame, recordOf } from "./frame.ts";
+import { Fault, NodeRecord } from "./layout.ts";
+import type { Routine } from "./program.ts";
+import { fail } from "./runtime/interface.ts";
+
+/** A message with up to this many fields, those of its sub-messages included, is read in place without a call. */
+const INLINE_FIELDS = Number(globalThis.process?.env.INL ?? 12);
+/** A message with more fields than this calls even its small sub-messages: most never occur. */
+const MAX_HOST_FIELDS = 32;
+
+/** Reads the fields of a message from `start` to `end` into `row`, in place or by a call. */
+export function readMessage(frame: Frame, node: StructNode, start: I32, end: I32, row: I32): Statement {
+  const { message } = node;
+  const { plan, shapes, image } = frame.unit.program;
+  const record = recordOf(frame, node);
+  if (node === plan.root.item || (frame.inlines && inlineSize(message, INLINE_FIELDS) <= INLINE_FIELDS)) {
+    const own = { pos: frame.local("i32"), end: frame.local("i32"), row: frame.local("i32") };
+    const inner = { ...frame, row: own.row, depth: record.get("depth"), inlines: hosts(message) };
+    return [
+      own.row.set(row),
+      own.pos.set(start),
+      own.end.set(end),
+      readFields(new FieldLoop(inner, own.pos, own.end), message),
+    ];
+  }
+  const routine: Routine = {
+    name: `read.${message.typeName}.${shapes.ofMessage(message)}`,
+    body: (unit, { pos, end, row, base }, local) => {
+      const place = { base, origin: image.address(node), row, depth: new NodeRecord(base).get("depth") };
+      const inner = { ...newFrame(unit, local, place), inlines: hosts(message) };
+      return [readFields(new FieldLoop(inner, pos, end), message), ret(1)];
+    },
+  };
+  return callOrFail(frame, routine, { pos: start, end, row, base: record.address });
+}
+
+export function checkRoutine(message: MessagePlan): Routine {
+  return checker(`check.${message.typeName}`, (loop) => [
+    when(i32.gtS(loop.frame.depth, MAX_DEPTH), fail(Fault.DEPTH, loop.pos)),
+    readFields(loop, message),
+    ret(1),
+  ]);
+}
+
+/** Returns 2 for a map entry whose value its closed enum does not declare. */
+export function entryRoutine({ unit }: Frame, value: FieldPlan): Routine {
+  const numbers = value.closedEnum ?? [];
+  return checker(`entry.${unit.program.declaredNumbers(numbers)}`, (loop) => {
+    const { frame } = loop;
+    const verdict = frame.local("i32");
+    const judge = when(i32.eqz(isDeclared(frame, numbers, frame.temporaries.value32)), verdict.set(2));
+    const open = [{ ...value, closedEnum: null }];
+    return [verdict.set(1), loop.over(open, (handler) => [readNumber(loop, handler), judge], false), ret(verdict)];
+  });
+}
+
+/** A routine with no nodes to write to. It takes its depth in place of a row. */
+function checker(name: string, body: (loop: FieldLoop) => Statement): Routine {
+  return {
+    name,
+    body: (unit, { pos, end, row: depth }, local) =>
+      body(new FieldLoop(newFrame(unit, local, { base: 0, origin: 0, row: 0, depth }), pos, end)),
+  };
+}
+
+function readFields(loop: FieldLoop, { fields }: MessagePlan): Statement {
+  return loop.over(fields, (handler) => handleField(loop, handler), true);
+}
+
+function hosts({ fields }: MessagePlan): boolean {
+  return fields.length <= MAX_HOST_FIELDS;
+}
+
+/** The fields of a message and of those read inside it. Counting stops soon after `limit`. */
+function inlineSize({ fields }: MessagePlan, limit: number): number {
+  const sizeOf = (reader: Reader, left: number): number => {
+    const node = reader.kind === "list" ? reader.item : reader;
+    return node.kind === "struct" && left >= 0 ? inlineSize(node.message, left) : 0;
+  };
+  let size = fields.length;
+  for (const { readers } of fields) for (const reader of readers) size += sizeOf(reader, limit - size);
+  return size;
+}

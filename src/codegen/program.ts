@@ -1,0 +1,73 @@
+import type { FieldPlan, LookupNode, Plan } from "../plan/plan.ts";
+import type { Statement } from "../wasm/code.ts";
+import type { Locals, NewLocal } from "../wasm/module.ts";
+import type { ROUTINE_PARAMS, Unit } from "./frame.ts";
+import { Image } from "./image.ts";
+import { buildKeyTable, type KeyTable } from "./key-table.ts";
+import { Shapes } from "./shapes.ts";
+
+/** A function that reads or checks one message, and returns 0 after a fault. */
+export interface Routine {
+  /** Routines of the same name are the same. */
+  readonly name: string;
+  body(unit: Unit, params: Locals<typeof ROUTINE_PARAMS>, local: NewLocal): Statement;
+}
+
+/** Above this many fields, writing all the code costs more than most jobs would spend on decoding. */
+const MAX_EAGER_FIELDS = 400;
+
+/** What all modules of one plan share. Its image is complete before any code is written. */
+export class Program {
+  readonly plan: Plan;
+  readonly image: Image;
+  readonly shapes = new Shapes();
+  /** Whether each routine is compiled only when the data first calls for it. */
+  readonly isLazy: boolean;
+  /** The routines that modules call through the table, by slot, and how many there can be. */
+  readonly linked: Routine[] = [];
+  readonly maxLinked: number;
+  readonly #slots = new Map<string, number>();
+  readonly #enums = new Map<readonly number[], number>();
+  readonly #keyTables = new Map<string, KeyTable>();
+
+  /** `hash` must be the runtime's. */
+  constructor(plan: Plan, hash: (key: Uint8Array) => number) {
+    this.plan = plan;
+    this.image = new Image(plan);
+    this.shapes.ofReader(plan.root);
+    const messages = [
+      ...this.shapes.messages,
+      ...plan.checks.values(),
+      ...this.image.lookups.map(({ element }) => element),
+    ];
+    const fields = messages.flatMap((message) => message.fields);
+    for (const field of fields) this.#addEnums(field);
+    for (const lookup of this.image.lookups) {
+      const shape = this.shapes.ofReader(lookup);
+      if (!this.#keyTables.has(shape)) this.#keyTables.set(shape, buildKeyTable(lookup, this.image, this.shapes, hash));
+    }
+    this.isLazy = fields.length > MAX_EAGER_FIELDS;
+    this.maxLinked = this.isLazy ? messages.length + this.#enums.size : 0;
+  }
+
+  /** The address of a closed enum's sorted numbers. */
+  declaredNumbers(numbers: readonly number[]): number {
+    return this.#enums.get(numbers) as number;
+  }
+
+  keyTable(lookup: LookupNode): KeyTable {
+    return this.#keyTables.get(this.shapes.ofReader(lookup)) as KeyTable;
+  }
+
+  slotOf(routine: Routine): number {
+    const slot = this.#slots.get(routine.name) ?? this.linked.push(routine) - 1;
+    this.#slots.set(routine.name, slot);
+    return slot;
+  }
+
+  #addEnums({ closedEnum, closedValue }: FieldPlan): void {
+    if (closedValue) this.#addEnums(closedValue);
+    if (closedEnum && !this.#enums.has(closedEnum))
+      this.#enums.set(closedEnum, this.image.data(Int32Array.from(closedEnum)));
+  }
+}

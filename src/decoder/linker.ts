@@ -1,0 +1,52 @@
+import { generateLinked, generateMain, type MainExports } from "../codegen/generate.ts";
+import type { Program } from "../codegen/program.ts";
+import { WirecolError } from "../errors.ts";
+import { encodeModule } from "../wasm/encode.ts";
+import type { ModuleBuilder } from "../wasm/module.ts";
+import type { Scratch } from "./scratch.ts";
+
+/** Compiles a program's modules, once each, and instantiates them for whichever scratch memory is in use. */
+export class Linker {
+  readonly #program: Program;
+  readonly #main: WebAssembly.Module;
+  readonly #linked: WebAssembly.Module[] = [];
+  readonly #instances = new WeakMap<Scratch, MainExports>();
+
+  constructor(program: Program) {
+    this.#program = program;
+    this.#main = compileModule(generateMain(program, program.isLazy));
+  }
+
+  exports(scratch: Scratch): MainExports {
+    let exports = this.#instances.get(scratch);
+    if (!exports) {
+      exports = this.#instantiate(scratch);
+      this.#instances.set(scratch, exports);
+    }
+    return exports;
+  }
+
+  #instantiate({ runtime, memory }: Scratch): MainExports {
+    const program = this.#program;
+    const table = new WebAssembly.Table({ element: "anyfunc", initial: program.maxLinked });
+    // Runs in the middle of a record, so it must not touch the memory.
+    const link = (slot: number): void => {
+      const routine = program.linked[slot];
+      this.#linked[slot] ??= compileModule(generateLinked(program, routine));
+      table.set(slot, new WebAssembly.Instance(this.#linked[slot], imports).exports[routine.name]);
+    };
+    const imports: WebAssembly.Imports = { env: { ...runtime, memory, table, link } };
+    const main = new WebAssembly.Instance(this.#main, imports).exports as MainExports;
+    for (let slot = 0; slot < table.length; slot++) table.set(slot, main.unlinked);
+    return main;
+  }
+}
+
+function compileModule(module: ModuleBuilder): WebAssembly.Module {
+  const bytes = encodeModule(module);
+  try {
+    return new WebAssembly.Module(bytes);
+  } catch (cause) {
+    throw new WirecolError("limit", `WebAssembly refused the decoder: ${(cause as Error).message}`, {}, { cause });
+  }
+}
