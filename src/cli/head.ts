@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { addInputFlags, examples, type InputFlags, wholeNumber } from "./flags.ts";
 
-export type HeadFlags = InputFlags & { readonly lines: number; readonly expanded?: boolean };
+export type HeadFlags = InputFlags & { readonly message?: string; readonly lines: number; readonly expanded?: boolean };
 
 export function declareHead(program: Command): void {
   const command = program

@@ -1,15 +1,19 @@
 import { once } from "node:events";
-import stringWidth from "string-width";
+import { createRequire } from "node:module";
 import { escapeLines, paint, type Style, terminalWidth } from "./terminal.ts";
 
 const ELLIPSIS = "…";
 /** ASCII and our own drawing characters, each of which takes one cell. */
-const NARROW = /^[ -~·–…↻─-▏]*$/;
+const NARROW = /^[ -~·–…↻✗─-▏]*$/;
+// Both load Unicode tables, which most output never needs.
+let stringWidth: typeof import("string-width").default | undefined;
 let graphemes: Intl.Segmenter | undefined;
 
 /** How many cells of a terminal some unstyled text takes. */
 export function widthOf(text: string): number {
-  return NARROW.test(text) ? text.length : stringWidth(text);
+  if (NARROW.test(text)) return text.length;
+  stringWidth ??= (createRequire(import.meta.url)("string-width") as typeof import("string-width")).default;
+  return stringWidth(text);
 }
 
 export function widest(texts: readonly string[]): number {

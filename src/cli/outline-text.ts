@@ -61,12 +61,14 @@ export class OutlineText {
 function fieldParts({ number, name, unknown, type, length, count, value, time }: OutlineField): Part[] {
   const isText = value?.startsWith('"');
   const size = length !== undefined && count === undefined && !isText ? formatBytes(length) : "";
+  // Beside a name, the value says enough.
+  const typeText = name && (value !== undefined || type === "message") ? "" : type;
   return [
     [String(number), unknown ? "yellow" : "cyan"],
     unknown ? ["(unknown)", "yellow"] : [name ?? "", "bold"],
-    [count === undefined ? type : `${type}[${formatCount(count)}]`, "dim"],
+    [count === undefined ? typeText : `${type}[${formatCount(count)}]`, "dim"],
     [size, "dim"],
     [value ?? "", isText ? "green" : undefined],
-    [time ? `(${time})` : "", "dim"],
+    [time ? `~${time}` : "", "dim"],
   ];
 }

@@ -16,7 +16,7 @@ import type { Schema } from "../schema/schema.ts";
 import { ProgressLine } from "./progress.ts";
 import type { SurveyFlags } from "./survey-flags.ts";
 
-interface RecordType {
+export interface RecordType {
   readonly schema: Schema;
   readonly message: DescMessage;
 }
@@ -97,13 +97,13 @@ export class Survey {
   }
 
   /** The records at the start of the input. */
-  async sample(): Promise<WireRecord[]> {
+  async sample(atLeast: number = 1): Promise<WireRecord[]> {
     const records: WireRecord[] = [];
     let bytes = 0;
     await this.pass((record) => {
       records.push(record);
       bytes += record.end - record.start + 1;
-      return bytes < SAMPLE_BYTES / 4;
+      return bytes < SAMPLE_BYTES / 16 || records.length < atLeast;
     });
     return records;
   }

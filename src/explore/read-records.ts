@@ -37,33 +37,34 @@ export interface ReadRecordsOptions {
 /** Takes a record, which it may keep. Returning false ends the reading. */
 export type Visitor = (record: WireRecord) => unknown;
 
+type Hints = Pick<ReadRecordsOptions, "framing" | "confluent" | "type">;
+
 /** Finds how an input is framed, if that is not given, without reading past its start. */
-export async function findLayout(bytes: ByteStream, options: Omit<ReadRecordsOptions, "damage">): Promise<Layout> {
+export async function findLayout(bytes: ByteStream, hints: Hints): Promise<Layout> {
   const { file, compression } = bytes;
-  let length = SAMPLE_BYTES;
-  let sample = await bytes.peek(length, length);
-  let wrapping = wrappingOf(sample, options);
-  const isNamed = (options.framing ?? "auto") !== "auto";
-  while (!isNamed && wrapping?.unproven && !sample.complete && length < MAX_SAMPLE_BYTES) {
-    length *= 4;
-    sample = await bytes.peek(length, length);
-    wrapping = wrappingOf(sample, options);
-  }
-  if (!wrapping) {
+  for (let length = hints.type ? SAMPLE_BYTES / 64 : SAMPLE_BYTES; ; length *= 8) {
+    const sample = await bytes.peek(length, length);
+    const wrapping = wrappingOf(sample, hints);
+    if (wrapping?.unproven && !sample.complete && length < MAX_SAMPLE_BYTES) continue;
+    if (wrapping) {
+      return { file, compression, framing: wrapping.framing, confluent: wrapping.confluent, records: 0, bytes: 0 };
+    }
     const reason = `No framing makes Protocol Buffers of it. It starts with ${hexText(sample.data.subarray(0, 12), " ")}.`;
     throw new WirecolError("data", `${reason} Name a --framing to see where that one fails.`, { file, offset: 0 });
   }
-  return { file, compression, framing: wrapping.framing, confluent: wrapping.confluent, records: 0, bytes: 0 };
 }
 
-function wrappingOf(sample: Sample, options: Omit<ReadRecordsOptions, "damage">): Wrapping | null {
-  const { confluent, type } = options;
-  const named = options.framing === "auto" ? undefined : options.framing;
+function wrappingOf(sample: Sample, { framing: named = "auto", confluent = false, type }: Hints): Wrapping | null {
+  if (named === "text") return { framing: named, confluent: false };
+  if (named !== "auto")
+    return { framing: named, confluent: !!guessFraming(sample, { framing: named, confluent })?.confluent };
+  if (!type) return guessFraming(sample, { confluent });
   // With a type to go by, take what `convert` would. If that fits badly, the type may be the wrong one.
-  const choice = type && !named ? chooseFraming(sample, { layout: type, confluent: confluent ?? false }) : undefined;
-  const framing = named ?? (choice?.clean ? choice.framings[0] : undefined);
-  const guessed = framing === "text" ? { framing, confluent: false } : guessFraming(sample, { framing, confluent });
-  return guessed ?? (choice?.framings[0] ? { framing: choice.framings[0], confluent: confluent ?? false } : null);
+  const { framings, clean, settled } = chooseFraming(sample, { layout: type, confluent });
+  const chosen = framings.length > 0 ? { framing: framings[0], confluent, unproven: !settled } : null;
+  if (clean) return chosen;
+  if (!sample.complete && sample.data.length < SAMPLE_BYTES) return { framing: "message", confluent, unproven: true };
+  return guessFraming(sample, { confluent }) ?? chosen;
 }
 
 /**
