@@ -48,7 +48,7 @@ export async function openShare(
   await opened.close();
   const file = reader instanceof PipeReader ? await spool(input, reader, settings.signal) : input;
   const known = { ...options, framing: opened.framing };
-  const context = await readContext(new FileReader(file), decoder, known).catch((error) => {
+  const context = await readContext(new FileReader(file), decoder, options).catch((error) => {
     throw opened.explain(error);
   });
   const again = new FileReader(file);
