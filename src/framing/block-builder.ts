@@ -29,9 +29,10 @@ export class BlockBuilder {
   readonly rangeStart: number;
   readonly rangeEnd: number;
   #firstRecord: number;
-  #starts = new Int32Array(64);
-  #ends = new Int32Array(64);
-  #frames = new Float64Array(64);
+  // Engines make typed arrays of up to 64 bytes cheaply, and choosing a framing makes many builders.
+  #starts = new Int32Array(8);
+  #ends = new Int32Array(8);
+  #frames = new Float64Array(8);
   #damage: Damage[] = [];
   readonly #options: BlockOptions;
 

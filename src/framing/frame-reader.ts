@@ -76,7 +76,8 @@ export class FrameReader {
   isSound(data: Uint8Array, available: number, maxFields?: number): boolean {
     if (!this.#holdsMessage(data)) {
       if (this.kind !== "grpc") return this.role !== "unknown";
-      return this.start + 4 > available || signatureAt(data, this.start, this.end) !== null;
+      if (this.start === this.end || available < Math.min(this.end, this.start + 4)) return true;
+      return signatureAt(data, this.start, this.end) !== null;
     }
     const start = this.#messageStart(data, available);
     if (start < 0) return start === INCOMPLETE && this.end > available;

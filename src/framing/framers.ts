@@ -1,6 +1,7 @@
 import { MAX_RECORD_BYTES } from "../limits.ts";
 import { type BlockBuilder, DONE, type Framer, readsElements } from "./block-builder.ts";
 import { LengthFramer } from "./length-framer.ts";
+import { isLines } from "./line-codecs.ts";
 import { LineFramer } from "./line-framer.ts";
 import type { BlockOptions, Framing } from "./types.ts";
 import type { Window } from "./window.ts";
@@ -9,7 +10,7 @@ import type { Window } from "./window.ts";
 export function createFramer(framing: Framing, options: BlockOptions, size?: number): Framer {
   if (readsElements(framing, options)) return new LengthFramer("elements", options);
   if (framing === "message" || framing === "text") return new WholeFramer(size);
-  return framing === "base64" || framing === "hex" ? new LineFramer(options) : new LengthFramer(framing, options);
+  return isLines(framing) ? new LineFramer(options) : new LengthFramer(framing, options);
 }
 
 /** Frames the whole input as one record. */

@@ -9,6 +9,8 @@ import type { Window } from "./window.ts";
 
 /** A top-level field that is not needed is dropped as it arrives if it is longer than this. */
 const MAX_HELD_FIELD_BYTES = 2 ** 20;
+/** Lengths are vouched for this far at a time, so that the frames are still in cache when they are added. */
+const STRIDE_BYTES = 2 ** 14;
 /** From a step of `scan`: the window has moved or the state has changed, so look again. */
 const AGAIN = -1;
 
@@ -69,9 +71,11 @@ export class LengthFramer implements Framer {
     const frames = this.#frames;
     const tagged = frames.kind === "elements";
     const stop = Math.max(0, Math.min(end, block.rangeEnd - offset)) | 0;
-    const trusted = Math.max(0, Math.min(end, this.#trustedUntil - offset)) | 0;
+    const resync = new Resync(frames, window);
+    let trusted = Math.max(0, Math.min(end, this.#trustedUntil - offset)) | 0;
     let { at } = window;
     while (at < stop) {
+      if (at >= trusted) trusted = resync.inStepUntil(at, Math.min(stop, at + STRIDE_BYTES));
       const next = frames.read(data, at, end);
       if (next < 0 || next > end) break;
       if (at >= trusted && !frames.isSound(data, Math.min(end, at + MAX_LOOKAHEAD_BYTES))) break;

@@ -1,7 +1,12 @@
 /** One line of base64 or hex to bytes. The library routines take strings, and pass over bad characters in silence. */
 import { HASH, spaceAt } from "./line-framer.ts";
+import type { Framing } from "./types.ts";
 
 export type LineFraming = "base64" | "hex";
+
+export function isLines(framing: Framing): framing is LineFraming {
+  return framing === "base64" || framing === "hex";
+}
 
 const INVALID = -1;
 const PAD = 0x3d;

@@ -23,6 +23,8 @@ const MAX_OWN_FIELDS = 1024;
 export class Resync {
   /** Where `search` stopped when it returned MORE. */
   searched = 0;
+  /** Whether `inStepUntil` stopped for want of bytes. */
+  #starved = false;
   readonly #frames: FrameReader;
   readonly #window: Window;
   readonly #field = new FieldHeader();
@@ -30,6 +32,36 @@ export class Resync {
   constructor(frames: FrameReader, window: Window) {
     this.#frames = frames;
     this.#window = window;
+  }
+
+  /**
+   * A length is believed, with no look inside the record, when the next two frames start with the same tag as its own.
+   * Returns the first frame from `from` on of which that cannot be said, or one at or past `limit`.
+   */
+  inStepUntil(from: number, limit: number): number {
+    const { data, end, ended } = this.#window;
+    const frames = this.#frames;
+    const tagged = frames.kind === "elements";
+    let tag = -1;
+    let proven = from;
+    let previous = from;
+    let at = from;
+    this.#starved = false;
+    while (proven < limit && at - proven < MAX_LOOKAHEAD_BYTES) {
+      const next = frames.read(data, at, end);
+      if (next === MALFORMED || (next >= 0 && (frames.start === frames.end || frames.role !== "element"))) break;
+      if (next === INCOMPLETE || frames.start >= end) {
+        this.#starved = !ended;
+        break;
+      }
+      const own = data[tagged ? at : frames.start];
+      if (own !== tag && at > from) break;
+      tag = own;
+      proven = previous;
+      previous = at;
+      at = next;
+    }
+    return proven;
   }
 
   /**
@@ -54,6 +86,8 @@ export class Resync {
       landing = following;
     }
     if (confirmed && landing === next) return { trusted: true, until: next };
+    if (this.inStepUntil(at, at + 1) > at) return { trusted: true, until: next };
+    if (this.#starved) return MORE;
     const limit = Math.min(landing, horizon);
     let found = this.afterOwnFields(at, broken ? Infinity : limit);
     if (found === NOT_FOUND) found = this.search(at + 1, limit, confirmed);

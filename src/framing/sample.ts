@@ -1,6 +1,6 @@
 import { BlockBuilder } from "./block-builder.ts";
 import { createFramer } from "./framers.ts";
-import { LineDecoder } from "./line-codecs.ts";
+import { isLines, LineDecoder } from "./line-codecs.ts";
 import type { BlockOptions, FramedSample, Framing, Sample } from "./types.ts";
 import { unwrap } from "./unwrap.ts";
 import { Window } from "./window.ts";
@@ -25,7 +25,7 @@ export function frameSample(
     damage.length === 0 ? positions : positions.filter((_, index) => index < stop && !damaged.has(index));
   const { records } = block;
   let partial = complete || stop < Infinity ? null : framer.partial(window);
-  if (partial && (framing === "base64" || framing === "hex")) {
+  if (partial && isLines(framing)) {
     const decoder = new LineDecoder(framing, partial.length);
     const { length } = partial;
     if (decoder.decode(partial, 0, length, true)) partial = decoder.output.subarray(0, decoder.length);

@@ -1,6 +1,6 @@
 import { copyOf } from "./bytes.ts";
 import { MAX_DAMAGE_BYTES } from "./limits.ts";
-import { LineDecoder, type LineFraming } from "./line-codecs.ts";
+import { isLines, LineDecoder, type LineFraming } from "./line-codecs.ts";
 import { countLines } from "./line-framer.ts";
 import { corruptPayloads, TFRECORD_HEADER_BYTES, TFRECORD_TRAILER_BYTES } from "./tfrecord.ts";
 import type { Block, Damage } from "./types.ts";
@@ -12,7 +12,7 @@ import type { Block, Damage } from "./types.ts";
 export function unwrap(block: Block): Block {
   const { framing } = block;
   if (framing === "tfrecord") return checkPayloads(block);
-  return framing === "base64" || framing === "hex" ? decodeLines(block, framing) : block;
+  return isLines(framing) ? decodeLines(block, framing) : block;
 }
 
 /** Gives the line of each record of a block that is not unwrapped. It is quickest in rising order. */

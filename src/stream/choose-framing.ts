@@ -1,6 +1,7 @@
 /** Which framing makes records of a given type out of the start of an input. */
 import { signatureAt } from "../framing/archive.ts";
 import { GRPC_HEADER_BYTES } from "../framing/frame-reader.ts";
+import { isLines } from "../framing/line-codecs.ts";
 import { frameSample } from "../framing/sample.ts";
 import { isTfRecordHeader, TFRECORD_HEADER_BYTES } from "../framing/tfrecord.ts";
 import { FRAMINGS, type FramedSample, type Framing, type Sample } from "../framing/types.ts";
@@ -41,7 +42,9 @@ export function chooseFraming(sample: Sample, subject: Subject): Choice {
   const { data, complete } = sample;
   if (data.length >= TFRECORD_HEADER_BYTES && isTfRecordHeader(data, 0)) return sure("tfrecord");
   if (data.length === 0) return { ...sure("delimited"), settled: complete };
-  const candidates = BY_RECORDS.map((framing) => tryFraming(sample, framing, subject));
+  const binary = data.subarray(0, 64).filter((byte) => byte < 9).length > 1;
+  const framings = binary ? BY_RECORDS.filter((framing) => !isLines(framing)) : BY_RECORDS;
+  const candidates = framings.map((framing) => tryFraming(sample, framing, subject));
   const clean = candidates.filter(isClean);
   if (startsAsTextFormat(data) && !clean.some(({ fit }) => fit.known > 0 && fit.unknown === 0)) return sure("text");
   if (clean.length > 0) return chooseClean(clean, sample);
@@ -112,8 +115,7 @@ function likeliest({ data, complete }: Sample, candidates: Candidate[], subject:
   const recovered = (framing: Framing): number =>
     tryFraming({ data, complete: true }, framing, subject, "skip").fit.likeness;
   const scores = candidates.map(({ framing, framed, fit }) => {
-    if (framing === "base64" || framing === "hex")
-      return { framing: framing as Framing, score: recovered(framing), telling: false };
+    if (isLines(framing)) return { framing: framing as Framing, score: recovered(framing), telling: false };
     const cutOff = complete ? CUT_OFF_WEIGHT * tryFraming({ data, complete: false }, framing, subject).fit.likeness : 0;
     const framedToEnd = complete && framed.damage.length === 0 && fit.known > 0;
     const telling = framedToEnd || (fit.variety > 1 && fit.known + fit.knownBeforeFault >= TELLING_KNOWN_BYTES);
