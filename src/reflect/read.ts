@@ -67,9 +67,11 @@ class Reader {
 
   #readRun(message: MessageValue, field: FieldLayout, start: number, end: number): void {
     const cursor = this.#cursor;
-    let whole = (end - start) % (field.wireType === WireType.FIXED32 ? 4 : 8) === 0;
+    let whole = true;
     let kept = start;
-    if (field.wireType === WireType.VARINT) {
+    if (field.wireType !== WireType.VARINT) {
+      whole = (end - start) % (field.wireType === WireType.FIXED32 ? 4 : 8) === 0;
+    } else if (field.enum?.open === false || !isPlainRun(cursor.bytes, start, end)) {
       cursor.reset(cursor.bytes, start, end);
       while (cursor.parseValue(WireType.VARINT) === Status.OK) {
         if (!isUndeclared(field, cursor)) continue;
@@ -110,6 +112,20 @@ class Reader {
     const path = field ? [...this.#path, field.name] : this.#path;
     return new WirecolError("data", reason, { offset, path: path.join(".") });
   }
+}
+
+/** Whether a run holds only whole, unpadded varints of up to four bytes, which every integer type keeps as they are. */
+export function isPlainRun(bytes: Uint8Array, start: number, end: number): boolean {
+  // One bit for each byte, set where it goes on. There is no branch, since sizes are hard to predict.
+  let continued = 0;
+  let faults = 0;
+  for (let at = start; at < end; at++) {
+    const byte = bytes[at];
+    faults |= continued & ((byte - 1) >>> 31);
+    continued = ((continued << 1) | (byte >> 7)) & 15;
+    faults |= (continued + 1) >> 4;
+  }
+  return (faults | (continued & 1)) === 0;
 }
 
 function isUndeclared(field: FieldLayout, value: FieldCursor): boolean {

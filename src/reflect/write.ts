@@ -3,6 +3,7 @@ import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
 import type { WireWriter } from "../wire/writer.ts";
 import { type FieldLayout, isPackable } from "./layout.ts";
 import type { MessageValue, Slot } from "./message.ts";
+import { isPlainRun } from "./read.ts";
 
 /** Fields in the order of their numbers, unknown ones last, varints at their shortest. Spans index `bytes`. */
 export function writeMessage(out: WireWriter, message: MessageValue, bytes: Uint8Array): void {
@@ -12,18 +13,39 @@ export function writeMessage(out: WireWriter, message: MessageValue, bytes: Uint
 function writeFields(out: WireWriter, message: MessageValue, source: FieldCursor): void {
   const { layout, slots, unknown } = message;
   if (layout.isMapEntry) {
-    // An entry always spells out its key and its value.
+    // An entry always spells out its key and its value, and nothing else.
     for (const field of layout.fields) {
       const slot = message.get(field);
       if (slot) writeSlot(out, slot, source);
       else writeZero(out, field);
     }
-  } else {
-    for (const slot of slots) if (!slot.field.implicit || !isZero(slot, source)) writeSlot(out, slot, source);
+    return;
   }
+  for (const slot of slots) if (!slot.field.implicit || !isZero(slot, source)) writeSlot(out, slot, source);
   for (let index = 0; unknown && index < unknown.length; index += 3) {
-    if (unknown[index] !== 0) out.tag(unknown[index], WireType.VARINT);
-    out.raw(source.bytes, unknown[index + 1], unknown[index + 2]);
+    source.reset(source.bytes, unknown[index + 1], unknown[index + 2]);
+    if (unknown[index] === 0) {
+      writeUnknown(out, source);
+    } else {
+      source.parseValue(WireType.VARINT);
+      out.tag(unknown[index], WireType.VARINT).varint(source.int32, source.int32 >> 31);
+    }
+  }
+}
+
+function writeUnknown(out: WireWriter, fields: FieldCursor): void {
+  while (fields.parseField() === Status.OK) {
+    const { id, wireType, bytes, start, length } = fields;
+    out.tag(id, wireType);
+    if (wireType === WireType.VARINT) {
+      out.varint(fields.integer32, fields.high32);
+    } else if (wireType === WireType.START_GROUP) {
+      writeUnknown(out, fields.nested());
+      out.tag(id, WireType.END_GROUP);
+    } else {
+      if (wireType === WireType.DELIMITED) out.varint(length);
+      out.raw(bytes, start, start + length);
+    }
   }
 }
 
@@ -44,7 +66,7 @@ function writeSlot(out: WireWriter, { field, spans, messages }: Slot, source: Fi
     const start = spans[index];
     const end = spans[index + 1];
     if (!isPackable(wireType)) out.delimited(number, source.bytes, start, end);
-    else if (packed && wireType !== WireType.VARINT) out.raw(source.bytes, start, end);
+    else if (packed && isVerbatim(field, source.bytes, start, end)) out.raw(source.bytes, start, end);
     else {
       source.reset(source.bytes, start, end);
       while (source.parseValue(wireType) === Status.OK) {
@@ -53,6 +75,10 @@ function writeSlot(out: WireWriter, { field, spans, messages }: Slot, source: Fi
     }
   }
   if (packed) out.close(run);
+}
+
+function isVerbatim({ wireType, type }: FieldLayout, bytes: Uint8Array, start: number, end: number): boolean {
+  return wireType !== WireType.VARINT || (type !== "bool" && isPlainRun(bytes, start, end));
 }
 
 function writeNumber(out: WireWriter, field: FieldLayout, value: FieldCursor): void {

@@ -99,6 +99,9 @@ describe("sanitize", () => {
     ["merges messages", "5a 02 10 01 5a 02 08 02", "5a 04 08 02 10 01"],
     ["keeps a oneof's last member", "78 01 70 02", "70 02"],
     ["packs, and sets undeclared numbers aside", "50 03 52 03 07 03 03", "52 03 03 03 03 50 07"],
+    ["shortens within a packed run", "52 03 83 00 03", "52 02 03 03"],
+    ["shortens unknown fields", "0b 88 00 81 00 12 80 00 0c", "0b 08 01 12 00 0c"],
+    ["completes a map entry", "6a 02 18 01", "6a 04 0a 00 10 00"],
     ["takes a wrong wire type for unknown", "0a 01 61 10 01", "10 01 0a 01 61"],
     ["drops a zero without presence", "20 05 20 00", ""],
   ])("%s", (_, input, output) => expect(run(hex(input))).toEqual(hex(output)));
