@@ -13,7 +13,7 @@ export function startOf({ data, complete }: Sample, length: number): Sample {
   return { data: data.subarray(0, length), complete: complete && data.length <= length };
 }
 
-/** Sentences to append to an error; empty if the start of the input reads well as it is. */
+/** Sentences to append to an error; empty if nothing reads the start of the input better. */
 export function hintsFor(whole: Sample, framing: Framing | null, subject: Subject): string {
   const sample = startOf(whole, HINT_SAMPLE_BYTES);
   const [first, second] = sample.data;
@@ -23,19 +23,16 @@ export function hintsFor(whole: Sample, framing: Framing | null, subject: Subjec
   if (choice.clean && framing && !choice.framings.includes(framing)) {
     return ` The input fits ${choice.framings.map((other) => `--framing ${other}`).join(" or ")}.`;
   }
-  if (choice.clean || framing === "text") return "";
+  if (framing === "text") return "";
+  const framings = [...new Set([framing ?? [], choice.framings, "message" as const].flat())];
+  if (choice.clean) return likelierTypes(sample, framings, subject, framing);
   const toggled = chooseFraming(sample, { ...subject, confluent: !subject.confluent });
   if (toggled.clean && toggled.framings[0] !== "tfrecord") {
     return ` The input fits --framing ${toggled.framings[0]} ${subject.confluent ? "without" : "with"} --confluent.`;
   }
   if (isWrappedBase64(sample.data))
     return ' If this is one message in base64, wrapped over lines, pipe it through "base64 -d".';
-  return likelierTypes(
-    sample,
-    [...new Set([framing ?? [], choice.framings, "message" as const].flat())],
-    subject,
-    framing,
-  );
+  return likelierTypes(sample, framings, subject, framing);
 }
 
 function isWrappedBase64(data: Uint8Array): boolean {
@@ -43,24 +40,21 @@ function isWrappedBase64(data: Uint8Array): boolean {
 }
 
 /** A sentence that names the types that fit better than the chosen one, or nothing. */
-export function likelierTypes(
-  whole: Sample,
-  framings: readonly Framing[],
-  subject: Subject,
-  used: Framing | null,
-): string {
+function likelierTypes(whole: Sample, framings: readonly Framing[], subject: Subject, used: Framing | null): string {
   const { layout, confluent } = subject;
   const sample = startOf(whole, HINT_SAMPLE_BYTES);
   const measure = (framed: FramedSample, type: MessageLayout): number => {
     const fit = fitOf(framed, type, confluent, FIELDS_PER_TYPE);
     // A type of one `bytes` field fits much; one that accounts for many different fields is no accident.
-    return fit.bad === 0 && unknownShare(fit) < 0.25 ? fit.variety * (1 - unknownShare(fit)) ** 4 : 0;
+    const score = fit.variety * (1 - unknownShare(fit)) ** 4;
+    // The chosen type is not blamed for bad records, or every type that looks less closely would beat it.
+    return type === layout || (fit.bad === 0 && unknownShare(fit) < 0.25) ? score : 0;
   };
   const types = (layout.schema?.messages() ?? []).map((desc) => layoutOf(layout.schema, desc));
-  const ranked = framings
-    .flatMap((framing) => {
-      const framed = frameSample(sample, framing, { confluent });
-      const own = measure(framed, layout);
+  const tried = framings.map((framing) => ({ framing, framed: frameSample(sample, framing, { confluent }) }));
+  const own = Math.max(...tried.map(({ framed }) => measure(framed, layout)));
+  const ranked = tried
+    .flatMap(({ framing, framed }) => {
       return types
         .map((type) => ({ framing, type, score: measure(framed, type) }))
         .filter(({ score }) => score > own)

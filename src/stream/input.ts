@@ -51,8 +51,9 @@ async function open(
     const framing = named === "auto" ? await detectFraming(bytes, subject) : named;
     const sample = await bytes.peek(SAMPLE_BYTES);
     const guessed = named === "auto" && framing === "message" && !confluent;
-    if (guessed) new RecurrenceWatch(subject.layout, file).addAll(sample.data);
-    const watch = guessed ? new RecurrenceWatch(subject.layout, file) : undefined;
+    const hints = (): string => hintsFor(sample, framing, subject);
+    if (guessed) new RecurrenceWatch(subject.layout, file, hints).addAll(sample.data);
+    const watch = guessed ? new RecurrenceWatch(subject.layout, file, hints) : undefined;
     const elements = framing === "message" && !confluent ? elementOptions(decoder, subject.layout, watch) : undefined;
     const needsContext = elements !== undefined && decoder.split?.contextFields.length !== 0;
     const isRecord = recordTest(elements?.type ?? subject.layout);
@@ -64,7 +65,7 @@ async function open(
     const explain = (error: unknown): unknown => {
       const aboutData = error instanceof WirecolError && (error.kind === "data" || error.kind === "limit");
       if (!aboutData || explained.has(error) || error.record === undefined) return error;
-      const better = new WirecolError(error.kind, error.reason + hintsFor(sample, framing, subject), error.place);
+      const better = new WirecolError(error.kind, error.reason + hints(), error.place);
       explained.add(better);
       return better;
     };

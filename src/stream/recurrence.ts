@@ -10,9 +10,11 @@ import { fieldOf } from "./fit.ts";
 export class RecurrenceWatch {
   readonly #layout: MessageLayout;
   readonly #file?: string;
+  readonly #hints: () => string;
   readonly #seen = new Set<object>();
 
-  constructor(layout: MessageLayout, file?: string) {
+  constructor(layout: MessageLayout, file: string | undefined, hints: () => string) {
+    this.#hints = hints;
     this.#layout = layout;
     this.#file = file;
   }
@@ -26,7 +28,7 @@ export class RecurrenceWatch {
         `The singular ${field.oneof ? "oneof" : "field"} "${slot.name}" occurs again, so this looks like records ` +
         "joined with no framing, which cannot be told apart. Write each after its length (--framing delimited). " +
         "To merge them into one message, use --framing message.";
-      throw new WirecolError("data", reason, { file: this.#file, offset });
+      throw new WirecolError("data", reason + this.#hints(), { file: this.#file, offset });
     }
     this.#seen.add(slot);
   }

@@ -4,7 +4,7 @@ import { frameSample } from "../framing/sample.ts";
 import { layoutOf } from "../reflect/layout.ts";
 import type { Subject } from "./choose-framing.ts";
 import { type Fit, fitOf, unknownShare } from "./fit.ts";
-import { likelierTypes, startOf } from "./hints.ts";
+import { hintsFor, startOf } from "./hints.ts";
 import type { CheckOptions, Counts, Input } from "./types.ts";
 
 /** With the right type, real files had up to 22% unknown bytes, and 49% in one stretch of 64 KB. */
@@ -65,7 +65,7 @@ export class SchemaCheck {
     if (!this.#worst || total.unknown < WARNING_SHARE * total.bytes) return undefined;
     const advice = this.#allowUnknown
       ? ""
-      : ` The schema may be out of date, or the type wrong.${this.#likelier(this.#worst.input)}`;
+      : ` The schema may be out of date, or the type wrong.${this.#hints(this.#worst.input)}`;
     return this.#describe(total) + advice;
   }
 
@@ -104,7 +104,7 @@ export class SchemaCheck {
 
   #refusal(tally: Tally, input: Input): WirecolError {
     const advice = "If the schema is trimmed on purpose, use --allow-unknown.";
-    const reason = `${this.#describe(tally)} That is probably the wrong message type.${this.#likelier(input)} ${advice}`;
+    const reason = `${this.#describe(tally)} That is probably the wrong message type.${this.#hints(input)} ${advice}`;
     const error = new WirecolError("data", reason, { file: input.file });
     explained.add(error);
     return error;
@@ -115,7 +115,7 @@ export class SchemaCheck {
     return `${percent}% of the bytes are unknown to ${this.#subject.layout.desc.typeName} or do not fit its fields.`;
   }
 
-  #likelier({ sample, framing }: Input): string {
-    return likelierTypes(sample, [framing], this.#subject, framing);
+  #hints({ sample, framing }: Input): string {
+    return hintsFor(sample, framing, this.#subject);
   }
 }

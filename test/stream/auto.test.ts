@@ -132,6 +132,11 @@ describe("a wrong message type", () => {
     await expect(rowsOf(chunked(log, 999), decoder)).rejects.toThrow(/Likelier: -m Log --rows records/);
   });
 
+  test("is not suspected when one record is bad", async () => {
+    const reading = rowsOf(frame("delimited", records.with(3, hex("1a 02 08 80"))), decoder);
+    await expect(reading).rejects.toMatchObject({ record: 3, message: expect.not.stringMatching(/Likelier|fits/) });
+  });
+
   test("is told by invalid text where the decoder accepts it", async () => {
     const schema = Schema.fromProto('syntax = "proto2"; message T { optional string s = 1; }');
     const blobs = frame("delimited", [field(1, new Uint8Array(50).fill(0xff))]);
