@@ -95,6 +95,15 @@ test("a FIFO is written to", async () => {
   expect(await exit).toEqual([0, null]);
 });
 
+test("the command finds its worker", async () => {
+  const child = start(workspace().folder, "- --framing delimited -f id --threads 2");
+  const rows = text(child.stdout);
+  // The pause is for the worker to start, or to fail.
+  child.stdin.write(events(range(0, 9000), 1000), () => setTimeout(() => child.stdin.end(events([9000])), 500));
+  expect(await once(child, "exit")).toEqual([0, null]);
+  expect(parseLines(await rows).map(({ id }) => id)).toEqual(range(0, 9001));
+});
+
 test("text for a terminal has its control characters spelt out", () => {
   expect(escapeLines("a\x1b[2J\x9b\rb\u202e\r\né")).toBe("a\\u001b[2J\\u009b\\rb\\u202e\né");
 });

@@ -17,7 +17,7 @@ export function fingerprint({ inputs, options }: Session, selected: Decoder | un
     path === null || size === null ? randomUUID() : [withSource ? name : resolve(path), size, modified],
   );
   return {
-    "wirecol version": createRequire(import.meta.url)("../../../package.json").version,
+    "wirecol version": createRequire(import.meta.url)("wirecol/package.json").version,
     "input files": digest(JSON.stringify(files)),
     schema: selected ? digest(selected.schema.toDescriptorSet()) : null,
     "--message": selected?.message.typeName ?? null,

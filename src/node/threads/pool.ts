@@ -12,7 +12,7 @@ const MAX_DEFAULT_THREADS = 8;
 const BYTES_PER_WORKER = 8 * 2 ** 20;
 
 /** A worker's queue is full at two tasks and this size: enough to outlast a task on the main thread. */
-const QUEUE_BYTES = 6 * 2 ** 20;
+const QUEUE_BYTES = 10 * 2 ** 20;
 
 /** A task under way, on any thread. */
 export interface Slot {

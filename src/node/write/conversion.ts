@@ -15,6 +15,12 @@ import { checkTarget, findTarget, type Target } from "./target.ts";
 /** How many skipped records are named when no file keeps them. */
 const MAX_REJECT_NOTICES = 3;
 
+/**
+ * A block makes a row group or a record batch, which readers like large. Larger ones than these leave the cache and
+ * raise the peak of memory, and smaller ones spend more on the work around each block.
+ */
+const BLOCK_MEGABYTES: Readonly<Record<FormatName, number>> = { parquet: 8, arrow: 4, arrows: 4, jsonl: 2, csv: 2 };
+
 /** A job with its format: the source of all that a file or a dataset is made of. */
 export interface Conversion {
   readonly job: Job;
@@ -89,8 +95,7 @@ function toConversion(job: Job, options: ConvertOptions, { format: name, output 
     occurrence: findings.occurrence,
     goal: { kind: "pieces", format: name, options: { enums, timestamps, rawCsv } },
     batchBytes: format.batchBytes,
-    // A block makes a row group, which must be large. Other formats are quickest when a block stays in the cache.
-    blockBytes: name === "parquet" ? format.batchBytes / 2 : undefined,
+    blockBytes: Math.min(BLOCK_MEGABYTES[name], options.partSize ?? Infinity) * 2 ** 20,
     live: name !== "parquet" && typeof output !== "string" && isStream(output),
   } as const;
   let notices = options.rejects === undefined ? MAX_REJECT_NOTICES : 0;

@@ -1,0 +1,15 @@
+import { defineConfig } from "rolldown";
+
+// Node takes most of a millisecond to load a module, and a conversion needs over 200, in each thread. So the command
+// and its worker are bundled over what tsc made of them. The library stays as tsc writes it.
+export default defineConfig({
+  input: { main: "src/cli/main.ts", worker: "src/node/threads/worker.ts" },
+  platform: "node",
+  // Other people's code is loaded from their own packages.
+  external: /^[^./]/,
+  output: {
+    dir: "dist/cli",
+    entryFileNames: ({ name }) => (name === "main" ? "main.js" : "bundle/[name].js"),
+    chunkFileNames: "bundle/[name].js",
+  },
+});
