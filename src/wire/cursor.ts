@@ -1,31 +1,10 @@
-export const Status = { OK: 0, DONE: 1, ERROR: 2 } as const;
-export type Status = (typeof Status)[keyof typeof Status];
+import { Status, WireType } from "./constants.ts";
+import { type PackedArrays, type PackedType, readPacked } from "./packed.ts";
 
-export const WireType = { VARINT: 0, FIXED64: 1, DELIMITED: 2, START_GROUP: 3, END_GROUP: 4, FIXED32: 5 } as const;
-export type WireType = (typeof WireType)[keyof typeof WireType];
+export { Status, WireType };
 
 const { OK, DONE, ERROR } = Status;
 const { VARINT, FIXED64, DELIMITED, START_GROUP, END_GROUP, FIXED32 } = WireType;
-
-const PACKED = {
-  double: [Float64Array, FIXED64],
-  float: [Float32Array, FIXED32],
-  int32: [Int32Array, VARINT],
-  int64: [BigInt64Array, VARINT],
-  uint32: [Uint32Array, VARINT],
-  uint64: [BigUint64Array, VARINT],
-  sint32: [Int32Array, VARINT],
-  sint64: [BigInt64Array, VARINT],
-  fixed32: [Uint32Array, FIXED32],
-  fixed64: [BigUint64Array, FIXED64],
-  sfixed32: [Int32Array, FIXED32],
-  sfixed64: [BigInt64Array, FIXED64],
-  bool: [Uint8Array, VARINT],
-  enum: [Int32Array, VARINT],
-} as const;
-
-export type PackedType = keyof typeof PACKED;
-export type PackedArrays = { [T in PackedType]: (typeof PACKED)[T][0]["prototype"] };
 
 /** `MAX_DEPTH`, restated because this entry point imports nothing. */
 const MAX_GROUP_DEPTH = 100;
@@ -44,9 +23,9 @@ export class FieldCursor {
   status: Status = DONE;
   /** Where the field's tag begins. */
   fieldStart = 0;
-  /** The payload of a length-delimited field, the contents of a group, or the bytes of a number. */
+  /** Where the payload begins: that of a length-delimited field, a group's contents, or a number's bytes. */
   start = 0;
-  length = 0;
+  #groupLength = 0;
   // All signed, which engines hold without boxing.
   #tag = 0;
   #low = 0;
@@ -73,38 +52,48 @@ export class FieldCursor {
   /** Reads the field at `position`. Only OK moves the position. */
   parseField(): Status {
     const { bytes, end, position } = this;
-    if (position >= end) return this.#stop(DONE);
+    // Statuses are spelled as numbers, and there is one call, to keep this small enough for V8 to inline.
+    if (position >= end) {
+      this.status = 1;
+      return 1;
+    }
     // The usual field: a tag of up to two bytes, then a varint or length of up to four, which is how Perfetto pads.
-    // It is read first and judged afterwards, in few enough steps for V8 to inline them.
-    if (position + 6 > bytes.length) return this.#parseAny();
-    let at = position;
-    let tag = bytes[at++];
-    if (tag > 0x7f) tag += (bytes[at++] - 1) << 7;
-    let start = at;
-    let low = bytes[at++];
-    if (low > 0x7f) {
-      low &= 0x7f;
-      for (let shift = 7, byte = 0x80; byte > 0x7f; shift += 7) {
-        if (shift > 21) return this.#parseAny();
-        byte = bytes[at++];
-        low |= (byte & 0x7f) << shift;
+    // It is read first and judged afterwards.
+    if (position + 6 <= bytes.length) {
+      let at = position + 1;
+      let tag = bytes[position];
+      if (tag > 0x7f) tag += (bytes[at++] - 1) << 7;
+      let start = at;
+      let low = bytes[at];
+      at += 1;
+      if (low > 0x7f) {
+        low &= 0x7f;
+        for (let shift = 7, byte = 0x80; byte > 0x7f; shift += 7) {
+          if (shift > 21) {
+            tag = 0;
+            break;
+          }
+          byte = bytes[at++];
+          low |= (byte & 0x7f) << shift;
+        }
+      }
+      if (tag & 2) {
+        start = at;
+        at += low;
+      }
+      // Bit 14 means a third tag byte; bits 0 and 2 are clear only for VARINT and DELIMITED.
+      if ((tag & 0x4005) === 0 && tag > 7 && at <= end) {
+        this.#tag = tag;
+        this.#low = low;
+        this.#high = 0;
+        this.start = start;
+        this.fieldStart = position;
+        this.position = at;
+        this.status = 0;
+        return 0;
       }
     }
-    if (tag & 2) {
-      start = at;
-      at += low;
-    }
-    // Bit 14 means a third tag byte; bits 0 and 2 are clear only for VARINT and DELIMITED.
-    if ((tag & 0x4005) !== 0 || tag < 8 || at > end) return this.#parseAny();
-    this.#tag = tag;
-    this.#low = low;
-    this.#high = 0;
-    this.start = start;
-    this.length = at - start;
-    this.fieldStart = position;
-    this.position = at;
-    this.status = 0;
-    return 0;
+    return this.#parseAny();
   }
 
   /** Passes over the field at `position`, accepting exactly what `parseField` accepts. */
@@ -146,6 +135,11 @@ export class FieldCursor {
 
   get wireType(): WireType {
     return (this.#tag & 7) as WireType;
+  }
+
+  /** The size of the payload. */
+  get length(): number {
+    return this.wireType === START_GROUP ? this.#groupLength : this.position - this.start;
   }
 
   get integer32(): number {
@@ -206,40 +200,7 @@ export class FieldCursor {
    * They are written to the front of `reuse` if they fit there, else to a new array.
    */
   packed<T extends PackedType>(type: T, reuse?: PackedArrays[T]): PackedArrays[T] | null {
-    const [ArrayType, wireType] = PACKED[type];
-    if (this.wireType !== DELIMITED && this.wireType !== wireType) return null;
-    const { bytes, start, length } = this;
-    const end = start + length;
-    const width = ArrayType.BYTES_PER_ELEMENT;
-    let count = wireType === VARINT ? 0 : length / width;
-    if (wireType === VARINT) for (let at = start; at < end; at++) count += (bytes[at] >> 7) ^ 1;
-    if (count % 1 !== 0) return null;
-    const values = (
-      reuse && reuse.length >= count ? reuse.subarray(0, count) : new ArrayType(count)
-    ) as PackedArrays[T];
-    if (wireType !== VARINT) {
-      new Uint8Array(values.buffer, values.byteOffset, length).set(this.payload);
-      return values;
-    }
-    const words =
-      width === 1 ? (values as Uint8Array) : new Int32Array(values.buffer, values.byteOffset, (count * width) / 4);
-    const zigzag = type[0] === "s";
-    const ownLow = this.#low;
-    const ownHigh = this.#high;
-    let at = start;
-    for (let word = 0; word < words.length; ) {
-      at = this.#varint(at);
-      if (at === FAILED) break;
-      const low = this.#low;
-      const high = width === 4 ? 0 : this.#high;
-      const sign = -(low & 1);
-      if (width === 1) words[word++] = low | high ? 1 : 0;
-      else words[word++] = zigzag ? ((low >>> 1) | (high << 31)) ^ sign : low;
-      if (width === 8) words[word++] = zigzag ? (high >>> 1) ^ sign : high;
-    }
-    this.#low = ownLow;
-    this.#high = ownHigh;
-    return at === end ? values : null;
+    return readPacked(this, type, reuse);
   }
 
   #parseAny(): Status {
@@ -289,7 +250,6 @@ export class FieldCursor {
       this.#high = wireType === FIXED32 ? 0 : word(this.bytes, from + 4);
     }
     this.start = start;
-    this.length = next - start;
     return next > this.end ? FAILED : next;
   }
 
@@ -302,7 +262,7 @@ export class FieldCursor {
         if (this.id !== id) break;
         this.#tag = (id << 3) | START_GROUP;
         this.start = start;
-        this.length = at - start;
+        this.#groupLength = at - start;
         return next;
       }
       at = next;

@@ -1,1 +1,2 @@
-export { FieldCursor, type PackedArrays, type PackedType, Status, WireType } from "./cursor.ts";
+export { FieldCursor, Status, WireType } from "./cursor.ts";
+export type { PackedArrays, PackedType } from "./packed.ts";
