@@ -34,11 +34,11 @@ class Reader {
       cursor.position = at;
       cursor.end = end;
       if (cursor.parseField() !== Status.OK || hasLongTag(cursor)) throw this.#error("Malformed or cut field.", at);
-      const next = cursor.position;
+      const { position: next, wireType } = cursor;
       const field = message?.layout.byNumber[cursor.id];
       if (!message || !field || !this.#readKnown(message, field)) {
         message?.addUnknown(0, at, next);
-        if (cursor.wireType === WireType.START_GROUP) this.#descend(null, String(cursor.id));
+        if (wireType === WireType.START_GROUP) this.#descend(null, String(cursor.id));
       }
       at = next;
     }
@@ -53,8 +53,10 @@ class Reader {
       if (wireType !== WireType.DELIMITED || !field.repeated || !isPackable(field.wireType)) return false;
       this.#readRun(message, field, start, end);
     } else if (field.holdsMessage) {
-      if (field.isMap && this.#hasUndeclaredValue(field)) return false;
-      this.#descend(message.addMessage(field), field.name);
+      // An entry that is dropped must be valid too.
+      const isDropped = field.isMap && this.#hasUndeclaredValue(field);
+      this.#descend(isDropped ? new MessageValue(field.message) : message.addMessage(field), field.name);
+      return !isDropped;
     } else {
       if (isUndeclared(field, cursor)) return false;
       if (field.validatesUtf8 && countInvalidBytes(cursor.bytes, start, end) > 0) {
@@ -94,7 +96,7 @@ class Reader {
     while (entry.findField(value.number) === Status.OK) {
       undeclared ||= entry.wireType === WireType.VARINT && isUndeclared(value, entry);
     }
-    return undeclared && entry.status === Status.DONE;
+    return undeclared;
   }
 
   #descend(message: MessageValue | null, name: string): void {

@@ -102,6 +102,7 @@ describe("sanitize", () => {
     ["shortens within a packed run", "52 03 83 00 03", "52 02 03 03"],
     ["shortens unknown fields", "0b 88 00 81 00 12 80 00 0c", "0b 08 01 12 00 0c"],
     ["completes a map entry", "6a 02 18 01", "6a 04 0a 00 10 00"],
+    ["takes an entry with an undeclared number for unknown", "b2 01 02 10 07", "b2 01 02 10 07"],
     ["takes a wrong wire type for unknown", "0a 01 61 10 01", "10 01 0a 01 61"],
     ["drops a zero without presence", "20 05 20 00", ""],
   ])("%s", (_, input, output) => expect(run(hex(input))).toEqual(hex(output)));
@@ -110,6 +111,7 @@ describe("sanitize", () => {
     ["5a 01 08 10 01", 2, "child"],
     ["5a 03 42 01 ff", 2, "child.s"],
     ["08 01 2a 03 00 00 00", 2, "reals"],
+    ["b2 01 05 0a 01 80 10 07", 3, "trumps.key"],
     ["52 01 80", 0, "suits"],
     ["88 80 80 80 80 00 01", 0, ""],
   ])("places the fault in %s", (input, offset, path) => {
@@ -125,7 +127,7 @@ describe("sanitize", () => {
 
 describe("JSON", () => {
   const json = (text, options) => messageToJson(schema, desc, fromText(text), options);
-  const EMPTY = { plain: 0, reals: [], flags: [], suits: [], counts: {} };
+  const EMPTY = { plain: 0, reals: [], flags: [], suits: [], counts: {}, trumps: {} };
 
   test("spells values as ProtoJSON does, and leaves out only nulls", () => {
     const text = String.raw`n: 0 u: 18446744073709551615 z: -1 reals: [nan, -inf, -0, 0.1] f: 0.1 flags: true s: "\"\n" raw: "\377"
@@ -144,6 +146,7 @@ describe("JSON", () => {
       suits: ["SPADES"],
       child: EMPTY,
       counts: { ["__proto__"]: 0 },
+      trumps: {},
       "(r.extra)": 4,
       loose: "a\\xff",
       at: "1969-12-31T23:59:59.005Z",
