@@ -91,10 +91,9 @@ function chooseClean(clean: Candidate[], { data, complete }: Sample): Choice {
   const order = (a: Candidate, b: Candidate): number => a.fit.empty - b.fit.empty || a.fit.unknown - b.fit.unknown;
   const [best, ...rest] = clean.toSorted(order);
   const rivals = rest.filter((other) => order(best, other) === 0 && !sameRecords(best.framed, other.framed));
-  // The first bytes of a message can read as the length of a record that never ends.
-  const tied = rivals.filter(
-    ({ fit }) => complete || fit.good > 0 || (best.fit.good === 0 && best.framing !== "message"),
-  );
+  // Four bytes of a message or of a varint can also read as the length of a record that never ends. If that is all
+  // a rival has to show, the earlier and more common framing wins.
+  const tied = rivals.filter(({ fit }) => complete || fit.good > 0);
   const telling = data.length >= TELLING_BYTES;
   // A shorter sample is that of a live source, which has paused: between records, if the framing is right.
   const paused = best.framed.partial === null && best.fit.empty < best.fit.good + 2;

@@ -17,6 +17,7 @@ import {
   RECORD_FRAMINGS,
   sampleRecords,
   u32,
+  varint,
 } from "../framing/frames.ts";
 import { batchesOf, decoderOf, idsOf, rowsOf, upTo } from "./decode.ts";
 
@@ -75,6 +76,12 @@ test("auto takes one message, compressed gRPC messages, and empty input", async 
   expect(await idsOf(hex(""), decoder)).toEqual([]);
   expect(await idsOf(join("# nothing yet\n\n"), decoder)).toEqual([]);
   expect(await idsOf(hex("00 02 08 05 00"), decoder)).toEqual([0, 5, 0]);
+});
+
+test("auto takes delimited for a huge record whose varint also reads as a 32-bit length", async () => {
+  const start = join(hex("08 01 12"), varint(1e8));
+  const text = new Uint8Array(2 ** 20).fill(0x61);
+  expect(await framingOf([varint(1e8 + start.length), start, ...Array(20).fill(text)])).toBe("delimited");
 });
 
 test("a tie that would give different rows names the candidates", async () => {

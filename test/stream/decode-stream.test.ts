@@ -125,6 +125,13 @@ describe("batches", () => {
     expect(batches.reduce((sum, batch) => sum + batch.numRows, 0)).toBe(60_000);
   });
 
+  test("are capped in bytes, where records are large", async () => {
+    const large = FRAME.delimited(field(2, new Uint8Array(2 ** 20).fill(0x61)));
+    const batches = await batchesOf(Array(12).fill(large), decoder, { batchBytes: 2 ** 21 });
+    expect(Math.max(...batches.map((batch) => batch.numRows))).toBeLessThanOrEqual(3);
+    expect(batches.reduce((sum, batch) => sum + batch.column("text").values.length, 0)).toBe(12 * 2 ** 20);
+  });
+
   test("withSource traces each row to its frame, past skipped records", async () => {
     const bytes = frame("u32be", [hex("08 01"), BAD, hex("08 03")]);
     const rows = await rowsOf(bytes, decoderOf("Record", { fields: ["id", "inner"] }), {
