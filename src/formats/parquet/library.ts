@@ -15,6 +15,9 @@ export interface WriteSettings {
   readonly statistics: boolean;
 }
 
+/** Holds each stream on its way into the library, so that none is left as garbage. Unused pages cost no memory. */
+const scratch = new Uint8Array(2 ** 25);
+
 /** Loads parquet-wasm. Its build for Node is ready at once; the one for browsers exports a function to start it. */
 export async function loadLibrary(wasm?: WasmSource): Promise<Library> {
   const library = await import("parquet-wasm");
@@ -45,7 +48,7 @@ export function writeFile(
     dictionary: Encoding.PLAIN,
   };
   const rows = arrays.length > 0 ? batchMessage(arrays, arrays[0].length) : [];
-  const table = Table.fromIPCStream(concatChunks([...schemaMessage(fields), ...rows, endOfStream()]));
+  const table = Table.fromIPCStream(concatChunks([...schemaMessage(fields), ...rows, endOfStream()], scratch));
   const properties = new WriterPropertiesBuilder()
     .setCompression(Compression.SNAPPY)
     .setDictionaryEnabled(settings.encoding === "dictionary")
