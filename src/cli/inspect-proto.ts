@@ -1,7 +1,9 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { WirecolError } from "../errors.ts";
-import { type GuessedShape, ROOT_NAME } from "../explore/guess.ts";
-import { caveatOf, losses, PROTO_HEADER, protoText } from "../explore/proto-text.ts";
+import { ROOT_NAME } from "../explore/guess.ts";
+import { mainList } from "../explore/main-list.ts";
+import { losses, PROTO_HEADER, protoText } from "../explore/proto-text.ts";
+import { declaredShape } from "../explore/shape.ts";
 import { attempt } from "../node/files.ts";
 import type { InspectFlags } from "./inspect.ts";
 import { commandText, print, shellWord } from "./layout.ts";
@@ -38,7 +40,9 @@ export async function writeProto(survey: Survey, patterns: string[], file: strin
     "-o out.parquet",
   ];
   note(`${file ? `Wrote ${file}. Next` : `Save this as ${DEFAULT_FILE}, then`}:\n${commandText(convert)}`);
-  const list = framing === "message" ? mainList(root) : undefined;
+  const schema = (await import("../schema/schema.ts")).Schema.fromProto(text);
+  const shape = declaredShape(schema, schema.message(ROOT_NAME));
+  const list = framing === "message" ? mainList(shape, await survey.sample()) : undefined;
   if (list) note(`That gives one row. Add --rows ${list} for a row for each element of that list.`);
 
   const [loss] = losses(root);
@@ -63,10 +67,4 @@ function checkTarget(file: string): void {
   if (text === "" || text.startsWith(PROTO_HEADER)) return;
   const reason = "It is not a guessed schema, so --proto will not replace it. To read with a schema, use -s.";
   throw new WirecolError("argument", reason, { file });
-}
-
-/** The top-level list of messages that takes the most room. */
-function mainList({ fields }: GuessedShape): string | undefined {
-  const lists = [...fields.values()].filter((field) => field.repeated && field.message && !caveatOf(field));
-  return lists.sort((a, b) => b.bytes - a.bytes)[0]?.name;
 }

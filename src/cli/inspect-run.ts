@@ -63,11 +63,11 @@ export async function run(patterns: string[], flags: InspectFlags): Promise<void
       await print([jsonText({ inputs: inputData(survey), ...problems, outline: shown })]);
     } else {
       const text = new OutlineText(survey.layouts[0].bytes, width);
-      await print([...inputLines(survey), "", text.heading()]);
+      await print([...inputLines(survey), ...(all || outlines.length > 0 ? ["", text.heading()] : [])]);
       if (all) await printAll(survey, shape, options, text, records ?? ALL);
       else await print(outlines.flatMap((shown) => [...recordLines(survey, shown, text)]));
       await print(damageLines(survey, findings, { ...options, repeats: 1 }, text));
-      if (!survey.shape) printNextSteps(patterns, flags);
+      if (!survey.shape && shape.fields.size > 0) printNextSteps(patterns, flags);
     }
     if (faults.count > 0) process.exitCode = 1;
   });

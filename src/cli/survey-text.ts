@@ -4,7 +4,7 @@ import type { Layout } from "../explore/read-records.ts";
 import { wrap } from "./layout.ts";
 import type { Survey } from "./survey.ts";
 import { escapeText, paint, terminalWidth } from "./terminal.ts";
-import { countOf, formatBytes, formatCount } from "./units.ts";
+import { countOf, formatBytes } from "./units.ts";
 
 const LISTED_INPUTS = 5;
 
@@ -55,5 +55,6 @@ export function faultText({ layouts }: Survey, { file, record, offset, path, rea
   const framed = layouts.find((layout) => layout.file === file)?.framing !== "message";
   const place = { file: layouts.length > 1 ? file : undefined, record: framed ? record : undefined, offset, path };
   const sentence = reason.endsWith(".") ? reason : `${reason[0].toUpperCase()}${reason.slice(1)}.`;
-  return escapeText(`${describePlace(place)}: ${sentence}${lost ? ` ${formatCount(lost)} bytes are lost.` : ""}`);
+  const extent = lost && !reason.includes("cut off") ? ` That loses ${countOf(lost, "byte")}.` : "";
+  return escapeText(`${describePlace(place)}: ${sentence}${extent}`);
 }

@@ -26,8 +26,10 @@ export function classify(field: FieldEvidence): ValueType {
   if (isMessage(field)) return "message";
   if (payloads.isText) return "string";
   if (field.tooDeep && field.failures === 0) return "bytes";
-  // Packed runs of one message would be joined, which loses where each ended.
-  return field.repeated || payloads.count < counts[DELIMITED] / 2 ? "bytes" : packedType(payloads);
+  // As packed numbers, the runs of one message would be joined, and an empty run would look like none.
+  const empties = counts[DELIMITED] - payloads.count;
+  const isPlain = empties === 0 || (payloads.count >= MANY_PAYLOADS && empties < payloads.count);
+  return isPlain && !field.repeated ? packedType(payloads) : "bytes";
 }
 
 /** Why no declaration of this type takes in every occurrence of the field, if that is so. */

@@ -18,15 +18,16 @@ export class Distribution {
   readonly #wide = Float64Array.of(Number.POSITIVE_INFINITY, 0, Number.NEGATIVE_INFINITY, 0);
   // A bin's width is a power of two and it starts at a multiple of that, so wider bins are sums of narrower ones.
   #width: number;
+  #scale = 1;
   #firstBin = Number.NaN;
   #counts = new Float64Array(BINS);
 
   constructor(integers: boolean) {
-    this.#width = integers ? 1 : Number.MIN_VALUE;
+    this.#width = integers ? 1 : 2 ** -1000;
   }
 
   add(value: number): void {
-    const bin = Math.floor(value / this.#width) - this.#firstBin;
+    const bin = Math.floor(value * this.#scale) - this.#firstBin;
     if (bin >= 0 && bin < BINS) {
       this.#counts[bin | 0]++;
       if (value < this.#min) this.#min = value;
@@ -79,12 +80,15 @@ export class Distribution {
     while (Math.floor(max / width) - Math.floor(min / width) >= BINS) width *= 2;
     const firstBin = Math.floor(min / width);
     const counts = new Float64Array(BINS);
+    // The clamps matter only where values lie hundreds of powers of ten apart.
+    const ratio = Math.max(this.#width / width, 2 ** -60);
     this.#counts.forEach((count, bin) => {
-      if (count > 0) counts[Math.floor(((this.#firstBin + bin) * this.#width) / width) - firstBin] += count;
+      if (count > 0) counts[Math.max(Math.floor((this.#firstBin + bin) * ratio) - firstBin, 0)] += count;
     });
     counts[Math.floor(value / width) - firstBin]++;
     this.#counts = counts;
     this.#width = width;
+    this.#scale = 1 / width;
     this.#firstBin = firstBin;
     this.#min = min;
     this.#max = max;

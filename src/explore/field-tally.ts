@@ -1,6 +1,7 @@
 import { bytesToText } from "../columns/text.ts";
 import type { WireType } from "../wire/cursor.ts";
 import { Distribution, Frequencies } from "./distribution.ts";
+import { READINGS } from "./numbers.ts";
 import { type FieldShape, isNumeric, type Shape, WIRE_TYPES } from "./shape.ts";
 
 /** A map with more or longer keys than this is not broken down by key. */
@@ -12,8 +13,13 @@ export class FieldTally {
   /** Undefined for a field that the schema does not describe. */
   readonly shape: FieldShape | undefined;
   readonly number: number;
+  /** That of one value, even if values come packed. */
   readonly wireType: WireType;
-  readonly numeric: boolean;
+  // Copied from the shape, as the walk is much faster on objects that are all alike.
+  /** How to read a number; -1 for other types. */
+  readonly reading: number;
+  readonly message: Shape | undefined;
+  readonly validated: boolean;
   /** Values: each number of a packed run is one. */
   count = 0;
   /** With tags and lengths, and with all that is below. */
@@ -29,8 +35,10 @@ export class FieldTally {
   constructor(shape: FieldShape | undefined, number: number, wireType: WireType) {
     this.shape = shape;
     this.number = number;
-    this.wireType = wireType;
-    this.numeric = shape !== undefined && isNumeric(shape.type);
+    this.wireType = shape ? WIRE_TYPES[shape.type] : wireType;
+    this.reading = shape && isNumeric(shape.type) ? READINGS[shape.type] : -1;
+    this.message = shape?.message;
+    this.validated = shape?.validated ?? false;
     const type = shape?.type;
     const named = type === "enum" || type === "bool";
     this.distribution = named ? new Frequencies() : new Distribution(type !== "float" && type !== "double");

@@ -12,6 +12,9 @@ import { startOf } from "./value-text.ts";
 /** Those that are least likely to fit by chance come first, and win ties. */
 const CANDIDATES = ["tfrecord", "hex", "base64", "grpc", "u32be", "u32le", "delimited", "message"] as const;
 
+/** Those in which records can be found again after a damaged frame. */
+const RESUMABLE = ["tfrecord", "grpc", "u32be", "u32le", "delimited"] as const;
+
 export interface Wrapping {
   readonly framing: Framing;
   readonly confluent: boolean;
@@ -30,7 +33,9 @@ const cursor = new FieldCursor(new Uint8Array());
 /** The framing under which the start of an input reads best as messages, of any type; null if none does at all. */
 export function guessFraming(sample: Sample, given: Partial<Wrapping> = {}): Wrapping | null {
   if (sample.data.length === 0) return { framing: given.framing ?? "delimited", confluent: given.confluent ?? false };
-  const fits = (given.framing ? [given.framing] : CANDIDATES).flatMap((framing) =>
+  const isTextual = isText(sample.data);
+  const candidates = CANDIDATES.filter((framing) => isTextual || (framing !== "hex" && framing !== "base64"));
+  const fits = (given.framing ? [given.framing] : candidates).flatMap((framing) =>
     (given.confluent ? [true] : [false, true]).map((confluent) => new Fit(sample, { framing, confluent })),
   );
   const longest = fits.reduce((most, fit) => (fit.weight > most.weight ? fit : most));
@@ -39,11 +44,21 @@ export function guessFraming(sample: Sample, given: Partial<Wrapping> = {}): Wra
     .sort(byLikelihood);
   if (given.framing || (best?.records > 0 && best.oddities === 0)) return best ?? longest;
   const [lines] = [best, longest].filter((fit) => fit?.framing === "hex" || fit?.framing === "base64");
-  if (isText(sample.data)) return lines ?? TEXT;
-  if (best) return best;
-  return longest.weight > Math.min(sample.data.length / 4, longest.oddities === 0 ? 32 : 256)
-    ? longest
-    : (fits.find(({ clean }) => clean) ?? null);
+  if (isTextual) return lines ?? TEXT;
+  return (
+    best ?? guessDamaged(sample, longest) ?? fits.find(({ clean, framing }) => clean && framing === "delimited") ?? null
+  );
+}
+
+/** The framing of an input that none reads to the end. `longest` is the one that got furthest. */
+function guessDamaged(sample: Sample, longest: Fit): Wrapping | undefined {
+  const { length } = sample.data;
+  if (longest.weight > length / 2) return longest;
+  const resumed = RESUMABLE.map((framing) => new Fit(sample, { framing, confluent: longest.confluent }, "skip")).find(
+    ({ records, weight }) => records > 2 && weight > length / 2,
+  );
+  if (resumed || longest.unproven) return resumed;
+  return longest.weight > Math.min(length / 4, longest.oddities === 0 ? 32 : 256) ? longest : undefined;
 }
 
 function byLikelihood(a: Fit, b: Fit): number {
@@ -77,15 +92,15 @@ class Fit implements Wrapping {
   /** The top-level tags. A wrong framing can stay in step by luck, but not without meeting strange ones. */
   readonly tags = new Set<number>();
 
-  constructor(sample: Sample, { framing, confluent }: Wrapping) {
+  constructor(sample: Sample, { framing, confluent }: Wrapping, onError?: "skip") {
     this.framing = framing;
     this.confluent = confluent;
-    const { records, damage, partial } = frameSample(sample, framing, { confluent });
+    const { records, damage, partial } = frameSample(sample, framing, { confluent, onError });
     const { data, starts, ends } = records;
     this.clean = damage.length === 0;
     for (let index = 0; index < starts.length; index++) this.#add(data, starts[index], ends[index], true);
     // A file that was cut off is judged as a sample of the whole would be.
-    const cutOff = sample.complete && damage.length > 0;
+    const cutOff = sample.complete && damage.length > 0 && !onError;
     const rest = cutOff ? frameSample({ ...sample, complete: false }, framing, { confluent }).partial : partial;
     if (rest) this.#add(rest, 0, rest.length, false);
     // Its checksums make a TFRecord, whatever the payloads are.

@@ -21,8 +21,7 @@ export interface GuessedShape extends Shape {
 
 export interface GuessedField extends FieldShape {
   readonly message?: GuessedShape;
-  /** The size of its payloads. */
-  readonly bytes: number;
+  readonly packed: boolean;
   /** Why a schema must call this message `bytes` if nothing is to be lost. */
   readonly caveat?: string;
 }
@@ -94,8 +93,8 @@ function conclude({ root, faults, overrides }: Evidence): Guess {
 
   function describe(field: FieldEvidence, type: ValueType): GuessedField {
     const { number, message, failures, firstFailure, override } = field;
-    const repeated = field.repeated || (isNumeric(type) && field.counts[WireType.DELIMITED] > 0);
-    const plain = { number, name: `f${number}`, type, repeated, bytes: field.payloads.bytes };
+    const packed = isNumeric(type) && field.counts[WireType.DELIMITED] > 0;
+    const plain = { number, name: `f${number}`, type, repeated: field.repeated || packed, packed };
     if (type !== "message" && type !== "group") return plain;
     const inner = message ?? new MessageEvidence(field.path, 0);
     const crowded = !shapes.has(inner) && fieldCount + inner.fields.size > MAX_GUESSED_FIELDS && !override;

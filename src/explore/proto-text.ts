@@ -50,7 +50,9 @@ function declaration(field: GuessedField, editions: boolean): string {
   const caveat = caveatOf(field);
   const singular = editions ? "" : "optional ";
   const type = caveat ? "bytes" : (field.message?.name ?? field.type);
-  const options = field.type === "group" ? " [features.message_encoding = DELIMITED]" : "";
+  const option =
+    field.type === "group" ? "features.message_encoding = DELIMITED" : field.packed && !editions && "packed = true";
+  const options = option ? ` [${option}]` : "";
   const comment = caveat ? ` // a message, but ${caveat}` : "";
   return `${field.repeated ? "repeated " : singular}${type} ${field.name} = ${field.number}${options};${comment}`;
 }

@@ -68,7 +68,7 @@ function describe(tally: FieldTally, prefix: string): FieldStats {
     folded: inner && !inner.way ? true : undefined,
     count,
     bytes,
-    measure: tally.numeric ? "value" : "length",
+    measure: tally.reading >= 0 ? "value" : "length",
     min,
     max,
     histogram: range ? distribution.histogram(HISTOGRAM_BINS) : undefined,

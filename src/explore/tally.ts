@@ -1,9 +1,9 @@
-import { sequenceLength } from "../columns/text.ts";
+import { countInvalidBytes } from "../columns/text.ts";
 import { MAX_DEPTH } from "../limits.ts";
-import { FieldCursor, type PackedType, Status, WireType } from "../wire/cursor.ts";
+import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
 import { explainMalformed, Faults, faultIn, type WireRecord } from "./fault.ts";
 import { FieldTally, MessageTally } from "./field-tally.ts";
-import { readNumber, readPacked } from "./numbers.ts";
+import { addNumber, addPacked } from "./numbers.ts";
 import { fieldFor, type Shape, WIRE_TYPES } from "./shape.ts";
 import { startOf } from "./value-text.ts";
 
@@ -59,29 +59,26 @@ export class Tally {
   }
 
   #addValue(message: MessageTally, field: FieldTally, cursor: FieldCursor, depth: number): boolean {
-    const { shape } = field;
-    if (field.numeric) return this.#addNumbers(field, cursor);
+    if (field.reading >= 0) return this.#addNumbers(field, cursor);
     const { bytes, start, length } = cursor;
     field.count++;
     field.distribution.add(length);
-    if (!shape) this.unknownBytes += cursor.position - cursor.fieldStart;
-    else if (shape.message) {
-      field.inner ??= this.#tallyBelow(message, shape.message);
+    if (field.message) {
+      field.inner ??= this.#tallyBelow(message, field.message);
       return this.#walk(field.inner, start, start + length, depth + 1);
-    } else if (shape.validated && !isUtf8(bytes, start, start + length)) {
+    }
+    if (!field.shape) this.unknownBytes += cursor.position - cursor.fieldStart;
+    else if (field.validated && countInvalidBytes(bytes, start, start + length) > 0) {
       return this.#fail(cursor.fieldStart, "a string is not valid UTF-8");
     } else if (length > 0) field.example ??= Uint8Array.from(startOf(cursor.payload, EXAMPLE_BYTES));
     return true;
   }
 
   #addNumbers(field: FieldTally, cursor: FieldCursor): boolean {
-    const type = field.shape?.type as PackedType;
-    if (cursor.wireType !== WireType.DELIMITED) {
-      readNumber(cursor, type, field.distribution);
-      field.count++;
-      return true;
-    }
-    const count = readPacked(cursor, type, field.distribution);
+    const { reading, distribution } = field;
+    let count = 1;
+    if (cursor.wireType === WireType.DELIMITED) count = addPacked(cursor, field.wireType, reading, distribution);
+    else addNumber(reading, cursor.int32, cursor.high32 | 0, distribution);
     if (count < 0) return this.#fail(cursor.fieldStart, "a packed run is cut short");
     field.count += count;
     return true;
@@ -93,20 +90,19 @@ export class Tally {
     let keyStart = 0;
     let keyLength = 0;
     let valueStart = -1;
-    const value = map.shape?.message?.fields.get(2);
     while (entry.parseField() === Status.OK) {
       if (entry.id === 1 && entry.wireType === WireType.DELIMITED) {
         keyStart = entry.start;
         keyLength = entry.length;
-      } else if (entry.id === 2 && WIRE_TYPES[value?.type ?? "bytes"] === entry.wireType) valueStart = entry.fieldStart;
+      } else if (entry.id === 2) valueStart = entry.fieldStart;
     }
     const tally = map.underKey(cursor.bytes, keyStart, keyLength);
     if (!tally) return;
     tally.bytes += cursor.position - cursor.fieldStart;
-    if (valueStart < 0) tally.count++;
+    if (valueStart >= 0) entry.reset(cursor.bytes, valueStart, cursor.position).parseField();
+    if (valueStart < 0 || entry.wireType !== tally.wireType) tally.count++;
     else {
       const { unknownBytes } = this;
-      entry.reset(cursor.bytes, valueStart, cursor.position).parseField();
       this.#countingAgain = true;
       this.#addValue(message, tally, entry, depth);
       this.#countingAgain = false;
@@ -140,13 +136,4 @@ export class Tally {
     this.#failure = { position, reason, path: [] };
     return false;
   }
-}
-
-function isUtf8(bytes: Uint8Array, start: number, end: number): boolean {
-  for (let at = start; at < end; ) {
-    const length = bytes[at] < 0x80 ? 1 : sequenceLength(bytes, at, end);
-    if (length === 0) return false;
-    at += length;
-  }
-  return true;
 }

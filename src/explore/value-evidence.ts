@@ -1,4 +1,5 @@
 import { sequenceLength } from "../columns/text.ts";
+import { uint32LE } from "../framing/bytes.ts";
 
 /** Magnitudes that measurements have, as powers of two. Integers and random bits mostly fall outside. */
 const FLOAT_EXPONENTS = { bias: 127, below: 40, above: 44 };
@@ -120,7 +121,7 @@ export class PayloadEvidence {
   #scanWords(words32: WordEvidence, bytes: Uint8Array, start: number, end: number): void {
     const { words64, lowHalves } = this;
     for (let at = start, low = 0; at < end; at += 4) {
-      const word = bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+      const word = uint32LE(bytes, at) | 0;
       words32.add32(word);
       if (words64 && (at - start) & 4) {
         words64.add64(low, word);

@@ -1,0 +1,82 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Distribution } from "../../src/explore/distribution.ts";
+import { declaredShape } from "../../src/explore/shape.ts";
+import { fieldStats } from "../../src/explore/stats.ts";
+import { Tally } from "../../src/explore/tally.ts";
+import { Schema } from "../../src/schema/schema.ts";
+import { asRecords, bytesOf, fixed, hex, int, join, len, text, varint } from "./wire.ts";
+
+const schema = Schema.fromProto(`syntax = "proto3";
+  enum Color { NONE = 0; RED = 1; }
+  message M {
+    repeated int64 big = 1; sint64 zigzag = 2; repeated float ratio = 3; Color color = 4;
+    map<string, int32> counts = 5; M next = 6; string name = 7; uint64 hash = 8;
+  }`);
+
+function tallyOf(...messages: Uint8Array[]) {
+  const tally = new Tally(declaredShape(schema, schema.message("M")));
+  for (const record of asRecords(messages)) tally.add(record);
+  return { tally, fields: Object.fromEntries(fieldStats(tally.root).map((field) => [field.name, field])) };
+}
+
+test("ranges are exact, with packed and plain values together", () => {
+  const { fields } = tallyOf(
+    join(len(1, varint(2n ** 53n + 1n), varint(-(2n ** 63n))), int(1, 4), int(2, 5), int(8, 2n ** 64n - 1n)),
+    join(len(3, bytesOf(Float32Array.of(0.1, Number.NaN))), fixed(3, Float32Array.of(-2)), int(2, 4)),
+  );
+  expect(fields.big).toMatchObject({ count: 3, bytes: 22, min: -(2n ** 63n), max: 2n ** 53n + 1n });
+  expect(fields.zigzag).toMatchObject({ min: -3, max: 2 });
+  expect(fields.hash).toMatchObject({ min: 2n ** 64n - 1n, max: 2n ** 64n - 1n });
+  expect(fields.ratio).toMatchObject({ count: 3, min: -2, max: 0.1, nonFinite: 1 });
+});
+
+test("enums go by name and maps by key", () => {
+  const entry = (key: string, value: number) => len(5, text(1, key), int(2, value));
+  const { fields } = tallyOf(join(int(4, 1), entry("a", 1), entry("b", 9)), join(int(4, 1), entry("a", 3)), int(4, 7));
+  expect(fields.color.values).toEqual([
+    { value: "RED", count: 2 },
+    { value: "7", count: 1 },
+  ]);
+  expect(fields.counts.keys).toMatchObject([
+    { path: 'counts["a"]', count: 2, bytes: 14, min: 1, max: 3 },
+    { path: 'counts["b"]', count: 1, bytes: 7, min: 9, max: 9 },
+  ]);
+});
+
+test("unknown numbers and wrong wire types are counted, below recursion too", () => {
+  const { tally, fields } = tallyOf(join(text(99, "abc"), int(7, 1), len(6, len(6, int(50, 1)))));
+  expect(fields["#99"]).toMatchObject({ unknown: true, type: "length-delimited", bytes: 6 });
+  expect(fields["#7"]).toMatchObject({ unknown: true, type: "varint", bytes: 2 });
+  expect(fields.next).toMatchObject({ folded: true, bytes: 7 });
+  expect(tally.unknownBytes).toBe(11);
+});
+
+test("a fault has its record, offset and path", () => {
+  const { tally } = tallyOf(int(4, 1), len(6, len(7, hex("ff"))), len(3, hex("00 00 40")), hex("08 01 0a 05 00"));
+  expect(tally.faults.first).toMatchObject([
+    { record: 1, offset: 2, path: "next.name", reason: "a string is not valid UTF-8" },
+    { record: 2, offset: 0, path: "ratio", reason: "a packed run is cut short" },
+    { record: 3, offset: 2, path: "", reason: "field 1 claims 5 bytes, with 1 left" },
+  ]);
+});
+
+test("a histogram counts each value in the bin that it says", () => {
+  const values = fc.oneof(
+    fc.integer(),
+    fc.integer({ min: -20, max: 20 }),
+    fc.float({ noNaN: true, noDefaultInfinity: true }),
+  );
+  fc.assert(
+    fc.property(fc.array(values, { minLength: 1, maxLength: 60 }), (numbers) => {
+      const distribution = new Distribution(numbers.every(Number.isInteger));
+      for (const value of numbers) distribution.add(value);
+      const { start, width, counts } = distribution.histogram(8);
+      const within = (bin: number) => numbers.filter((x) => x >= start + bin * width && x < start + (bin + 1) * width);
+      expect(counts).toEqual(counts.map((_, bin) => within(bin).length));
+      expect(counts.reduce((sum, count) => sum + count)).toBe(numbers.length);
+      expect(counts.length).toBeLessThanOrEqual(8);
+    }),
+    { seed: 6, numRuns: 300 },
+  );
+});
