@@ -59,6 +59,7 @@ export function longestRow({ starts, ends }: Rows): number {
 export function paddedSize(source: Elements, rows: Rows, width: number, fill: Elements): number {
   const count = rows.starts.length * width;
   if (source.dtype !== "string") return count * source.data.BYTES_PER_ELEMENT;
+  if (isDense(source, rows, width)) return 4 * count + source.data.length;
   return 4 * count + stringBytes(source, rows, width, fill as Elements<"string">);
 }
 

@@ -112,15 +112,28 @@ function tensorOf(feature: Feature, columns: FeatureColumns, budget: { bytes: nu
   if (spec.shape === undefined) return values.ragged();
   const { kinds, offsets } = values;
   const isPadded = spec.shape[0] === null;
-  for (let record = 0; record < kinds.length; record++) {
-    const count = offsets[record + 1] - offsets[record];
-    if (kinds[record] === 0) {
-      if (!fill) throw values.error(record, "The feature is absent, and has no defaultValue.");
-    } else if (count !== stride && (!isPadded || count % stride !== 0)) {
-      throw values.error(record, `The feature's ${count} values do not fit the shape ${shapeText(spec.shape)}.`);
-    }
+  const misfit = findMisfit(kinds, offsets, stride, isPadded, fill !== null);
+  if (misfit >= 0) {
+    const count = offsets[misfit + 1] - offsets[misfit];
+    if (kinds[misfit] === 0) throw values.error(misfit, "The feature is absent, and has no defaultValue.");
+    throw values.error(misfit, `The feature's ${count} values do not fit the shape ${shapeText(spec.shape)}.`);
   }
   const rows = rowsOf(offsets);
   const shape = [kinds.length, ...spec.shape.map((size) => size ?? longestRow(rows) / stride)];
   return values.dense(rows, shape, fill ?? zeroElement(spec.dtype), budget);
+}
+
+function findMisfit(
+  kinds: Int32Array,
+  offsets: Int32Array,
+  stride: number,
+  isPadded: boolean,
+  mayLack: boolean,
+): number {
+  for (let record = 0, start = 0; record < kinds.length; record++) {
+    const count = offsets[record + 1] - start;
+    start += count;
+    if (kinds[record] === 0 ? !mayLack : count !== stride && !(isPadded && count % stride === 0)) return record;
+  }
+  return -1;
 }
