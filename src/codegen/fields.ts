@@ -35,7 +35,7 @@ export function handleField(loop: FieldLoop, handler: Handler): Statement {
   if (packed) return [read, readers.length > 0 && packedRun(loop, handler, payload)];
   return [
     read,
-    field.closedValue && dropUndeclaredEntry(loop, field.closedValue, payload),
+    field.closedValue && dropUndeclaredEntry(loop, field.closedValue, field.closedKey, payload),
     write(writePayload(frame, readers, payload)),
     payload.isText && brIf(loop.exit("nonAscii"), frame.temporaries.nonAscii),
   ];
@@ -146,12 +146,17 @@ export function isDeclared({ unit }: Frame, numbers: readonly number[], value: I
   return inRuns.reduce(i32.or);
 }
 
-function dropUndeclaredEntry(loop: FieldLoop, value: FieldPlan, { start, end }: Payload): Statement {
+function dropUndeclaredEntry(
+  loop: FieldLoop,
+  value: FieldPlan,
+  key: FieldPlan | null,
+  { start, end }: Payload,
+): Statement {
   const { unit, depth, temporaries } = loop.frame;
   const verdict = temporaries.count;
   const args = { pos: start, end, row: i32.add(depth, 1), base: 0 };
   return [
-    when(i32.eqz(verdict.tee(unit.call(unit.routines.entryRoutine(loop.frame, value), args))), ret(0)),
+    when(i32.eqz(verdict.tee(unit.call(unit.routines.entryRoutine(loop.frame, value, key), args))), ret(0)),
     brIf(loop.exit("undeclared"), i32.ne(verdict, 1)),
   ];
 }

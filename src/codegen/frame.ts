@@ -21,7 +21,7 @@ export interface Unit {
   readonly routines: {
     readMessage(frame: Frame, node: StructNode, start: I32, end: I32, row: I32): Statement;
     checkRoutine(message: MessagePlan): Routine;
-    entryRoutine(frame: Frame, value: FieldPlan): Routine;
+    entryRoutine(frame: Frame, value: FieldPlan, key: FieldPlan | null): Routine;
     lookupRoutine(frame: Frame, node: LookupNode): Routine;
   };
   /** A routine is written once, however often it is called. */

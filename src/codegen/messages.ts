@@ -4,6 +4,7 @@ import type { FieldPlan, MessagePlan, Reader, StructNode } from "../plan/plan.ts
 import type { I32, Statement } from "../wasm/code.ts";
 import { ret, when } from "../wasm/control.ts";
 import { i32 } from "../wasm/numeric.ts";
+import type { Handler } from "./dispatch.ts";
 import { FieldLoop } from "./field-loop.ts";
 import { handleField, isDeclared, readNumber } from "./fields.ts";
 import { callOrFail, type Frame, newFrame, recordOf } from "./frame.ts";
@@ -12,7 +13,7 @@ import type { Routine } from "./program.ts";
 import { fail } from "./runtime/interface.ts";
 
 /** A message with up to this many fields, those of its sub-messages included, is read in place without a call. */
-const INLINE_FIELDS = Number(globalThis.process?.env.INL ?? 12);
+const INLINE_FIELDS = 12;
 /** A message with more fields than this calls even its small sub-messages: most never occur. */
 const MAX_HOST_FIELDS = 32;
 
@@ -51,14 +52,16 @@ export function checkRoutine(message: MessagePlan): Routine {
 }
 
 /** Returns 2 for a map entry whose value its closed enum does not declare. */
-export function entryRoutine({ unit }: Frame, value: FieldPlan): Routine {
+export function entryRoutine({ unit }: Frame, value: FieldPlan, key: FieldPlan | null): Routine {
   const numbers = value.closedEnum ?? [];
-  return checker(`entry.${unit.program.declaredNumbers(numbers)}`, (loop) => {
+  return checker(`entry.${unit.program.declaredNumbers(numbers)}${key ? ".text" : ""}`, (loop) => {
     const { frame } = loop;
     const verdict = frame.local("i32");
     const judge = when(i32.eqz(isDeclared(frame, numbers, frame.temporaries.value32)), verdict.set(2));
-    const open = [{ ...value, closedEnum: null }];
-    return [verdict.set(1), loop.over(open, (handler) => [readNumber(loop, handler), judge], false), ret(verdict)];
+    const open = { ...value, closedEnum: null };
+    const handle = (handler: Handler): Statement =>
+      handler.field === open ? [readNumber(loop, handler), judge] : handleField(loop, handler);
+    return [verdict.set(1), loop.over(key ? [key, open] : [open], handle, false), ret(verdict)];
   });
 }
 

@@ -47,7 +47,7 @@ export class Program {
       if (!this.#keyTables.has(shape)) this.#keyTables.set(shape, buildKeyTable(lookup, this.image, this.shapes, hash));
     }
     this.isLazy = fields.length > MAX_EAGER_FIELDS;
-    this.maxLinked = this.isLazy ? messages.length + this.#enums.size : 0;
+    this.maxLinked = this.isLazy ? messages.length + 2 * this.#enums.size : 0;
   }
 
   /** The address of a closed enum's sorted numbers. */

@@ -55,6 +55,8 @@ export interface FieldPlan extends Slot {
   readonly closedEnum: readonly number[] | null;
   /** For a map whose values are a closed enum, the value field: an undeclared number makes the whole entry unknown. */
   closedValue: FieldPlan | null;
+  /** With `closedValue`, a key field that must be valid UTF-8 even in an entry that is then dropped. */
+  closedKey: FieldPlan | null;
   /** Set on all members of a oneof once one is read, since each clears the others. */
   oneof: CaseNode | null;
 }

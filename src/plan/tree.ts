@@ -2,6 +2,7 @@ import type { DescEnum, DescField, DescMessage, DescOneof } from "@bufbuild/prot
 import { type AnyField, mapEntryOf, validatesUtf8 } from "../schema/fields.ts";
 import type { Schema } from "../schema/schema.ts";
 import { fieldTypeOf, isNumberType, type NumberType } from "./field-types.ts";
+import { isMessageSet, messageSetPlan, readItems } from "./message-set.ts";
 import type {
   BytesNode,
   CaseNode,
@@ -61,6 +62,7 @@ export class ReaderTree {
   readonly #members = new Map<DescMessage, readonly AnyField[]>();
   readonly #positions = new Map<AnyField, number>();
   readonly #closedEnums = new Map<DescEnum, readonly number[]>();
+  readonly #items = new Map<MessagePlan, Map<AnyField, FieldPlan>>();
   readonly #targets = new Map<LookupNode, Map<string, LookupTarget>>();
 
   constructor(schema: Schema, mapping: Mapping) {
@@ -188,8 +190,11 @@ export class ReaderTree {
   }
 
   #guardEntries({ source, message }: MessageSite): void {
-    const value = this.#newFieldPlan(message.fields[1]);
-    if (source && value.closedEnum) this.#fieldPlan(source.scope, source.field).closedValue = value;
+    const [key, value] = message.fields.map((field) => this.#newFieldPlan(field));
+    if (!source || !value.closedEnum) return;
+    const map = this.#fieldPlan(source.scope, source.field);
+    map.closedValue = value;
+    if (key.validatesUtf8) map.closedKey = { ...key, readers: [{ kind: "check", typeName: null }] };
   }
 
   /** Plans the check of `message` and of all it can hold. A queue, as chains of types can be longer than the stack. */
@@ -202,6 +207,7 @@ export class ReaderTree {
       if (this.checks.has(type.typeName)) continue;
       const plan = this.#messagePlan(type);
       this.checks.set(type.typeName, plan);
+      if (isMessageSet(type)) continue;
       this.members(type).forEach((field, position) => {
         const inner = valueMessage(field);
         plan.fields[position].readers.push({ kind: "check", typeName: inner?.typeName ?? null });
@@ -216,10 +222,16 @@ export class ReaderTree {
 
   #fieldPlan(scope: Scope, field: AnyField): FieldPlan {
     this.members(scope.message);
-    return scope.node.message.fields[this.#position(field)];
+    const { message } = scope.node;
+    if (!isMessageSet(scope.message)) return message.fields[this.#position(field)];
+    const items = this.#items.get(message) ?? new Map<AnyField, FieldPlan>();
+    const item = items.get(field) ?? readItems(message, field.number, memberName(field));
+    this.#items.set(message, items.set(field, item));
+    return item;
   }
 
   #messagePlan(message: DescMessage): MessagePlan {
+    if (isMessageSet(message)) return messageSetPlan(message.typeName);
     const fields = this.members(message).map((field) => this.#newFieldPlan(field));
     return { typeName: message.typeName, fields, casts: [] };
   }
@@ -235,6 +247,7 @@ export class ReaderTree {
       validatesUtf8: type === "string" && validatesUtf8(field),
       closedEnum: type === "enum" && field.enum?.open === false ? this.#declaredNumbers(field.enum) : null,
       closedValue: null,
+      closedKey: null,
       oneof: null,
       readers: [],
     };

@@ -36,7 +36,9 @@ function cellsOf(field: Field, column: Column, length: number, isVoid: IsVoid, p
     const isZero = Array.isArray(value)
       ? value.length === 0
       : !value || (column.children.length > 0 && !column.offsets);
-    if (!isZero) assert.fail(`${path}: the null row ${row} holds a value`);
+    // Below a null struct, the marker or the JSON of a map's value stands for its default.
+    if (!isZero && (valid || !["bool", "json"].includes(field.type.kind)))
+      assert.fail(`${path}: the null row ${row} holds a value`);
     return null;
   });
 }

@@ -44,7 +44,8 @@ export class MessageWriter {
     const isPlainEntry = type.isEntry && !this.#style.upbOnly;
     const fields: number[][] = [];
     for (const member of type.members.toSorted((a, b) => a.number - b.number)) {
-      if (this.#budget <= 0 || !random.chance(density) || (member.message && depth > 8)) continue;
+      const isLeftOut = this.#budget <= 0 || !random.chance(density) || (member.message && depth > 8);
+      if (isLeftOut && !isPlainEntry) continue;
       do fields.push(...this.#field(type, member, depth));
       while (!isPlainEntry && this.#odd(0.5) && this.#budget > 0);
     }
@@ -158,4 +159,13 @@ export function mutate(random: Random, record: Uint8Array, other: Uint8Array): U
     ])();
   } while (random.chance(0.3));
   return bytes;
+}
+
+/** Mutants of the shorter originals, in which one change is more likely to be the only fault. */
+export function mutants(random: Random, originals: readonly Uint8Array[], count: number): Uint8Array[] {
+  const shorter = () => {
+    const [a, b] = times(2, () => random.pick(originals));
+    return a.length > 0 && a.length < b.length ? a : b;
+  };
+  return times(count, () => mutate(random, shorter(), shorter()));
 }

@@ -41,9 +41,15 @@ export interface Parsed {
   readonly unknownBytes: readonly [number, number];
 }
 
+/**
+ * Where upb departs from the other implementations, and wirecol does not follow it: it drops a map entry that holds an
+ * unknown field, and it takes a length-delimited value of a repeated group for the start of a group.
+ */
+export type Quirk = "entries" | "groups";
+
 /** `null` for a bad record. */
-export function parse(type: MessageType, bytes: Uint8Array): Parsed | null {
-  const reader = new Reader(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+export function parse(type: MessageType, bytes: Uint8Array, quirks: readonly Quirk[] = []): Parsed | null {
+  const reader = new Reader(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), quirks);
   const message = new Message(type);
   try {
     reader.fields(message, bytes.length, 0, 0);
@@ -64,23 +70,25 @@ class Reader {
   unknownBytes = 0;
   undeclaredBytes = 0;
   readonly #bytes: Buffer;
+  readonly #quirks: readonly Quirk[];
   #at = 0;
 
-  constructor(bytes: Buffer) {
+  constructor(bytes: Buffer, quirks: readonly Quirk[]) {
+    this.#quirks = quirks;
     this.#bytes = bytes;
   }
 
-  /** Reads to `end`, or to the end tag of `group`. Gives whether an undeclared enum number was met. */
+  /** Reads to `end`, or to the end tag of `group`. Gives whether, as a map entry, it is to be dropped. */
   fields(message: Message | null, end: number, depth: number, group: number): boolean {
     demand(depth <= 100);
     const first = this.#at;
-    let undeclared = false;
+    let dropped = false;
     for (;;) {
       const start = this.#at;
       const tag = start === end && group === 0 ? 4 : Number(this.#varint(end, 5));
       if (tag === group * 8 + 4 && (group > 0 || start === end)) {
         if (message) message.bytes += this.#bytes.toString("latin1", first, start);
-        return undeclared;
+        return dropped;
       }
       demand(tag >= 8 && tag < 2 ** 32);
       const [number, wireType] = [tag >>> 3, tag & 7];
@@ -88,14 +96,24 @@ class Reader {
       const before = this.unknownBytes;
       if (message && member && wireType === wireTypeOf(member)) {
         if (this.#value(message, member, end, depth)) continue;
-        undeclared = true;
+        dropped = true;
         this.undeclaredBytes += this.#at - start - (this.unknownBytes - before);
       } else if (message && member && wireType === 2 && isPackable(member)) {
         for (const stop = this.#stop(end); this.#at < stop; ) {
           // Written again, a number takes up to ten bytes.
           if (!this.#value(message, member, stop, depth)) this.undeclaredBytes += 10;
         }
+      } else if (
+        message &&
+        member?.type === "group" &&
+        member.repeated &&
+        wireType === 2 &&
+        this.#quirks.includes("groups")
+      ) {
+        this.#stop(end);
+        this.#value(message, member, end, depth);
       } else {
+        dropped ||= this.#quirks.includes("entries");
         this.#skip(number, wireType, end, depth);
         this.unknownBytes = before + this.#at - start;
       }
@@ -108,8 +126,8 @@ class Reader {
     if (member.message) {
       item = (!member.repeated && (message.values.get(member) as Message)) || new Message(member.message);
       const isGroup = member.type === "group";
-      const undeclared = this.fields(item, isGroup ? end : this.#stop(end), depth + 1, isGroup ? member.number : 0);
-      if (undeclared && member.message.isEntry) return false;
+      const dropped = this.fields(item, isGroup ? end : this.#stop(end), depth + 1, isGroup ? member.number : 0);
+      if (dropped && member.message.isEntry) return false;
     } else {
       item = this.#scalar(member, end);
       if (member.enum?.open === false && !member.enum.values.some(({ number }) => number === item)) return false;
@@ -196,4 +214,26 @@ function store(message: Message, member: Member, item: Item): void {
   }
   list.push(item);
   values.set(member, list);
+}
+
+/** A message without what writing it again does not keep: the order of a map, and zeros that have no presence. */
+export function meaningOf(item: Item | null | undefined): unknown {
+  if (!(item instanceof Message)) return item;
+  // A Value of no kind is null in JSON, which is how protobuf-es holds a Struct.
+  if (item.type.name === "google.protobuf.Value" && item.values.size === 0) return new Map([[1, 0]]);
+  const meaning = new Map<number, unknown>();
+  for (const member of item.type.isEntry ? item.type.members : item.values.keys()) {
+    const items = member.repeated ? item.list(member).map(meaningOf) : [meaningOf(item.get(member))];
+    const isZero = !member.repeated && !member.hasPresence && Object.is(items[0], zeroOf(member));
+    if (items.length === 0 || isZero) continue;
+    meaning.set(
+      member.number,
+      member.message?.isEntry ? new Map(items.map(keyed)) : member.repeated ? items : items[0],
+    );
+  }
+  return meaning;
+}
+
+function keyed(entry: unknown): [unknown, unknown] {
+  return [(entry as Map<number, unknown>).get(1), entry];
 }
