@@ -1,0 +1,69 @@
+/**
+ * A sum that all decoders must agree on before they are timed, whatever form their results take: the low 32 bits of
+ * each integer, the float32 bits of each real, and the length in bytes of each string, modulo 2 ** 32. Zeros add
+ * nothing, so absent and default values count alike.
+ */
+import { type DescMessage, fromBinary, ScalarType } from "@bufbuild/protobuf";
+import type { Batch, Column, Schema, Values } from "wirecol";
+
+const real = new Float32Array(1);
+const realBits = new Uint32Array(real.buffer);
+
+export function sum<T>(items: Iterable<T>, digest: (item: T) => number): number {
+  let total = 0;
+  for (const item of items) total = (total + digest(item)) >>> 0;
+  return total;
+}
+
+export function realDigest(value: number): number {
+  real[0] = value;
+  return realBits[0];
+}
+
+/** Bytes count as text. */
+export function valuesDigest(values: Values): number {
+  if (values instanceof Uint8Array) return values.length;
+  if (values instanceof Float32Array || values instanceof Float64Array) return sum(values, realDigest);
+  return sum<number | bigint>(values, scalarDigest);
+}
+
+/** An integer may also come as digits, or as protobuf.js's two halves. */
+function scalarDigest(value: unknown): number {
+  if (typeof value === "object") return (value as { low: number }).low;
+  return Number(BigInt.asUintN(32, BigInt(value as number | bigint | string)));
+}
+
+export function batchDigest(schema: Schema, batch: Batch): number {
+  const digest = ({ type, values, offsets, children }: Column): number => {
+    if (type.kind === "bool") return 0;
+    if (type.kind !== "message" || !offsets) return (values ? valuesDigest(values) : 0) + sum(children, digest);
+    if (values?.length === 0) return 0;
+    const message = schema.message(type.typeName);
+    const bytes = (row: number): Uint8Array => (values as Uint8Array).subarray(offsets[row], offsets[row + 1]);
+    return sum(offsets.subarray(1).keys(), (row) => objectDigest(message, fromBinary(message, bytes(row))));
+  };
+  return sum(batch.columns, digest);
+}
+
+/** A message as protobuf-es, protobuf.js or `toRows` gives it. */
+export function objectDigest(message: DescMessage, object: object): number {
+  const own = (holder: object, key: string): unknown => (Object.hasOwn(holder, key) ? Reflect.get(holder, key) : null);
+  const leaf = (scalar: ScalarType | undefined, inner: DescMessage | undefined, value: unknown): number => {
+    if (value === null || value === undefined || scalar === ScalarType.BOOL) return 0;
+    if (inner) return objectDigest(inner, value);
+    if (scalar === ScalarType.STRING || scalar === ScalarType.BYTES) return Buffer.byteLength(value as string);
+    return scalar === ScalarType.FLOAT || scalar === ScalarType.DOUBLE
+      ? realDigest(value as number)
+      : scalarDigest(value);
+  };
+  return sum(message.fields, (field) => {
+    const chosen = field.oneof && (own(object, field.oneof.localName) as { case?: string; value?: unknown } | null);
+    const value =
+      chosen?.case === field.localName ? chosen.value : (own(object, field.name) ?? own(object, field.localName));
+    const one = (item: unknown): number => leaf(field.scalar, field.message, item);
+    if (!value || field.fieldKind === "list") return sum((value || []) as unknown[], one);
+    if (field.fieldKind !== "map") return one(value);
+    const entries = value instanceof Map ? value : Object.entries(value);
+    return sum<[unknown, unknown]>(entries, ([key, item]) => leaf(field.mapKey, undefined, key) + one(item));
+  });
+}

@@ -1,0 +1,47 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { existsSync, writeFileSync } from "node:fs";
+import { createInterface } from "node:readline";
+import { type Contender, scratchFile } from "../measure.ts";
+import { delimited, type Workload } from "../workloads/workload.ts";
+
+const INSTALLED = ".cache/peers/bin/python";
+const PYTHON = process.env.WIRECOL_PYTHON ?? (existsSync(INSTALLED) ? INSTALLED : undefined);
+const FIELD_1 = 0x0a;
+
+let peer: { process: ChildProcessWithoutNullStreams; answers: AsyncIterator<string>; errors: string[] } | undefined;
+
+export const hasPython = PYTHON !== undefined;
+
+/** One process stays up for the whole run, so that its timings alternate with ours. */
+async function ask(request: object): Promise<number> {
+  if (!peer) {
+    const child = spawn(PYTHON as string, ["bench/peers/peer.py"]);
+    const errors: string[] = [];
+    child.stderr.on("data", (text: Buffer) => errors.push(String(text)));
+    peer = { process: child, answers: createInterface(child.stdout)[Symbol.asyncIterator](), errors };
+  }
+  peer.process.stdin.write(`${JSON.stringify(request)}\n`);
+  const { done, value } = await peer.answers.next();
+  if (done) throw new Error(`The Python peer stopped:\n${peer.errors.join("")}`);
+  return Number(value);
+}
+
+/** Makes the peer ready for a task, in place of the one before. Gives no contender where there is no Python. */
+export async function pythonPeer(
+  name: string,
+  task: object,
+  { schema, message }: Workload,
+  batches: readonly (readonly Uint8Array[])[],
+): Promise<Contender[]> {
+  if (!hasPython) return [];
+  const wrappers = batches.map((records) => delimited(records, FIELD_1));
+  const files = { schema: scratchFile("schema.binpb"), batches: scratchFile("batches.bin") };
+  writeFileSync(files.schema, schema.toDescriptorSet());
+  writeFileSync(files.batches, Buffer.concat(wrappers));
+  const digest = await ask({ ...task, ...files, message, sizes: wrappers.map(({ length }) => length) });
+  return [{ name, digest, seconds: () => ask({ do: "time" }) }];
+}
+
+export function stopPython(): void {
+  peer?.process.stdin.end();
+}

@@ -1,0 +1,80 @@
+import { compile } from "wirecol";
+import { type Dtype, decodeProto, encodeProto, parseExample, type Tensor } from "wirecol/tensor";
+import { sum, valuesDigest } from "../digest.ts";
+import { type Race, race, timed } from "../measure.ts";
+import { pythonPeer } from "../peers/python.ts";
+import { flat, packed } from "../workloads/generated.ts";
+import { taxi, taxiTransformed } from "../workloads/real.ts";
+import { batchesOf, pack, totalBytes, type Workload } from "../workloads/workload.ts";
+import type { Suite } from "./suite.ts";
+
+/** Large enough that the cost of calling into TensorFlow does not count against it. */
+const BATCH_BYTES = 1_000_000;
+
+function tensorDigest({ dtype, data }: Tensor): number {
+  return dtype === "bool" ? 0 : valuesDigest(data);
+}
+
+async function protoRace(op: "decode" | "encode", workload: Workload): Promise<Race> {
+  const { schema, message, records } = workload;
+  const { fields } = compile({ schema, message });
+  const fieldNames = fields.map(({ name }) => name);
+  const outputTypes = fields.map(
+    ({ type }) => (type.kind === "list" ? type.item.type : type).kind.replace("bytes", "string") as Dtype,
+  );
+  const attributes = { messageType: message, fieldNames, descriptorSource: schema };
+  const batches = batchesOf(records, BATCH_BYTES);
+  const inputs = batches.map(pack);
+  const decode = (bytes: (typeof inputs)[number]): ReturnType<typeof decodeProto> =>
+    decodeProto({ ...attributes, outputTypes, bytes });
+  const decoded = inputs.map(decode);
+  const encode = ({ sizes, values }: (typeof decoded)[number]): Uint8Array[] =>
+    encodeProto({ ...attributes, sizes, values }).bytes;
+  const ours =
+    op === "decode"
+      ? timed(
+          "wirecol",
+          sum(decoded, ({ sizes, values }) => sum([sizes, ...values], tensorDigest)),
+          () => inputs.map((input) => decode(input).sizes.shape),
+        )
+      : timed("wirecol", sum(decoded.map(encode), totalBytes), () => decoded.map((tensors) => encode(tensors).length));
+  const theirs = await pythonPeer("TensorFlow", { do: "tensorflow", op, fieldNames, outputTypes }, workload, batches);
+  return race(`${op}Proto: ${workload.name}`, totalBytes(records), [ours, ...theirs]);
+}
+
+const FEATURE_DTYPES = { bytes_list: "string", float_list: "float32", int64_list: "int64" } as const;
+
+async function exampleRace(workload: Workload): Promise<Race> {
+  const { schema, message, records } = workload;
+  const kinds = compile({ schema, message, rows: "features.feature", fields: ["key", "value.kind as kind"] }).decode(
+    records,
+  );
+  const found = kinds.toRows().filter(({ kind }) => kind !== null);
+  const features = Object.fromEntries(
+    found.map(({ key, kind }) => [key as string, { dtype: FEATURE_DTYPES[kind as keyof typeof FEATURE_DTYPES] }]),
+  );
+  const batches = batchesOf(records, BATCH_BYTES);
+  const inputs = batches.map(pack);
+  const parse = (bytes: (typeof inputs)[number]): { values: Tensor }[] =>
+    Object.values(parseExample({ bytes, features }));
+  const digest = sum(inputs.flatMap(parse), ({ values }) => tensorDigest(values));
+  const task = {
+    do: "tensorflow",
+    op: "example",
+    fieldNames: Object.keys(features),
+    outputTypes: Object.values(features).map(({ dtype }) => dtype),
+  };
+  return race(`parseExample: ${workload.name}`, totalBytes(records), [
+    timed("wirecol", digest, () => inputs.map((input) => parse(input).length)),
+    ...(await pythonPeer("TensorFlow", task, workload, batches)),
+  ]);
+}
+
+export const tensors: Suite = {
+  title: "Tensors",
+  rival: "TensorFlow",
+  async *races() {
+    for (const op of ["decode", "encode"] as const) for (const make of [flat, packed]) yield protoRace(op, make());
+    for (const make of [taxi, taxiTransformed]) yield exampleRace(make());
+  },
+};
