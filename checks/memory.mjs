@@ -1,5 +1,5 @@
 // Checks that the memory of `wirecol convert` does not grow with its input, and that its time grows in proportion.
-// It needs about 11 GB in the temporary folder. Build first:
+// The bounds are for two threads. It needs about 11 GB in the temporary folder. Build first:
 //
 //     npm run build && npx tsc -p bench && node checks/memory.mjs [name of a group]
 import { spawnSync } from "node:child_process";
@@ -25,7 +25,17 @@ function repeat(name, unit, times) {
 
 function convert(format, args) {
   const output = at(`out.${format}`);
-  const command = ["--require", at("usage.cjs"), "dist/cli/main.js", "convert", ...args, "-o", output];
+  const command = [
+    "--require",
+    at("usage.cjs"),
+    "dist/cli/main.js",
+    "convert",
+    ...args,
+    "--threads",
+    "2",
+    "-o",
+    output,
+  ];
   const { status, stderr } = spawnSync(process.execPath, command, { encoding: "utf8" });
   rmSync(output, { force: true });
   if (status !== 0) throw new Error(`wirecol convert ${args.join(" ")} failed:\n${stderr}`);

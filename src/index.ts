@@ -7,3 +7,4 @@ export { type ErrorKind, type ErrorPlace, WirecolError } from "./errors.ts";
 export type { PackedRecords, Records } from "./records.ts";
 export { Schema } from "./schema/schema.ts";
 export { decodeStream } from "./stream/decode-stream.ts";
+export type { StreamOptions } from "./stream/types.ts";

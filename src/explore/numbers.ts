@@ -1,5 +1,5 @@
 import { uint32LE } from "../framing/bytes.ts";
-import { type FieldCursor, type PackedType, WireType } from "../wire/cursor.ts";
+import { type FieldCursor, type PackedType, WireType } from "../wire/index.ts";
 import type { Distribution } from "./distribution.ts";
 
 /** How the bits of a number are read. */

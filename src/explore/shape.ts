@@ -2,7 +2,7 @@ import { type DescMessage, ScalarType } from "@bufbuild/protobuf";
 import { memberName } from "../plan/tree.ts";
 import { type AnyField, mapEntryOf, validatesUtf8 } from "../schema/fields.ts";
 import type { Schema } from "../schema/schema.ts";
-import { type PackedType, WireType } from "../wire/cursor.ts";
+import { type PackedType, WireType } from "../wire/index.ts";
 
 export type ValueType = PackedType | "string" | "bytes" | "message" | "group";
 

@@ -1,7 +1,7 @@
-import { createReadStream, existsSync, fstatSync, readdirSync, type Stats, statSync } from "node:fs";
+import { existsSync, fstatSync, readdirSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
 import { WirecolError } from "../errors.ts";
-import { attempt, fileError } from "./files.ts";
+import { attempt } from "./files.ts";
 
 /** One file to read, or standard input. */
 export interface Input {
@@ -37,15 +37,6 @@ export async function listInputs(patterns: string | readonly string[]): Promise<
     throw new WirecolError("argument", "Standard input (-) can be read only once.");
   }
   return (await Promise.all(list.map(expand))).flat();
-}
-
-/** The bytes of an input as they are stored. Each chunk has its own memory. */
-export async function* readChunks({ name, path }: Input, chunkBytes = 2 ** 20): AsyncGenerator<Uint8Array> {
-  try {
-    yield* path === null ? process.stdin : createReadStream(path, { highWaterMark: chunkBytes });
-  } catch (error) {
-    throw fileError(error, "read", name);
-  }
 }
 
 async function expand(pattern: string): Promise<Input[]> {

@@ -76,6 +76,7 @@ describe.each(RECORD_FRAMINGS)("%s", (framing) => {
 test("empty records are told from none", async () => {
   expect(await payloads(hex("00"), "delimited")).toEqual([""]);
   expect(await payloads(hex("00 02 08 05 00"), "delimited")).toEqual(["", "0805", ""]);
+  expect(await payloads(join('\n""\n\nCAU=\n'), "base64")).toEqual(["", "0805"]);
   expect(await payloads(hex(""), "message")).toEqual([""]);
 });
 

@@ -3,9 +3,10 @@ import { expect, test } from "vitest";
 import { WirecolError } from "../../src/errors.ts";
 import { declaredDefault, mapEntryOf } from "../../src/schema/fields.ts";
 import { Schema } from "../../src/schema/schema.ts";
+import { INVALID_FILES } from "./invalid.ts";
 import { HARD_FILES } from "./protoc.ts";
 
-const RUNS = Number(process.env.WIRECOL_FUZZ_RUNS ?? 600);
+const RUNS = Number(process.env.WIRECOL_FUZZ_RUNS ?? 3000);
 const TIMEOUT = 30_000 + RUNS * 20;
 
 const TOKEN = /\w+|"(?:\\.|[^"\\\n])*"|\s+|./gs;
@@ -25,6 +26,9 @@ const ODDITIES = [
   "536870912",
   "9".repeat(30),
 ];
+
+const SHORT_FILE = `package p; enum E { A = 0; } extend M { repeated E x = 9; }
+  message M { map<string, E> m = 1; oneof o { bytes b = 2 [default = "\\1"]; group G = 3 {} } extensions 9; }`;
 
 /** A seeded source of whole numbers below a bound. */
 function seeded(seed: number) {
@@ -94,12 +98,18 @@ test("mutated .proto text loads or is refused with its place", { timeout: TIMEOU
     tokens: text.match(TOKEN),
     files: withImports(name),
   }));
+  // Short texts that are one edit from valid cost a tenth as much to load, so most runs start from them.
+  const shortSeeds = INVALID_FILES.map(([text, , other]) => ({
+    name: "a.proto",
+    tokens: text.replace("^", "").match(TOKEN),
+    files: other === undefined ? {} : { "b.proto": other },
+  }));
   // A token of the same sort usually still parses, and so reaches the linker.
   const sortOf = (token) => [/^\d/, /^\w/, /^"/, /^\s/].findIndex((pattern) => pattern.test(token));
   const bySort = new Map([-1, 0, 1, 2, 3].map((sort) => [sort, WORDS.filter((word) => sortOf(word) === sort)]));
   const invent = (old) => pick(below(5) > 0 ? bySort.get(sortOf(old)) : pick([WORDS, ODDITIES]));
   expectBothOutcomes(() => {
-    const { name, tokens, files } = pick(seeds);
+    const { name, tokens, files } = pick(below(10) === 0 ? seeds : shortSeeds);
     const text = mutate(tokens, below, invent).join("");
     return survives(text, () => Schema.fromProto({ ...files, [name]: text }), true);
   });
@@ -110,7 +120,8 @@ test("a mutated descriptor set loads or is refused", { timeout: TIMEOUT }, () =>
   const [two, three] = ["proto2.proto", "proto3.proto"].map((name) =>
     Schema.fromProto(withImports(name)).toDescriptorSet(),
   );
-  const seeds = [two, three, gzipSync(two)].map((set) => [...set]);
+  const short = Schema.fromProto(SHORT_FILE).toDescriptorSet();
+  const seeds = [two, three, gzipSync(short), ...Array(17).fill(short)].map((set) => [...set]);
   expectBothOutcomes(() => {
     const bytes = mutate(seeds[below(seeds.length)], below, (old) => (below(2) ? old ^ (1 << below(8)) : below(256)));
     return survives(bytes, () => Schema.fromDescriptorSet(new Uint8Array(bytes)), false);

@@ -21,6 +21,9 @@ const MAX_REJECT_NOTICES = 3;
  */
 const BLOCK_MEGABYTES: Readonly<Record<FormatName, number>> = { parquet: 8, arrow: 4, arrows: 4, jsonl: 2, csv: 2 };
 
+/** With `rows`, where the columns of ancestors are repeated in every row, a block takes more memory. */
+const ROWS_BLOCK_MEGABYTES = 4;
+
 /** A job with its format: the source of all that a file or a dataset is made of. */
 export interface Conversion {
   readonly job: Job;
@@ -95,7 +98,9 @@ function toConversion(job: Job, options: ConvertOptions, { format: name, output 
     occurrence: findings.occurrence,
     goal: { kind: "pieces", format: name, options: { enums, timestamps, rawCsv } },
     batchBytes: format.batchBytes,
-    blockBytes: Math.min(BLOCK_MEGABYTES[name], options.partSize ?? Infinity) * 2 ** 20,
+    blockBytes:
+      Math.min(BLOCK_MEGABYTES[name], decoder.split ? ROWS_BLOCK_MEGABYTES : Infinity, options.partSize ?? Infinity) *
+      2 ** 20,
     live: name !== "parquet" && typeof output !== "string" && isStream(output),
   } as const;
   let notices = options.rejects === undefined ? MAX_REJECT_NOTICES : 0;
