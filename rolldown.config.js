@@ -5,7 +5,6 @@ import { defineConfig } from "rolldown";
 export default defineConfig({
   input: { main: "src/cli/main.ts", worker: "src/node/threads/worker.ts" },
   platform: "node",
-  logLevel: "warn",
   // Other people's code is loaded from their own packages.
   external: /^[^./]/,
   output: {

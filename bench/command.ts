@@ -5,8 +5,11 @@ import { delimited, type Workload } from "./workloads/workload.ts";
 
 const BIN = (JSON.parse(readFileSync("package.json", "utf8")) as { bin: { wirecol: string } }).bin.wirecol;
 
+/** Node reads extra certificates as it starts, which would pad the empty script that start-up is held against. */
+const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
+
 export function node(args: readonly string[]): string {
-  return execFileSync(process.execPath, args, { encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 30 });
+  return execFileSync(process.execPath, args, { env, encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 30 });
 }
 
 export function command(...args: string[]): string {

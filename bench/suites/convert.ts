@@ -50,7 +50,7 @@ async function* races(formats: readonly Format[]): AsyncIterable<Race> {
         return (performance.now() - start) / 1000;
       });
       const insert = `INSERT INTO FUNCTION file('${output}', '${FORMATS[format]}')
-        SELECT * FROM file('${input}', 'Protobuf') SETTINGS format_schema = '${proto}:${workload.message}', ${SETTINGS}`;
+        SELECT * FROM file('${input}', 'Protobuf') SETTINGS format_schema = '${proto}:${workload.message.split(".").pop()}', ${SETTINGS}`;
       const theirs = hasClickHouse ? [contender("ClickHouse", () => clickHouse(insert).seconds)] : [];
       const size = hasClickHouse ? `, file ${(sizes[0] / sizes[1]).toFixed(2)} times the size` : "";
       yield race(`${workload.name} to ${format}${size}`, statSync(input).size, [ours, ...theirs], 3);
