@@ -98,7 +98,10 @@ def tensorflow(request: Request) -> Task:
         return tf.io.encode_proto(sizes, values, **attributes)
 
     def parse_example(records: Any) -> Any:
-        features = {name: tf.io.RaggedFeature(dtype, row_splits_dtype=tf.int32) for name, dtype in zip(names, dtypes, strict=True)}
+        features = {
+            name: tf.io.RaggedFeature(dtype, row_splits_dtype=tf.int32)
+            for name, dtype in zip(names, dtypes, strict=True)
+        }
         return [ragged.values for ragged in tf.io.parse_example(records, features).values()]
 
     def tensor_digest(tensor: Any) -> int:
@@ -111,7 +114,9 @@ def tensorflow(request: Request) -> Task:
 
     if request["op"] == "encode":
         inputs = [tuple(decode(*arguments)) for arguments in inputs]
-    op = tf.function({"decode": decode, "encode": encode, "example": parse_example}[request["op"]], reduce_retracing=True)
+    op = tf.function(
+        {"decode": decode, "encode": encode, "example": parse_example}[request["op"]], reduce_retracing=True
+    )
 
     def run() -> None:
         for arguments in inputs:
