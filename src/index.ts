@@ -1,10 +1,11 @@
 export { Batch, type BatchData, type RecordError } from "./columns/batch.ts";
 export type { Row, Value } from "./columns/rows.ts";
-export type { Column, DataType, Field, Values } from "./columns/types.ts";
+export type { Column, DataType, Field, NumberKind, Values } from "./columns/types.ts";
 export { compile } from "./decoder/compile.ts";
-export type { CompileOptions, Decoder, OnError } from "./decoder/types.ts";
+export type { CompileOptions, Decoder, OnError, Part, PartOptions } from "./decoder/types.ts";
 export { type ErrorKind, type ErrorPlace, WirecolError } from "./errors.ts";
-export type { PackedRecords, Records } from "./records.ts";
+export type { ByteReader, ByteSource, Compression, Decompressor, Framing } from "./framing/types.ts";
+export type { PackedRecords, RecordSpans, Records } from "./records.ts";
 export { Schema } from "./schema/schema.ts";
 export { decodeStream } from "./stream/decode-stream.ts";
-export type { StreamOptions } from "./stream/types.ts";
+export type { Reject, StreamOptions } from "./stream/types.ts";
