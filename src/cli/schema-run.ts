@@ -15,6 +15,10 @@ export async function run(paths: string[], flags: SchemaFlags): Promise<void> {
   if (sources.length === 0)
     throw new WirecolError("argument", "Name a .proto file, a folder of them or a descriptor set.");
   const schema = loadSchema(sources, { importPaths: importPath });
+  if (flags.descriptorSet) {
+    const { findDestination, openSink, writeWhole } = await import("../node/write/sink.ts");
+    return writeWhole(openSink(findDestination(undefined), "binary"), schema.toDescriptorSet());
+  }
   if (name === undefined && !fields && !rows) {
     const types = listTypes(schema);
     await print(json ? [jsonText(types)] : typeLines(types, terminalWidth()));

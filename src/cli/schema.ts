@@ -5,6 +5,7 @@ export type SchemaFlags = Pick<InputFlags, "schema" | "importPath" | "field" | "
   readonly message?: string;
   readonly depth?: number;
   readonly json?: boolean;
+  readonly descriptorSet?: boolean;
 };
 
 export function declareSchema(program: Command): void {
@@ -19,6 +20,7 @@ export function declareSchema(program: Command): void {
       wholeNumber,
     )
     .option("--json", "print JSON")
+    .option("--descriptor-set", "write the whole schema, with its imports, as one binary descriptor set")
     .addHelpText(
       "after",
       examples({

@@ -73,6 +73,13 @@ test("schema lists types and shows a tree", () => {
   );
 });
 
+test("schema writes a descriptor set that stands in for the .proto files", () => {
+  const { stdout } = spawnSync(process.execPath, [resolve("dist/cli/main.js"), "schema", SHOP[1], "--descriptor-set"]);
+  const rows = wirecol(["convert", ORDERS, "-s", file("shop.binpb", stdout), "-m", "Order"]).stdout;
+  expect(rows).toContain('"placed_at"');
+  expect(rows).toBe(wirecol(["convert", ORDERS, ...SHOP]).stdout);
+});
+
 test("stats accounts for every byte, from a pipe too", () => {
   const stats = JSON.parse(wirecol(["stats", "-", ...SHOP, "--json"], readFileSync(ORDERS)).stdout);
   expect(stats).toMatchObject({ message: "shop.Order", records: 5, unknownBytes: 0 });

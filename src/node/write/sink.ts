@@ -110,9 +110,9 @@ export function fileSink({ name, path, stats }: Destination, folder: string): Si
 }
 
 /** Replaces a small file as a whole. */
-export async function writeWhole(sink: Sink, text: string): Promise<void> {
+export async function writeWhole(sink: Sink, content: string | Uint8Array): Promise<void> {
   try {
-    await sink.write([Buffer.from(text)]);
+    await sink.write([Buffer.from(content)]);
     await sink.close();
     sink.commit();
   } finally {
