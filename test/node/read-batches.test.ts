@@ -126,6 +126,15 @@ describe("pruning", () => {
     await expect(rowsOf(readBatches(at("data"), options))).rejects.toThrow("differs in: input files");
     expect(readFileSync(at("found"))).toEqual(kept);
   });
+
+  test("that is not needed still pins the inputs for all shards", async () => {
+    const { at, event } = workspace({ "logs/b": events([1, 2]) });
+    const options = { ...event, firstPass: at("found") };
+    await idsOf(at("logs"), { ...options, shard: "0/2" });
+    expect(JSON.parse(readFileSync(at("found"))).inputBytes).toBe(events([1, 2]).length);
+    writeFileSync(at("logs/a"), events([3, 4]));
+    await expect(idsOf(at("logs"), { ...options, shard: "1/2" })).rejects.toThrow("differs in: input files");
+  });
 });
 
 test("a mistyped option is refused", async () => {

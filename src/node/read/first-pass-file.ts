@@ -17,7 +17,9 @@ export function firstPassFile(
     read: () => readEarlier<{ findings: Findings }>(file, job, { file, advice })?.findings,
     async write(findings: Findings): Promise<void> {
       if (existsSync(file)) return;
-      await writeWhole(openSink(findDestination(file), "text"), `${JSON.stringify({ job, findings })}\n`);
+      // A driver chooses the number of shards by it.
+      const inputBytes = session.inputs.reduce((sum, { size }) => sum + (size ?? 0), 0);
+      await writeWhole(openSink(findDestination(file), "text"), `${JSON.stringify({ job, findings, inputBytes })}\n`);
     },
   };
 }

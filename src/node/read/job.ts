@@ -54,8 +54,7 @@ export async function settleJob(given: Session, selected: Decoder | undefined, k
   const shard = parseShard(options.shard);
   const scans = !selected || options.prune;
   const session = scans || shard.count > 1 ? await spoolPipes(given) : given;
-  const file =
-    scans && options.firstPass ? (await import("./first-pass-file.ts")).firstPassFile(given, selected) : undefined;
+  const file = options.firstPass ? (await import("./first-pass-file.ts")).firstPassFile(given, selected) : undefined;
   let { features, occurrence } = file?.read() ?? known ?? {};
 
   if (!selected) features ??= await (await import("./features.ts")).discoverFeatures(session);
