@@ -22,6 +22,7 @@ export function declareConvert(program: Command): void {
       ]),
     )
     .option("--rejects <file>", "keep each skipped record's place, reason and bytes here, as JSONL")
+    .option("--trust-lengths", "when skipping, take the length of a malformed record as right")
     .addOption(choice("--enums <as>", "how enums are written", ["name", "number"]))
     .addOption(choice("--timestamps <as>", "how Arrow and Parquet hold times", ["ns", "us", "struct"]))
     .option("--raw-csv", "do not guard CSV cells that a spreadsheet would run as formulas")

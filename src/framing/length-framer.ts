@@ -38,7 +38,7 @@ export class LengthFramer implements Framer {
   constructor(kind: FrameKind, options: BlockOptions) {
     this.#frames = new FrameReader(kind, options);
     this.#options = options;
-    this.#trustedUntil = options.onError === "skip" && kind !== "tfrecord" ? 0 : Infinity;
+    this.#trustedUntil = options.onError === "skip" && kind !== "tfrecord" && !options.trustLengths ? 0 : Infinity;
   }
 
   get openFrame(): number | undefined {

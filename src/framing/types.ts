@@ -112,6 +112,8 @@ export interface BlockOptions {
   readonly range?: { readonly start: number; readonly end: number };
   /** Each record starts with a Confluent header, and a 32-bit length of -1 stands for an empty one: a tombstone. */
   readonly confluent?: boolean;
+  /** When skipping, a malformed record casts no doubt on its length. */
+  readonly trustLengths?: boolean;
   /** A further test, of bounded cost, that bytes found after a damaged frame are a record. */
   readonly isRecord?: (data: Uint8Array, start: number, end: number) => boolean;
   /** For `message` framing only. */

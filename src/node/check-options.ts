@@ -32,6 +32,7 @@ const READ_RULES: Record<keyof ReadOptions, Rule> = {
   framing: oneOf("auto", ...FRAMINGS),
   confluent: FLAG,
   onError: oneOf("fail", "skip"),
+  trustLengths: FLAG,
   allowUnknown: FLAG,
   withSource: FLAG,
   prune: FLAG,

@@ -38,6 +38,8 @@ export interface ReadOptions {
   readonly confluent?: boolean;
   /** Default: `"fail"`. */
   readonly onError?: OnError;
+  /** When skipping, takes a malformed record's length as right, and looks for no records inside it. */
+  readonly trustLengths?: boolean;
   /** Goes on when nearly all bytes are unknown to the schema. */
   readonly allowUnknown?: boolean;
   /** Adds the columns `_file`, `_record` and `_offset`. */

@@ -20,6 +20,17 @@ describe("inputs", () => {
     expect(await idsOf(at("logs/*.bin"), event)).toEqual([3, 4]);
   });
 
+  test("with trusted lengths have no records inside a bad one", async () => {
+    const bad = frame(Buffer.concat([Buffer.from("0801", "hex"), events(range(90, 99))]));
+    const { at, event } = workspace({
+      data: Buffer.concat([events([1]), bad, frame(Buffer.of(255)), events([2, 3, 4])]),
+    });
+    const options = { ...event, framing: "delimited", onError: "skip", withSource: true };
+    expect(await idsOf(at("data"), options)).toContain(95);
+    const rows = await rowsOf(readBatches(at("data"), { ...options, trustLengths: true }));
+    expect(rows.map(({ id, _record }) => `${id}@${_record}`)).toEqual(["1@0", "2@3", "3@4", "4@5"]);
+  });
+
   test("that are missing are argument errors", async () => {
     const { at, event } = workspace();
     await expect(idsOf(at("none.bin"), event)).rejects.toMatchObject({ kind: "argument", file: at("none.bin") });

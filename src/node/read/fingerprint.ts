@@ -26,6 +26,7 @@ export function fingerprint({ inputs, options }: Session, selected: Decoder | un
     "--framing": options.framing ?? "auto",
     "--confluent": options.confluent ?? false,
     "--on-error": options.onError ?? "fail",
+    "--trust-lengths": options.trustLengths ?? false,
     "--with-source": withSource,
     "--prune": options.prune ?? false,
   };

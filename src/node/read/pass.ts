@@ -26,7 +26,7 @@ export interface Pass extends Pick<Stage, "occurrence"> {
 export async function* runPass(session: Session, pass: Pass): AsyncGenerator<[Task, Result]> {
   const { inputs, options, pool, signal } = session;
   const { decoder, goal, shares, occurrence, blockBytes = 2 ** 20, batchBytes = 2 ** 24, live = false } = pass;
-  const { framing, confluent, onError, withSource, batchRows = 2 ** 20 } = options;
+  const { framing, confluent, onError, trustLengths, withSource, batchRows = 2 ** 20 } = options;
   const scanning = goal.kind === "features" || goal.kind === "occurrence";
   const stage = { goal, occurrence, decode: { confluent, onError, withSource, batchBytes, batchRows } };
   let work: Work | undefined;
@@ -37,7 +37,8 @@ export async function* runPass(session: Session, pass: Pass): AsyncGenerator<[Ta
   for (const thread of pool.threads) thread.assign(describeWork());
 
   const onOpen = pass.onOpen ?? (scanning ? (): void => {} : framingNotifier(options));
-  const tasks = readTasks(inputs, shares, decoder, { framing, confluent, onError, blockBytes, signal, live, onOpen });
+  const settings = { framing, confluent, onError, trustLengths, blockBytes, signal, live };
+  const tasks = readTasks(inputs, shares, decoder, { ...settings, onOpen });
   const sizes = shares.map((share) => shareBytes(share, inputs[share.index]) ?? Number.NaN);
   const totalBytes = sizes.reduce((sum, size) => sum + size, 0) || null;
   const check = new SchemaCheck(decoder, options);
