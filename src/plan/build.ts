@@ -39,7 +39,7 @@ class Planner {
 
   plan({ fields, rows }: Selection): Plan {
     const { row, lists } = rows === undefined ? { row: this.#record, lists: [] } : this.#rows(parsePath(rows));
-    const everything = lists.length > 0 && row.site.repeated && isScalarLike(row.site) ? "value" : "*";
+    const everything = lists.length > 0 && isScalarLike(row.site) ? "value" : "*";
     const paths = (fields ?? ["*"]).map((text) => parsePath(text.trim() === "*" ? everything : text));
     const requests = paths.flatMap((path) => this.#requests(path, path.absolute ? this.#record : row));
     refuseDuplicates(requests);
@@ -67,9 +67,7 @@ class Planner {
     if (row.crossings.some(({ index }) => index !== null)) {
       throw pathError(last, "The path of the rows cannot have a list index; select _index and filter on it.");
     }
-    const lists = row.crossings.map(({ site }) => site);
-    this.#resolver.rowSlots = lists.map(({ slot }) => slot);
-    return { row: { ...row, crossings: [], way: [], level: lists.length }, lists };
+    return { row: this.#resolver.startRows(row), lists: row.crossings.map(({ site }) => site) };
   }
 
   #requests({ text, steps, alias, absolute }: Path, start: Trail): Request[] {

@@ -13,6 +13,8 @@ export function encodeKey(field: DescField, literal: Literal, token: Token): Uin
   if (!isNumberType(type)) {
     if (literal.kind !== "text")
       throw wrong(`write "${literal.value}" in quotes, and keep the shell from taking them.`);
+    // It would be encoded as U+FFFD, and match that.
+    if (/\p{Surrogate}/u.test(literal.value)) throw pathError(token, "This string holds half of a surrogate pair.");
     return new TextEncoder().encode(literal.value);
   }
   const { column, width } = NUMBER_FORMATS[type];

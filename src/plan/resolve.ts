@@ -7,7 +7,7 @@ import { nearestNames } from "../suggest.ts";
 import { fieldTypeOf } from "./field-types.ts";
 import { encodeKey } from "./keys.ts";
 import { pathError, type Step, type Token } from "./path.ts";
-import type { ListNode, Presence, Slot } from "./plan.ts";
+import type { ListNode, Presence } from "./plan.ts";
 import { type MessageSite, memberName, type ReaderTree, type Scope, type Site } from "./tree.ts";
 import { wellKnown } from "./well-known.ts";
 
@@ -39,10 +39,19 @@ const MAX_NAMES = 24;
 export class Resolver {
   readonly #tree: ReaderTree;
   /** The lists that `rows` goes through. A path from the record stays on the row's own element in each. */
-  rowSlots: readonly Slot[] = [];
+  #rowLists: readonly Site[] = [];
+  /** Where relative paths start, and the types on the way there from the record. */
+  #row: { readonly trail: Trail; readonly ancestors: readonly DescMessage[] } | null = null;
 
   constructor(tree: ReaderTree) {
     this.#tree = tree;
+  }
+
+  /** Makes the elements at `end` the rows, and gives the trail that relative paths start from. */
+  startRows(end: Trail): Trail {
+    this.#rowLists = end.crossings.map(({ site }) => site);
+    this.#row = { trail: { ...end, crossings: [], way: [], level: this.#rowLists.length }, ancestors: end.way };
+    return this.#row.trail;
   }
 
   follow(start: Trail, steps: readonly Step[]): Trail {
@@ -69,7 +78,7 @@ export class Resolver {
   }
 
   isRowList({ site, crossings, level, onElement }: Trail): boolean {
-    return !onElement && crossings.length === 0 && site.slot === this.rowSlots[level];
+    return !onElement && crossings.length === 0 && site.slot === this.#rowLists[level]?.slot;
   }
 
   #step(trail: Trail, step: Step): Trail {
@@ -92,14 +101,27 @@ export class Resolver {
     const { message, repeated, source } = trail.site;
     const field = message?.fields.find(({ name }) => name === step.name);
     const oneof = message?.oneofs.find(({ name }) => name === step.name);
-    if (!field && !oneof && repeated && source) {
-      if (step.name === "_index") return { ...trail, subject: "index" };
+    // After a cast, a row is no longer the element itself.
+    const list = trail === this.#row?.trail ? this.#rowLists.at(-1) : repeated && source && trail.site;
+    if (!field && !oneof && list) {
+      if (step.name === "_index") return { ...trail, site: list, subject: "index" };
       if (step.name === "value" && isScalarLike(trail.site)) return trail;
     }
-    const { inside, scope } = this.#enter(trail, step);
-    if (field) return this.#field(inside, scope, field);
-    if (oneof) return { ...inside, subject: { scope, oneof } };
-    throw this.#noSuchMember(scope.message, step.name, step);
+    if (field || oneof) {
+      const { inside, scope } = this.#enter(trail, step);
+      return oneof ? { ...inside, subject: { scope, oneof } } : this.#field(inside, scope, field as DescField);
+    }
+    const ancestor = trail === this.#row?.trail && this.#ancestorWith(step.name);
+    if (ancestor) {
+      const reason = `"${step.name}" is a field of ${ancestor.typeName}, not of the row.`;
+      throw pathError(step, `${reason} Write its path from the record, starting with "/".`);
+    }
+    const builtIn = !list ? [] : isScalarLike(trail.site) ? ["value", "_index"] : ["_index"];
+    throw this.#noSuchMember(this.#enter(trail, step).scope.message, step.name, step, builtIn);
+  }
+
+  #ancestorWith(name: string): DescMessage | undefined {
+    return this.#row?.ancestors.findLast(({ fields }) => fields.some((field) => field.name === name));
   }
 
   #fullName(trail: Trail, step: Step & { kind: "fullName" }): Trail {
@@ -176,8 +198,9 @@ export class Resolver {
     }
   }
 
-  #noSuchMember(message: DescMessage, name: string, token: Token): WirecolError {
-    const names = [...this.#tree.members(message).map(memberName), ...message.oneofs.map((oneof) => oneof.name)];
+  #noSuchMember(message: DescMessage, name: string, token: Token, builtIn: readonly string[] = []): WirecolError {
+    const oneofs = message.oneofs.map((oneof) => oneof.name);
+    const names = [...this.#tree.members(message).map(memberName), ...oneofs, ...builtIn];
     const listed = nearestNames(name, names, MAX_NAMES).join(", ") || "nothing";
     const more = names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : "";
     return pathError(

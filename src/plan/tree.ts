@@ -166,7 +166,9 @@ export class ReaderTree {
       (other) => other.typeName === cast.typeName && other.value === cast.value && other.typeUrl === cast.typeUrl,
     );
     if (!same) casts.push(cast);
-    return { slot: same ?? cast, source: { scope, field: value }, message, repeated: false, nullable: true };
+    // Bytes without presence are empty when absent, and so hold an empty message.
+    const nullable = typeUrl !== null || this.site(scope, value).nullable;
+    return { slot: same ?? cast, source: { scope, field: value }, message, repeated: false, nullable };
   }
 
   #read<Node extends ValueNode>(site: Site, matches: (node: Reader) => node is Node, create: () => Node): Read<Node> {

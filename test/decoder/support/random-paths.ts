@@ -92,11 +92,7 @@ export class PathMaker {
     }
     if (!member.repeated) {
       const rest = this.#rest(member, way);
-      // Bytes without presence count as absent for a cast only when they are not on the wire.
-      const isCast = !member.message && rest.text !== "";
-      const value = (message: Message) =>
-        isCast ? ((message.values.get(member) as Item) ?? null) : message.get(member);
-      return { text: name + rest.text, get: (message) => orNull(value(message), rest.get) };
+      return { text: name + rest.text, get: (message) => orNull(message.get(member), rest.get) };
     }
     const one = isTaken || random.chance(0.55) ? this.#one(member, way) : null;
     const { text, get } = one ?? this.#each(member, way);
