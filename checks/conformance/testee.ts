@@ -21,7 +21,7 @@ type Result = { case: "protobufPayload"; value: Uint8Array } | { case: string; v
 const FORMAT = { PROTOBUF: 1, JSON: 2, TEXT_FORMAT: 4 };
 const FILES = [
   "conformance/conformance.proto",
-  ...["proto2", "proto3", "proto2_editions", "proto3_editions", "edition2023"].map(
+  ...["proto2", "proto3", "proto2_editions", "proto3_editions", "edition2023", "edition_unstable"].map(
     (name) => `google/protobuf/test_messages_${name}.proto`,
   ),
 ];

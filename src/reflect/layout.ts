@@ -2,9 +2,10 @@
 import type { DescEnum, DescMessage, DescOneof } from "@bufbuild/protobuf";
 import { FeatureSet_FieldPresence as Presence } from "@bufbuild/protobuf/wkt";
 import { type FieldType, fieldTypeOf, wireTypeOf } from "../plan/field-types.ts";
+import { isMessageSet } from "../plan/message-set.ts";
 import { type WellKnown, wellKnown } from "../plan/well-known.ts";
 import { type AnyField, mapEntryOf, validatesUtf8 } from "../schema/fields.ts";
-import type { Schema } from "../schema/schema.ts";
+import { Schema } from "../schema/schema.ts";
 import { WireType } from "../wire/cursor.ts";
 
 export class FieldLayout {
@@ -75,6 +76,8 @@ export interface MessageLayout {
   readonly byNumber: readonly (FieldLayout | undefined)[];
   readonly required: readonly FieldLayout[];
   readonly isMapEntry: boolean;
+  /** For a MessageSet, the group in which it writes each extension. It is in `byNumber` but not in `fields`. */
+  readonly item: FieldLayout | null;
   readonly wellKnown: WellKnown | null;
 }
 
@@ -95,6 +98,8 @@ export function layoutOf(schema: Schema | null, desc: DescMessage): MessageLayou
     );
     const byNumber: FieldLayout[] = [];
     for (const field of fields) byNumber[field.number] = field;
+    const item = isMessageSet(desc) ? itemLayout() : null;
+    if (item) byNumber[item.number] = item;
     const required = fields.filter((field) => field.desc.presence === Presence.LEGACY_REQUIRED);
     layout = {
       schema,
@@ -103,11 +108,18 @@ export function layoutOf(schema: Schema | null, desc: DescMessage): MessageLayou
       byNumber,
       required,
       isMapEntry: desc.proto.options?.mapEntry === true,
+      item,
       wellKnown: wellKnown(desc),
     };
     known.set(desc, layout);
   }
   return layout;
+}
+
+const ITEM = "message Set { repeated group Item = 1 { optional uint32 type_id = 2; optional bytes message = 3; } }";
+
+function itemLayout(): FieldLayout {
+  return new FieldLayout(null, Schema.fromProto(ITEM).message("Set").fields[0]);
 }
 
 export function isPackable(wireType: WireType): boolean {

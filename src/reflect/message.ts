@@ -47,6 +47,10 @@ export class MessageValue {
     return message;
   }
 
+  remove(field: FieldLayout): void {
+    if (this.get(field)) this.slots.splice(this.#indexOf(field), 1);
+  }
+
   addUnknown(number: number, start: number, end: number): void {
     this.unknown ??= [];
     this.unknown.push(number, start, end);
@@ -55,7 +59,7 @@ export class MessageValue {
   #insert(slot: Slot): void {
     const { slots } = this;
     const rival = this.rival(slot.field);
-    if (rival) slots.splice(slots.indexOf(rival), 1);
+    if (rival) this.remove(rival.field);
     const index = this.#indexOf(slot.field);
     if (index === slots.length) slots.push(slot);
     else slots.splice(index, 0, slot);

@@ -52,6 +52,8 @@ class Reader {
     if (wireType !== field.wireType) {
       if (wireType !== WireType.DELIMITED || !field.repeated || !isPackable(field.wireType)) return false;
       this.#readRun(message, field, start, end);
+    } else if (field === message.layout.item) {
+      return this.#readItem(message, field);
     } else if (field.holdsMessage) {
       // An entry that is dropped must be valid too.
       const isDropped = field.isMap && this.#hasUndeclaredValue(field);
@@ -64,6 +66,21 @@ class Reader {
       }
       message.addSpan(field, start, end);
     }
+    return true;
+  }
+
+  /** An item of a MessageSet is unknown unless it holds the number and the message of a known extension. */
+  #readItem(set: MessageValue, item: FieldLayout): boolean {
+    const [number, payload] = item.message.fields.map((part) => {
+      const found = this.#cursor.nested();
+      while (found.findField(part.number) === Status.OK) if (found.wireType === part.wireType) return found;
+      return null;
+    });
+    const extension = set.layout.fields.find((field) => field.number === number?.integer32);
+    if (!payload || !extension) return false;
+    // Unlike the occurrences of a field, items do not merge.
+    set.remove(extension);
+    this.#descend(set.addMessage(extension), extension.name, payload);
     return true;
   }
 
@@ -99,8 +116,7 @@ class Reader {
     return undeclared;
   }
 
-  #descend(message: MessageValue | null, name: string): void {
-    const { fieldStart, start, length } = this.#cursor;
+  #descend(message: MessageValue | null, name: string, { fieldStart, start, length } = this.#cursor): void {
     if (this.#path.length === MAX_DEPTH) {
       const place = { offset: fieldStart, path: this.#path[0] };
       throw new WirecolError("data", `Messages nest more than ${MAX_DEPTH} deep.`, place);

@@ -21,7 +21,10 @@ function writeFields(out: WireWriter, message: MessageValue, source: FieldCursor
     }
     return;
   }
-  for (const slot of slots) if (!slot.field.implicit || !isZero(slot, source)) writeSlot(out, slot, source);
+  for (const slot of slots) {
+    if (layout.item) writeItem(out, layout.item, slot, source);
+    else if (!slot.field.implicit || !isZero(slot, source)) writeSlot(out, slot, source);
+  }
   for (let index = 0; unknown && index < unknown.length; index += 3) {
     source.reset(source.bytes, unknown[index + 1], unknown[index + 2]);
     if (unknown[index] === 0) {
@@ -31,6 +34,13 @@ function writeFields(out: WireWriter, message: MessageValue, source: FieldCursor
       out.tag(unknown[index], WireType.VARINT).varint(source.int32, source.int32 >> 31);
     }
   }
+}
+
+function writeItem(out: WireWriter, item: FieldLayout, extension: Slot, source: FieldCursor): void {
+  const [typeId, payload] = item.message.fields;
+  out.tag(item.number, WireType.START_GROUP).tag(typeId.number, WireType.VARINT).varint(extension.field.number);
+  writeSlot(out, { ...extension, field: payload }, source);
+  out.tag(item.number, WireType.END_GROUP);
 }
 
 function writeUnknown(out: WireWriter, fields: FieldCursor): void {

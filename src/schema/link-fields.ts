@@ -55,6 +55,18 @@ export function linkField(file: SchemaFile, resolver: Resolver, scope: Definitio
   }
 }
 
+/** The wire format of a MessageSet has room only for extensions that are single messages. */
+export function checkSetMember(
+  file: SchemaFile,
+  scope: Definition,
+  field: FieldDescriptorProto,
+  owner: DefinitionOf<"message">,
+): void {
+  const fits = field.extendee && field.type === Type.MESSAGE && field.label === Label.OPTIONAL;
+  if (owner.proto.options?.messageSetWireFormat && !fits)
+    fail(file, scope, field, "name", "is in a MessageSet, so it must be an extension and an optional message");
+}
+
 function fail(
   file: SchemaFile,
   scope: Definition,

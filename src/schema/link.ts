@@ -11,7 +11,7 @@ import { WirecolError } from "../errors.ts";
 import { checkCopy } from "./copies.ts";
 import { checkFeatures } from "./features.ts";
 import { type OrderedFiles, orderByImports, visibleFiles } from "./imports.ts";
-import { checkMapEntry, linkField } from "./link-fields.ts";
+import { checkMapEntry, checkSetMember, linkField } from "./link-fields.ts";
 import { checkEnumNumbers, checkMessageNumbers, isExtensionNumber } from "./numbers.ts";
 import { setCustomOptions, setStandardOptions } from "./options.ts";
 import { Resolver } from "./resolver.ts";
@@ -74,12 +74,17 @@ class Linker {
     const resolver = this.resolver(file, file.proto.dependency);
     for (const message of symbols.messages) {
       checkMessageNumbers(file, message);
-      for (const field of message.proto.field) linkField(file, resolver, message, field);
+      for (const field of message.proto.field) {
+        linkField(file, resolver, message, field);
+        checkSetMember(file, message, field, message);
+      }
       if (message.proto.options?.mapEntry) checkMapEntry(file, message);
     }
     for (const { field, scope } of symbols.extensions) {
-      this.#addExtension(file, scope, field, resolver.message(field.extendee, scope, field, "extendee"));
+      const extendee = resolver.message(field.extendee, scope, field, "extendee");
+      this.#addExtension(file, scope, field, extendee);
       linkField(file, resolver, scope, field);
+      checkSetMember(file, scope, field, extendee);
     }
     for (const method of file.proto.service.flatMap((service) => service.method)) {
       method.inputType = resolver.message(method.inputType, symbols.package, method, "type").name;
@@ -125,7 +130,7 @@ function checkSyntax(file: SchemaFile): void {
   const { syntax, edition } = file.proto;
   const known =
     syntax === "editions"
-      ? edition >= minimumEdition && edition <= maximumEdition
+      ? (edition >= minimumEdition && edition <= maximumEdition) || edition === Edition.EDITION_UNSTABLE
       : ["", "proto2", "proto3"].includes(syntax);
   if (!known)
     throw errorAt(

@@ -1,6 +1,7 @@
 const P3 = 'syntax = "proto3";';
 const E23 = 'edition = "2023";';
 const E24 = 'edition = "2024";';
+const SET = "option message_set_wire_format = true; extensions 4 to max;";
 const OPTION =
   'import "google/protobuf/descriptor.proto"; extend google.protobuf.FileOptions { optional int32 o = 5000; }';
 
@@ -13,6 +14,9 @@ export const INVALID_FILES: [string, RegExp, string?][] = [
   ["syntax = ^“proto3”;", /U\+201C/],
   ["message M { optional int32 gr^öße = 1; }", /only ASCII/],
   ['syntax = ^"proto4";', /Unknown syntax/],
+  [`message S { ${SET} optional S ^s = 1; }`, /in a MessageSet/],
+  [`message S { ${SET} } extend S { optional int32 ^n = 4; }`, /in a MessageSet/],
+  [`message S { ${SET} } extend S { repeated S ^s = 4; }`, /in a MessageSet/],
   ['edition = ^"2019";', /Unknown edition/],
   [`package a; ^${P3}`, /first statement/],
   ["package a; ^package b;", /already has a package/],

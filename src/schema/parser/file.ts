@@ -14,6 +14,7 @@ const EDITIONS = new Map([
   ["2023", Edition.EDITION_2023],
   ["2024", Edition.EDITION_2024],
   ["2026", Edition.EDITION_2026],
+  ["UNSTABLE", Edition.EDITION_UNSTABLE],
 ]);
 
 /** Parses one .proto file. Names stay as written and options stay pending until the file is linked. */
