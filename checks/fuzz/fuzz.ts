@@ -36,7 +36,8 @@ const firstSeed = Number(flags.seed ?? 0);
 const folder = mkdtempSync(join(tmpdir(), "wirecol-fuzz-"));
 const judge = spawn(flags.python as string, [flags.judge as string], { stdio: ["pipe", "pipe", "inherit"] });
 const replies = createInterface(judge.stdout)[Symbol.asyncIterator]();
-const tally = { schemas: 0, files: 0, inputs: 0, accepted: 0, rejected: 0, entries: 0, groups: 0, failures: 0 };
+const tally = { schemas: 0, files: 0, inputs: 0, accepted: 0, rejected: 0, failures: 0 };
+const differences: Record<Quirk, number> = { entries: 0, groups: 0, extensions: 0 };
 
 async function ask(question: object): Promise<(Uint8Array | null)[]> {
   judge.stdin.write(`${JSON.stringify(question)}\n`);
@@ -59,8 +60,9 @@ function compareWithUpb(label: string, type: MessageType, bytes: Uint8Array, rew
   if (isDeepStrictEqual(ours, theirs)) return;
   const explains = (...quirks: Quirk[]): boolean =>
     isDeepStrictEqual(meaningOf(parse(type, bytes, quirks)?.message), theirs);
-  if (explains("entries")) tally.entries++;
-  else if (explains("entries", "groups")) tally.groups++;
+  if (explains("entries")) differences.entries++;
+  else if (explains("entries", "extensions")) differences.extensions++;
+  else if (explains("entries", "extensions", "groups")) differences.groups++;
   else {
     const problem = ours && theirs ? "the values differ from upb's" : `upb ${ours ? "rejects" : "accepts"} it`;
     report(label, `${problem}: ${Buffer.from(bytes).toString("hex")}`);
@@ -128,7 +130,8 @@ try {
 }
 console.log(`${tally.inputs} inputs, from ${tally.files} corpus files and ${tally.schemas} generated schemas`);
 console.log(`${tally.accepted} accepted, ${tally.rejected} rejected`);
-console.log(`${tally.entries} differ from upb only by a map entry that holds an unknown field`);
-console.log(`${tally.groups} differ from upb only by a length-delimited value of a repeated group`);
+console.log(`${differences.entries} differ from upb only by a map entry that holds an unknown field`);
+console.log(`${differences.extensions} differ from upb only by an undeclared number in an enum extension`);
+console.log(`${differences.groups} differ from upb only by a length-delimited value of a repeated group`);
 console.log(`${tally.failures} failures`);
 process.exitCode = tally.failures > 0 ? 1 : 0;

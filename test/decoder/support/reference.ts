@@ -43,9 +43,10 @@ export interface Parsed {
 
 /**
  * Where upb departs from the other implementations, and wirecol does not follow it: it drops a map entry that holds an
- * unknown field, and it takes a length-delimited value of a repeated group for the start of a group.
+ * unknown field, it takes a length-delimited value of a repeated group for the start of a group, and an undeclared
+ * number in an extension of a closed enum makes that extension present, as 0.
  */
-export type Quirk = "entries" | "groups";
+export type Quirk = "entries" | "groups" | "extensions";
 
 /** `null` for a bad record. */
 export function parse(type: MessageType, bytes: Uint8Array, quirks: readonly Quirk[] = []): Parsed | null {
@@ -130,7 +131,11 @@ class Reader {
       if (dropped && member.message.isEntry) return false;
     } else {
       item = this.#scalar(member, end);
-      if (member.enum?.open === false && !member.enum.values.some(({ number }) => number === item)) return false;
+      if (member.enum?.open === false && !member.enum.values.some(({ number }) => number === item)) {
+        const isUnsetExtension = member.name[0] === "(" && !member.repeated && !message.values.has(member);
+        if (isUnsetExtension && this.#quirks.includes("extensions")) store(message, member, 0);
+        return false;
+      }
     }
     store(message, member, item);
     return true;
