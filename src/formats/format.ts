@@ -15,7 +15,7 @@ export interface FormatOptions {
   readonly schema?: Schema;
 }
 
-/** One batch, encoded. Plain data that can cross threads; each chunk's buffer may be transferred. */
+/** Some rows of a batch, encoded. Plain data that can cross threads; each chunk's buffer may be transferred. */
 export interface Piece {
   readonly chunks: readonly Uint8Array[];
   /** What the assembler needs to know about the chunks, in the format's own terms. */
@@ -26,11 +26,16 @@ export interface Piece {
   readonly guardedCells: number;
 }
 
-/** Encodes batches one by one. It keeps nothing between them, so any thread can take any batch. */
-export type BatchEncoder = (batch: Batch) => Piece;
+/**
+ * Encodes batches one by one. It keeps nothing between them, so any thread can take any batch. Text can be many times
+ * the size of its columns, so it comes in several pieces, each made when it is asked for.
+ */
+export type BatchEncoder = (batch: Batch) => Iterable<Piece>;
 
 /** Joins pieces into one file. Each method returns the next bytes to write; a file with no pieces is valid. */
 export interface Assembler {
+  /** Cells of the header that got a leading apostrophe. */
+  readonly guardedCells?: number;
   begin(): readonly Uint8Array[];
   add(piece: Piece): readonly Uint8Array[];
   end(): readonly Uint8Array[];

@@ -5,9 +5,10 @@ import { describe, expect, test } from "vitest";
 import { Batch } from "../../src/columns/batch.ts";
 import { arrowFile } from "../../src/formats/arrow/format.ts";
 import { type TableOptions, toArrow, toIPC } from "../../src/formats/arrow/index.ts";
-import { parquet } from "../../src/formats/parquet/format.ts";
+import { parquet, parquetEncoder } from "../../src/formats/parquet/format.ts";
 import { toParquet } from "../../src/formats/parquet/index.ts";
-import { MAX_CHUNK_BYTES } from "../../src/formats/parquet/row-group.ts";
+import { loadLibrary } from "../../src/formats/parquet/library.ts";
+import { MAX_LIBRARY_BYTES } from "../../src/formats/parquet/row-group.ts";
 import { anyTable, batchOf, field, list, NAMES, struct } from "./tables.ts";
 
 const read = (ipc: Uint8Array) => tableFromIPC(ipc, { useBigInt: true, useBigIntTimestamp: true, useMap: true });
@@ -88,7 +89,7 @@ test("a table with no columns keeps its row count", async () => {
 test("an Arrow piece shares the memory of large columns", async () => {
   const rows = Array.from({ length: 2000 }, (_, x) => ({ x }));
   const batch = batchOf([field("x", "int32"), field("y", "bool"), field("z", "bool")], rows);
-  const { chunks } = (await arrowFile.encoder(batch.fields, {}))(batch);
+  const [{ chunks }] = (await arrowFile.encoder(batch.fields, {}))(batch);
   expect(chunks.map((chunk) => chunk.buffer === batch.column("x").values?.buffer)).toEqual([false, true, false]);
 });
 
@@ -99,7 +100,7 @@ test.each([
   const fields = [field("s", "string")];
   const encode = await format.encoder(fields, {});
   const [second, first] = [[0xff], "a"].map((s) => {
-    const piece = encode(batchOf(fields, [{ s }]));
+    const [piece] = encode(batchOf(fields, [{ s }]));
     return structuredClone(piece, { transfer: [...new Set(piece.chunks.map((chunk) => chunk.buffer))] });
   });
   const file = await format.assembler(fields, {});
@@ -133,10 +134,21 @@ function blobs(...ends: number[]): Batch {
   return Batch.from({ numRows: ends.length, fields: [blob], columns });
 }
 
-test("Parquet splits a batch that is too large for its writer, and refuses such a row", async () => {
-  const groups = await metadataOf(await toParquet(blobs(MAX_CHUNK_BYTES / 2, MAX_CHUNK_BYTES - 1, MAX_CHUNK_BYTES)));
-  expect(groups.rowGroups().map((group) => group.numRows())).toEqual([1, 2]);
-  await expect(toParquet(blobs(MAX_CHUNK_BYTES + 1))).rejects.toMatchObject({ kind: "limit", path: "blob" });
+test("Parquet pages that are written without the library give back random nested rows", async () => {
+  const property = fc.asyncProperty(anyTable, async ({ fields, parts }) => {
+    const encode = parquetEncoder(await loadLibrary(), fields, {}, 0);
+    const file = await parquet.assembler(fields, {});
+    const pages = parts.flatMap((rows) => [...encode(batchOf(fields, rows))]).flatMap((piece) => file.add(piece));
+    const bytes = new Uint8Array(Buffer.concat([...file.begin(), ...pages, ...file.end()]));
+    expect(plain(fromParquet(bytes).toArray())).toEqual(plain(parts.flat()));
+  });
+  await fc.assert(property, { seed: 8, numRuns: 150 });
+});
+
+test("Parquet takes a row that is too large for the library, and leaves it uncompressed", async () => {
+  const file = await toParquet(blobs(MAX_LIBRARY_BYTES + 1));
+  expect(file.length).toBeGreaterThan(MAX_LIBRARY_BYTES);
+  expect((await metadataOf(file)).rowGroup(0).column(0).numValues()).toBe(1);
 }, 60_000);
 
 /** Typed arrays become lists. Flechette drops a leading U+FEFF as it reads, so it is dropped on both sides. */

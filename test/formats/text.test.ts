@@ -10,7 +10,7 @@ import { describe, expect, test } from "vitest";
 import type { DataType, Field } from "../../src/columns/types.ts";
 import { csv } from "../../src/formats/text/csv.ts";
 import { jsonl } from "../../src/formats/text/jsonl.ts";
-import { withWriter } from "../../src/formats/text/writer.ts";
+import { takeWriter } from "../../src/formats/text/writer.ts";
 import { Schema } from "../../src/schema/schema.ts";
 import { anyTable, batchOf, field, list, map, NAMES, struct } from "./tables.ts";
 import { parseCsv, spell, write } from "./text.ts";
@@ -270,7 +270,28 @@ test("a message kept as bytes is printed in full", async () => {
   expect(JSON.parse(cell as string)).toEqual(JSON.parse(lines[0]).v);
 });
 
+test("invalid text within a kept message is counted, and text that only looks escaped is not", async () => {
+  const schema = Schema.fromProto("message Tree { repeated string names = 1; repeated Tree kids = 2; }");
+  const trees = ["0a01ff 0a0161 1204 0a02c328", "0a04 5c786666"].map((hex) =>
+    Buffer.from(hex.replaceAll(" ", ""), "hex"),
+  );
+  const { lines, escapedStrings } = await write(jsonl, one({ kind: "message", typeName: "Tree" }, trees), { schema });
+  expect(JSON.parse(lines[0]).v).toEqual({ names: ["\\xff", "a"], kids: [{ names: ["\\xc3("], kids: [] }] });
+  expect(escapedStrings).toBe(2);
+});
+
 describe("large output", () => {
+  test("of small columns comes in pieces of whole rows, near the size of a batch", async () => {
+    const name = "n".repeat(1000);
+    const rows = Array.from({ length: 15_001 }, (_, index) => ({ [name]: index }));
+    const { pieces, text } = await write(jsonl, batchOf([field(name, "int32")], rows));
+    expect(text === rows.map((row) => `${JSON.stringify(row)}\n`).join("")).toBe(true);
+    for (const { chunks } of pieces) {
+      expect(Buffer.concat(chunks).length).toBeLessThan(1.1 * jsonl.batchBytes);
+      expect(Buffer.concat(chunks).at(-1)).toBe(10);
+    }
+  });
+
   test("has long bytes within a kept message whole", async () => {
     const stringValue = Buffer.from(Array.from({ length: 100_000 }, (_, index) => index * 7));
     const bytes = toBinary(UninterpretedOptionSchema, create(UninterpretedOptionSchema, { stringValue }));
@@ -290,8 +311,9 @@ describe("large output", () => {
 
   test("does not leave a large memory behind", async () => {
     const batch = one("bytes", [Buffer.alloc(66 * 2 ** 20)]);
-    const { chunks } = (await jsonl.encoder(batch.fields, {}))(batch);
+    const [{ chunks }, ...rest] = (await jsonl.encoder(batch.fields, {}))(batch);
     expect(chunks.reduce((size, chunk) => size + chunk.length, 0)).toBe(88 * 2 ** 20 + '{"v":""}\n'.length);
-    expect(withWriter((writer) => writer.memoryBytes)).toBeLessThan(2 ** 20);
+    expect(rest).toEqual([]);
+    expect(takeWriter().memoryBytes).toBeLessThan(2 ** 20);
   });
 });

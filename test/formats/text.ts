@@ -7,10 +7,19 @@ import { batchOf, field } from "./tables.ts";
 
 export async function write(format: Format, batch: Batch, options: FormatOptions = {}) {
   const assembler = await format.assembler(batch.fields, options);
-  const piece = (await format.encoder(batch.fields, options))(batch);
-  const bytes = Buffer.concat([...assembler.begin(), ...assembler.add(piece), ...assembler.end()]);
+  const pieces = [...(await format.encoder(batch.fields, options))(batch)];
+  const chunks = pieces.flatMap((piece) => assembler.add(piece));
+  const sum = (key: "escapedStrings" | "guardedCells") => pieces.reduce((total, piece) => total + piece[key], 0);
+  const bytes = Buffer.concat([...assembler.begin(), ...chunks, ...assembler.end()]);
   const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-  return { ...piece, text, lines: text.split("\n").slice(0, -1) };
+  return {
+    pieces,
+    chunks,
+    escapedStrings: sum("escapedStrings"),
+    guardedCells: sum("guardedCells"),
+    text,
+    lines: text.split("\n").slice(0, -1),
+  };
 }
 
 /** The CSV line of each value of one column. */

@@ -15,6 +15,20 @@ describe("a file", () => {
     await expect(convert({ ...event, inputs: at("data"), output: at("out.xyz") })).rejects.toThrow("--to");
   });
 
+  test("of CSV counts the names that it guards along with the cells", async () => {
+    const { at, event } = workspace({ data: events([1]) });
+    const summary = await convert({ ...event, inputs: at("data"), output: at("out.csv"), fields: ['id as "=x"'] });
+    expect([fs.readFileSync(at("out.csv"), "utf8"), summary.guardedCells]).toEqual(["'=x\n1\n", 1]);
+  });
+
+  test("of text that takes several pieces a batch has and counts each row once", async () => {
+    const { at, event } = workspace({ data: events(range(0, 9000)) });
+    const name = "n".repeat(1000);
+    const job = { ...event, inputs: at("data"), output: at("out.jsonl"), fields: ["id", `text as ${name}`] };
+    expect(await convert(job)).toMatchObject({ rows: 9000, records: 9000 });
+    expect(idsIn(at("out.jsonl"))).toEqual(range(0, 9000));
+  });
+
   test("stays as it was when the job fails, with nothing beside it", async () => {
     const { at, folder, event } = workspace({ data: events([1, 2, 3, -1]), "out.csv": "old" });
     const job = convert({ ...event, inputs: at("data"), output: at("out.csv"), framing: "delimited" });

@@ -27,7 +27,7 @@ export function batchEncoder(fields: readonly Field[], options: TypeOptions): Ba
     const arrays = schema.map(({ name, type }, index) => converter.convert(type, columns[index], name));
     const chunks = joinSmallChunks(batchMessage(arrays, numRows));
     const index = 8 + new DataView(chunks[0].buffer, chunks[0].byteOffset).getInt32(4, true);
-    return { chunks, index, escapedStrings: converter.escapedStrings, guardedCells: 0 };
+    return [{ chunks, index, escapedStrings: converter.escapedStrings, guardedCells: 0 }];
   };
 }
 

@@ -34,7 +34,7 @@ export function toIPC(batches: Batch | Iterable<Batch>, options: IPCOptions = {}
   const { list, fields } = collect(batches, options);
   const encode = batchEncoder(fields, options);
   const assembler = (options.format === "file" ? fileAssembler : streamAssembler)(fields, options);
-  const body = (batch: Batch): readonly Uint8Array[] => assembler.add(encode(batch));
+  const body = (batch: Batch): readonly Uint8Array[] => [...encode(batch)].flatMap((piece) => assembler.add(piece));
   return concatChunks([...assembler.begin(), ...list.flatMap(body), ...assembler.end()]);
 }
 

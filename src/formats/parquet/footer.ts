@@ -38,7 +38,7 @@ export interface ChunkInfo {
 }
 
 export interface ColumnChunk {
-  readonly pages: Uint8Array;
+  readonly pages: readonly Uint8Array[];
   readonly info: ChunkInfo;
 }
 
@@ -61,7 +61,7 @@ export function extractChunk(file: Uint8Array): ColumnChunk {
     encodings: meta[Meta.ENCODINGS].bytes.slice(),
     statistics: meta[Meta.STATISTICS]?.bytes.slice(),
   };
-  return { pages: file.subarray(MAGIC.length, MAGIC.length + compressedSize), info };
+  return { pages: [file.subarray(MAGIC.length, MAGIC.length + compressedSize)], info };
 }
 
 /** The footer of a file with no rows, to which row groups are added in the order of their pages. */

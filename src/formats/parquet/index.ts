@@ -24,7 +24,7 @@ export async function toParquet(
   for await (const batch of many ? (batches as AsyncIterable<Batch>) : [batches as Batch]) {
     fields = checkBatch(batch, fields);
     encode ??= parquetEncoder(library, fields, options);
-    pieces.push(encode(batch));
+    pieces.push(...encode(batch));
   }
   const assembler = parquetAssembler(library, fields ?? [], options);
   return concatChunks([...assembler.begin(), ...pieces.flatMap((piece) => assembler.add(piece)), ...assembler.end()]);

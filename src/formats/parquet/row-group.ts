@@ -1,26 +1,16 @@
 import * as arrow from "#flechette";
 import { hasSetBit } from "../../columns/prune.ts";
 import type { Column } from "../../columns/types.ts";
-import { WirecolError } from "../../errors.ts";
 import { type ArrayConverter, type ArrowArray, wrapColumn } from "../arrow/arrays.ts";
-import { arrowChildren, childPath } from "../arrow/schema.ts";
+import { arrowChildren } from "../arrow/schema.ts";
 import { chooseEncoding } from "./encoding.ts";
 import { type ColumnChunk, extractChunk } from "./footer.ts";
 import { type Library, writeFile } from "./library.ts";
+import { plainChunk } from "./plain-page.ts";
+import { isRepeated, type Step, stepTo, wayTo } from "./steps.ts";
 
-/** The most that one column chunk may hold. The library keeps up to nine copies, and traps at 4 GiB. */
-export const MAX_CHUNK_BYTES = 2 ** 28;
-
-/** A column, and the way to it from the row. */
-interface Step {
-  readonly parent: Step | null;
-  readonly field: arrow.Field;
-  readonly column: Column;
-  readonly path: string;
-  /** Parquet's greatest definition and repetition levels here. */
-  readonly definition: number;
-  readonly repetition: number;
-}
+/** The most of one column that the library is given. It keeps up to nine copies, and traps at 4 GiB. */
+export const MAX_LIBRARY_BYTES = 2 ** 28;
 
 /** The chunks of the leaves with no values below one column, by the bit widths of their levels. */
 type EmptyChunks = Map<number, ColumnChunk>;
@@ -34,6 +24,7 @@ export function encodeRowGroup(
   converter: ArrayConverter,
   fields: readonly arrow.Field[],
   columns: readonly Column[],
+  maxLibraryBytes: number,
 ): ColumnChunk[] {
   const chunks: ColumnChunk[] = [];
 
@@ -58,7 +49,7 @@ export function encodeRowGroup(
 
   function encodeLeaf(leaf: Step, hasValues: boolean): ColumnChunk {
     const column = converter.leaf(leaf.column, leaf.path);
-    checkSize({ ...leaf, column });
+    if (sizeInLibrary({ ...leaf, column }) > maxLibraryBytes) return plainChunk({ ...leaf, column });
     const encoding = hasValues ? chooseEncoding(column, presentRows(leaf)) : "plain";
     // Readers skip row groups by the bounds of single values, not by those of lists or blobs.
     const statistics = hasValues && leaf.repetition === 0 && leaf.field.type.typeId !== arrow.Type.Binary;
@@ -68,22 +59,6 @@ export function encodeRowGroup(
 
   visitChildren(null, null);
   return chunks;
-}
-
-function stepTo(parent: Step | null, field: arrow.Field, column: Column): Step {
-  const repeated = isRepeated(field) ? 1 : 0;
-  return {
-    parent,
-    field,
-    column,
-    path: parent ? childPath(parent.path, parent.field.type, field) : field.name,
-    definition: (parent?.definition ?? 0) + (field.nullable ? 1 : 0) + repeated,
-    repetition: (parent?.repetition ?? 0) + repeated,
-  };
-}
-
-function isRepeated({ type }: arrow.Field): boolean {
-  return type.typeId === arrow.Type.List || type.typeId === arrow.Type.Map;
 }
 
 /** Whether no row gets past the definition level of the parent. */
@@ -106,15 +81,11 @@ function withAncestors(step: Step, array: ArrowArray): { field: arrow.Field; arr
   return withAncestors(step.parent, wrapColumn(type, step.parent.column, [array]));
 }
 
-function checkSize(leaf: Step): void {
-  // Levels and indexes cost the library about as much as four bytes of values do.
+/** Levels and indexes cost the library about as much as four bytes of values do. */
+function sizeInLibrary(leaf: Step): number {
   let size = leaf.column.values?.byteLength ?? 0;
-  for (let step: Step | null = leaf; step; step = step.parent) {
+  for (const step of wayTo(leaf)) {
     if (step === leaf || isRepeated(step.field)) size += (step.column.offsets ? 8 : 4) * step.column.length;
   }
-  if (size <= MAX_CHUNK_BYTES) return;
-  const reason = `One row takes ${size} bytes in this column, and Parquet output is limited to ${MAX_CHUNK_BYTES}.`;
-  throw new WirecolError("limit", `${reason} Write Arrow instead, or make smaller rows with --rows.`, {
-    path: leaf.path,
-  });
+  return size;
 }

@@ -12,14 +12,14 @@ const FREE_TEXT: ReadonlySet<DataType["kind"]> = new Set(["string", "enum", "one
 export const csv: Format = {
   batchBytes: TEXT_BATCH_BYTES,
   encoder: async (_, options) => (batch) => writeCells(batch.numRows, batch.columns, options),
-  assembler: async (fields, options) => lineAssembler(writeCells(1, fields.map(nameCell), options).chunks),
+  assembler: async (fields, options) => lineAssembler(...writeCells(1, fields.map(nameCell), options)),
 };
 
 function nameCell({ name }: Field): Column {
   return spellRows({ length: 1, validity: null }, TEXT, () => name);
 }
 
-function writeCells(rows: number, columns: readonly Column[], options: FormatOptions): Piece {
+function writeCells(rows: number, columns: readonly Column[], options: FormatOptions): Iterable<Piece> {
   // Readers pass over a blank line, so a null that is alone on its line is written as an empty string.
   const ifNull = columns.length === 1 ? '"",' : ",";
   const slots: Slot[] = [];

@@ -7,5 +7,5 @@ export const jsonl: Format = {
   batchBytes: TEXT_BATCH_BYTES,
   encoder: async (fields, options) => (batch) =>
     writeRows(batch.numRows, "{", memberSlots(fields, batch.columns, JSON_TEXT), "}\n", options),
-  assembler: async () => lineAssembler([]),
+  assembler: async () => lineAssembler(),
 };

@@ -6,7 +6,7 @@ import { escapeTable, NAME_ENTRY_BYTES, NODE_BYTES, NODE_KINDS, Node, type NodeK
 import { nameTable } from "./names.ts";
 import { prepareColumn } from "./prepare.ts";
 import { ESCAPES } from "./spelling.ts";
-import { type Writer, withWriter } from "./writer.ts";
+import { returnWriter, takeWriter, type Writer } from "./writer.ts";
 
 /** JSON on its own, or within a quoted CSV cell. */
 export interface Dialect {
@@ -54,20 +54,24 @@ export function memberSlots(fields: readonly { name: string }[], columns: readon
 }
 
 /** Writes each row as `open`, its slots less their last comma, and `close`. */
-export function writeRows(
+export function* writeRows(
   rows: number,
   open: string,
   slots: readonly Slot[],
   close: string,
   options: FormatOptions,
-): Piece {
-  return withWriter((writer) => {
-    const nodes = new NodeBuilder(writer, options);
-    const root = writer.allocate(NODE_BYTES);
-    nodes.describeBare(root, "struct", open, close);
-    nodes.addChildren(root, slots);
-    return { ...writer.write(root, rows), escapedStrings: nodes.escapedStrings };
-  });
+): Generator<Piece> {
+  const writer = takeWriter();
+  const nodes = new NodeBuilder(writer, options);
+  const root = writer.allocate(NODE_BYTES);
+  nodes.describeBare(root, "struct", open, close);
+  nodes.addChildren(root, slots);
+  let { escapedStrings } = nodes;
+  for (const text of writer.write(root, rows)) {
+    yield { ...text, escapedStrings };
+    escapedStrings = 0;
+  }
+  returnWriter(writer);
 }
 
 class NodeBuilder {

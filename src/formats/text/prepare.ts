@@ -1,11 +1,14 @@
 /** Turns the rare kinds of column into ones that the WebAssembly writer knows. */
 import { getBit } from "../../columns/bitmap.ts";
-import { validText } from "../../columns/text.ts";
+import { countInvalidBytes, validText } from "../../columns/text.ts";
 import { timeText } from "../../columns/time.ts";
 import type { Column, DataType } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { MAX_BATCH_BYTES } from "../../limits.ts";
 import { type JsonOptions, messageToJson } from "../../reflect/json.ts";
+import { layoutOf } from "../../reflect/layout.ts";
+import type { MessageValue } from "../../reflect/message.ts";
+import { readMessage } from "../../reflect/read.ts";
 import type { Schema } from "../../schema/schema.ts";
 import type { FormatOptions } from "../format.ts";
 import { hasOrdinaryTimes } from "./times.ts";
@@ -13,12 +16,20 @@ import { hasOrdinaryTimes } from "./times.ts";
 export const TEXT: DataType = { kind: "string", validated: true };
 const utf8 = new TextEncoder();
 
-/** Also gives the number of strings that needed `\xNN`. */
-export function prepareColumn(column: Column, options: FormatOptions): { column: Column; escaped: number } {
-  return column.type.kind === "string" ? validText(column) : { column: simplified(column, options), escaped: 0 };
+interface Prepared {
+  readonly column: Column;
+  /** How many strings needed `\xNN`. */
+  readonly escaped: number;
 }
 
-function simplified(column: Column, { enums, schema }: FormatOptions): Column {
+export function prepareColumn(column: Column, options: FormatOptions): Prepared {
+  const { type } = column;
+  if (type.kind === "string") return validText(column);
+  if (type.kind === "message" && options.schema) return printMessages(column, options.schema, type.typeName, options);
+  return { column: simplified(column, options), escaped: 0 };
+}
+
+function simplified(column: Column, { enums }: FormatOptions): Column {
   const { type } = column;
   switch (type.kind) {
     case "enum":
@@ -26,26 +37,40 @@ function simplified(column: Column, { enums, schema }: FormatOptions): Column {
     case "timestamp":
     case "duration":
       return hasOrdinaryTimes(column) ? column : spellRows(column, TEXT, (row) => timeText(column, row));
-    case "message":
-      return schema ? printMessages(column, schema, type.typeName, { enums }) : column;
     default:
       return column;
   }
 }
 
-function printMessages(column: Column, schema: Schema, typeName: string, options: JsonOptions): Column {
+function printMessages(column: Column, schema: Schema, typeName: string, options: JsonOptions): Prepared {
   const message = schema.message(typeName);
   const [bytes, offsets] = [column.values as Uint8Array, column.offsets as Int32Array];
+  let escaped = 0;
+  const print = (row: number): string => {
+    const value = bytes.subarray(offsets[row], offsets[row + 1]);
+    const text = messageToJson(schema, message, value, options);
+    if (text.includes("\\\\x")) escaped += countInvalidStrings(readMessage(layoutOf(schema, message), value), value);
+    return text;
+  };
   try {
-    return spellRows(column, { kind: "json" }, (row) =>
-      messageToJson(schema, message, bytes.subarray(offsets[row], offsets[row + 1]), options),
-    );
+    const printed = spellRows(column, { kind: "json" }, print);
+    return { column: printed, escaped };
   } catch (cause) {
     // V8's strings end at about 512 MiB.
     if (!(cause instanceof RangeError)) throw cause;
     const reason = `A ${typeName} is too large to print as JSON. Select the fields within it, or write Arrow or Parquet.`;
     throw new WirecolError("limit", reason, {}, { cause });
   }
+}
+
+function countInvalidStrings({ slots }: MessageValue, bytes: Uint8Array): number {
+  let count = 0;
+  for (const { field, spans, messages } of slots) {
+    for (const message of messages) count += countInvalidStrings(message, bytes);
+    if (field.type !== "string") continue;
+    for (let at = 0; at < spans.length; at += 2) if (countInvalidBytes(bytes, spans[at], spans[at + 1]) > 0) count++;
+  }
+  return count;
 }
 
 /** A column laid out as strings, of the text of each row that is not null. */

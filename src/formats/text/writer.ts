@@ -1,7 +1,9 @@
 import type { Values } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
+import { MAX_BATCH_BYTES } from "../../limits.ts";
 import { encodeModule } from "../../wasm/encode.ts";
 import { Address, NODE_BYTES, Node, SLACK } from "./layout.ts";
+import { TEXT_BATCH_BYTES } from "./lines.ts";
 import { storeShortText } from "./spelling.ts";
 import { buildTables } from "./tables.ts";
 import { buildWriterModule } from "./values.ts";
@@ -10,6 +12,8 @@ const PAGE_BYTES = 65_536;
 const MAX_MEMORY_BYTES = 2 ** 32 - PAGE_BYTES;
 /** A memory cannot shrink, so one that grew past this is let go after its batch. */
 const MAX_KEPT_BYTES = 64 * 2 ** 20;
+/** How often in a batch the size of the piece is looked at. */
+const STEPS_PER_BATCH = 1024;
 
 type Write = (out: number, first: number, last: number, from: number, to: number) => number;
 
@@ -17,13 +21,15 @@ const utf8 = new TextEncoder();
 let program: { module: WebAssembly.Module; tables: Uint8Array } | undefined;
 let idle: Writer | undefined;
 
-/** Lends this thread's writer, which holds nothing of earlier batches. */
-export function withWriter<T>(use: (writer: Writer) => T): T {
+/** Lends this thread's writer, which holds nothing of earlier batches. One that is not returned is replaced. */
+export function takeWriter(): Writer {
   const writer = idle ?? new Writer();
   idle = undefined;
-  const result = use(writer);
+  return writer;
+}
+
+export function returnWriter(writer: Writer): void {
   if (writer.memoryBytes <= MAX_KEPT_BYTES) idle = writer;
-  return result;
 }
 
 /** An instance of the WebAssembly writer: copy in columns and the nodes that describe them, then `write`. */
@@ -33,6 +39,7 @@ export class Writer {
   #bytes = new Uint8Array(this.#memory.buffer);
   #top = Address.batch;
   #chunks: Uint8Array[] = [];
+  #pieceBytes = 0;
   #view = new DataView(this.#memory.buffer);
 
   constructor() {
@@ -80,18 +87,29 @@ export class Writer {
     storeShortText(this.#bytes, node + member, text);
   }
 
-  /** Writes the rows of the node at `root`, and frees all that was allocated. */
-  write(root: number, rows: number): { chunks: Uint8Array[]; guardedCells: number } {
-    this.#view.setUint32(Address.guardedCells, 0, true);
-    this.#flush(this.#write(Address.output, root, root + NODE_BYTES, 0, rows));
-    const chunks = this.#chunks;
-    this.#chunks = [];
+  /** Writes the rows of the node at `root` in pieces of whole rows, and frees all that was allocated. */
+  *write(root: number, rows: number): Generator<{ chunks: Uint8Array[]; guardedCells: number }> {
+    const step = Math.ceil(rows / STEPS_PER_BATCH);
+    for (let row = 0; row < rows; ) {
+      this.#view.setUint32(Address.guardedCells, 0, true);
+      let out: number = Address.output;
+      for (; row < rows && this.#pieceBytes < TEXT_BATCH_BYTES; row += step) {
+        out = this.#write(out, root, root + NODE_BYTES, row, Math.min(row + step, rows));
+      }
+      this.#flush(out);
+      const chunks = this.#chunks;
+      [this.#chunks, this.#pieceBytes] = [[], 0];
+      yield { chunks, guardedCells: this.#view.getUint32(Address.guardedCells, true) };
+    }
     this.#top = Address.batch;
-    return { chunks, guardedCells: this.#view.getUint32(Address.guardedCells, true) };
   }
 
   #flush(end: number): void {
     if (end > Address.output) this.#chunks.push(this.#bytes.slice(Address.output, end));
+    this.#pieceBytes += end - Address.output;
+    if (this.#pieceBytes <= MAX_BATCH_BYTES) return;
+    const remedy = "Select fewer fields, make smaller rows with --rows, or write Arrow or Parquet.";
+    throw new WirecolError("limit", `A row would take more than 2 GiB as text. ${remedy}`);
   }
 
   #grow(needed: number): void {

@@ -33,7 +33,7 @@ export interface Report {
   readonly rejects: readonly Reject[];
 }
 
-/** One batch's worth of a task. It has the one product that the goal names, unless it has no rows to make it of. */
+/** At most one batch's worth of a task. It has the one product that the goal names, unless it has no rows to make it of. */
 export interface Result {
   readonly reports: readonly Report[];
   /** About how much memory it holds. */
@@ -79,11 +79,15 @@ export async function prepareStage(decoder: Decoder, { goal, decode, occurrence 
     let batches: Batch[] = [];
     let reports: Report[] = [];
     let [bytes, rows] = [0, 0];
-    const flush = (): Result => {
+    const flush = function* (): Generator<Result> {
       const [joined, reported] = [concatBatches(batches), reports];
+      let untold = reported;
       [batches, reports, bytes, rows] = [[], [], 0, 0];
       try {
-        return toResult(reported, produce(joined));
+        for (const product of produce(joined)) {
+          yield toResult(untold, product);
+          untold = [];
+        }
       } catch (error) {
         throw withFile(error, blocks[reported[0].block], blocks[reported[reported.length - 1].block]);
       }
@@ -97,15 +101,15 @@ export async function prepareStage(decoder: Decoder, { goal, decode, occurrence 
           rows += batch.numRows;
           // Joining costs a copy, which only small batches repay.
           const joins = blocks.length > 1 && goal.kind !== "occurrence";
-          if (!joins || bytes >= decode.batchBytes / 2 || rows >= decode.batchRows / 2) yield flush();
+          if (!joins || bytes >= decode.batchBytes / 2 || rows >= decode.batchRows / 2) yield* flush();
         }
       }
     } catch (error) {
-      if (batches.length > 0) yield flush();
+      if (batches.length > 0) yield* flush();
       throw error;
     }
     free(taskBuffers(blocks));
-    if (batches.length > 0) yield flush();
+    if (batches.length > 0) yield* flush();
   };
 }
 
@@ -119,17 +123,27 @@ export function resultBuffers({ batch, piece }: Product): ArrayBuffer[] {
   return batch ? Batch.from(batch).buffers() : buffersOf(piece?.chunks ?? []);
 }
 
-async function producer(goal: Goal, { schema }: Decoder, fields: readonly Field[]): Promise<(batch: Batch) => Product> {
-  if (goal.kind === "batches") return (batch) => ({ batch: batch.toData() });
+/** A batch gives at least one product. */
+async function producer(
+  goal: Goal,
+  { schema }: Decoder,
+  fields: readonly Field[],
+): Promise<(batch: Batch) => Iterable<Product>> {
+  if (goal.kind === "batches") return (batch) => [{ batch: batch.toData() }];
   const encode =
     goal.kind === "pieces" && (await (await loadFormat(goal.format)).encoder(fields, { ...goal.options, schema }));
-  return (batch) => {
-    if (batch.numRows === 0) return {};
-    const product = encode ? { piece: encode(batch) } : { occurrence: findOccurrence(batch) };
-    // A piece may be made of the batch's own memory.
-    const kept = new Set(resultBuffers(product));
-    free(batch.buffers().filter((buffer) => !kept.has(buffer)));
-    return product;
+  return function* (batch: Batch): Generator<Product> {
+    if (batch.numRows === 0) return yield {};
+    const spent = new Set(batch.buffers());
+    if (!encode) yield { occurrence: findOccurrence(batch) };
+    else {
+      for (const piece of encode(batch)) {
+        // A piece may be made of the batch's own memory.
+        for (const buffer of resultBuffers({ piece })) spent.delete(buffer);
+        yield { piece };
+      }
+    }
+    free([...spent]);
   };
 }
 

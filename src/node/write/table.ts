@@ -26,6 +26,7 @@ export class TableWriter {
 
   constructor(assembler: Assembler, rows: Sink, rejects: Sink | undefined) {
     this.#assembler = assembler;
+    this.totals.guardedCells = assembler.guardedCells ?? 0;
     this.#rows = rows;
     this.#rejects = rejects;
   }

@@ -1,0 +1,116 @@
+// A column chunk of one uncompressed page, for a leaf that is too large for the library's memory.
+import { getBit, newBitmap, setBit } from "../../columns/bitmap.ts";
+import type { Values } from "../../columns/types.ts";
+import { WirecolError } from "../../errors.ts";
+import { WireWriter } from "../../wire/writer.ts";
+import { totalLength } from "../chunks.ts";
+import type { ColumnChunk } from "./footer.ts";
+import { isRepeated, type Step, wayTo } from "./steps.ts";
+import { Thrift, ThriftWriter } from "./thrift.ts";
+
+// Field ids and enum values are those of parquet.thrift.
+const Page = { TYPE: 1, UNCOMPRESSED_SIZE: 2, COMPRESSED_SIZE: 3, DATA_HEADER: 5 } as const;
+const Data = { NUM_VALUES: 1, ENCODING: 2, DEFINITION_ENCODING: 3, REPETITION_ENCODING: 4 } as const;
+const [DATA_PAGE, UNCOMPRESSED, PLAIN, RLE] = [0, 0, 0, 3];
+
+/** A page's size and number of values are signed 32-bit numbers. */
+const MAX_PAGE_SIZE = 2 ** 31 - 1;
+
+export function plainChunk(leaf: Step): ColumnChunk {
+  const way = wayTo(leaf);
+  const [repetitions, definitions, values] = [new Levels(), new Levels(), plainValues(leaf)];
+  let numValues = 0;
+
+  function addLevels(repetition: number, definition: number): void {
+    repetitions.add(repetition);
+    definitions.add(definition);
+    numValues++;
+  }
+
+  function visit(depth: number, row: number, repetition: number): void {
+    const step = way[depth];
+    const { validity, offsets } = step.column;
+    if (step.field.nullable && validity && !getBit(validity, row)) {
+      addLevels(repetition, step.parent?.definition ?? 0);
+    } else if (step === leaf) {
+      addLevels(repetition, step.definition);
+      values.add(row);
+    } else if (offsets && isRepeated(step.field)) {
+      const [start, end] = [offsets[row], offsets[row + 1]];
+      if (start === end) addLevels(repetition, step.definition - 1);
+      for (let at = start; at < end; at++) visit(depth + 1, at, at === start ? repetition : step.repetition);
+    } else visit(depth + 1, row, repetition);
+  }
+
+  for (let row = 0; row < way[0].column.length; row++) visit(0, row, 0);
+  const body = [
+    ...(leaf.repetition > 0 ? repetitions.finish() : []),
+    ...(leaf.definition > 0 ? definitions.finish() : []),
+    values.finish(),
+  ];
+  if (Math.max(totalLength(body), numValues) > MAX_PAGE_SIZE) {
+    const reason = "One batch of this column would pass 2 GiB in Parquet. Write Arrow instead.";
+    throw new WirecolError("limit", reason, { path: leaf.path });
+  }
+  const pages = [pageHeader(totalLength(body), numValues), ...body];
+  const size = totalLength(pages);
+  const encodings = Uint8Array.of((2 << 4) | Thrift.I32, 2 * PLAIN, 2 * RLE);
+  const sizes = { uncompressedSize: size, compressedSize: size, dictionarySize: 0 };
+  return { pages, info: { codec: UNCOMPRESSED, numValues, ...sizes, encodings, statistics: undefined } };
+}
+
+function pageHeader(size: number, numValues: number): Uint8Array {
+  const out = new ThriftWriter().struct().integer(Page.TYPE, Thrift.I32, DATA_PAGE);
+  out.integer(Page.UNCOMPRESSED_SIZE, Thrift.I32, size).integer(Page.COMPRESSED_SIZE, Thrift.I32, size);
+  out.struct(Page.DATA_HEADER).integer(Data.NUM_VALUES, Thrift.I32, numValues);
+  out.integer(Data.ENCODING, Thrift.I32, PLAIN).integer(Data.DEFINITION_ENCODING, Thrift.I32, RLE);
+  return out.integer(Data.REPETITION_ENCODING, Thrift.I32, RLE).end().end().take();
+}
+
+/** Levels as runs of equal ones. The limit on nesting keeps each below 128, where a varint is the byte it needs. */
+class Levels {
+  readonly #out = new WireWriter();
+  #level = 0;
+  #count = 0;
+
+  add(level: number): void {
+    if (level !== this.#level) this.#endRun();
+    this.#level = level;
+    this.#count++;
+  }
+
+  /** The runs, after their length. */
+  finish(): Uint8Array[] {
+    this.#endRun();
+    return [new WireWriter(4).fixed32(this.#out.length).finish(), this.#out.finish()];
+  }
+
+  #endRun(): void {
+    if (this.#count > 0) this.#out.varint(2 * this.#count).varint(this.#level);
+    this.#count = 0;
+  }
+}
+
+/** Gathers the values of the rows that are not null. */
+function plainValues({ column }: Step): { add(row: number): void; finish(): Uint8Array } {
+  const { type, length, offsets } = column;
+  const values = column.values as Values;
+  const bytes = new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
+  if (type.kind === "bool") {
+    const bits = newBitmap(length);
+    let count = 0;
+    return {
+      add(row: number): void {
+        if (getBit(bytes, row)) setBit(bits, count);
+        count++;
+      },
+      finish: () => bits.subarray(0, (count + 7) >>> 3),
+    };
+  }
+  const width = values.BYTES_PER_ELEMENT;
+  const out = new WireWriter(offsets ? offsets[length] + 4 * length : width * length);
+  const add = offsets
+    ? (row: number) => out.fixed32(offsets[row + 1] - offsets[row]).raw(bytes, offsets[row], offsets[row + 1])
+    : (row: number) => out.raw(bytes, width * row, width * (row + 1));
+  return { add, finish: () => out.finish() };
+}
