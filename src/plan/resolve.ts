@@ -121,7 +121,9 @@ export class Resolver {
   }
 
   #ancestorWith(name: string): DescMessage | undefined {
-    return this.#row?.ancestors.findLast(({ fields }) => fields.some((field) => field.name === name));
+    return this.#row?.ancestors.findLast(({ fields, oneofs }) =>
+      [...fields, ...oneofs].some((each) => each.name === name),
+    );
   }
 
   #fullName(trail: Trail, step: Step & { kind: "fullName" }): Trail {

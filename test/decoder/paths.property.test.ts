@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
 import { compile } from "../../src/decoder/compile.ts";
+import { decodeStream } from "../../src/stream/decode-stream.ts";
+import { collect } from "../framing/frames.ts";
+import { rowsOf } from "./support/cells.ts";
 import { seeds, times } from "./support/random.ts";
 import { PathMaker } from "./support/random-paths.ts";
 import { type Message, parse } from "./support/reference.ts";
@@ -40,4 +43,26 @@ test.each(seeds(20))("random paths and rows in schema %i equal a plain evaluatio
       throw new Error(`${(cause as Error).message}\n${JSON.stringify({ rows, fields })}`, { cause });
     }
   }
+});
+
+const timeout = 10_000 * seeds(12).length;
+
+test("one message gives the same rows when it is streamed an element at a time", { timeout }, async () => {
+  let streamed = 0;
+  for (const seed of seeds(12)) {
+    const { random, schema, type, payload, record } = sample(seed);
+    const bytes = Buffer.concat(times(8, record));
+    const message = parse(type, bytes)?.message as Message;
+    const maker = new PathMaker(random, payload);
+    for (const { fields, rows, evaluate } of times(4, () => maker.selection(type))) {
+      const decoder = compile({ schema, message: "t.M0", fields, rows });
+      if (!decoder.split) continue;
+      const batches = await collect(
+        decodeStream(bytes, decoder, { framing: "message", batchRows: 2, allowUnknown: true }),
+      );
+      expect(batches.flatMap(rowsOf), JSON.stringify({ seed, rows, fields })).toStrictEqual(evaluate(message));
+      streamed++;
+    }
+  }
+  expect(streamed).toBeGreaterThan(0);
 });

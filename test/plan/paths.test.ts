@@ -254,6 +254,7 @@ describe("a wrong path gets a caret", () => {
 
   test.each([
     ["items", "^extras.v", '"extras" is a field of M, not of the row. Write its path from the record'],
+    ["items", "^payment", '"payment" is a field of M'],
     ["items.r", "^k", '"k" is a field of Pair, not of the row'],
     ["items", "/^k", 'M has no field "k"'],
   ])("under the rows %s, in %s", (rows, marked, reason) => {
