@@ -25,5 +25,5 @@ fi
 
 "$root/node_modules/.bin/tsc" --project "$root/checks"
 exec "${runner[@]}" --enforce_recommended --maximum_edition 2023 --output_dir "$cache" \
-  --failure_list "$here/failures.txt" --text_format_failure_list "$here/failures-text-output.txt" \
+  --failure_list "$here/failures.txt" --text_format_failure_list "$here/failures-text.txt" \
   "$(command -v node)" "$root/.cache/checks/checks/conformance/testee.js" "$package/include"

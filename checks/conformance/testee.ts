@@ -1,5 +1,5 @@
 /**
- * Answers the conformance runner. A binary payload is decoded to columns, and the answer is written from those columns
+ * Answers the conformance runner. A binary or text payload is decoded to columns, and the answer is written from those columns
  * alone. Where the runner wants JSON or text, protobuf-es prints what was written.
  */
 import { readFileSync, readSync, writeSync } from "node:fs";
@@ -7,11 +7,12 @@ import { join } from "node:path";
 import { create, fromBinary, toBinary, toJsonString } from "@bufbuild/protobuf";
 import { toText } from "@bufbuild/protobuf/txtpb";
 import { WirecolError } from "../../src/errors.ts";
+import { textToBinary } from "../../src/reflect/text-format.ts";
 import { Schema } from "../../src/schema/schema.ts";
 import { Rewriter } from "./rewriter.ts";
 
 interface Request {
-  readonly payload: { readonly case: string; readonly value: Uint8Array };
+  readonly payload: { readonly case: string; readonly value: Uint8Array | string };
   readonly requestedOutputFormat: number;
   readonly messageType: string;
 }
@@ -33,16 +34,21 @@ const rewriter = new Rewriter(schema);
 
 function answer({ payload, requestedOutputFormat: format, messageType }: Request): Result {
   if (messageType === "conformance.FailureSet") return { case: "protobufPayload", value: new Uint8Array() };
-  if (payload.case !== "protobufPayload") return { case: "skipped", value: "Only binary input is decoded to columns." };
+  if (!["protobufPayload", "textPayload"].includes(payload.case))
+    return { case: "skipped", value: "JSON is no input." };
+  const desc = schema.message(messageType);
   let bytes: Uint8Array;
   try {
-    bytes = rewriter.rewrite(messageType, payload.value);
+    const { value } = payload;
+    bytes = rewriter.rewrite(
+      messageType,
+      typeof value === "string" ? textToBinary(schema, desc, Buffer.from(value)) : value,
+    );
   } catch (error) {
     const isBadData = error instanceof WirecolError && error.kind === "data";
     return { case: isBadData ? "parseError" : "runtimeError", value: String(error) };
   }
   if (format === FORMAT.PROTOBUF) return { case: "protobufPayload", value: bytes };
-  const desc = schema.message(messageType);
   const { registry } = schema;
   try {
     const message = fromBinary(desc, bytes);

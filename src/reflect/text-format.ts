@@ -139,6 +139,7 @@ class TextParser {
   #expandedAny(any: MessageValue, url: string, at: number, depth: number): void {
     const { scanner, values } = this;
     const { schema, fields } = any.layout;
+    if (/%(?![\da-f]{2})/i.test(url)) throw scanner.error("A % in a type URL must be followed by two hex digits.", at);
     const name = url.slice(url.lastIndexOf("/") + 1);
     const desc = schema?.registry.getMessage(name);
     if (!desc) throw scanner.error(`The schema has no message "${name}" for this Any.`, at);

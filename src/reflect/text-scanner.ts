@@ -128,7 +128,7 @@ export class TextScanner {
     while (at < text.length && text[at] !== quote && text[at] !== LF && text[at] < 0x80) {
       at += text[at] === BACKSLASH ? 2 : 1;
     }
-    const bytes = unescapeBytes(bytesToText(text.subarray(start, at)));
+    const bytes = unescapeBytes(bytesToText(text.subarray(start, at)), "refuse");
     if (!bytes || text[at - 1] >= 0x80) throw this.error("The string has an invalid escape.");
     out.raw(bytes);
     return at;

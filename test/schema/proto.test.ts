@@ -16,6 +16,11 @@ describe("descriptors equal protoc's", () => {
 
   test("for the files that come with protoc", () => expectSameAsProtoc(protosIn(join(PROTOC_PACKAGE, "include"))));
 
+  test("for halves of surrogate pairs in bytes", () =>
+    expectSameAsProtoc({
+      "a.proto": String.raw`message M { optional bytes b = 1 [default = "\ud800 \u0041\udc00 \U0000dbff"]; }`,
+    }));
+
   test("for an empty file", () => expectSameAsProtoc({ "a.proto": "" }));
 
   test("for edition 2026", () => {
