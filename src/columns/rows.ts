@@ -1,5 +1,5 @@
 import { getBit } from "./bitmap.ts";
-import { bytesToText } from "./text.ts";
+import { utf8Text, validText } from "./text.ts";
 import { type Column, childFields, type Field } from "./types.ts";
 
 /** A time is `{ seconds, nanos }`, a `Struct` its JSON text, and a message that was not expanded its bytes. */
@@ -50,7 +50,7 @@ function getter(column: Column): Getter {
       return (row) => type.names.get((column.values as Int32Array)[row]) ?? null;
     case "string":
     case "json":
-      return textGetter(bytes, offsets);
+      return textGetter(validText(column).column);
     case "bytes":
     case "message":
       return (row) => bytes.slice(offsets[row], offsets[row + 1]);
@@ -59,6 +59,7 @@ function getter(column: Column): Getter {
     case "duration":
       return objectGetter(childFields(type), children);
     case "list": {
+      if (isPlainNumbers(children[0])) return numberListGetter(children[0].values as Numbers, offsets);
       const item = nullableGetter(children[0]);
       return (row) => {
         const list: Value[] = [];
@@ -81,10 +82,47 @@ function getter(column: Column): Getter {
   }
 }
 
-/** A column of ASCII is decoded once and cut up, which is many times faster than decoding each value. */
-function textGetter(bytes: Uint8Array, offsets: Int32Array): Getter {
-  const text = bytes.length <= MAX_SHARED_TEXT ? bytesToText(bytes) : "";
-  const isAscii = text.length === bytes.length && !/[^\0-\x7f]/.test(text);
-  if (isAscii) return (row) => text.slice(offsets[row], offsets[row + 1]);
-  return (row) => bytesToText(bytes.subarray(offsets[row], offsets[row + 1]));
+type Numbers = Int32Array | Uint32Array | Float32Array | Float64Array;
+
+function isPlainNumbers({ type, validity }: Column): boolean {
+  return !validity && ["int32", "uint32", "float32", "float64", "enum"].includes(type.kind);
+}
+
+/** With no call for each element and only four kinds of array, V8 compiles this to a plain copy. */
+function numberListGetter(values: Numbers, offsets: Int32Array): Getter {
+  return (row) => {
+    const start = offsets[row];
+    const list = new Array<number>(offsets[row + 1] - start);
+    for (let i = 0; i < list.length; i++) list[i] = values[start + i];
+    return list;
+  };
+}
+
+/** A column is decoded once and cut up, which is many times faster than decoding each value. */
+function textGetter(column: Column): Getter {
+  const offsets = column.offsets as Int32Array;
+  const bytes = (column.values as Uint8Array).subarray(0, offsets[column.length]);
+  if (bytes.length > MAX_SHARED_TEXT) return (row) => utf8Text(bytes.subarray(offsets[row], offsets[row + 1]));
+  const text = utf8Text(bytes);
+  const cuts = text.length === bytes.length ? offsets : utf16Offsets(bytes, offsets);
+  return (row) => text.slice(cuts[row], cuts[row + 1]);
+}
+
+/** A code point takes one UTF-16 unit for its lead byte, and one more if that is 0xf0 or above. */
+function utf16Offsets(bytes: Uint8Array, offsets: Int32Array): Int32Array {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const cuts = new Int32Array(offsets.length);
+  for (let row = 0, at = 0, units = 0; row < offsets.length; row++) {
+    const end = offsets[row];
+    for (; at + 4 <= end; at += 4) units += 4 + extraUnits(view.getInt32(at, true));
+    for (; at < end; at++) units += 1 + extraUnits(bytes[at]);
+    cuts[row] = units;
+  }
+  return cuts;
+}
+
+/** Of up to four bytes, how many lead a pair of units, less how many continue a code point. */
+function extraUnits(word: number): number {
+  const count = (highBits: number): number => Math.imul((highBits >>> 7) & 0x01010101, 0x01010101) >>> 24;
+  return count(word & (word << 1) & (word << 2) & (word << 3)) - count(word & ~(word << 1));
 }

@@ -48,6 +48,11 @@ export function base64Text(bytes: Uint8Array): string {
   return text;
 }
 
+/** Valid UTF-8 as text. */
+export function utf8Text(bytes: Uint8Array): string {
+  return decoder.decode(bytes);
+}
+
 /** UTF-8 as text, with `\xNN` for each invalid byte. */
 export function bytesToText(bytes: Uint8Array): string {
   const invalid = countInvalidBytes(bytes, 0, bytes.length);

@@ -25,11 +25,10 @@ export class FieldCursor {
   fieldStart = 0;
   /** Where the payload begins: that of a length-delimited field, a group's contents, or a number's bytes. */
   start = 0;
-  #groupLength = 0;
-  // All signed, which engines hold without boxing.
+  #groupEnd = 0;
+  // Both signed, which engines hold without boxing.
   #tag = 0;
   #low = 0;
-  #high = 0;
 
   constructor(bytes: Uint8Array, start?: number, end?: number) {
     this.bytes = bytes;
@@ -38,15 +37,16 @@ export class FieldCursor {
 
   /** Points the cursor at other bytes. The range is cut to the buffer. */
   reset(bytes: Uint8Array, start: number = 0, end: number = bytes.length): this {
-    this.bytes = bytes;
+    // Storing an object costs a write barrier, and nested cursors mostly stay in one buffer.
+    if (this.bytes !== bytes) this.bytes = bytes;
     this.position = Math.max(start, 0);
     this.end = Math.min(end, bytes.length);
     return this;
   }
 
   /** A cursor over this field's payload: `reuse`, if given, else a new one. */
-  nested(reuse: FieldCursor = new FieldCursor(this.bytes)): FieldCursor {
-    return reuse.reset(this.bytes, this.start, this.start + this.length);
+  nested(reuse?: FieldCursor): FieldCursor {
+    return (reuse ?? new FieldCursor(this.bytes)).reset(this.bytes, this.start, this.#payloadEnd);
   }
 
   /** Reads the field at `position`. Only OK moves the position. */
@@ -57,24 +57,34 @@ export class FieldCursor {
       this.status = 1;
       return 1;
     }
-    // The usual field: a tag of up to two bytes, then a varint or length of up to four, which is how Perfetto pads.
+    // The usual field: a tag of up to two bytes, then a varint, or a length of up to four, which is how Perfetto pads.
     // It is read first and judged afterwards.
-    if (position + 6 <= bytes.length) {
-      let at = position + 1;
+    if (position + 10 <= bytes.length) {
+      let start = position + 1;
       let tag = bytes[position];
-      if (tag > 0x7f) tag += (bytes[at++] - 1) << 7;
-      let start = at;
-      let low = bytes[at];
-      at += 1;
+      // Taking 1 from each next byte cancels the continuation bit before it.
+      if (tag > 0x7f) {
+        tag += (bytes[start] - 1) << 7;
+        start += 1;
+      }
+      let low = bytes[start];
+      let at = start + 1;
       if (low > 0x7f) {
-        low &= 0x7f;
-        for (let shift = 7, byte = 0x80; byte > 0x7f; shift += 7) {
-          if (shift > 21) {
-            tag = 0;
-            break;
+        low += (bytes[at] - 1) << 7;
+        at += 1;
+        if (low > 0x3fff) {
+          low += (bytes[at] - 1) << 14;
+          at += 1;
+          if (low > 0x1fffff) {
+            low += (bytes[at] - 1) << 21;
+            at += 1;
+            if (low > 0xfffffff) {
+              low = (low + ((bytes[at] - 1) << 28)) | 0;
+              while (bytes[at] > 0x7f && at < position + 9) at += 1;
+              if (tag & 2 || bytes[at] > 0x7f) tag = 0;
+              at += 1;
+            }
           }
-          byte = bytes[at++];
-          low |= (byte & 0x7f) << shift;
         }
       }
       if (tag & 2) {
@@ -85,7 +95,6 @@ export class FieldCursor {
       if ((tag & 0x4005) === 0 && tag > 7 && at <= end) {
         this.#tag = tag;
         this.#low = low;
-        this.#high = 0;
         this.start = start;
         this.fieldStart = position;
         this.position = at;
@@ -139,7 +148,11 @@ export class FieldCursor {
 
   /** The size of the payload. */
   get length(): number {
-    return this.wireType === START_GROUP ? this.#groupLength : this.position - this.start;
+    return this.#payloadEnd - this.start;
+  }
+
+  get #payloadEnd(): number {
+    return (this.#tag & 7) === 3 ? this.#groupEnd : this.position;
   }
 
   get integer32(): number {
@@ -148,7 +161,10 @@ export class FieldCursor {
 
   /** The upper half of `integer64`, unsigned. `integer32` is the lower half. */
   get high32(): number {
-    return this.#high >>> 0;
+    const { bytes, start, wireType } = this;
+    // Few callers want it, so it is read only now.
+    if (wireType === FIXED64) return word(bytes, start + 4) >>> 0;
+    return wireType === VARINT ? highHalf(bytes, start, this.position) : 0;
   }
 
   get integer64(): bigint {
@@ -172,7 +188,7 @@ export class FieldCursor {
   }
 
   get bool(): boolean {
-    return (this.#low | this.#high) !== 0;
+    return this.#low !== 0 || this.high32 !== 0;
   }
 
   /** Either fixed width as a floating-point number; NaN for other wire types. */
@@ -187,7 +203,7 @@ export class FieldCursor {
 
   /** A view of the payload, not a copy. */
   get payload(): Uint8Array {
-    return this.bytes.subarray(this.start, this.start + this.length);
+    return this.bytes.subarray(this.start, this.#payloadEnd);
   }
 
   /** The payload as UTF-8, with U+FFFD for what is invalid. */
@@ -222,7 +238,7 @@ export class FieldCursor {
     let tag = this.bytes[from];
     if (tag > 0x7f) {
       at = this.#varint(from);
-      if (at === FAILED || this.#high !== 0) return FAILED;
+      if (at === FAILED || highHalf(this.bytes, from, at) !== 0) return FAILED;
       tag = this.#low;
     }
     const id = tag >>> 3;
@@ -239,7 +255,7 @@ export class FieldCursor {
     if (wireType === VARINT || wireType === DELIMITED) {
       next = this.#varint(from);
       if (wireType === DELIMITED) {
-        if (next === FAILED || this.#high !== 0) return FAILED;
+        if (next === FAILED || highHalf(this.bytes, from, next) !== 0) return FAILED;
         start = next;
         next += this.#low >>> 0;
       }
@@ -247,7 +263,6 @@ export class FieldCursor {
       next = from + (wireType === FIXED32 ? 4 : 8);
       if (next > this.end) return FAILED;
       this.#low = word(this.bytes, from);
-      this.#high = wireType === FIXED32 ? 0 : word(this.bytes, from + 4);
     }
     this.start = start;
     return next > this.end ? FAILED : next;
@@ -262,7 +277,7 @@ export class FieldCursor {
         if (this.id !== id) break;
         this.#tag = (id << 3) | START_GROUP;
         this.start = start;
-        this.#groupLength = at - start;
+        this.#groupEnd = at;
         return next;
       }
       at = next;
@@ -270,40 +285,23 @@ export class FieldCursor {
     return FAILED;
   }
 
-  /** Reads a varint into the two halves and returns the position after it. */
+  /** Reads a varint's low half and returns the position after it. */
   #varint(from: number): number {
     const { bytes, end } = this;
     let low = 0;
-    for (let at = from, shift = 0; shift < 28 && at < end; shift += 7) {
+    for (let at = from, shift = 0; shift < 70 && at < end; shift += 7) {
       const byte = bytes[at++];
-      low |= (byte & 0x7f) << shift;
+      if (shift < 32) low |= (byte & 0x7f) << shift;
       if (byte < 0x80) {
         this.#low = low;
-        this.#high = 0;
         return at;
       }
     }
-    return this.#longVarint(from + 4, low);
-  }
-
-  #longVarint(fifth: number, low: number): number {
-    const { bytes, end } = this;
-    if (fifth >= end) return FAILED;
-    let at = fifth;
-    let byte = bytes[at++];
-    let high = (byte & 0x70) >> 4;
-    this.#low = low | (byte << 28);
-    for (let shift = 3; byte > 0x7f; shift += 7) {
-      if (shift > 31 || at >= end) return FAILED;
-      byte = bytes[at++];
-      high |= (byte & 0x7f) << shift;
-    }
-    this.#high = high;
-    return at;
+    return FAILED;
   }
 
   #bits(): DataView {
-    bits.setInt32(0, this.#high);
+    bits.setUint32(0, this.high32);
     bits.setInt32(4, this.#low);
     return bits;
   }
@@ -311,4 +309,12 @@ export class FieldCursor {
 
 function word(bytes: Uint8Array, at: number): number {
   return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+}
+
+/** Bits 32 to 63 of the varint from `start` to `end`. */
+function highHalf(bytes: Uint8Array, start: number, end: number): number {
+  if (end - start < 5) return 0;
+  let high = (bytes[start + 4] & 0x70) >> 4;
+  for (let at = start + 5, shift = 3; at < end; shift += 7) high |= (bytes[at++] & 0x7f) << shift;
+  return high >>> 0;
 }
