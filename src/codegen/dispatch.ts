@@ -2,11 +2,12 @@
 import { isNumberType, wireTypeOf } from "../plan/field-types.ts";
 import type { FieldPlan } from "../plan/plan.ts";
 import { type I32, Label, type Local, type Statement } from "../wasm/code.ts";
-import { br, brIf, brTable, increment, sections, when } from "../wasm/control.ts";
+import { block, br, brIf, brTable, increment, sections, when } from "../wasm/control.ts";
 import { i32 } from "../wasm/numeric.ts";
 import { WireType } from "../wire/cursor.ts";
-import type { Frame } from "./frame.ts";
-import { global } from "./layout.ts";
+import { FIELD_ENTRY, FIELD_ENTRY_BYTES, type FieldTable } from "./field-table.ts";
+import { type Frame, recordOf } from "./frame.ts";
+import { global, scaled } from "./layout.ts";
 
 /** One form that a field takes on the wire. */
 export interface Handler {
@@ -23,33 +24,33 @@ const GUESSES = 3;
 /** Up to this many fields, comparing with each tag beats a jump table. */
 const FEW_FIELDS = 4;
 
-/** The handlers of each field, in order of field number. The form that writers use comes first. */
-export function handlersOf(fields: readonly FieldPlan[]): Handler[][] {
-  return fields
-    .toSorted((a, b) => a.number - b.number)
-    .map((field) => {
-      const forms = field.repeated && isNumberType(field.type) ? [field.packed, !field.packed] : [false];
-      return forms.map((packed) => {
-        const tag = field.number * 8 + (packed ? WireType.DELIMITED : wireTypeOf(field.type));
-        const tagBytes: number[] = [];
-        for (let rest = tag; rest > 0; rest >>>= 7) tagBytes.push(rest < 0x80 ? rest : (rest & 0x7f) | 0x80);
-        return { field, packed, tag, tagBytes, label: new Label() };
-      });
-    });
+/** A handler for each form of a field. The form that writers use comes first. */
+export function handlersOf(field: FieldPlan): Handler[] {
+  const forms = field.repeated && isNumberType(field.type) ? [field.packed, !field.packed] : [false];
+  return forms.map((packed) => {
+    const tag = field.number * 8 + (packed ? WireType.DELIMITED : wireTypeOf(field.type));
+    const tagBytes: number[] = [];
+    for (let rest = tag; rest > 0; rest >>>= 7) tagBytes.push(rest < 0x80 ? rest : (rest & 0x7f) | 0x80);
+    return { field, packed, tag, tagBytes, label: new Label() };
+  });
 }
 
 /**
  * Sets `tag`. If it is padded, `pos` moves up by the padding, so that every handler finds its value at a constant
- * distance from `pos`. An invalid tag becomes 0, which no field has.
+ * distance from `pos`. A tag that is invalid, or padded past `end`, becomes 0, which no field has.
  */
-export function readTag({ unit, temporaries }: Frame, pos: Local<"i32">, tag: Local<"i32">): Statement {
+export function readTag({ unit, temporaries }: Frame, pos: Local<"i32">, end: I32, tag: Local<"i32">): Statement {
   const second = temporaries.byte;
   return when(
     i32.geU(tag.tee(i32.load8U(pos)), 0x80),
     when(
       i32.ltU(i32.sub(second.tee(i32.load8U(pos, 1)), 1), 0x7f),
       tag.set(i32.or(i32.and(tag, 0x7f), i32.shl(second, 7))),
-      [tag.set(unit.runtime.longTag.call({ pos })), increment(pos, global("tagPadding").get())],
+      [
+        tag.set(unit.runtime.longTag.call({ pos })),
+        increment(pos, global("tagPadding").get()),
+        when(i32.geU(pos, end), tag.set(0)),
+      ],
     ),
   );
 }
@@ -75,6 +76,28 @@ export function jumpToHandler(fields: readonly Handler[][], tag: I32, unknown: L
     return [label, compare(handlers)] as const;
   });
   return sections(brTable(i32.sub(i32.shrU(tag, 3), first), table, unknown), cases);
+}
+
+/** Branches to the handler that the table gives for `tag`, with `nodes` set for it. Goes on if it gives none. */
+export function jumpThroughTable(
+  frame: Frame,
+  { address, length, anchor }: FieldTable,
+  groups: readonly Handler[][],
+  { tag, nodes }: Record<"tag" | "nodes", Local<"i32">>,
+): Statement {
+  const entry = frame.temporaries.slot;
+  const word = (name: keyof typeof FIELD_ENTRY): I32 => i32.load(entry, address + FIELD_ENTRY[name]);
+  return block((none) => {
+    const cases = groups.map((forms) => {
+      const jumps = forms.map((handler) => brIf(handler.label, i32.eq(i32.and(tag, 7), handler.tag & 7)));
+      return [new Label(), [jumps, br(none)]] as const;
+    });
+    return [
+      [brIf(none, i32.geU(tag, length * 8)), entry.set(scaled(i32.shrU(tag, 3), FIELD_ENTRY_BYTES))],
+      anchor !== undefined && nodes.set(i32.add(recordOf(frame, anchor).address, word("nodes"))),
+      sections(brTable(word("group"), [none, ...cases.map(([label]) => label)], none), cases),
+    ];
+  });
 }
 
 /**

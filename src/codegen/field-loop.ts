@@ -3,8 +3,10 @@ import type { FieldPlan } from "../plan/plan.ts";
 import { type I32, Label, type Local, type Statement } from "../wasm/code.ts";
 import { block, br, brIf, loop, ret, sections, when } from "../wasm/control.ts";
 import { i32 } from "../wasm/numeric.ts";
-import { guessNext, type Handler, handlersOf, jumpToHandler, readTag } from "./dispatch.ts";
-import { type Frame, recordOf } from "./frame.ts";
+import { guessNext, type Handler, handlersOf, jumpThroughTable, jumpToHandler, readTag } from "./dispatch.ts";
+import type { FieldTable } from "./field-table.ts";
+import type { Frame } from "./frame.ts";
+import { nodesOf } from "./image.ts";
 import { Fault, global } from "./layout.ts";
 import { fail } from "./runtime/interface.ts";
 import type { Write } from "./writers.ts";
@@ -22,6 +24,8 @@ export class FieldLoop {
   readonly next: Local<"i32">;
   readonly #tag: Local<"i32">;
   readonly #exits = new Map<Exit, Label>();
+  /** The fields whose handlers serve a whole group, with the frame in which their readers are found. */
+  readonly #shared = new Map<FieldPlan, Frame>();
 
   constructor(frame: Frame, pos: Local<"i32">, end: Local<"i32">) {
     this.frame = frame;
@@ -38,20 +42,32 @@ export class FieldLoop {
     return label;
   }
 
+  frameOf({ field }: Handler): Frame {
+    return this.#shared.get(field) ?? this.frame;
+  }
+
+  numberOf({ field }: Handler): I32 {
+    return this.#shared.has(field) ? i32.shrU(this.#tag, 3) : field.number;
+  }
+
   /** A write that, if it has to wait, goes to the shared call of `prepare` and then handles the field afresh. */
-  write({ tag }: Handler, { waits, code }: Write): Statement {
+  write({ field, tag }: Handler, { waits, code }: Write): Statement {
     const { slot, count } = this.frame.temporaries;
-    const checks = waits.map(({ condition, node, need }) =>
-      when(condition, [
-        [count.set(need), slot.set(recordOf(this.frame, node).address), this.#tag.set(tag)],
-        br(this.exit("prepare")),
-      ]),
+    // A guess jumps here without reading the tag, but no guess leads to a shared handler.
+    const keepTag = !this.#shared.has(field) && this.#tag.set(tag);
+    const checks = waits.map(({ condition, record, need }) =>
+      when(condition, [count.set(need), slot.set(record.address), keepTag, br(this.exit("prepare"))]),
     );
     return [checks, code];
   }
 
-  /** The loop. It returns 0 from the function after a fault. */
-  over(fields: readonly FieldPlan[], handle: (handler: Handler) => Statement, countUnknown: boolean): Statement {
+  /** The loop over `fields` and those of `table`. It returns 0 from the function after a fault. */
+  over(
+    fields: readonly FieldPlan[],
+    handle: (handler: Handler) => Statement,
+    countUnknown: boolean,
+    table?: FieldTable,
+  ): Statement {
     const { frame, pos, end, start, next } = this;
     const { runtime } = frame.unit;
     const { slot, count } = frame.temporaries;
@@ -59,7 +75,8 @@ export class FieldLoop {
     // Where the tag really starts, padding included. Only unknown fields need it.
     const tagStart = start;
     const [top, unknown, afterField, nextTag, atEnd] = Array.from({ length: 5 }, () => new Label());
-    const byField = handlersOf(fields);
+    const byField = fields.toSorted((a, b) => a.number - b.number).map(handlersOf);
+    const { byGroup, jumpToShared } = table ? this.#share(table) : { byGroup: [], jumpToShared: false as const };
     const moveOn = [brIf(atEnd, i32.geU(next, end)), pos.set(next)];
     const tally = (from: I32): Statement => countUnknown && global("unknownBytes").add(i32.sub(next, from));
 
@@ -74,6 +91,7 @@ export class FieldLoop {
         return [handler.label, [repeats ? loop(body) : body(top), br(nextTag)]] as const;
       }),
     );
+    const sharedHandlers = byGroup.flat().map((handler) => [handler.label, [handle(handler), br(afterField)]] as const);
     const skipUnknown = [
       when(i32.eqz(next.tee(runtime.skipField.call({ pos: tagStart, end, depth: frame.depth }))), ret(0)),
       [tally(tagStart), br(afterField)],
@@ -89,16 +107,17 @@ export class FieldLoop {
     const truncated = this.exit("truncated");
     const exits = [...this.#exits].map(([exit, label]) => [label, exitCode[exit]] as const);
     const firstGuess = byField.length > 0 && brIf(byField[0][0].label, i32.eq(tag, byField[0][0].tag));
-    const readNextTag = [tagStart.set(pos), readTag(frame, pos, tag)];
+    const readNextTag = [tagStart.set(pos), readTag(frame, pos, end, tag)];
 
     return block((done) => [
       [brIf(done, i32.geU(pos, end)), readNextTag],
       loop(
         () =>
           sections(
-            [firstGuess, jumpToHandler(byField, tag, unknown)],
+            [jumpToShared, firstGuess, jumpToHandler(byField, tag, unknown)],
             [
               ...handlers,
+              ...sharedHandlers,
               [unknown, skipUnknown],
               ...exits.filter(([label]) => label !== truncated),
               [afterField, moveOn],
@@ -111,5 +130,17 @@ export class FieldLoop {
         top,
       ),
     ]);
+  }
+
+  #share(table: FieldTable): { byGroup: Handler[][]; jumpToShared: Statement } {
+    const { frame } = this;
+    const nodes = frame.local("i32");
+    const byGroup = table.groups.map(([field]) => {
+      const [node] = nodesOf(field);
+      const origin = node ? frame.unit.program.image.address(node) : 0;
+      this.#shared.set(field, { ...frame, base: nodes, origin, inlines: false, isShared: true });
+      return handlersOf(field);
+    });
+    return { byGroup, jumpToShared: jumpThroughTable(frame, table, byGroup, { tag: this.#tag, nodes }) };
   }
 }

@@ -17,11 +17,11 @@ import { all, type Payload, type Write, writeCase, writeFixedRun, writeNumber, w
 const FEW_RUNS = 6;
 
 export function handleField(loop: FieldLoop, handler: Handler): Statement {
-  const { frame } = loop;
+  const frame = loop.frameOf(handler);
   const { field, packed } = handler;
   const { readers, oneof, type } = field;
   const write = (...writes: Write[]): Statement =>
-    loop.write(handler, all(oneof ? [writeCase(frame, oneof, field.number), ...writes] : writes));
+    loop.write(handler, all(oneof ? [writeCase(loop.frame, oneof, loop.numberOf(handler)), ...writes] : writes));
 
   if (isNumberType(type) && !packed) {
     // An undeclared number must not clear a oneof, so a closed enum is read even where nothing keeps it.
@@ -108,7 +108,7 @@ function formatOf({ type }: FieldPlan): NumberFormat {
 }
 
 function packedRun(loop: FieldLoop, handler: Handler, payload: Payload): Statement {
-  const { frame } = loop;
+  const frame = loop.frameOf(handler);
   const { runtime } = frame.unit;
   const { readers, closedEnum } = handler.field;
   const { wireType, width, zigzag } = formatOf(handler.field);

@@ -24,8 +24,8 @@ export interface Unit {
     entryRoutine(frame: Frame, value: FieldPlan, key: FieldPlan | null): Routine;
     lookupRoutine(frame: Frame, node: LookupNode): Routine;
   };
-  /** A routine is written once, however often it is called. */
-  call(routine: Routine, args: Arguments<typeof ROUTINE_PARAMS>): I32;
+  /** A routine is written once, however often it is called. In a lazy program, `slot` may pick another in its place. */
+  call(routine: Routine, args: Arguments<typeof ROUTINE_PARAMS>, slot?: I32): I32;
 }
 
 /** Locals that hold nothing from one field to the next, so that messages read in place can share them. */
@@ -53,6 +53,8 @@ export interface Frame {
   readonly depth: I32;
   /** Whether small sub-messages are read in place. */
   readonly inlines: boolean;
+  /** Whether the code serves several fields of a wide message, whose sub-messages may differ in shape. */
+  readonly isShared: boolean;
 }
 
 export function newFrame(unit: Unit, local: NewLocal, place: Pick<Frame, "base" | "origin" | "row" | "depth">): Frame {
@@ -67,7 +69,14 @@ export function newFrame(unit: Unit, local: NewLocal, place: Pick<Frame, "base" 
     low: local("v128"),
     high: local("v128"),
   };
-  return { unit, local, temporaries: { ...varintTemporaries(local), ...own }, ...place, inlines: true };
+  return {
+    unit,
+    local,
+    temporaries: { ...varintTemporaries(local), ...own },
+    ...place,
+    inlines: true,
+    isShared: false,
+  };
 }
 
 export function recordOf({ unit, base, origin }: Frame, node: Node): NodeRecord {
@@ -75,6 +84,11 @@ export function recordOf({ unit, base, origin }: Frame, node: Node): NodeRecord 
 }
 
 /** Calls a routine, and passes on its fault. */
-export function callOrFail({ unit }: Frame, routine: Routine, args: Arguments<typeof ROUTINE_PARAMS>): Statement {
-  return when(i32.eqz(unit.call(routine, args)), ret(0));
+export function callOrFail(
+  { unit }: Frame,
+  routine: Routine,
+  args: Arguments<typeof ROUTINE_PARAMS>,
+  slot?: I32,
+): Statement {
+  return when(i32.eqz(unit.call(routine, args, slot)), ret(0));
 }

@@ -3,11 +3,12 @@ import type { I32, Statement } from "../wasm/code.ts";
 import { br, increment, ret, when, whileLoop } from "../wasm/control.ts";
 import { type Arguments, type Func, ModuleBuilder } from "../wasm/module.ts";
 import { i32 } from "../wasm/numeric.ts";
+import { printModule } from "../wasm/print.ts";
 import { beginCast, finishCast } from "./casts.ts";
 import { newFrame, ROUTINE_PARAMS, type Unit } from "./frame.ts";
 import { BOUNDS_ADDRESS, global, NodeRecord, scaled } from "./layout.ts";
 import { lookupRoutine } from "./lookup.ts";
-import { checkRoutine, entryRoutine, readMessage } from "./messages.ts";
+import { checkRoutine, entryRoutine, readMessage, readRoutine } from "./messages.ts";
 import type { Program, Routine } from "./program.ts";
 import { importRuntime, type Runtime } from "./runtime/interface.ts";
 import { prepared, writePayload } from "./writers.ts";
@@ -25,11 +26,12 @@ export interface MainExports extends WebAssembly.Exports {
 /** A routine in the table is also told its slot, which only `unlinked` needs. */
 const LINKED_PARAMS = { ...ROUTINE_PARAMS, slot: "i32" } as const;
 
-/** With `lazy` false, the module holds every routine, whatever the program's size. */
-export function generateMain(program: Program, lazy: boolean): ModuleBuilder {
+export function generateMain(program: Program): ModuleBuilder {
   const unit = new ModuleWriter(program);
   const { module } = unit;
-  if (lazy) {
+  if (program.isLazy) {
+    // These come first, so that a message's shape is its slot.
+    for (const node of program.shapes.structs) program.slotOf(readRoutine(program, node));
     const link = module.import("link", { slot: "i32" }, "void");
     const unlinked = unit.exportLinked("unlinked");
     unlinked.define((params) => [link.call(params), ret(unlinked.callThroughTable(params.slot, params))]);
@@ -43,6 +45,14 @@ export function generateLinked(program: Program, routine: Routine): ModuleBuilde
   const unit = new ModuleWriter(program);
   unit.exportLinked(routine.name).define((params, local) => routine.body(unit, params, local));
   return unit.finish();
+}
+
+/** The text of all modules, with each routine that the data could call for. */
+export function printProgram(program: Program): string {
+  const texts = [printModule(generateMain(program))];
+  // Writing a routine adds those that it calls.
+  for (const routine of program.linked) texts.push(printModule(generateLinked(program, routine)));
+  return texts.join("\n");
 }
 
 class ModuleWriter implements Unit {
@@ -66,9 +76,9 @@ class ModuleWriter implements Unit {
     return this.#linked;
   }
 
-  call(routine: Routine, args: Arguments<typeof ROUTINE_PARAMS>): I32 {
+  call(routine: Routine, args: Arguments<typeof ROUTINE_PARAMS>, other?: I32): I32 {
     if (!this.#linked) return this.#function(routine).call(args);
-    const slot = this.program.slotOf(routine);
+    const slot = other ?? this.program.slotOf(routine);
     return this.#linked.callThroughTable(slot, { ...args, slot });
   }
 

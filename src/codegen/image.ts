@@ -1,9 +1,14 @@
 import { NUMBER_FORMATS } from "../plan/field-types.ts";
 import type { CaseNode, CastPlan, Check, ListNode, LookupNode, Plan, Reader, Slot } from "../plan/plan.ts";
 import { IMAGE_ADDRESS, NODE, NODE_BYTES, NodeKind, SLACK } from "./layout.ts";
+import type { Shapes } from "./shapes.ts";
 
 /** What has a node record. */
 export type Node = Exclude<Reader, Check> | CaseNode | CastPlan;
+
+export function nodesOf({ readers }: Slot): Node[] {
+  return readers.filter((reader) => reader.kind !== "check");
+}
 
 interface Surroundings {
   readonly table: number;
@@ -18,10 +23,12 @@ export class Image {
   readonly #addresses = new Map<Node, number>();
   /** The numbers of packed lists, which live in their list's record. */
   readonly #items = new Set<Node>();
+  readonly #shapes: Shapes;
   #words = new Int32Array(1024);
   #length = 0;
 
-  constructor({ root }: Plan) {
+  constructor({ root }: Plan, shapes: Shapes) {
+    this.#shapes = shapes;
     this.#add(root, { table: 0, depth: -1 });
   }
 
@@ -83,6 +90,7 @@ export class Image {
     this.#set(address, "nullable", nullable);
     this.#set(address, "table", around.table);
     this.#set(address, "depth", depth);
+    if (node.kind === "struct") this.#set(address, "shape", this.#shapes.ofStruct(node));
     if (around.table) this.#words[wordIndex(around.table, "rowBytes")] += width + nullable;
     children({ table: kind === NodeKind.TABLE ? address : around.table, depth });
     this.#set(address, "end", IMAGE_ADDRESS + this.#length);
@@ -117,8 +125,7 @@ export class Image {
   }
 
   #addSlots(slots: readonly Slot[], inside: Surroundings): void {
-    for (const { readers } of slots)
-      for (const reader of readers) if (reader.kind !== "check") this.#add(reader, inside);
+    for (const slot of slots) for (const node of nodesOf(slot)) this.#add(node, inside);
   }
 }
 

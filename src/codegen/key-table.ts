@@ -1,5 +1,5 @@
 import type { LookupNode, LookupTarget } from "../plan/plan.ts";
-import type { Image, Node } from "./image.ts";
+import { type Image, nodesOf } from "./image.ts";
 import type { Shapes } from "./shapes.ts";
 
 /** Byte offsets in a slot of the table. An empty slot has `key` 0. */
@@ -12,10 +12,6 @@ export interface KeyTable {
   readonly mask: number;
   /** One target for each way of reading. Targets that are read alike share code, so 200 keys cost no more than 2. */
   readonly variants: readonly LookupTarget[];
-}
-
-export function nodesOf({ readers }: LookupTarget): Node[] {
-  return readers.filter((reader) => reader.kind !== "check");
 }
 
 /** The table is at most an eighth full, so that the first probe nearly always decides. */

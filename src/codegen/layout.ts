@@ -138,6 +138,8 @@ export const NODE = {
   key: 68,
   /** How many messages enclose this node's fields, less one. */
   depth: 72,
+  /** For a message, its shape, which in a lazy program is the slot of its routine. */
+  shape: 76,
 } as const;
 
 /** A node record as generated code sees it: at a constant offset from an address. */

@@ -9,7 +9,7 @@ import { FieldLoop } from "./field-loop.ts";
 import { handleField, isDeclared, readNumber } from "./fields.ts";
 import { callOrFail, type Frame, newFrame, recordOf } from "./frame.ts";
 import { Fault, NodeRecord } from "./layout.ts";
-import type { Routine } from "./program.ts";
+import type { Program, Routine } from "./program.ts";
 import { fail } from "./runtime/interface.ts";
 
 /** A message with up to this many fields, those of its sub-messages included, is read in place without a call. */
@@ -20,9 +20,9 @@ const MAX_HOST_FIELDS = 32;
 /** Reads the fields of a message from `start` to `end` into `row`, in place or by a call. */
 export function readMessage(frame: Frame, node: StructNode, start: I32, end: I32, row: I32): Statement {
   const { message } = node;
-  const { plan, shapes, image } = frame.unit.program;
+  const { program } = frame.unit;
   const record = recordOf(frame, node);
-  if (node === plan.root.item || (frame.inlines && inlineSize(message, INLINE_FIELDS) <= INLINE_FIELDS)) {
+  if (node === program.plan.root.item || (frame.inlines && inlineSize(message, INLINE_FIELDS) <= INLINE_FIELDS)) {
     const own = { pos: frame.local("i32"), end: frame.local("i32"), row: frame.local("i32") };
     const inner = { ...frame, row: own.row, depth: record.get("depth"), inlines: hosts(message) };
     return [
@@ -32,15 +32,23 @@ export function readMessage(frame: Frame, node: StructNode, start: I32, end: I32
       readFields(new FieldLoop(inner, own.pos, own.end), message),
     ];
   }
-  const routine: Routine = {
-    name: `read.${message.typeName}.${shapes.ofMessage(message)}`,
+  const args = { pos: start, end, row, base: record.address };
+  return callOrFail(frame, readRoutine(program, node), args, frame.isShared ? record.get("shape") : undefined);
+}
+
+/** The routine for all nodes of this one's shape. */
+export function readRoutine({ shapes, image }: Program, like: StructNode): Routine {
+  const shape = shapes.ofStruct(like);
+  const node = shapes.structs[shape];
+  const { message } = node;
+  return {
+    name: `read.${message.typeName}.${shape}`,
     body: (unit, { pos, end, row, base }, local) => {
       const place = { base, origin: image.address(node), row, depth: new NodeRecord(base).get("depth") };
       const inner = { ...newFrame(unit, local, place), inlines: hosts(message) };
       return [readFields(new FieldLoop(inner, pos, end), message), ret(1)];
     },
   };
-  return callOrFail(frame, routine, { pos: start, end, row, base: record.address });
 }
 
 export function checkRoutine(message: MessagePlan): Routine {
@@ -74,8 +82,9 @@ function checker(name: string, body: (loop: FieldLoop) => Statement): Routine {
   };
 }
 
-function readFields(loop: FieldLoop, { fields }: MessagePlan): Statement {
-  return loop.over(fields, (handler) => handleField(loop, handler), true);
+function readFields(loop: FieldLoop, message: MessagePlan): Statement {
+  const table = loop.frame.unit.program.fieldTable(message);
+  return loop.over(table?.own ?? message.fields, (handler) => handleField(loop, handler), true, table);
 }
 
 function hosts({ fields }: MessagePlan): boolean {

@@ -1,6 +1,7 @@
-import type { FieldPlan, LookupNode, Plan } from "../plan/plan.ts";
+import type { FieldPlan, LookupNode, MessagePlan, Plan } from "../plan/plan.ts";
 import type { Statement } from "../wasm/code.ts";
 import type { Locals, NewLocal } from "../wasm/module.ts";
+import { addFieldTable, type FieldTable, groupFields, isWide } from "./field-table.ts";
 import type { ROUTINE_PARAMS, Unit } from "./frame.ts";
 import { Image } from "./image.ts";
 import { buildKeyTable, type KeyTable } from "./key-table.ts";
@@ -28,31 +29,37 @@ export class Program {
   readonly maxLinked: number;
   readonly #slots = new Map<string, number>();
   readonly #enums = new Map<readonly number[], number>();
+  readonly #fieldTables = new Map<MessagePlan, FieldTable>();
   readonly #keyTables = new Map<string, KeyTable>();
 
   /** `hash` must be the runtime's. */
   constructor(plan: Plan, hash: (key: Uint8Array) => number) {
     this.plan = plan;
-    this.image = new Image(plan);
-    this.shapes.ofReader(plan.root);
-    const messages = [
-      ...this.shapes.messages,
-      ...plan.checks.values(),
-      ...this.image.lookups.map(({ element }) => element),
-    ];
+    this.image = new Image(plan, this.shapes);
+    const read = [...this.shapes.structs.map(({ message }) => message), ...plan.checks.values()];
+    const messages = [...read, ...this.image.lookups.map(({ element }) => element)];
+    for (const message of read.filter(isWide)) {
+      const groups = groupFields(message, this.shapes);
+      this.#fieldTables.set(message, { ...groups, address: addFieldTable(groups, this.image) });
+    }
     const fields = messages.flatMap((message) => message.fields);
     for (const field of fields) this.#addEnums(field);
     for (const lookup of this.image.lookups) {
       const shape = this.shapes.ofReader(lookup);
       if (!this.#keyTables.has(shape)) this.#keyTables.set(shape, buildKeyTable(lookup, this.image, this.shapes, hash));
     }
-    this.isLazy = fields.length > MAX_EAGER_FIELDS;
+    this.isLazy = fields.length > MAX_EAGER_FIELDS || this.#fieldTables.size > 0;
     this.maxLinked = this.isLazy ? messages.length + 2 * this.#enums.size : 0;
   }
 
   /** The address of a closed enum's sorted numbers. */
   declaredNumbers(numbers: readonly number[]): number {
     return this.#enums.get(numbers) as number;
+  }
+
+  /** For a wide message, which must be a check or that of a node in `shapes.structs`. */
+  fieldTable(message: MessagePlan): FieldTable | undefined {
+    return this.#fieldTables.get(message);
   }
 
   keyTable(lookup: LookupNode): KeyTable {

@@ -1,24 +1,25 @@
-import type { MessagePlan, Reader, Slot } from "../plan/plan.ts";
+import type { MessagePlan, Reader, Slot, StructNode } from "../plan/plan.ts";
 
 /**
  * Numbers the parts of a plan so that two have the same number only if the same code serves both. Code reaches nodes
  * by their offset from a base address, so a type that is read alike in many places is compiled once.
  */
 export class Shapes {
-  /** One message of each shape met so far. */
-  readonly messages: MessagePlan[] = [];
-  readonly #numbers = new Map<string, number>();
-  readonly #messages = new Map<MessagePlan, number>();
+  /** One node of each shape of message met so far, by that shape's number. */
+  readonly structs: StructNode[] = [];
+  readonly #messageShapes = new Map<string, number>();
+  readonly #lookupShapes = new Map<string, number>();
+  readonly #known = new Map<MessagePlan, number>();
 
-  ofMessage(message: MessagePlan): number {
-    let shape = this.#messages.get(message);
+  ofStruct(node: StructNode): number {
+    const { message } = node;
+    let shape = this.#known.get(message);
     if (shape === undefined) {
       const fields = message.fields.map((field) => `${this.ofSlot(field)}${field.oneof ? +field.oneof.nullable : ""}`);
       const casts = message.casts.map((cast) => this.ofSlot(cast));
-      const known = this.#numbers.size;
-      shape = this.#number(`${message.typeName}{${fields}}${casts}`);
-      this.#messages.set(message, shape);
-      if (shape === known) this.messages.push(message);
+      shape = numberOf(this.#messageShapes, `${message.typeName}{${fields}}${casts}`);
+      this.#known.set(message, shape);
+      this.structs[shape] ??= node;
     }
     return shape;
   }
@@ -34,7 +35,7 @@ export class Shapes {
       case "bytes":
         return `b${+reader.nullable}${+reader.merges}`;
       case "struct":
-        return `s${+reader.nullable}.${this.ofMessage(reader.message)}`;
+        return `s${+reader.nullable}.${this.ofStruct(reader)}`;
       case "list":
         return `l${this.ofReader(reader.item)}`;
       case "span":
@@ -43,13 +44,14 @@ export class Shapes {
         return `c${reader.typeName}`;
       case "lookup": {
         const targets = reader.targets.map((target) => `${target.key}=${this.ofSlot(target)}`);
-        return `k${this.#number(`${reader.element.typeName}.${reader.key.number}:${targets}`)}`;
+        return `k${numberOf(this.#lookupShapes, `${reader.element.typeName}.${reader.key.number}:${targets}`)}`;
       }
     }
   }
+}
 
-  #number(description: string): number {
-    if (!this.#numbers.has(description)) this.#numbers.set(description, this.#numbers.size);
-    return this.#numbers.get(description) as number;
-  }
+/** Numbers keys from 0, in the order in which they are first met. */
+export function numberOf<Key>(numbers: Map<Key, number>, key: Key): number {
+  if (!numbers.has(key)) numbers.set(key, numbers.size);
+  return numbers.get(key) as number;
 }

@@ -7,7 +7,7 @@ import { i32, i64 } from "../wasm/numeric.ts";
 import { copyShort, SHORT_BYTES } from "./bytes.ts";
 import { callOrFail, type Frame, recordOf } from "./frame.ts";
 import type { Node } from "./image.ts";
-import { global, scaled, Word } from "./layout.ts";
+import { global, type NodeRecord, scaled, Word } from "./layout.ts";
 
 /** A write has two halves, so that all readers of a field can be made ready before the first is written. */
 export interface Write {
@@ -18,7 +18,7 @@ export interface Write {
 
 export interface Wait {
   readonly condition: I32;
-  readonly node: Node;
+  readonly record: NodeRecord;
   readonly need: I32;
 }
 
@@ -40,19 +40,20 @@ export function all(writes: readonly Write[]): Write {
 
 /** A write for code that is not hot, or cannot be run again: it calls `prepare` where it stands. */
 export function prepared(frame: Frame, { waits, code }: Write): Statement {
-  const prepare = ({ condition, node, need }: Wait): Statement =>
-    when(condition, frame.unit.runtime.prepare.call({ node: recordOf(frame, node).address, row: frame.row, need }));
+  const prepare = ({ condition, record, need }: Wait): Statement =>
+    when(condition, frame.unit.runtime.prepare.call({ node: record.address, row: frame.row, need }));
   return [waits.map(prepare), code];
 }
 
 function waitForSlots(frame: Frame, node: Node): Wait {
-  return { condition: i32.eqz(recordOf(frame, node).get("values")), node, need: 0 };
+  const record = recordOf(frame, node);
+  return { condition: i32.eqz(record.get("values")), record, need: 0 };
 }
 
 /** An untouched node has no capacity, so this also waits for its slots. */
 function waitForRoom(frame: Frame, node: Node, need: I32): Wait {
   const record = recordOf(frame, node);
-  return { condition: i32.geU(i32.add(record.get("count"), need), record.get("capacity")), node, need };
+  return { condition: i32.geU(i32.add(record.get("count"), need), record.get("capacity")), record, need };
 }
 
 function markPresent(frame: Frame, node: ValueNode | CaseNode, row: I32): Statement {
@@ -102,13 +103,14 @@ export function writeFixedRun(frame: Frame, list: ListNode, { start, end }: Payl
 }
 
 /** Notes which member of a oneof is set. If another is, `prepare` first clears it. */
-export function writeCase(frame: Frame, node: CaseNode, number: number): Write {
+export function writeCase(frame: Frame, node: CaseNode, number: I32): Write {
   const { row, temporaries } = frame;
-  const slot = recordOf(frame, node).at("values", row, 4);
+  const record = recordOf(frame, node);
+  const slot = record.at("values", row, 4);
   const current = temporaries.count;
   const hasRival = i32.and(i32.ne(current.tee(i32.load(slot)), 0), i32.ne(current, number));
   return {
-    waits: [waitForSlots(frame, node), { condition: hasRival, node, need: number }],
+    waits: [waitForSlots(frame, node), { condition: hasRival, record, need: number }],
     code: [i32.store(slot, number), markPresent(frame, node, row)],
   };
 }

@@ -1,9 +1,9 @@
-import { generateMain } from "../codegen/generate.ts";
+import { printProgram } from "../codegen/generate.ts";
 import { BOUNDS_ADDRESS, type Fault, GLOBAL, IMAGE_ADDRESS, NODE } from "../codegen/layout.ts";
 import { Program } from "../codegen/program.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
 import type { Plan } from "../plan/plan.ts";
-import { printModule } from "../wasm/print.ts";
+
 import { NodeBuffers } from "./buffers.ts";
 import type { Input } from "./input.ts";
 import { Linker } from "./linker.ts";
@@ -47,7 +47,7 @@ export class Engine {
   }
 
   printCode(): string {
-    return printModule(generateMain(this.#program, false));
+    return printProgram(this.#program);
   }
 
   /** Decodes records from `start` until `end`, until they pass `maxBytes`, or unless `skip` until one is bad. */

@@ -14,7 +14,7 @@ export class Linker {
 
   constructor(program: Program) {
     this.#program = program;
-    this.#main = compileModule(generateMain(program, program.isLazy));
+    this.#main = compileModule(generateMain(program));
   }
 
   exports(scratch: Scratch): MainExports {

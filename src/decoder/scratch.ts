@@ -84,7 +84,9 @@ export class Scratch {
 
   release(finished: Uint8Array | null): void {
     this.#image = finished;
-    if (current === this && this.bytes.length > OUTSIZED_BYTES) current = undefined;
+    if (current !== this || this.bytes.length <= OUTSIZED_BYTES) return;
+    this.#evict();
+    current = undefined;
   }
 
   /** Saves the image, with the sizes that it has learned. */

@@ -70,6 +70,6 @@ export interface Decoder {
   decodePart(records: Records, options?: PartOptions): Part;
   /** The plan, as indented text. */
   printPlan(): string;
-  /** The generated module, in the WebAssembly text format. */
+  /** The generated modules, in the WebAssembly text format. */
   printCode(): string;
 }
