@@ -3,11 +3,11 @@ import { checkBatch, checkOptions, type TableOptions } from "../arrow/table.ts";
 import { concatChunks } from "../chunks.ts";
 import type { BatchEncoder, Piece } from "../format.ts";
 import { parquetAssembler, parquetEncoder } from "./format.ts";
-import { loadLibrary, type WasmSource } from "./library.ts";
+import { loadLibrary } from "./library.ts";
 
 export interface ParquetOptions extends TableOptions {
   /** In a browser: the address or content of `parquet-wasm/esm/parquet_wasm_bg.wasm`. Default: beside the script. */
-  readonly wasm?: WasmSource;
+  readonly wasm?: string | URL | Response | ArrayBuffer | Uint8Array;
 }
 
 /** The batches as a Parquet file, with a row group for each. */

@@ -5,9 +5,6 @@ import { batchMessage, endOfStream, schemaMessage } from "../arrow/ipc.ts";
 import { concatChunks } from "../chunks.ts";
 import type { ValueEncoding } from "./encoding.ts";
 
-/** Where a browser gets `parquet_wasm_bg.wasm` from: its address, or its content. */
-export type WasmSource = string | URL | Response | BufferSource | WebAssembly.Module;
-
 export type Library = typeof import("parquet-wasm");
 
 export interface WriteSettings {
@@ -19,7 +16,7 @@ export interface WriteSettings {
 const scratch = new Uint8Array(2 ** 25);
 
 /** Loads parquet-wasm. Its build for Node is ready at once; the one for browsers exports a function to start it. */
-export async function loadLibrary(wasm?: WasmSource): Promise<Library> {
+export async function loadLibrary(wasm?: string | object): Promise<Library> {
   const library = await import("parquet-wasm");
   const start: unknown = library.default;
   try {
