@@ -3,6 +3,7 @@
 //
 //     npm run build && npx tsc -p bench && node checks/memory.mjs [name of a group]
 import { spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { appendFileSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -89,6 +90,15 @@ function checkHugeMessage() {
   }
 }
 
+function checkHugeRecord() {
+  repeat("model", delimited([randomBytes(5 * MB)], (1 << 3) | 2), 100);
+  for (const format of ["arrow", "parquet", "jsonl", "csv"]) {
+    const run = convert(format, [at("model"), "-s", at("s.proto"), "-m", "Model", "--framing", "message"]);
+    report(`One record of 500 MB to ${format}`, run, { "one row": run.rows === 1, "under 4 GB": run.megabytes < 4000 });
+  }
+  rmSync(at("model"));
+}
+
 function checkTraces() {
   const manifest = join(CORPUS, "manifest.json");
   if (!existsSync(manifest)) return console.log(`Perfetto traces: skipped, since there is no ${manifest}`);
@@ -108,11 +118,13 @@ const GROUPS = {
   growth: () => checkGrowth("", (bytes) => bytes, ["arrow", "parquet", "jsonl", "csv"]),
   gzip: () => checkGrowth(", gzipped,", gzipSync, ["parquet"]),
   traces: checkTraces,
+  record: checkHugeRecord,
   message: checkHugeMessage,
 };
 
 try {
-  writeFileSync(at("s.proto"), `${FLAT_PROTO}\nmessage Log { repeated Event events = 1; string source = 2; }\n`);
+  const log = "message Log { repeated Event events = 1; string source = 2; }";
+  writeFileSync(at("s.proto"), `${FLAT_PROTO}\n${log}\nmessage Model { repeated bytes weights = 1; }\n`);
   const save = `require("node:fs").writeFileSync(${JSON.stringify(at("usage.json"))}, JSON.stringify(process.resourceUsage()))`;
   writeFileSync(at("usage.cjs"), `process.on("exit", () => ${save});`);
   for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GROUPS)) GROUPS[name]();

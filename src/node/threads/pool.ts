@@ -14,6 +14,9 @@ const BYTES_PER_WORKER = 8 * 2 ** 20;
 /** A worker's queue is full at two tasks and this size: enough to outlast a task on the main thread. */
 const QUEUE_BYTES = 10 * 2 ** 20;
 
+/** A worker makes few objects, yet over a long job V8 would grow their space to 32 MB. */
+const YOUNG_GENERATION_MB = 12;
+
 /** A task under way, on any thread. */
 export interface Slot {
   readonly bytes: number;
@@ -33,7 +36,11 @@ export class Thread {
 
   constructor() {
     // The parent's own flags, such as --input-type, may not suit a worker.
-    this.worker = new Worker(new URL("./worker.js", import.meta.url), { workerData: this.#waiting, execArgv: [] });
+    this.worker = new Worker(new URL("./worker.js", import.meta.url), {
+      workerData: this.#waiting,
+      execArgv: [],
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
+    });
   }
 
   get hasRoom(): boolean {
