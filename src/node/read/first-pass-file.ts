@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Decoder } from "../../decoder/types.ts";
 import { findDestination, openSink, writeWhole } from "../write/sink.ts";
-import { fingerprint, readEarlier } from "./fingerprint.ts";
+import { fingerprint, jobText, readEarlier } from "./fingerprint.ts";
 import type { Findings } from "./job.ts";
 import type { Session } from "./session.ts";
 
@@ -19,7 +19,7 @@ export function firstPassFile(
       if (existsSync(file)) return;
       // A driver chooses the number of shards by it.
       const inputBytes = session.inputs.reduce((sum, { size }) => sum + (size ?? 0), 0);
-      await writeWhole(openSink(findDestination(file), "text"), `${JSON.stringify({ job, findings, inputBytes })}\n`);
+      await writeWhole(openSink(findDestination(file), "text"), jobText(job, { findings, inputBytes }));
     },
   };
 }

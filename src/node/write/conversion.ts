@@ -47,16 +47,14 @@ export async function writeOutputs(
     return toConversion(job, options, target, await loadFormat(format));
   };
 
-  const rejects = target.rejects && !options.explain ? openSink(target.rejects, "text") : undefined;
+  if (typeof output === "string") {
+    const { writeDataset } = await import("./dataset.ts");
+    const request = { folder: output, format, session, selected, settle, rejects: target.rejects, options };
+    return { format, ...(await writeDataset(request)) };
+  }
+  if (options.explain) return { format, ...(await explain(output, selected ?? (await settle()).job.decoder)) };
+  const rejects = target.rejects && openSink(target.rejects, "text");
   try {
-    if (typeof output === "string") {
-      const { writeDataset } = await import("./dataset.ts");
-      return {
-        format,
-        ...(await writeDataset({ folder: output, format, session, selected, settle, rejects, options })),
-      };
-    }
-    if (options.explain) return { format, ...(await explain(output, selected ?? (await settle()).job.decoder)) };
     return { format, ...(await writeFile(output, format, settle, rejects)) };
   } finally {
     rejects?.discard();

@@ -12,11 +12,20 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join, resolve } from "node:path";
+import type { Field } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { attempt } from "../files.ts";
 import { DATASET_STATE } from "../inputs.ts";
-import { type Fingerprint, readEarlier } from "../read/fingerprint.ts";
-import type { Findings } from "../read/job.ts";
+import {
+  columnsDigest,
+  damaged,
+  differs,
+  type Fingerprint,
+  jobText,
+  type Refusal,
+  readEarlier,
+} from "../read/fingerprint.ts";
+import type { Findings, Job } from "../read/job.ts";
 import type { Shard } from "../read/shard.ts";
 import type { Position } from "../read/tasks.ts";
 import { markTemporary, removeTemporary, uniqueName } from "../temporary.ts";
@@ -31,14 +40,9 @@ export interface Part {
 }
 
 /**
- * One shard's hold on a dataset. Beside the parts lies a folder that readers ignore:
+ * One shard's hold on a dataset, whose files docs/bookkeeping.md describes.
  *
- *     _wirecol/job              the fingerprint and the findings, written with the first part
- *     _wirecol/<shard>.log      a line for each finished part, added after the part has its name
- *     _wirecol/<part>.rejects   what that part skipped
- *     _wirecol/<shard>.run-*    the temporary files of a run
- *
- * Every change goes through the run's folder, and a run begins by removing those of earlier runs. So what a killed run
+ * Every change goes through the run's own folder, and a run begins by removing those of earlier runs. So what a killed run
  * left is cleared, and a run that is still alive fails at its next step and cannot add rows twice.
  */
 export class DatasetFolder {
@@ -107,19 +111,26 @@ export class DatasetFolder {
     return fileSink({ name: path, path, stats: undefined }, this.#run);
   }
 
+  /** Refuses to add to parts that have other columns. */
+  checkColumns(fields: readonly Field[]): void {
+    const earlier = this.#readJob();
+    if (earlier && earlier.columns !== columnsDigest(fields)) throw differs(["columns"], this.#refusal);
+  }
+
   /** Marks the folder as this job's, unless another job has got there first. Call it before a part takes its name. */
-  claim(findings: Findings): void {
-    if (this.#readJob()) return;
-    const draft = join(this.#run, "job");
+  claim({ findings, fields }: Job): void {
+    const [draft, path] = [join(this.#run, "job"), join(this.#state, "job")];
     this.#attempt(() => {
-      writeFileSync(draft, `${JSON.stringify({ job: this.#job, findings })}\n`);
+      if (existsSync(path)) return;
+      writeFileSync(draft, jobText(this.#job, { columns: columnsDigest(fields), findings }));
       try {
         // Unlike renaming, linking fails if the name is taken. Not every file system has links, though.
-        linkSync(draft, join(this.#state, "job"));
+        linkSync(draft, path);
       } catch {
-        if (!this.#readJob()) renameSync(draft, join(this.#state, "job"));
+        if (!existsSync(path)) renameSync(draft, path);
       }
     });
+    this.checkColumns(fields);
   }
 
   addPart(part: Part): void {
@@ -163,7 +174,11 @@ export class DatasetFolder {
   #readLog(shard: number): Part[] {
     const path = this.#logPath(shard);
     const lines = existsSync(path) ? readFileSync(path, "utf8").split("\n") : [];
-    return lines.slice(0, -1).map((line) => JSON.parse(line));
+    try {
+      return lines.slice(0, -1).map((line) => JSON.parse(line));
+    } catch {
+      throw damaged(this.#refusal);
+    }
   }
 
   #replaceLog(): void {
@@ -172,9 +187,12 @@ export class DatasetFolder {
     renameSync(draft, this.#logPath(this.#shard.index));
   }
 
-  #readJob(): { findings: Findings } | undefined {
-    const refusal = { file: this.#folder, advice: "Delete the folder, or name another." };
-    return readEarlier(join(this.#state, "job"), this.#job, refusal);
+  get #refusal(): Refusal {
+    return { file: this.#folder, advice: "Delete the folder, or name another." };
+  }
+
+  #readJob(): { columns: string; findings: Findings } | undefined {
+    return readEarlier(join(this.#state, "job"), this.#job, this.#refusal);
   }
 
   #attempt<Result>(operation: () => Result): Result {

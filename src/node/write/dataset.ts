@@ -5,14 +5,14 @@ import type { FormatName } from "../../formats/format.ts";
 import { addCounts } from "../../stream/counts.ts";
 import { fileError } from "../files.ts";
 import type { ConvertOptions } from "../options.ts";
-import { fingerprint } from "../read/fingerprint.ts";
+import { fingerprint, unless } from "../read/fingerprint.ts";
 import type { Findings } from "../read/job.ts";
 import type { Session } from "../read/session.ts";
 import { parseShard, type Share } from "../read/shard.ts";
 import type { Position, Task } from "../read/tasks.ts";
 import type { Conversion, Written } from "./conversion.ts";
 import { DatasetFolder } from "./dataset-folder.ts";
-import type { Sink } from "./sink.ts";
+import { type Destination, isStream, openSink, type Sink } from "./sink.ts";
 import { noTotals, TableWriter } from "./table.ts";
 
 export interface DatasetRequest {
@@ -22,20 +22,22 @@ export interface DatasetRequest {
   readonly options: ConvertOptions;
   readonly selected: Decoder | undefined;
   readonly settle: (known?: Findings) => Promise<Conversion>;
-  readonly rejects: Sink | undefined;
+  readonly rejects: Destination | undefined;
 }
 
 /** Writes part files, going on from where an earlier run of the same job stopped. */
 export async function writeDataset(request: DatasetRequest): Promise<Written> {
   const { folder: path, format, session, options, selected, settle, rejects } = request;
   if (options.schemaOnly) throw new WirecolError("argument", "--schema-only writes a file, not a folder.");
+  // Only tried now: a file that stayed open would be left behind by each run that is killed.
+  if (rejects && !isStream(rejects)) openSink(rejects, "text").discard();
   const shard = parseShard(options.shard);
   const job = {
     ...fingerprint(session, selected),
     "--to": format,
-    "--enums": options.enums ?? "name",
-    "--timestamps": options.timestamps ?? "ns",
-    "--raw-csv": options.rawCsv ?? false,
+    "--enums": unless("name", options.enums),
+    "--timestamps": unless("ns", options.timestamps),
+    "--raw-csv": unless(false, options.rawCsv),
     "number of shards": shard.count,
   };
   const folder = new DatasetFolder(path, job, shard, format);
@@ -46,6 +48,7 @@ export async function writeDataset(request: DatasetRequest): Promise<Written> {
       options.onNotice?.({ level: "info", message });
     }
     const conversion = await settle(folder.findings);
+    folder.checkColumns(conversion.job.fields);
     if (!folder.isFinished) await writeParts(folder, conversion, options);
     if (rejects) await gatherRejects(folder, rejects);
     folder.markIfComplete();
@@ -70,7 +73,7 @@ async function writeParts(folder: DatasetFolder, conversion: Conversion, options
     return new TableWriter(await assembler(), sink(folder.partPath(index)), rejects);
   };
   const finish = async (table: TableWriter, next: Position | null): Promise<void> => {
-    folder.claim(job.findings);
+    folder.claim(job);
     await table.finish();
     folder.addPart({ totals: table.totals, next });
     sinks.length = 0;
@@ -106,16 +109,22 @@ function sharesFrom(shares: readonly Share[], position: Position | null | undefi
 }
 
 /** Joins the rejects of all parts, those of earlier runs included. */
-async function gatherRejects(folder: DatasetFolder, rejects: Sink): Promise<void> {
-  for (const [index, { totals }] of folder.parts.entries()) {
-    if (totals.rejected === 0) continue;
-    const path = folder.rejectsPath(index);
-    try {
-      for await (const chunk of createReadStream(path)) await rejects.write([chunk]);
-    } catch (error) {
-      throw fileError(error, "read", path);
-    }
+async function gatherRejects(folder: DatasetFolder, destination: Destination): Promise<void> {
+  const paths = folder.parts.flatMap(({ totals }, index) => (totals.rejected > 0 ? [folder.rejectsPath(index)] : []));
+  const sink = openSink(destination, "text");
+  try {
+    for (const path of paths) await copyInto(sink, path);
+    await sink.close();
+    sink.commit();
+  } finally {
+    sink.discard();
   }
-  await rejects.close();
-  rejects.commit();
+}
+
+async function copyInto(sink: Sink, path: string): Promise<void> {
+  try {
+    for await (const chunk of createReadStream(path)) await sink.write([chunk]);
+  } catch (error) {
+    throw fileError(error, "read", path);
+  }
 }
