@@ -6,7 +6,7 @@ import * as esbuild from "esbuild";
 import type { Browser, Page } from "playwright-core";
 import protobuf from "protobufjs";
 import * as vite from "vite";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { Schema } from "wirecol";
 import { ipcRows, launch, parquetRows, serve, visit } from "./harness.ts";
 
@@ -55,6 +55,8 @@ const routes: Parameters<typeof serve>[0] = {
 /** Each bundles the page as docs/browsers.md says, and gives the address of the Parquet writer if that is needed. */
 const bundlers: Record<string, (folder: string) => Promise<string | undefined>> = {
   async vite(outDir) {
+    // Under any other setting, Vite replaces Node's modules without a word.
+    vi.stubEnv("NODE_ENV", "production");
     const warnings: string[] = [];
     const customLogger = { ...vite.createLogger("silent"), warn: (text: string) => void warnings.push(text) };
     await vite.build({
@@ -64,7 +66,6 @@ const bundlers: Record<string, (folder: string) => Promise<string | undefined>> 
       customLogger,
       build: { outDir, emptyOutDir: true },
     });
-    // Vite warns of each module of Node's that it replaces with an empty one.
     expect(warnings.filter((text) => text.includes("externalized"))).toEqual([]);
     return undefined;
   },
