@@ -1,6 +1,6 @@
-import { type Batch, compile, type Decoder, decodeStream, type Schema } from "wirecol";
+import { type Batch, type Column, compile, type Decoder, decodeStream, type Schema } from "wirecol";
 import { byId, element, offer, save } from "./dom.ts";
-import { histogram } from "./plot.ts";
+import { hasNumbers, histogram } from "./plot.ts";
 import { madeUpOrders, shopOrders, shopProto } from "./samples.ts";
 import { innermost, isNumber, isProto, messageNames, paths, readSchema } from "./schema.ts";
 import { table } from "./table.ts";
@@ -114,7 +114,7 @@ async function preview(file: File, signal: AbortSignal): Promise<void> {
   byId("summary").textContent = [rows, ...notes].join(" · ");
   byId("table").replaceChildren(table(decoder.fields, batches));
 
-  const numeric = decoder.fields.filter(({ type }) => isNumber(innermost(type)));
+  const numeric = decoder.fields.filter(({ name, type }) => isNumber(innermost(type)) && hasNumbers(columnsOf(name)));
   const names = numeric.map(({ name }) => name);
   offer(plotMenu, names, plotMenu.value, numeric.find(({ type }) => innermost(type).kind.startsWith("float"))?.name);
   byId("chart").hidden = names.length === 0;
@@ -122,8 +122,12 @@ async function preview(file: File, signal: AbortSignal): Promise<void> {
   byId("result").hidden = false;
 }
 
+function columnsOf(name: string): Column[] {
+  return batches.map((batch) => batch.column(name));
+}
+
 function plot(): void {
-  byId("plot").replaceChildren(...histogram(batches.map((batch) => batch.column(plotMenu.value))));
+  byId("plot").replaceChildren(...histogram(columnsOf(plotMenu.value)));
 }
 
 async function saveParquet(file: File): Promise<void> {

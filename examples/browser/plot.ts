@@ -3,7 +3,7 @@ import { element } from "./dom.ts";
 
 const MAX_BINS = 60;
 
-/** A histogram of the numbers in these columns, read straight from their typed arrays. */
+/** A histogram of the numbers in these columns, which must have some, read straight from their typed arrays. */
 export function histogram(columns: readonly Column[]): HTMLElement[] {
   let [low, high, total, whole] = [Infinity, -Infinity, 0, true];
   eachNumber(columns, (value) => {
@@ -12,7 +12,6 @@ export function histogram(columns: readonly Column[]): HTMLElement[] {
     whole &&= Number.isInteger(value);
     total++;
   });
-  if (total === 0) return [element("p", { className: "axis" }, ["No values."])];
 
   // Whole numbers get bins of a whole width, or some bins would hold more of them than others.
   const step = high / MAX_BINS - low / MAX_BINS;
@@ -30,6 +29,12 @@ export function histogram(columns: readonly Column[]): HTMLElement[] {
   const labels = [spell(low), `${spell(total)} values, ${spell(most)} in the tallest bar`, spell(high)];
   const axis = labels.map((label) => element("span", {}, [label]));
   return [element("div", { className: "bins" }, bars), element("div", { className: "axis" }, axis)];
+}
+
+export function hasNumbers(columns: readonly Column[]): boolean {
+  let count = 0;
+  eachNumber(columns, () => count++);
+  return count > 0;
 }
 
 /** Visits the finite numbers that are not null. Those of a list lie end to end in its child. */
