@@ -7,6 +7,7 @@ import { Xxh64 } from "./xxh64.ts";
 
 const MAX_BLOCK_BYTES = 2 ** 17;
 const RLE_BLOCK = 1;
+const COMPRESSED = 2;
 /** Enough of a frame's start to tell the length of its header. */
 const LEAD_BYTES = 5;
 
@@ -97,6 +98,7 @@ export class ZstdUnpacker implements Unpacker {
 
   #decodeBlock(block: Uint8Array): void {
     const last = block[0] & 1;
+    if (hasEndlessWeights(block)) throw new Error("a Huffman table is invalid");
     // fzstd may keep a view of what it is given.
     this.#decoder.push(block.slice());
     if (!last) this.#expect("blockHeader", 3);
@@ -114,6 +116,22 @@ export class ZstdUnpacker implements Unpacker {
     this.#held.length = 0;
     this.#extend(part, length);
   }
+}
+
+/**
+ * Whether a block's Huffman weights are coded with a table in which one symbol has all the probability (RFC 8878, 4.1.1
+ * and 4.2.1.2). Each weight then takes no bits, and fzstd would read them for ever.
+ */
+function hasEndlessWeights(block: Uint8Array): boolean {
+  if (((block[0] >> 1) & 3) !== COMPRESSED || (block[3] & 3) !== COMPRESSED) return false;
+  const tree = 3 + [3, 3, 4, 5][(block[3] >> 2) & 3];
+  if (block[tree] >= 128) return false;
+  let at = 8 * (tree + 1);
+  const peek = (bits: number): number => ((block[at >> 3] | (block[(at >> 3) + 1] << 8)) >> (at & 7)) % 2 ** bits;
+  const accuracy = 5 + peek(4);
+  // Symbols of probability 0 are written as 1, then a count of further ones in pairs of bits.
+  for (at += 4; peek(accuracy) === 1; at += 2) for (at += accuracy; peek(2) === 3; ) at += 2;
+  return peek(accuracy + 1) === 2 ** (accuracy + 1) - 1;
 }
 
 function headerLayout(descriptor: number): {

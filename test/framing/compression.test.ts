@@ -53,6 +53,17 @@ test("zstd frames of several blocks, between skippable frames", async () => {
   expect(found.join()).toBe([...wanted, "0805"].join());
 });
 
+test.each([
+  ["the first", "f0 03 00"],
+  ["the second", "10 f8 01"],
+])(
+  "zstd Huffman weights that take no bits, with %s symbol certain, are corrupt and no endless loop",
+  async (_, table) => {
+    const archive = hex(`28 b5 2f fd 00 00  65 00 00  42 00 02  06 ${table} ff ff ff  01 00`);
+    await expect(payloads(archive, "delimited")).rejects.toThrow(/is corrupt.*Huffman/);
+  },
+);
+
 test("a zstd window past the limit is refused", async () => {
   await expect(payloads(hex("28 b5 2f fd 00 a0 01 00 00"), "delimited")).rejects.toMatchObject({ kind: "limit" });
 });
