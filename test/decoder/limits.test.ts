@@ -46,6 +46,12 @@ test.each([
   expect([batch.toRows(), batch.errors]).toEqual([[ROW, ROW], [{ record: 1, offset, path, message: error.reason }]]);
 });
 
+test("the place of a cut tag does not depend on the next record", () => {
+  for (const next of [GOOD, hex("00")]) {
+    expect(refusal(() => decoder.decode([hex("12 02 90 80"), next]))).toMatchObject({ offset: 2, path: "items" });
+  }
+});
+
 test.each([
   [{ message: "Itme" }, "argument", "Nearest: Item"],
   [{ feilds: [] }, "argument", "Nearest: fields"],
