@@ -106,7 +106,7 @@ def write_inputs(folder: Path, orders: list[bytes], repeats: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--records", type=int, default=2_000_000)
+    parser.add_argument("--records", type=int, default=1_500_000)
     repeats = max(1, parser.parse_args().records // (EXECUTORS * DISTINCT_RECORDS))
     count = repeats * EXECUTORS * DISTINCT_RECORDS
     descriptors = protoc(PROTO)
