@@ -54,12 +54,13 @@ function report(label: string, problem: string): void {
 }
 
 function compareWithUpb(label: string, type: MessageType, bytes: Uint8Array, rewritten: Uint8Array | null): void {
-  const ours = meaningOf(parse(type, bytes)?.message);
-  const theirs = rewritten ? meaningOf(parse(type, rewritten)?.message) : undefined;
+  // Both sides are read alike, since upb may write an enum extension as an undeclared 0.
+  const read = (quirks: Quirk[]): unknown[] =>
+    [bytes, rewritten].map((each) => (each ? meaningOf(parse(type, each, quirks)?.message) : undefined));
+  const [ours, theirs] = read([]);
   tally[ours ? "accepted" : "rejected"]++;
   if (isDeepStrictEqual(ours, theirs)) return;
-  const explains = (...quirks: Quirk[]): boolean =>
-    isDeepStrictEqual(meaningOf(parse(type, bytes, quirks)?.message), theirs);
+  const explains = (...quirks: Quirk[]): boolean => isDeepStrictEqual(...(read(quirks) as [unknown, unknown]));
   if (explains("entries")) differences.entries++;
   else if (explains("entries", "extensions")) differences.extensions++;
   else if (explains("entries", "extensions", "groups")) differences.groups++;
