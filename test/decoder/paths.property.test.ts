@@ -45,11 +45,11 @@ test.each(seeds(20))("random paths and rows in schema %i equal a plain evaluatio
   }
 });
 
-const timeout = 10_000 * seeds(12).length;
+const timeout = 10_000 * seeds(40).length;
 
 test("one message gives the same rows when it is streamed an element at a time", { timeout }, async () => {
   let streamed = 0;
-  for (const seed of seeds(12)) {
+  for (const seed of seeds(40)) {
     const { random, schema, type, payload, record } = sample(seed);
     const bytes = Buffer.concat(times(8, record));
     const message = parse(type, bytes)?.message as Message;
@@ -64,5 +64,5 @@ test("one message gives the same rows when it is streamed an element at a time",
       streamed++;
     }
   }
-  expect(streamed).toBeGreaterThan(0);
+  expect(streamed).toBeGreaterThan(4);
 });
