@@ -17,6 +17,8 @@ const OUT_OF_SIGHT = -4;
 /** This many records in a row show that a position is a boundary. */
 const RUN = 3;
 const MAX_HOPS = 64;
+/** Below a half, since records after a damaged length may be bad too. */
+const FAIR_SHARE = 0.25;
 const FIELDS_PER_PROBE = 32;
 const MAX_OWN_FIELDS = 1024;
 
@@ -90,6 +92,7 @@ export class Resync {
     if (this.#starved) return MORE;
     const limit = Math.min(landing, horizon);
     let found = this.afterOwnFields(at, broken ? Infinity : limit);
+    if (found >= 0 && confirmed) found = this.#outweighs(found, landing);
     if (found === NOT_FOUND) found = this.search(at + 1, limit, confirmed);
     if (found === MORE) return MORE;
     return found === NOT_FOUND ? { trusted: true, until: landing } : { trusted: false, until: found };
@@ -112,7 +115,7 @@ export class Resync {
     return NOT_FOUND;
   }
 
-  /** The first boundary from `from` up to `limit`. If `limit` is one, a single record before it is not believed. */
+  /** The first boundary from `from` up to `limit`. If `limit` seems to be one, an earlier one must outweigh it. */
   search(from: number, limit: number, limitIsBoundary: boolean = false): number {
     const { data, end, ended } = this.#window;
     const { kind } = this.#frames;
@@ -129,11 +132,33 @@ export class Resync {
       }
       // After its tag, a nested message looks just like a delimited record.
       if (kind === "delimited" && data[at - 1] > 7 && (data[at - 1] & 7) === WireType.DELIMITED) continue;
-      const verdict = this.#startsRun(at, 2);
-      if (verdict === NOT_FOUND) continue;
-      if (verdict === MORE || !limitIsBoundary || this.#frames.read(data, at, end) < limit) return verdict;
+      let verdict = this.#startsRun(at, 2);
+      // A single record up to the limit may be the last sub-message of the bad one.
+      if (verdict >= 0 && limitIsBoundary) {
+        verdict = this.#frames.read(data, at, end) < limit ? this.#outweighs(at, limit) : NOT_FOUND;
+      }
+      if (verdict !== NOT_FOUND) return verdict;
     }
     return NOT_FOUND;
+  }
+
+  /**
+   * Returns `start` if records make up a fair share of the frames from there to `boundary`. A large bad payload often
+   * holds a few lookalikes in a row, and they must not overrule lengths that do lead to a record.
+   */
+  #outweighs(start: number, boundary: number): number {
+    const { data, end } = this.#window;
+    let recordBytes = 0;
+    let at = start;
+    for (let hop = 0; at < boundary && hop < MAX_HOPS; hop++) {
+      const verdict = this.#probe(at, start + MAX_LOOKAHEAD_BYTES);
+      if (verdict === MORE) return MORE;
+      const next = this.#frames.read(data, at, Math.min(end, boundary));
+      const reached = next < 0 ? boundary : Math.min(next, boundary);
+      if (verdict !== UNSOUND && this.#frames.end > this.#frames.start) recordBytes += reached - at;
+      at = reached;
+    }
+    return recordBytes >= FAIR_SHARE * (at - start) ? start : NOT_FOUND;
   }
 
   /** Returns `start` if a run of records starts there. One that ends the input needs only `fewest`. */

@@ -70,6 +70,13 @@ describe.each(["delimited", "tfrecord", "u32be", "u32le", "grpc"])("%s", (framin
   });
 });
 
+test("lookalikes inside a bad payload do not overrule lengths that lead to a record", async () => {
+  const lookalikes = frame("delimited", sampleRecords(3, 2, 5));
+  const filler = new Uint8Array(3000).fill(7);
+  const mixed = [...records.slice(0, 5), join(hex("07"), lookalikes, filler), hex("0f"), ...records.slice(5, 10)];
+  expect(await payloads(frame("delimited", mixed), "delimited", SKIP)).toEqual(mixed.map(toHex));
+});
+
 test("when failing, the first damaged frame is the last thing read", async () => {
   const bytes = frame("tfrecord", records);
   bytes[FRAME.tfrecord(records[0]).length] ^= 1;
