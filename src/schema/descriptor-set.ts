@@ -1,4 +1,4 @@
-import { create, type DescMessage, mergeFromBinary } from "@bufbuild/protobuf";
+import { create, type DescField, type DescMessage, mergeFromBinary, ScalarType } from "@bufbuild/protobuf";
 import { type FileDescriptorProto, FileDescriptorProtoSchema } from "@bufbuild/protobuf/wkt";
 import { WirecolError } from "../errors.ts";
 import { MAX_DEPTH } from "../limits.ts";
@@ -60,6 +60,7 @@ function readFile(bytes: Uint8Array, count: (() => void) | undefined): FileDescr
   let unread = 0;
   let fieldStart = 0;
   for (const cursor = new FieldCursor(bytes); nextField(cursor); fieldStart = cursor.position) {
+    declaredField(FileDescriptorProtoSchema, cursor);
     if (cursor.id !== SOURCE_CODE_INFO) continue;
     if (fieldStart > unread) read(unread, fieldStart);
     unread = cursor.position;
@@ -67,6 +68,17 @@ function readFile(bytes: Uint8Array, count: (() => void) | undefined): FileDescr
   read(unread, bytes.length);
   if (!file.name) throw new Error("a file in it has no name");
   return file;
+}
+
+/** protobuf-es reads a declared field by its type whatever its tag says, and would lose its place in the bytes. */
+function declaredField(type: DescMessage, { id, wireType }: FieldCursor): DescField | undefined {
+  const field = type.fields.find(({ number }) => number === id);
+  if (!field) return undefined;
+  const { message, scalar, fieldKind } = field;
+  const isDelimited = message !== undefined || scalar === ScalarType.STRING || scalar === ScalarType.BYTES;
+  const single = isDelimited ? WireType.DELIMITED : scalar === ScalarType.DOUBLE ? WireType.FIXED64 : WireType.VARINT;
+  if (wireType === single || (fieldKind === "list" && wireType === WireType.DELIMITED)) return field;
+  throw new Error(`${field} has the wrong wire type`);
 }
 
 /** Counts what will become an object before any is made: two bytes of input can cost hundreds in memory. */
@@ -79,10 +91,9 @@ function countMessages(
   count: () => void,
 ): void {
   for (const cursor = new FieldCursor(bytes, start, end); depth < MAX_DEPTH && nextField(cursor); ) {
-    const field = type.fields.find(({ number }) => number === cursor.id);
+    const field = declaredField(type, cursor);
     if (field?.fieldKind !== "scalar" && field?.fieldKind !== "enum") count();
     if (!field?.message) continue;
-    if (cursor.wireType !== WireType.DELIMITED) throw new Error(`${field} has the wrong wire type`);
     countMessages(field.message, bytes, cursor.start, cursor.start + cursor.length, depth + 1, count);
   }
 }
