@@ -24,6 +24,7 @@ export class FieldLoop {
   readonly next: Local<"i32">;
   readonly #tag: Local<"i32">;
   readonly #exits = new Map<Exit, Label>();
+  readonly #labels = new Map<FieldPlan, Label>();
   /** The fields whose handlers serve a whole group, with the frame in which their readers are found. */
   readonly #shared = new Map<FieldPlan, Frame>();
 
@@ -40,6 +41,11 @@ export class FieldLoop {
     const label = this.#exits.get(exit) ?? new Label();
     this.#exits.set(exit, label);
     return label;
+  }
+
+  /** Goes on in the handler of a field with a higher number. */
+  continueAs(field: FieldPlan): Statement {
+    return br(this.#labels.get(field) as Label);
   }
 
   frameOf({ field }: Handler): Frame {
@@ -76,6 +82,7 @@ export class FieldLoop {
     const tagStart = start;
     const [top, unknown, afterField, nextTag, atEnd] = Array.from({ length: 5 }, () => new Label());
     const byField = fields.toSorted((a, b) => a.number - b.number).map(handlersOf);
+    for (const [{ field, label }] of byField) this.#labels.set(field, label);
     const { byGroup, jumpToShared } = table ? this.#share(table) : { byGroup: [], jumpToShared: false as const };
     const moveOn = [brIf(atEnd, i32.geU(next, end)), pos.set(next)];
     const tally = (from: I32): Statement => countUnknown && global("unknownBytes").add(i32.sub(next, from));

@@ -11,6 +11,7 @@ import { callOrFail, type Frame, newFrame, recordOf } from "./frame.ts";
 import { Fault, NodeRecord } from "./layout.ts";
 import type { Program, Routine } from "./program.ts";
 import { fail } from "./runtime/interface.ts";
+import { skipRun, unreadRuns } from "./varint-runs.ts";
 
 /** A message with up to this many fields, those of its sub-messages included, is read in place without a call. */
 const INLINE_FIELDS = 12;
@@ -84,7 +85,16 @@ function checker(name: string, body: (loop: FieldLoop) => Statement): Routine {
 
 function readFields(loop: FieldLoop, message: MessagePlan): Statement {
   const table = loop.frame.unit.program.fieldTable(message);
-  return loop.over(table?.own ?? message.fields, (handler) => handleField(loop, handler), true, table);
+  const fields = table?.own ?? message.fields;
+  const runs = unreadRuns(fields);
+  const handle = (handler: Handler): Statement => {
+    const run = runs.find((run) => run.includes(handler.field));
+    if (!run) return handleField(loop, handler);
+    // The code stands with the last field, so that the guesses after it are for what follows the run.
+    const last = run[run.length - 1];
+    return handler.field === last ? skipRun(loop, run) : loop.continueAs(last);
+  };
+  return loop.over(fields, handle, true, table);
 }
 
 function hosts({ fields }: MessagePlan): boolean {

@@ -2,7 +2,6 @@
 import type { Expr, I32 } from "../wasm/code.ts";
 import { forRange, increment, ret, whileLoop } from "../wasm/control.ts";
 import { encodeModule } from "../wasm/encode.ts";
-import { binary } from "../wasm/instruction.ts";
 import { ModuleBuilder } from "../wasm/module.ts";
 import { i32, i64 } from "../wasm/numeric.ts";
 
@@ -85,11 +84,10 @@ function emitCrc32c(module: ModuleBuilder): void {
 }
 
 function emitXxh64(module: ModuleBuilder): void {
-  const rotateLeft = binary("i64.rotl", 0x89, "i64", "i64", "i64");
   const xxh64 = module.func("xxh64", { at: "i32", end: "i32" }, "void", ({ at, end }) => {
     const rounds = [0, 8, 16, 24].map((lane) => {
       const sum = i64.add(i64.load(LANES_AT + lane), i64.mul(i64.load(at, lane), XXH_PRIME_2));
-      return i64.store(LANES_AT + lane, i64.mul(rotateLeft(sum, 31), XXH_PRIME_1));
+      return i64.store(LANES_AT + lane, i64.mul(i64.rotl(sum, 31), XXH_PRIME_1));
     });
     return forRange(at, at, end, 32, rounds);
   });

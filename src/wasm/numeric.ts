@@ -3,7 +3,7 @@ import { Expr, type I32, NO_OPERANDS, type Operand, opcode, toExpr } from "./cod
 import { type Binary, binary, load, store, type Unary, unary } from "./instruction.ts";
 
 type Comparison = "eq" | "ne" | "ltS" | "ltU" | "gtS" | "gtU" | "leS" | "leU" | "geS" | "geU";
-type Arithmetic = "add" | "sub" | "mul" | "divU" | "remU" | "and" | "or" | "xor" | "shl" | "shrS" | "shrU";
+type Arithmetic = "add" | "sub" | "mul" | "divU" | "remU" | "and" | "or" | "xor" | "shl" | "shrS" | "shrU" | "rotl";
 type IntegerInstructions<T extends "i32" | "i64"> = Record<Comparison, Binary<T, T, "i32">> &
   Record<Arithmetic, Binary<T, T, T>> &
   Record<"clz" | "ctz" | "popcnt", Unary<T, T>> & { eqz: Unary<T, "i32">; const(value: Operand<T>): Expr<T> };
@@ -42,6 +42,7 @@ function integerInstructions<T extends "i32" | "i64">(type: T, eqz: number, clz:
     shl: compute("shl", 13),
     shrS: compute("shr_s", 14),
     shrU: compute("shr_u", 15),
+    rotl: compute("rotl", 16),
   };
 }
 
