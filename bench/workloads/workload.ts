@@ -33,7 +33,10 @@ export function generated(
     const made = make(random, type);
     records.push(made instanceof Uint8Array ? made : type.encode(made).finish());
   }
-  return { name, schema: Schema.fromProto(proto), message, records, proto };
+  // Views of one buffer, as from a file. protobuf.js leaves them far apart.
+  const { data, offsets } = pack(records);
+  const views = records.map((_, index) => data.subarray(offsets[index], offsets[index + 1]));
+  return { name, schema: Schema.fromProto(proto), message, records: views, proto };
 }
 
 export function totalBytes(records: readonly Uint8Array[]): number {

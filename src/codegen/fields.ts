@@ -10,7 +10,15 @@ import type { FieldLoop } from "./field-loop.ts";
 import { type Frame, recordOf } from "./frame.ts";
 import { global } from "./layout.ts";
 import { readLength } from "./runtime/skip.ts";
-import { readVarint32, readVarint64, skipVarint, unzigzag32, unzigzag64, type VarintSource } from "./varint.ts";
+import {
+  isOneVarint,
+  readVarint32,
+  readVarint64,
+  skipVarint,
+  unzigzag32,
+  unzigzag64,
+  type VarintSource,
+} from "./varint.ts";
 import { all, type Payload, type Write, writeCase, writeFixedRun, writeNumber, writePayload } from "./writers.ts";
 
 /** A closed enum with up to this many runs of consecutive numbers is tested in place. */
@@ -59,8 +67,8 @@ export function skipValue(loop: FieldLoop, handler: Handler): Statement {
 export function readNumber(loop: FieldLoop, handler: Handler): Statement {
   const { frame, pos } = loop;
   const { value32, value64 } = frame.temporaries;
-  const { type, closedEnum } = handler.field;
-  const { wireType, width, zigzag } = formatOf(handler.field);
+  const { closedEnum } = handler.field;
+  const { wireType, width } = formatOf(handler.field);
   if (wireType !== WireType.VARINT) {
     const offset = handler.tagBytes.length;
     return [
@@ -68,13 +76,17 @@ export function readNumber(loop: FieldLoop, handler: Handler): Statement {
       skipValue(loop, handler),
     ];
   }
-  const source = valueSource(loop, handler);
-  if (type === "bool") return [readVarint64(source, value64), value32.set(i64.ne(value64, 0))];
-  if (width === 8) return [readVarint64(source, value64), zigzag && value64.set(unzigzag64(value64))];
   return [
-    [readVarint32(source, value32), zigzag && value32.set(unzigzag32(value32))],
+    readVarint(frame, handler.field, valueSource(loop, handler)),
     closedEnum && brIf(loop.exit("undeclared"), i32.eqz(isDeclared(frame, closedEnum, value32))),
   ];
+}
+
+function readVarint({ temporaries: { value32, value64 } }: Frame, field: FieldPlan, source: VarintSource): Statement {
+  const { width, zigzag } = formatOf(field);
+  if (field.type === "bool") return [readVarint64(source, value64), value32.set(i64.ne(value64, 0))];
+  if (width === 8) return [readVarint64(source, value64), zigzag && value64.set(unzigzag64(value64))];
+  return [readVarint32(source, value32), zigzag && value32.set(unzigzag32(value32))];
 }
 
 /** Finds a length-delimited value, or the contents of a group, which is then read as if it had had a length. */
@@ -126,7 +138,12 @@ function packedRun(loop: FieldLoop, handler: Handler, payload: Payload): Stateme
   const append =
     width === 1 ? runtime.appendBools : runtime[`append${zigzag ? "Zigzags" : "Varints"}${width === 4 ? 32 : 64}`];
   const appendAll = require(append.call({ ...target, start, end }));
-  if (!closedEnum) return appendAll;
+  if (!closedEnum) {
+    // A list of one number, as in most tf.Example features, is not worth a call.
+    const source = { ...valueSource(loop, handler), address: start, offset: 0 };
+    const appendOne = [readVarint(frame, handler.field, source), loop.write(handler, writeNumber(frame, list))];
+    return when(isOneVarint(start, end), appendOne, appendAll);
+  }
   const first = frame.temporaries.count;
   const declared = { numbers: frame.unit.program.declaredNumbers(closedEnum), count: closedEnum.length };
   return [first.set(record.get("count")), appendAll, runtime.dropUndeclared.call({ ...target, first, ...declared })];

@@ -71,6 +71,12 @@ export function readShortLength(source: VarintSource, length: Local<"i32">, long
   ]);
 }
 
+/** Whether the bytes from `start` to `end` are one varint, of at most eight bytes. */
+export function isOneVarint(start: I32, end: I32): Expr<"i32"> {
+  const firstStop = i64.ctz(i64.and(i64.xor(i64.load(start), -1), 0x8080808080808080n));
+  return i64.eq(i64.add(firstStop, 1), i64.shl(i64.extendU(i32.sub(end, start)), 3));
+}
+
 export function unzigzag32(value: I32): Expr<"i32"> {
   return i32.xor(i32.shrU(value, 1), i32.sub(0, i32.and(value, 1)));
 }
