@@ -1,19 +1,39 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "rolldown";
 
-// Node takes most of a millisecond to load a module, and a conversion needs over 200, in each thread. So the command
-// and its worker are bundled over what tsc made of them. The library stays as tsc writes it.
-await build({
+// Node takes most of a millisecond to load a module, and a conversion needs over 300, in each thread. So the command
+// and its worker are bundled over what tsc made of them, as CommonJS, which loads sooner. The library stays as it is.
+const { output } = await build({
   input: { main: "src/cli/main.ts", worker: "src/node/threads/worker.ts" },
   platform: "node",
-  // Other people's code is loaded from their own packages.
-  external: /^[^./]/,
+  // It reads its WebAssembly from its own folder.
+  external: "parquet-wasm",
   output: {
     dir: "dist/cli",
+    format: "cjs",
+    dynamicImportInCjs: false,
+    comments: false,
     entryFileNames: ({ name }) => (name === "main" ? "main.js" : "bundle/[name].js"),
     chunkFileNames: "bundle/[name].js",
   },
 });
+writeFileSync("dist/cli/package.json", '{ "type": "commonjs" }\n');
 
 // In a checkout, `npx wirecol` runs the file in place, and npm marks it executable only the first time.
 chmodSync("dist/cli/main.js", 0o755);
+
+/** The terms of a bundled package: its licence file, or else the notices that head its modules. */
+function notice(folder, modules) {
+  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+  const headers = () => new Set(modules.map((module) => /^(\/\/.*\n)*/.exec(readFileSync(module, "utf8"))[0]));
+  const terms = existsSync(`${folder}/LICENSE`) ? [readFileSync(`${folder}/LICENSE`, "utf8")] : [...headers()];
+  return [`${name} ${version} (${license})\n`, ...terms.filter((text) => /copyright/i.test(text))].join("\n");
+}
+
+const packages = new Map();
+for (const module of output.flatMap((chunk) => chunk.moduleIds ?? [])) {
+  const [folder] = /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(module) ?? [];
+  if (folder) packages.set(folder, [...(packages.get(folder) ?? []), module]);
+}
+const notices = [...packages].map(([folder, modules]) => notice(folder, modules));
+writeFileSync("dist/cli/bundle/LICENSES.txt", notices.join(`\n${"-".repeat(80)}\n`));

@@ -30,4 +30,4 @@ const program = new Command("wirecol")
 for (const declare of [declareConvert, declareHead, declareStats, declareSchema, declareInspect]) declare(program);
 
 endQuietlyOnClosedPipe();
-await program.parseAsync().catch(reportFailure);
+program.parseAsync().catch(reportFailure);
