@@ -1,3 +1,4 @@
+import { childFields, type Field } from "../../columns/types.ts";
 import type { Decoder } from "../../decoder/types.ts";
 import type { Framing } from "../../framing/types.ts";
 import { addCounts, noCounts } from "../../stream/counts.ts";
@@ -10,6 +11,9 @@ import type { Session } from "./session.ts";
 import { type Share, shareBytes } from "./shard.ts";
 import { type Goal, prepareStage, type Result, type Stage } from "./stage.ts";
 import { readTasks, type Task } from "./tasks.ts";
+
+/** Every column of every batch costs time, with values or without, so a wide schema gets batches of this much a column. */
+const MIN_COLUMN_BYTES = 16 * 1024;
 
 export interface Pass extends Pick<Stage, "occurrence"> {
   readonly decoder: Decoder;
@@ -25,7 +29,8 @@ export interface Pass extends Pick<Stage, "occurrence"> {
 /** Reads the shares once, on as many threads as help, and yields the results in order. */
 export async function* runPass(session: Session, pass: Pass): AsyncGenerator<[Task, Result]> {
   const { inputs, options, pool, signal } = session;
-  const { decoder, goal, shares, occurrence, blockBytes = 2 ** 20, batchBytes = 2 ** 24, live = false } = pass;
+  const { decoder, goal, shares, occurrence, blockBytes = 2 ** 20, live = false } = pass;
+  const batchBytes = Math.max(pass.batchBytes ?? 2 ** 24, countColumns(decoder.fields) * MIN_COLUMN_BYTES);
   const { framing, confluent, onError, trustLengths, withSource, batchRows = 2 ** 20 } = options;
   const scanning = goal.kind === "features" || goal.kind === "occurrence";
   const stage = { goal, occurrence, decode: { confluent, onError, withSource, batchBytes, batchRows } };
@@ -77,6 +82,10 @@ export async function* runPass(session: Session, pass: Pass): AsyncGenerator<[Ta
   const warning = check.finish();
   if (warning && !scanning) options.onNotice?.({ level: "warning", message: warning });
   yield* held;
+}
+
+function countColumns(fields: readonly Field[]): number {
+  return fields.reduce((count, { type }) => count + Math.max(countColumns(childFields(type)), 1), 0);
 }
 
 function toWork({ schema, message, options: { fields, rows } }: Decoder, stage: Stage): Work {
