@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { scratchFile } from "./measure.ts";
 import { delimited, type Workload } from "./workloads/workload.ts";
 
@@ -16,9 +16,9 @@ export function command(...args: string[]): string {
   return node([BIN, ...args]);
 }
 
-export function save(name: string, ...parts: (Uint8Array | string)[]): string {
+export function save(name: string, content: Uint8Array | string = ""): string {
   const path = scratchFile(name);
-  writeFileSync(path, Buffer.concat(parts.map((part) => (typeof part === "string" ? Buffer.from(part) : part))));
+  writeFileSync(path, content);
   return path;
 }
 
@@ -28,5 +28,15 @@ export function schemaFlags({ schema, message }: Workload): string[] {
 
 /** A delimited file of the workload's records, so many times over. */
 export function delimitedFile({ records }: Workload, times: number): string {
-  return save("records.bin", ...new Array<Uint8Array>(times).fill(delimited(records)));
+  const [path, bytes] = [save("records.bin"), delimited(records)];
+  for (let copy = 0; copy < times; copy++) appendFileSync(path, bytes);
+  return path;
+}
+
+/** Runs `wirecol convert` into a new file, and gives the seconds that the whole process took. */
+export function timeConvert(args: readonly string[], output: string): number {
+  rmSync(output, { force: true });
+  const start = performance.now();
+  command("convert", ...args, "-o", output);
+  return (performance.now() - start) / 1000;
 }

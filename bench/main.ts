@@ -7,13 +7,15 @@ import { hasClickHouse } from "./peers/clickhouse.ts";
 import { hasPython, stopPython } from "./peers/python.ts";
 import { chart, table } from "./report.ts";
 import * as convert from "./suites/convert.ts";
+import { cursor } from "./suites/cursor.ts";
 import * as decode from "./suites/decode.ts";
 import { features } from "./suites/features.ts";
 import { startup } from "./suites/startup.ts";
 import type { Suite } from "./suites/suite.ts";
 import { tensors } from "./suites/tensors.ts";
+import { threads } from "./suites/threads.ts";
 
-const { selection, small, rows, cursor, unusual } = decode;
+const { selection, small, rows, unusual } = decode;
 const SUITES: Record<string, Suite> = {
   decode: decode.decode,
   unusual,
@@ -23,6 +25,7 @@ const SUITES: Record<string, Suite> = {
   cursor,
   tensors,
   ...convert,
+  threads,
   startup,
   features,
 };

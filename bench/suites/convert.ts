@@ -1,5 +1,5 @@
 import { rmSync, statSync } from "node:fs";
-import { command, delimitedFile, node, save } from "../command.ts";
+import { delimitedFile, node, save, timeConvert } from "../command.ts";
 import { type Contender, type Race, race, scratchFile } from "../measure.ts";
 import { clickHouseArguments, hasClickHouse } from "../peers/clickhouse.ts";
 import { flat, packed } from "../workloads/generated.ts";
@@ -44,11 +44,7 @@ async function* races(formats: readonly Format[]): AsyncIterable<Race> {
           : 0;
         return { name, digest, seconds };
       };
-      const ours = contender("wirecol", () => {
-        const start = performance.now();
-        command("convert", input, "-s", proto, "-m", workload.message, "-o", output);
-        return (performance.now() - start) / 1000;
-      });
+      const ours = contender("wirecol", () => timeConvert([input, "-s", proto, "-m", workload.message], output));
       const insert = `INSERT INTO FUNCTION file('${output}', '${FORMATS[format]}')
         SELECT * FROM file('${input}', 'Protobuf') SETTINGS format_schema = '${proto}:${workload.message.split(".").pop()}', ${SETTINGS}`;
       const theirs = hasClickHouse ? [contender("ClickHouse", () => clickHouse(insert).seconds)] : [];

@@ -1,6 +1,5 @@
-import { PbfReader } from "pbf";
 import { type Batch, compile, type Records } from "wirecol";
-import { FieldCursor, Status, WireType } from "wirecol/wire";
+
 import { batchDigest, objectDigest, sum } from "../digest.ts";
 import { type Contender, type Race, race, timed } from "../measure.ts";
 import { pbfFlat, pbfPacked, pbfThreeFields, protobufEs, protobufjs } from "../peers/javascript.ts";
@@ -106,39 +105,5 @@ export const rows: Suite = {
       const ours = timed("wirecol", digest, () => batches.map((batch) => toRows(batch).length));
       yield race(workload.name, totalBytes(records), [ours, protobufEs(workload), protobufjs(workload)]);
     }
-  },
-};
-
-/** Both walk every packet of a trace and sum its field numbers and the low bits of its varints. */
-export const cursor: Suite = {
-  title: "FieldCursor",
-  rival: "pbf",
-  async *races() {
-    const { name, records } = real.chrome();
-    const { data, offsets } = pack(records);
-    const ours = (): number => {
-      const field = new FieldCursor(data);
-      let total = 0;
-      for (let i = 1; i < offsets.length; i++) {
-        for (field.reset(data, offsets[i - 1], offsets[i]); field.parseField() === Status.OK; ) {
-          total = (total + field.id + (field.wireType === WireType.VARINT ? field.integer32 & 1 : 0)) | 0;
-        }
-      }
-      return total;
-    };
-    const theirs = (): number => {
-      const reader = new PbfReader(data);
-      let total = 0;
-      for (let i = 1; i < offsets.length; i++) {
-        while (reader.pos < offsets[i]) {
-          const tag = reader.readVarint();
-          total = (total + (tag >>> 3)) | 0;
-          if ((tag & 7) === WireType.VARINT) total = (total + (reader.readVarint() & 1)) | 0;
-          else reader.skip(tag);
-        }
-      }
-      return total;
-    };
-    yield race(name, data.length, [timed("wirecol", ours(), ours), timed("pbf", theirs(), theirs)]);
   },
 };

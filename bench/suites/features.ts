@@ -1,4 +1,5 @@
 /** Every other feature, on a small and a large input. They have no peer; they show where time goes. */
+import { execFileSync, spawnSync } from "node:child_process";
 import { deflateSync, gzipSync } from "node:zlib";
 import { fromBinary } from "@bufbuild/protobuf";
 import { toText } from "@bufbuild/protobuf/txtpb";
@@ -88,13 +89,25 @@ const line =
   (encoding: "base64" | "hex") =>
   (record: Uint8Array): string[] => [Buffer.from(record).toString(encoding), "\n"];
 
-const FEATURES: [name: string, make: () => Workload, feature: Feature][] = [
+/** Node 20 cannot write zstd, so that row needs the `zstd` command. */
+const hasZstd = spawnSync("zstd", ["--version"]).status === 0;
+const zstd = (input: Uint8Array): Uint8Array => execFileSync("zstd", { input, maxBuffer: 2 ** 30 });
+
+type Row = [name: string, make: () => Workload, feature: Feature];
+
+const FEATURES: Row[] = [
   ["delimited", flat, streamed("delimited", delimited)],
   ["delimited, framing found by itself", flat, streamed("auto", delimited)],
   ["delimited, gzip", flat, streamed("delimited", (records) => gzipSync(delimited(records)))],
   ["delimited, zlib", flat, streamed("delimited", (records) => deflateSync(delimited(records)))],
+  ...(hasZstd ? [["delimited, zstd", flat, streamed("delimited", (records) => zstd(delimited(records)))] as Row] : []),
   ["tfrecord", flat, streamed("tfrecord", (records) => framed(records, tfRecord))],
   ["u32be", flat, streamed("u32be", (records) => framed(records, (record) => [bigEndian(record.length), record]))],
+  [
+    "u32le",
+    flat,
+    streamed("u32le", (records) => framed(records, (record) => [bigEndian(record.length).reverse(), record])),
+  ],
   ["grpc", flat, streamed("grpc", (records) => framed(records, (record) => ["\0", bigEndian(record.length), record]))],
   ["base64", flat, streamed("base64", (records) => framed(records, line("base64")))],
   ["hex", flat, streamed("hex", (records) => framed(records, line("hex")))],

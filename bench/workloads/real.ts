@@ -134,3 +134,15 @@ export const chrome = real(
     0,
   ),
 );
+export const ftrace = real(
+  "Android ftrace",
+  "perfetto/android-ftrace.perfetto-trace",
+  randomOf(
+    `    message Packet { ? Bundle events = 1; }
+    message Bundle { ? uint32 cpu = 1; * Event event = 2; }
+    message Event { ? uint64 timestamp = 1; ? uint32 pid = 2; ? Print print = 3; }
+    message Print { ? uint64 ip = 1; ? string buf = 2; }`,
+    0.9,
+    40,
+  ),
+);

@@ -37,8 +37,7 @@ export class FieldCursor {
 
   /** Points the cursor at other bytes. The range is cut to the buffer. */
   reset(bytes: Uint8Array, start: number = 0, end: number = bytes.length): this {
-    // Storing an object costs a write barrier, and nested cursors mostly stay in one buffer.
-    if (this.bytes !== bytes) this.bytes = bytes;
+    this.bytes = bytes;
     this.position = Math.max(start, 0);
     this.end = Math.min(end, bytes.length);
     return this;
@@ -46,7 +45,13 @@ export class FieldCursor {
 
   /** A cursor over this field's payload: `reuse`, if given, else a new one. */
   nested(reuse?: FieldCursor): FieldCursor {
-    return (reuse ?? new FieldCursor(this.bytes)).reset(this.bytes, this.start, this.#payloadEnd);
+    const { bytes, start } = this;
+    const inner = reuse ?? new FieldCursor(bytes);
+    // Storing an object costs a write barrier, and a payload needs no cutting to the buffer.
+    if (inner.bytes !== bytes) inner.bytes = bytes;
+    inner.end = this.#payloadEnd;
+    inner.position = start;
+    return inner;
   }
 
   /** Reads the field at `position`. Only OK moves the position. */
@@ -59,7 +64,7 @@ export class FieldCursor {
     }
     // The usual field: a tag of up to two bytes, then a varint, or a length of up to four, which is how Perfetto pads.
     // It is read first and judged afterwards.
-    if (position + 10 <= bytes.length) {
+    if (position + 12 <= bytes.length) {
       let start = position + 1;
       let tag = bytes[position];
       // Taking 1 from each next byte cancels the continuation bit before it.
@@ -80,7 +85,7 @@ export class FieldCursor {
             at += 1;
             if (low > 0xfffffff) {
               low = (low + ((bytes[at] - 1) << 28)) | 0;
-              while (bytes[at] > 0x7f && at < position + 9) at += 1;
+              while (bytes[at] > 0x7f && at < start + 9) at += 1;
               if (tag & 2 || bytes[at] > 0x7f) tag = 0;
               at += 1;
             }
