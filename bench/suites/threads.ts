@@ -19,7 +19,7 @@ export const threads: Suite = {
   rival: "--threads 1",
   async *races() {
     const workload = flat(FILE_BYTES);
-    for (const count of [10, 50]) {
+    for (const count of [10, 40]) {
       const [one, folder] = [delimitedFile(workload, 1), scratchFile(`files-${count}`)];
       const bytes = count * statSync(one).size;
       mkdirSync(folder);

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { convert } from "../node/convert.ts";
 import type { Notice, Summary } from "../node/options.ts";
 import type { ConvertFlags } from "./convert.ts";
@@ -7,6 +8,9 @@ import { escapeText, note, printNotice, warn } from "./terminal.ts";
 import { countOf, formatBytes, formatCount, formatSeconds, formatShare } from "./units.ts";
 
 export async function run(inputs: string[], { quiet, ...flags }: ConvertFlags): Promise<void> {
+  // V8 counts buffers against the heap's room to grow. With a heap this small it would collect all of it every few
+  // blocks, which takes a fifth of the processor time, on the core that a worker needs.
+  setFlagsFromString("--heap-growing-percent=400");
   // Rows that go to the terminal are their own sign of progress.
   const showsRows = process.stdout.isTTY && (flags.output === undefined || /^(-|\/dev\/stdout)$/.test(flags.output));
   const progress = process.stderr.isTTY && !quiet && !showsRows ? new ProgressLine(process.stderr) : undefined;
