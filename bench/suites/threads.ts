@@ -19,7 +19,7 @@ export const threads: Suite = {
   rival: "--threads 1",
   async *races() {
     const workload = flat(FILE_BYTES);
-    for (const count of [10, 40]) {
+    for (const count of [10, 75]) {
       const [one, folder] = [delimitedFile(workload, 1), scratchFile(`files-${count}`)];
       const bytes = count * statSync(one).size;
       mkdirSync(folder);
@@ -30,7 +30,7 @@ export const threads: Suite = {
           converter("wirecol", args, output),
           converter("--threads 1", [...args, "--threads", "1"], output),
         ];
-        return race(`${Math.round(bytes / 1e8) * 100} MB in ${name}`, bytes, contenders, 3).finally(() =>
+        return race(`${Math.round(bytes / 1e8) * 100} MB in ${name}`, bytes, contenders, 2).finally(() =>
           rmSync(output),
         );
       };

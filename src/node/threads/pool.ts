@@ -12,7 +12,7 @@ const MAX_DEFAULT_THREADS = 8;
 const BYTES_PER_WORKER = 8 * 2 ** 20;
 
 /** A worker's queue is full at two tasks and this size: enough to outlast a task on the main thread. */
-const QUEUE_BYTES = 10 * 2 ** 20;
+const QUEUE_BYTES = 5 * 2 ** 20;
 
 /** A worker makes few objects, yet over a long job V8 would grow their space to 32 MB. */
 const YOUNG_GENERATION_MB = 12;
