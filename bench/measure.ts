@@ -47,6 +47,11 @@ export async function race(name: string, bytes: number, contenders: readonly Con
   return { name, bytes, seconds };
 }
 
+/** Two races as one row of a table. */
+export function joined(first: Race, second: Race): Race {
+  return { ...first, seconds: new Map([...first.seconds, ...second.seconds]) };
+}
+
 let folder: string | undefined;
 
 /** A path in a folder that is removed when the run ends. */

@@ -1,7 +1,7 @@
 import { type Batch, compile, type Records } from "wirecol";
 
 import { batchDigest, objectDigest, sum } from "../digest.ts";
-import { type Contender, type Race, race, timed } from "../measure.ts";
+import { type Contender, joined, type Race, race, timed } from "../measure.ts";
 import { pbfFlat, pbfPacked, pbfThreeFields, protobufEs, protobufjs } from "../peers/javascript.ts";
 import { pythonPeer } from "../peers/python.ts";
 import * as generated from "../workloads/generated.ts";
@@ -29,14 +29,18 @@ function wirecol(
 async function allFields(workload: Workload, pbf?: typeof pbfFlat): Promise<Race> {
   const batches = batchesOf(workload.records, BATCH_BYTES);
   const packed = batches.map(pack);
-  return race(workload.name, totalBytes(workload.records), [
+  const bytes = totalBytes(workload.records);
+  const inBatches = await race(workload.name, bytes, [
     wirecol("wirecol", workload, packed),
     wirecol("wirecol, arrays", workload, batches),
-    wirecol("wirecol, one batch", workload, [pack(workload.records)]),
+
     ...(await pythonPeer("upb", { do: "upb" }, workload, batches)),
     ...(workload.proto ? [protobufjs(workload), protobufEs(workload)] : []),
     ...(pbf ? [pbf(packed)] : []),
   ]);
+  // Apart, because collecting its large buffers would fall into the others' turns.
+  const whole = await race(workload.name, bytes, [wirecol("wirecol, one batch", workload, [pack(workload.records)])]);
+  return joined(inBatches, whole);
 }
 
 export const decode: Suite = {

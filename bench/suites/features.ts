@@ -7,7 +7,7 @@ import crc32c from "crc-32/crc32c.js";
 import { type CompileOptions, compile, decodeStream, Schema, type StreamOptions } from "wirecol";
 import { decodeProto } from "wirecol/tensor";
 import { command, delimitedFile, schemaFlags } from "../command.ts";
-import { race, timed } from "../measure.ts";
+import { joined, race, timed } from "../measure.ts";
 import { FLAT_PROTO, flat, maps } from "../workloads/generated.ts";
 import { otlp } from "../workloads/real.ts";
 import { batchesOf, delimited, pack, totalBytes, type Workload } from "../workloads/workload.ts";
@@ -138,7 +138,7 @@ export const features: Suite = {
       const few = { ...workload, records: batchesOf(workload.records, SMALL_BYTES)[0] };
       const small = await race(name, 0, [timed("small", 0, feature(few))], 2);
       const large = await race(name, 0, [timed("large", 0, feature(workload))], 2);
-      yield { ...small, seconds: new Map([...small.seconds, ...large.seconds]) };
+      yield joined(small, large);
     }
   },
 };

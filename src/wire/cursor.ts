@@ -9,6 +9,8 @@ const { VARINT, FIXED64, DELIMITED, START_GROUP, END_GROUP, FIXED32 } = WireType
 /** `MAX_DEPTH`, restated because this entry point imports nothing. */
 const MAX_GROUP_DEPTH = 100;
 const FAILED = -1;
+/** Plus DONE or ERROR, a tag that no field has. The status is kept there, which saves a store for each field. */
+const STOPPED = 5;
 
 const bits = new DataView(new ArrayBuffer(8));
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -19,16 +21,16 @@ export class FieldCursor {
   /** Where the next field starts. */
   position = 0;
   end = 0;
-  /** What the last step returned. The field's members mean something only while it is OK. */
-  status: Status = DONE;
+
   /** Where the field's tag begins. */
   fieldStart = 0;
   /** Where the payload begins: that of a length-delimited field, a group's contents, or a number's bytes. */
   start = 0;
-  #groupEnd = 0;
+  // What a walk touches is private by type alone, since V8 reads `#` members more slowly.
+  private groupEnd = 0;
   // Both signed, which engines hold without boxing.
-  #tag = 0;
-  #low = 0;
+  private tag: number = STOPPED + DONE;
+  private low = 0;
 
   constructor(bytes: Uint8Array, start?: number, end?: number) {
     this.bytes = bytes;
@@ -49,7 +51,7 @@ export class FieldCursor {
     const inner = reuse ?? new FieldCursor(bytes);
     // Storing an object costs a write barrier, and a payload needs no cutting to the buffer.
     if (inner.bytes !== bytes) inner.bytes = bytes;
-    inner.end = this.#payloadEnd;
+    inner.end = this.payloadEnd;
     inner.position = start;
     return inner;
   }
@@ -57,9 +59,9 @@ export class FieldCursor {
   /** Reads the field at `position`. Only OK moves the position. */
   parseField(): Status {
     const { bytes, end, position } = this;
-    // Statuses are spelled as numbers, and there is one call, to keep this small enough for V8 to inline.
+    // Constants are spelled as numbers, and there is one call, to keep this small enough for V8 to inline.
     if (position >= end) {
-      this.status = 1;
+      this.tag = 6;
       return 1;
     }
     // The usual field: a tag of up to two bytes, then a varint, or a length of up to four, which is how Perfetto pads.
@@ -98,12 +100,12 @@ export class FieldCursor {
       }
       // Bit 14 means a third tag byte; bits 0 and 2 are clear only for VARINT and DELIMITED.
       if ((tag & 0x4005) === 0 && tag > 7 && at <= end) {
-        this.#tag = tag;
-        this.#low = low;
+        this.tag = tag;
+        this.low = low;
         this.start = start;
         this.fieldStart = position;
         this.position = at;
-        this.status = 0;
+
         return 0;
       }
     }
@@ -118,7 +120,7 @@ export class FieldCursor {
   /** Reads a value that has no tag, such as the next element of a packed run. */
   parseValue(wireType: WireType): Status {
     if (this.position >= this.end) return this.#stop(DONE);
-    this.#tag = wireType;
+    this.tag = wireType;
     const next = this.#value(this.position, wireType);
     if (next === FAILED) return this.#stop(ERROR);
     this.position = next;
@@ -142,26 +144,31 @@ export class FieldCursor {
     };
   }
 
+  /** What the last step returned. The field's members mean something only while it is OK. */
+  get status(): Status {
+    return (this.tag >>> 1 === 3 ? this.tag - STOPPED : OK) as Status;
+  }
+
   /** The field number. */
   get id(): number {
-    return this.#tag >>> 3;
+    return this.tag >>> 3;
   }
 
   get wireType(): WireType {
-    return (this.#tag & 7) as WireType;
+    return (this.tag & 7) as WireType;
   }
 
   /** The size of the payload. */
   get length(): number {
-    return this.#payloadEnd - this.start;
+    return this.payloadEnd - this.start;
   }
 
-  get #payloadEnd(): number {
-    return (this.#tag & 7) === 3 ? this.#groupEnd : this.position;
+  private get payloadEnd(): number {
+    return (this.tag & 7) === 3 ? this.groupEnd : this.position;
   }
 
   get integer32(): number {
-    return this.#low >>> 0;
+    return this.low >>> 0;
   }
 
   /** The upper half of `integer64`, unsigned. `integer32` is the lower half. */
@@ -177,7 +184,7 @@ export class FieldCursor {
   }
 
   get int32(): number {
-    return this.#low;
+    return this.low;
   }
 
   get int64(): bigint {
@@ -185,15 +192,15 @@ export class FieldCursor {
   }
 
   get sint32(): number {
-    return (this.#low >>> 1) ^ -(this.#low & 1);
+    return (this.low >>> 1) ^ -(this.low & 1);
   }
 
   get sint64(): bigint {
-    return this.#low & 1 ? ~(this.integer64 >> 1n) : this.integer64 >> 1n;
+    return this.low & 1 ? ~(this.integer64 >> 1n) : this.integer64 >> 1n;
   }
 
   get bool(): boolean {
-    return this.#low !== 0 || this.high32 !== 0;
+    return this.low !== 0 || this.high32 !== 0;
   }
 
   /** Either fixed width as a floating-point number; NaN for other wire types. */
@@ -208,7 +215,7 @@ export class FieldCursor {
 
   /** A view of the payload, not a copy. */
   get payload(): Uint8Array {
-    return this.bytes.subarray(this.start, this.#payloadEnd);
+    return this.bytes.subarray(this.start, this.payloadEnd);
   }
 
   /** The payload as UTF-8, with U+FFFD for what is invalid. */
@@ -233,7 +240,7 @@ export class FieldCursor {
   }
 
   #stop(status: Status): Status {
-    this.status = status;
+    if (status !== OK) this.tag = STOPPED + status;
     return status;
   }
 
@@ -244,12 +251,12 @@ export class FieldCursor {
     if (tag > 0x7f) {
       at = this.#varint(from);
       if (at === FAILED || highHalf(this.bytes, from, at) !== 0) return FAILED;
-      tag = this.#low;
+      tag = this.low;
     }
     const id = tag >>> 3;
     const wireType = (tag & 7) as WireType;
     if (id === 0) return FAILED;
-    this.#tag = tag;
+    this.tag = tag;
     if (wireType === START_GROUP) return this.#group(id, at, depth + 1);
     return wireType === END_GROUP ? at : this.#value(at, wireType);
   }
@@ -262,12 +269,12 @@ export class FieldCursor {
       if (wireType === DELIMITED) {
         if (next === FAILED || highHalf(this.bytes, from, next) !== 0) return FAILED;
         start = next;
-        next += this.#low >>> 0;
+        next += this.low >>> 0;
       }
     } else if (wireType === FIXED32 || wireType === FIXED64) {
       next = from + (wireType === FIXED32 ? 4 : 8);
       if (next > this.end) return FAILED;
-      this.#low = word(this.bytes, from);
+      this.low = word(this.bytes, from);
     }
     this.start = start;
     return next > this.end ? FAILED : next;
@@ -280,9 +287,9 @@ export class FieldCursor {
       if (next === FAILED) break;
       if (this.wireType === END_GROUP) {
         if (this.id !== id) break;
-        this.#tag = (id << 3) | START_GROUP;
+        this.tag = (id << 3) | START_GROUP;
         this.start = start;
-        this.#groupEnd = at;
+        this.groupEnd = at;
         return next;
       }
       at = next;
@@ -298,7 +305,7 @@ export class FieldCursor {
       const byte = bytes[at++];
       if (shift < 32) low |= (byte & 0x7f) << shift;
       if (byte < 0x80) {
-        this.#low = low;
+        this.low = low;
         return at;
       }
     }
@@ -307,7 +314,7 @@ export class FieldCursor {
 
   #bits(): DataView {
     bits.setUint32(0, this.high32);
-    bits.setInt32(4, this.#low);
+    bits.setInt32(4, this.low);
     return bits;
   }
 }
