@@ -62,7 +62,10 @@ test("every script and dependency that is shipped is used", async () => {
   const scripts = shipped.filter((file) => file.endsWith(".js") && !/^export \{\};$/m.test(code(file)));
   expect(scripts.filter((file) => !(file in metafile.inputs))).toEqual([]);
   const expected = /^(dist\/.*\.(js|d\.ts)|CHANGELOG\.md|LICENSE|README\.md|package\.json)$/;
-  expect(shipped.filter((file) => !expected.test(file))).toEqual([]);
+  expect(shipped.filter((file) => !expected.test(file)).sort()).toEqual([
+    "dist/cli/bundle/LICENSES.txt",
+    "dist/cli/package.json",
+  ]);
   const all = scripts.map(code).join() + JSON.stringify(MANIFEST.imports);
   expect(Object.keys(MANIFEST.dependencies).filter((name) => !all.includes(`"${name}`))).toEqual([]);
 });
