@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { decode, proto3 } from "./support/examples.ts";
 import { Random, times } from "./support/random.ts";
-import { int, len, record, tag, varint } from "./support/wire.ts";
+import { int, len, tag, varint } from "./support/wire.ts";
 
 const schema = proto3(`message M { ${times(10, (i) => `int64 f${i} = ${i + 2};`).join(" ")} int32 kept = 12; }`);
 const options = { fields: ["kept"], onError: "skip" } as const;
@@ -18,7 +18,7 @@ test("any lengths, order and padding lead to the selected field, and unknown one
   const records = times(500, (row) => {
     const strays = times(random.below(2), () => random.pick(unknown));
     unknownBytes += strays.flat().length;
-    return record(...random.shuffle([...times(random.below(30), skipped), ...strays, int(12, row)]));
+    return random.shuffle([...times(random.below(30), skipped), ...strays, int(12, row)]);
   });
   const batch = decode(schema, options, ...records);
   expect(batch.errors).toEqual([]);
@@ -28,9 +28,9 @@ test("any lengths, order and padding lead to the selected field, and unknown one
 
 test.each([0, 1, 5, 26, 27, 40])("after %i good fields, a varint that is cut or too long is the fault", (count) => {
   const good = times(count, () => int(3, 1));
-  const cut = record(...good, [...tag(5, 0), 0x80]);
-  const long = record(...good, [...tag(5, 0), ...new Array(10).fill(0x80), 0], int(12, 1));
-  const batch = decode(schema, options, cut, record(int(2, 1), int(12, 7)), long);
+  const cut = [...good, [...tag(5, 0), 0x80]];
+  const long = [...good, [...tag(5, 0), ...new Array(10).fill(0x80), 0], int(12, 1)];
+  const batch = decode(schema, options, cut, [int(2, 1), int(12, 7)], long);
   expect(batch.toRows()).toEqual([{ kept: 7 }]);
   expect(batch.errors).toMatchObject([0, 2].map((record) => ({ record, offset: 2 * count, path: "f3" })));
 });
