@@ -9,8 +9,9 @@ import { countOf, formatBytes, formatCount, formatSeconds, formatShare } from ".
 
 export async function run(inputs: string[], { quiet, ...flags }: ConvertFlags): Promise<void> {
   // V8 counts buffers against the heap's room to grow. With a heap this small it would collect all of it every few
-  // blocks, which takes a fifth of the processor time, on the core that a worker needs.
-  setFlagsFromString("--heap-growing-percent=400");
+  // blocks, which takes a fifth of the processor time, on the core that a worker needs. With `rows`, buffers that only
+  // a collection frees would pile up instead.
+  if (flags.rows === undefined) setFlagsFromString("--heap-growing-percent=400");
   // Rows that go to the terminal are their own sign of progress.
   const showsRows = process.stdout.isTTY && (flags.output === undefined || /^(-|\/dev\/stdout)$/.test(flags.output));
   const progress = process.stderr.isTTY && !quiet && !showsRows ? new ProgressLine(process.stderr) : undefined;
