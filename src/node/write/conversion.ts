@@ -22,7 +22,7 @@ const MAX_REJECT_NOTICES = 3;
 const BLOCK_MEGABYTES: Readonly<Record<FormatName, number>> = { parquet: 8, arrow: 4, arrows: 4, jsonl: 2, csv: 2 };
 
 /** With `rows`, where the columns of ancestors are repeated in every row, a block takes more memory. */
-const ROWS_BLOCK_MEGABYTES = 4;
+const ROWS_BLOCK_MEGABYTES = 2;
 
 /** A job with its format: the source of all that a file or a dataset is made of. */
 export interface Conversion {
