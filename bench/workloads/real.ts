@@ -44,7 +44,7 @@ function split(bytes: Buffer, framing: string): Uint8Array[] {
   return records;
 }
 
-/** Random records of the first message in `body`. */
+/** Random records of the message `Root` in `body`. */
 function randomOf(body: string, density: number, longestList: number): (name: string) => Workload {
   const proto = `syntax = "proto2"; package bench; ${body.replaceAll("? ", "optional ").replaceAll("* ", "repeated ")}`;
   return (name) => generated(name, proto, "bench.Root", (random, type) => random.message(type, density, longestList));
@@ -138,7 +138,7 @@ export const ftrace = real(
   "Android ftrace",
   "perfetto/android-ftrace.perfetto-trace",
   randomOf(
-    `    message Packet { ? Bundle events = 1; }
+    `    message Root { ? Bundle events = 1; }
     message Bundle { ? uint32 cpu = 1; * Event event = 2; }
     message Event { ? uint64 timestamp = 1; ? uint32 pid = 2; ? Print print = 3; }
     message Print { ? uint64 ip = 1; ? string buf = 2; }`,
