@@ -56,10 +56,10 @@ export function utf8Text(bytes: Uint8Array): string {
 /** UTF-8 as text, with `\xNN` for each invalid byte. */
 export function bytesToText(bytes: Uint8Array): string {
   const invalid = countInvalidBytes(bytes, 0, bytes.length);
-  if (invalid === 0) return decoder.decode(bytes);
+  if (invalid === 0) return utf8Text(bytes);
   const escaped = new Uint8Array(bytes.length + 3 * invalid);
   copyEscaped(bytes, 0, bytes.length, escaped, 0);
-  return decoder.decode(escaped);
+  return utf8Text(escaped);
 }
 
 /** The name of an enum's number or a oneof's member; digits for a number that is not declared. */

@@ -1,5 +1,6 @@
+import { totalLength } from "../../bytes.ts";
 import type { Field } from "../../columns/types.ts";
-import { joinSmallChunks, totalLength } from "../chunks.ts";
+import { joinSmallChunks } from "../chunks.ts";
 import type { Assembler, BatchEncoder, Format } from "../format.ts";
 import { ArrayConverter } from "./arrays.ts";
 import { type Block, batchMessage, endOfStream, fileEnding, schemaMessage } from "./ipc.ts";

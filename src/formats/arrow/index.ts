@@ -1,8 +1,8 @@
 import type { Table } from "@uwdata/flechette";
 import * as arrow from "#flechette";
+import { concatBytes } from "../../bytes.ts";
 import type { Batch } from "../../columns/batch.ts";
 import type { Field } from "../../columns/types.ts";
-import { concatChunks } from "../chunks.ts";
 import { ArrayConverter } from "./arrays.ts";
 import { batchEncoder, fileAssembler, streamAssembler } from "./format.ts";
 import { arrowFields } from "./schema.ts";
@@ -35,7 +35,7 @@ export function toIPC(batches: Batch | Iterable<Batch>, options: IPCOptions = {}
   const encode = batchEncoder(fields, options);
   const assembler = (options.format === "file" ? fileAssembler : streamAssembler)(fields, options);
   const body = (batch: Batch): readonly Uint8Array[] => [...encode(batch)].flatMap((piece) => assembler.add(piece));
-  return concatChunks([...assembler.begin(), ...list.flatMap(body), ...assembler.end()]);
+  return concatBytes([...assembler.begin(), ...list.flatMap(body), ...assembler.end()]);
 }
 
 function collect(batches: Batch | Iterable<Batch>, options: TableOptions): { list: Batch[]; fields: readonly Field[] } {

@@ -1,6 +1,7 @@
 // Takes the library's one-column files apart, and joins their footers. Field ids are those of parquet.thrift.
+
+import { totalLength } from "../../bytes.ts";
 import { WirecolError } from "../../errors.ts";
-import { totalLength } from "../chunks.ts";
 import { readStruct, Thrift, type ThriftValue, ThriftWriter } from "./thrift.ts";
 
 const File = { SCHEMA: 2, NUM_ROWS: 3, ROW_GROUPS: 4 } as const;

@@ -1,6 +1,6 @@
+import { concatBytes } from "../../bytes.ts";
 import type { Batch } from "../../columns/batch.ts";
 import { checkBatch, checkOptions, type TableOptions } from "../arrow/table.ts";
-import { concatChunks } from "../chunks.ts";
 import type { BatchEncoder, Piece } from "../format.ts";
 import { parquetAssembler, parquetEncoder } from "./format.ts";
 import { loadLibrary } from "./library.ts";
@@ -27,5 +27,5 @@ export async function toParquet(
     pieces.push(...encode(batch));
   }
   const assembler = parquetAssembler(library, fields ?? [], options);
-  return concatChunks([...assembler.begin(), ...pieces.flatMap((piece) => assembler.add(piece)), ...assembler.end()]);
+  return concatBytes([...assembler.begin(), ...pieces.flatMap((piece) => assembler.add(piece)), ...assembler.end()]);
 }

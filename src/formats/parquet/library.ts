@@ -1,8 +1,8 @@
 import type { Field } from "#flechette";
+import { concatBytes } from "../../bytes.ts";
 import { WirecolError } from "../../errors.ts";
 import type { ArrowArray } from "../arrow/arrays.ts";
 import { batchMessage, endOfStream, schemaMessage } from "../arrow/ipc.ts";
-import { concatChunks } from "../chunks.ts";
 import type { ValueEncoding } from "./encoding.ts";
 
 export type Library = typeof import("parquet-wasm");
@@ -45,7 +45,7 @@ export function writeFile(
     dictionary: Encoding.PLAIN,
   };
   const rows = arrays.length > 0 ? batchMessage(arrays, arrays[0].length) : [];
-  const table = Table.fromIPCStream(concatChunks([...schemaMessage(fields), ...rows, endOfStream()], scratch));
+  const table = Table.fromIPCStream(concatBytes([...schemaMessage(fields), ...rows, endOfStream()], scratch));
   const properties = new WriterPropertiesBuilder()
     .setCompression(Compression.SNAPPY)
     .setDictionaryEnabled(settings.encoding === "dictionary")

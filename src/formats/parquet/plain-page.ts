@@ -1,9 +1,10 @@
 // A column chunk of one uncompressed page, for a leaf that is too large for the library's memory.
+
+import { totalLength } from "../../bytes.ts";
 import { getBit, newBitmap, setBit } from "../../columns/bitmap.ts";
 import type { Values } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { WireWriter } from "../../wire/writer.ts";
-import { totalLength } from "../chunks.ts";
 import type { ColumnChunk } from "./footer.ts";
 import { isRepeated, type Step, wayTo } from "./steps.ts";
 import { Thrift, ThriftWriter } from "./thrift.ts";
