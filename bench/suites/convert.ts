@@ -29,11 +29,7 @@ async function* races(formats: readonly Format[]): AsyncIterable<Race> {
     for (const format of formats) {
       const output = scratchFile(`output.${format}`);
       const sizes: number[] = [];
-      const contender = (name: string, convert: () => number): Contender => {
-        const seconds = (): number => {
-          rmSync(output, { force: true });
-          return convert();
-        };
+      const contender = (name: string, seconds: () => number): Contender => {
         seconds();
         sizes.push(statSync(output).size);
         // ClickHouse reads both outputs back. Text has no types, so it is told those of the checksum's columns.
@@ -47,7 +43,11 @@ async function* races(formats: readonly Format[]): AsyncIterable<Race> {
       const ours = contender("wirecol", () => timeConvert([input, "-s", proto, "-m", workload.message], output));
       const insert = `INSERT INTO FUNCTION file('${output}', '${FORMATS[format]}')
         SELECT * FROM file('${input}', 'Protobuf') SETTINGS format_schema = '${proto}:${workload.message.split(".").pop()}', ${SETTINGS}`;
-      const theirs = hasClickHouse ? [contender("ClickHouse", () => clickHouse(insert).seconds)] : [];
+      const timeInsert = (): number => {
+        rmSync(output, { force: true });
+        return clickHouse(insert).seconds;
+      };
+      const theirs = hasClickHouse ? [contender("ClickHouse", timeInsert)] : [];
       const size = hasClickHouse ? `, file ${(sizes[0] / sizes[1]).toFixed(2)} times the size` : "";
       yield race(`${workload.name} to ${format}${size}`, statSync(input).size, [ours, ...theirs], 3);
       rmSync(output);
