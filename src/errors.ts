@@ -1,3 +1,5 @@
+import { type Advice, withAdvice } from "./advice.ts";
+
 /** Whose fault an error is: the schema's, the caller's or the data's, or that of a stated limit. */
 export type ErrorKind = "schema" | "argument" | "data" | "limit";
 
@@ -15,12 +17,13 @@ export interface ErrorPlace {
   readonly column?: number;
 }
 
-/** The one error that wirecol throws. Its message is the place followed by the reason. */
+/** The one error that wirecol throws. Its message is the place, the reason and the advice. */
 export class WirecolError extends Error implements ErrorPlace {
   override readonly name = "WirecolError";
   readonly kind: ErrorKind;
-  /** The message without the place. */
+  /** The message without the place and the advice. */
   readonly reason: string;
+  readonly advice: readonly Advice[];
   declare readonly file?: string;
   declare readonly record?: number;
   declare readonly offset?: number;
@@ -28,11 +31,16 @@ export class WirecolError extends Error implements ErrorPlace {
   declare readonly line?: number;
   declare readonly column?: number;
 
-  constructor(kind: ErrorKind, reason: string, place: ErrorPlace = {}, options?: ErrorOptions) {
-    const where = describePlace(place);
-    super(where ? `${where}: ${reason}` : reason, options);
+  constructor(
+    kind: ErrorKind,
+    reason: string,
+    place: ErrorPlace = {},
+    options: ErrorOptions & { readonly advice?: readonly Advice[] } = {},
+  ) {
+    super(withPlace(place, withAdvice(reason, options.advice)), options);
     this.kind = kind;
     this.reason = reason;
+    this.advice = options.advice ?? [];
     Object.assign(this, knownParts(place));
   }
 
@@ -57,4 +65,9 @@ export function describePlace({ file, record, offset, path, line, column }: Erro
     path && `field ${path}`,
   ];
   return parts.filter(Boolean).join(", ");
+}
+
+export function withPlace(place: ErrorPlace, text: string): string {
+  const where = describePlace(place);
+  return where ? `${where}: ${text}` : text;
 }

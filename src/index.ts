@@ -1,3 +1,4 @@
+export type { Advice } from "./advice.ts";
 export { Batch, type BatchData, type RecordError } from "./columns/batch.ts";
 export type { Row, Value } from "./columns/rows.ts";
 export type { Column, DataType, Field, NumberKind, Values } from "./columns/types.ts";
