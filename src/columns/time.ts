@@ -1,6 +1,6 @@
-import { WirecolError } from "../errors.ts";
 import type { Column } from "./types.ts";
 
+export type TimeKind = "timestamp" | "duration";
 export type TimeUnit = "ns" | "us";
 
 const NANOS_PER_SECOND = 1e9;
@@ -61,10 +61,23 @@ export function timeText({ type, children }: Column, row: number): string {
 }
 
 /**
- * A timestamp or duration column as an int64 column of that unit, rounded down. Throws a `data` error at `path` for a
- * value that does not fit.
+ * Whether the nanos are in the range that protobuf allows: under a second, and never negative in a timestamp nor of
+ * the other sign than the seconds in a duration. Only such a pair can be recovered from the sum of its parts.
  */
-export function timesToInt64(column: Column, unit: TimeUnit, path: string): Column {
+export function isNormalTime(kind: TimeKind, seconds: bigint | number, nanos: number): boolean {
+  if (Math.abs(nanos) >= NANOS_PER_SECOND) return false;
+  return kind === "timestamp" ? nanos >= 0 : Number(seconds) * nanos >= 0;
+}
+
+/** A time as a count of the unit, rounded down. */
+export function timeInUnit(seconds: bigint, nanos: number, unit: TimeUnit): bigint {
+  return unit === "ns"
+    ? seconds * 1_000_000_000n + BigInt(nanos)
+    : seconds * 1_000_000n + BigInt(Math.floor(nanos / 1e3));
+}
+
+/** A timestamp or duration column as an int64 column of that unit, rounded down. Every value must fit in 64 bits. */
+export function timesToInt64(column: Column, unit: TimeUnit): Column {
   const { length, validity, children } = column;
   const seconds = children[0].values as BigInt64Array;
   const nanos = children[1].values as Int32Array;
@@ -73,27 +86,14 @@ export function timesToInt64(column: Column, unit: TimeUnit, path: string): Colu
   const values = new BigInt64Array(length);
   const source = new Int32Array(seconds.buffer, seconds.byteOffset, 2 * length);
   const target = new Int32Array(values.buffer);
+  // This is `timeInUnit` without bigints, which would be allocated for each row.
   for (let row = 0; row < length; row++) {
     const part = Math.floor(nanos[row] / nanosPerUnit);
     const estimate = (source[2 * row + 1] * 2 ** 32 + (source[2 * row] >>> 0)) * perSecond + part;
-    if (Math.abs(estimate) < 9.2e18) {
-      // The low half is exact in wrapping arithmetic. The estimate is off by under 2^12, so it fixes the high half.
-      const low = (Math.imul(source[2 * row], perSecond) + part) >>> 0;
-      target[2 * row] = low;
-      target[2 * row + 1] = Math.floor((estimate - low) / 2 ** 32 + 0.5);
-    } else {
-      const exact = seconds[row] * BigInt(perSecond) + BigInt(part);
-      if (exact !== BigInt.asIntN(64, exact)) throw doesNotFit(timeText(column, row), unit, path);
-      values[row] = exact;
-    }
+    // The low half is exact in wrapping arithmetic. The estimate is off by under 2^12, so it fixes the high half.
+    const low = (Math.imul(source[2 * row], perSecond) + part) >>> 0;
+    target[2 * row] = low;
+    target[2 * row + 1] = Math.floor((estimate - low) / 2 ** 32 + 0.5);
   }
   return { type: { kind: "int64" }, length, validity, offsets: null, values, children: [] };
-}
-
-function doesNotFit(time: string, unit: TimeUnit, path: string): WirecolError {
-  const reason =
-    unit === "ns"
-      ? `${time} does not fit in 64 bits of nanoseconds. Use --timestamps us for microseconds, or --timestamps struct`
-      : `${time} does not fit in the 64 bits of --timestamps us. Use --timestamps struct`;
-  return new WirecolError("data", `${reason} to keep seconds and nanos apart.`, { path });
 }

@@ -61,7 +61,7 @@ export interface ReadOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-export interface ConvertOptions extends ReadOptions, Omit<FormatOptions, "schema"> {
+export interface ConvertOptions extends ReadOptions, Omit<FormatOptions, "schema" | "timeColumns"> {
   /** Files, folders, globs, or `"-"` for standard input. */
   readonly inputs: string | readonly string[];
   /** A file, or a folder (ending in `/`, or existing) for part files. Default: standard output. */

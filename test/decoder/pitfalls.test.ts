@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import type { Batch } from "../../src/columns/batch.ts";
 import { timesToInt64 } from "../../src/columns/time.ts";
 import { compile } from "../../src/decoder/compile.ts";
+import { toIPC } from "../../src/formats/arrow/index.ts";
 import { csv } from "../../src/formats/text/csv.ts";
 import { jsonl } from "../../src/formats/text/jsonl.ts";
 import { Schema } from "../../src/schema/schema.ts";
@@ -56,13 +57,13 @@ test("a negative int32 may have five bytes or ten", () => {
 
 test("a time before 1970 is rounded down", () => {
   const column = decode(time, {}, [len(1, int(1, -1), int(2, 999_999_999))]).column("t");
-  for (const unit of ["ns", "us"] as const) expect(timesToInt64(column, unit, "t").values?.[0]).toBe(-1n);
+  for (const unit of ["ns", "us"] as const) expect(timesToInt64(column, unit).values?.[0]).toBe(-1n);
 });
 
 test("the years 1 and 9999 are exact in text, and never wrapped or clamped", async () => {
   const batch = decode(time, {}, [len(1, int(1, -62135596800))], [len(1, int(1, 253402300799), int(2, 999_999_999))]);
   expect(await lines(csv, batch)).toEqual(["t", "0001-01-01T00:00:00Z", "9999-12-31T23:59:59.999999999Z"]);
-  expect(() => timesToInt64(batch.column("t"), "ns", "t")).toThrow("--timestamps us");
+  expect(() => toIPC(batch)).toThrow('timestamps: "us"');
 });
 
 test("the occurrences of a message merge", () => {

@@ -53,8 +53,8 @@ describe.each(Object.entries(OUTPUTS))("%s", (_, write) => {
     expect(await cell({ timestamps: "us" })).toEqual({ t: [-1n], d: 2_000_001n });
     expect(await cell({ timestamps: "struct" })).toEqual(m);
     const late = batchOf(fields, [{ m: { t: [{ seconds: 253_402_300_799n, nanos: 0 }] } }]);
-    await expect(write([late])).rejects.toThrow(
-      /field m\.t: 9999-12-31T23:59:59Z .*--timestamps us.*--timestamps struct/,
+    await expect(write([batch, late])).rejects.toThrow(
+      /field m\.t: Row 1: 9999-12-31T23:59:59Z .*timestamps: "us" or timestamps: "struct"/,
     );
   });
 
@@ -77,6 +77,8 @@ describe.each(Object.entries(OUTPUTS))("%s", (_, write) => {
     const [a, b] = [batchOf([field("x", "int32")], []), batchOf([field("x", "float32")], [])];
     await expect(write([a, b])).rejects.toMatchObject({ kind: "argument" });
     await expect(write([a], { timestamps: "ms" as never })).rejects.toMatchObject({ kind: "argument" });
+    await expect(write([a], { timestamp: "us" } as never)).rejects.toThrow(/no option "timestamp".*timestamps/);
+    await expect(write([a], { timeColumns: {} } as never)).rejects.toThrow('no option "timeColumns"');
   });
 });
 

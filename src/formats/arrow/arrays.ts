@@ -1,8 +1,8 @@
 import * as arrow from "#flechette";
 import { namesColumn, validText } from "../../columns/text.ts";
-import { timesToInt64 } from "../../columns/time.ts";
+import { type TimeUnit, timesToInt64 } from "../../columns/time.ts";
 import type { Column } from "../../columns/types.ts";
-import { arrowChildren, childPath, type TypeOptions } from "./schema.ts";
+import { arrowChildren, childPath, type TypeOptions, timeForm } from "./schema.ts";
 
 /** One batch's worth of one column. Flechette calls it a batch; the Arrow specification, an array. */
 export type ArrowArray = arrow.Batch<unknown>;
@@ -21,12 +21,12 @@ export class ArrayConverter {
     this.#options = options;
   }
 
-  /** `path` names the column in errors. */
+  /** `path` is the column's key in `timeColumns`. The column must hold no unfit value. */
   convert(type: arrow.DataType, column: Column, path: string): ArrowArray {
     const fields = arrowChildren(type);
     if (fields.length === 0) return wrapColumn(type, this.leaf(column, path), []);
     const children = fields.map((child, index) =>
-      this.convert(child.type, column.children[index], childPath(path, type, child)),
+      this.convert(child.type, column.children[index], childPath(path, column.type, child)),
     );
     return wrapColumn(type, column, children);
   }
@@ -45,7 +45,7 @@ export class ArrayConverter {
       }
       case "timestamp":
       case "duration":
-        return timesToInt64(column, this.#options.timestamps === "us" ? "us" : "ns", path);
+        return timesToInt64(column, timeForm(this.#options, path).unit as TimeUnit);
       default:
         return column;
     }

@@ -1,10 +1,11 @@
 import { totalLength } from "../../bytes.ts";
 import type { Field } from "../../columns/types.ts";
 import { joinSmallChunks } from "../chunks.ts";
-import type { Assembler, BatchEncoder, Format } from "../format.ts";
+import type { Assembler, BatchEncoder, Format } from "../types.ts";
 import { ArrayConverter } from "./arrays.ts";
 import { type Block, batchMessage, endOfStream, fileEnding, schemaMessage } from "./ipc.ts";
 import { arrowFields, type TypeOptions } from "./schema.ts";
+import { refuseUnfit, timeChecker } from "./unfit.ts";
 
 /** Arrow's IPC stream format. */
 export const arrowStream: Format = arrowFormat(streamAssembler);
@@ -15,6 +16,7 @@ export const arrowFile: Format = arrowFormat(fileAssembler);
 function arrowFormat(assembler: (fields: readonly Field[], options: TypeOptions) => Assembler): Format {
   return {
     batchBytes: 16 * 2 ** 20,
+    checker: timeChecker,
     encoder: async (fields, options) => batchEncoder(fields, options),
     assembler: async (fields, options) => assembler(fields, options),
   };
@@ -23,7 +25,10 @@ function arrowFormat(assembler: (fields: readonly Field[], options: TypeOptions)
 /** A piece is one record batch, and its index the length of the metadata. */
 export function batchEncoder(fields: readonly Field[], options: TypeOptions): BatchEncoder {
   const schema = arrowFields(fields, options, "arrow");
-  return ({ columns, numRows }) => {
+  const check = timeChecker(fields, options);
+  return (batch) => {
+    refuseUnfit(check, batch);
+    const { columns, numRows } = batch;
     const converter = new ArrayConverter(options);
     const arrays = schema.map(({ name, type }, index) => converter.convert(type, columns[index], name));
     const chunks = joinSmallChunks(batchMessage(arrays, numRows));

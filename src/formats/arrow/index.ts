@@ -1,12 +1,13 @@
 import type { Table } from "@uwdata/flechette";
 import * as arrow from "#flechette";
 import { concatBytes } from "../../bytes.ts";
+import { checkOptions, oneOf, type Rules } from "../../check-options.ts";
 import type { Batch } from "../../columns/batch.ts";
 import type { Field } from "../../columns/types.ts";
 import { ArrayConverter } from "./arrays.ts";
 import { batchEncoder, fileAssembler, streamAssembler } from "./format.ts";
 import { arrowFields } from "./schema.ts";
-import { checkBatch, checkChoice, checkOptions, type TableOptions } from "./table.ts";
+import { TABLE_RULES, TableChecker, type TableOptions } from "./table.ts";
 
 export type { TableOptions };
 
@@ -15,8 +16,11 @@ export interface IPCOptions extends TableOptions {
   readonly format?: "stream" | "file";
 }
 
+const IPC_RULES: Rules<IPCOptions> = { ...TABLE_RULES, format: oneOf(["stream", "file"]) };
+
 /** The batches as a Flechette table that shares their memory. Its 64-bit integers and times read as bigints. */
 export function toArrow(batches: Batch | Iterable<Batch>, options: TableOptions = {}): Table {
+  checkOptions("toArrow", options, TABLE_RULES);
   const { list, fields } = collect(batches, options);
   const schema = arrowFields(fields, options, "arrow");
   const converter = new ArrayConverter(options);
@@ -30,7 +34,7 @@ export function toArrow(batches: Batch | Iterable<Batch>, options: TableOptions 
 
 /** The batches in Arrow's IPC format, which every Arrow library reads. */
 export function toIPC(batches: Batch | Iterable<Batch>, options: IPCOptions = {}): Uint8Array {
-  checkChoice("format", options.format, ["stream", "file"]);
+  checkOptions("toIPC", options, IPC_RULES);
   const { list, fields } = collect(batches, options);
   const encode = batchEncoder(fields, options);
   const assembler = (options.format === "file" ? fileAssembler : streamAssembler)(fields, options);
@@ -39,9 +43,8 @@ export function toIPC(batches: Batch | Iterable<Batch>, options: IPCOptions = {}
 }
 
 function collect(batches: Batch | Iterable<Batch>, options: TableOptions): { list: Batch[]; fields: readonly Field[] } {
-  checkOptions(options);
   const list = Symbol.iterator in Object(batches) ? [...(batches as Iterable<Batch>)] : [batches as Batch];
-  let { fields } = options;
-  for (const batch of list) fields = checkBatch(batch, fields);
-  return { list, fields: fields ?? [] };
+  const table = new TableChecker(options);
+  for (const batch of list) table.check(batch);
+  return { list, fields: table.fields };
 }

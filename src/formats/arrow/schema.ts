@@ -1,8 +1,21 @@
 import * as arrow from "#flechette";
+import type { TimeUnit } from "../../columns/time.ts";
 import { childFields, type DataType, type Field } from "../../columns/types.ts";
-import type { FormatOptions } from "../format.ts";
+import type { FormatOptions } from "../types.ts";
 
-export type TypeOptions = Pick<FormatOptions, "enums" | "timestamps">;
+export type TypeOptions = Pick<FormatOptions, "enums" | "timestamps" | "timeColumns">;
+
+/** How a file holds one time column. */
+export interface TimeForm {
+  readonly unit: TimeUnit | "struct";
+  /** Whether digits below the unit are dropped. If not, a value that has them is unfit. */
+  readonly rounds: boolean;
+}
+
+export function timeForm({ timestamps = "auto", timeColumns = {} }: TypeOptions, path: string): TimeForm {
+  if (Object.hasOwn(timeColumns, path)) return { unit: timeColumns[path], rounds: false };
+  return { unit: timestamps === "auto" ? "ns" : timestamps, rounds: timestamps === "us" };
+}
 
 /** Parquet has no durations, and prescribes the names inside lists and maps. */
 type Target = "arrow" | "parquet";
@@ -17,11 +30,16 @@ const PLAIN_TYPES = {
   float64: arrow.float64(),
 } as const;
 
+const TIME_UNITS = { ns: arrow.TimeUnit.NANOSECOND, us: arrow.TimeUnit.MICROSECOND } as const;
+
 /** The Arrow fields that these columns have in a file. */
 export function arrowFields(fields: readonly Field[], options: TypeOptions, target: Target): arrow.Field[] {
-  return fields.map(({ name, type, nullable, metadata }) =>
-    arrow.field(name, arrowType(type, options, target), nullable, new Map(Object.entries(metadata ?? {}))),
-  );
+  return fields.map((field) => arrowField(field, field.name, options, target));
+}
+
+function arrowField(field: Field, path: string, options: TypeOptions, target: Target): arrow.Field {
+  const { name, type, nullable, metadata = {} } = field;
+  return arrow.field(name, arrowType(type, path, options, target), nullable, new Map(Object.entries(metadata)));
 }
 
 export function arrowChildren(type: arrow.DataType): readonly arrow.Field[] {
@@ -29,13 +47,12 @@ export function arrowChildren(type: arrow.DataType): readonly arrow.Field[] {
 }
 
 /** The path of a child as users write it: the levels inside lists and maps have no names there. */
-export function childPath(path: string, parent: arrow.DataType, child: arrow.Field): string {
-  return parent.typeId === arrow.Type.Struct ? `${path}.${child.name}` : path;
+export function childPath(path: string, parent: DataType, child: { readonly name: string }): string {
+  return parent.kind === "list" || parent.kind === "map" ? path : `${path}.${child.name}`;
 }
 
-function arrowType(type: DataType, options: TypeOptions, target: Target): arrow.DataType {
-  const children = arrowFields(childFields(type), options, target);
-  const unit = options.timestamps === "us" ? arrow.TimeUnit.MICROSECOND : arrow.TimeUnit.NANOSECOND;
+function arrowType(type: DataType, path: string, options: TypeOptions, target: Target): arrow.DataType {
+  const children = childFields(type).map((child) => arrowField(child, childPath(path, type, child), options, target));
   switch (type.kind) {
     case "enum":
       return options.enums === "number" ? arrow.int32() : arrow.utf8();
@@ -47,10 +64,12 @@ function arrowType(type: DataType, options: TypeOptions, target: Target): arrow.
     case "message":
       return arrow.binary();
     case "timestamp":
-      return options.timestamps === "struct" ? arrow.struct(children) : arrow.timestamp(unit, "UTC");
-    case "duration":
-      if (options.timestamps === "struct") return arrow.struct(children);
-      return target === "parquet" ? arrow.int64() : arrow.duration(unit);
+    case "duration": {
+      const { unit } = timeForm(options, path);
+      if (unit === "struct") return arrow.struct(children);
+      if (type.kind === "timestamp") return arrow.timestamp(TIME_UNITS[unit], "UTC");
+      return target === "parquet" ? arrow.int64() : arrow.duration(TIME_UNITS[unit]);
+    }
     case "struct":
       return arrow.struct(children);
     case "list":

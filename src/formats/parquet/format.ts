@@ -1,8 +1,9 @@
 import type { Field } from "../../columns/types.ts";
 import { ArrayConverter } from "../arrow/arrays.ts";
 import { arrowFields, type TypeOptions } from "../arrow/schema.ts";
+import { refuseUnfit, timeChecker } from "../arrow/unfit.ts";
 import { joinSmallChunks } from "../chunks.ts";
-import type { Assembler, BatchEncoder, Format } from "../format.ts";
+import type { Assembler, BatchEncoder, Format } from "../types.ts";
 import { Footer, magic, type RowGroupInfo } from "./footer.ts";
 import { type Library, loadLibrary, writeFile } from "./library.ts";
 import { encodeRowGroup, MAX_LIBRARY_BYTES } from "./row-group.ts";
@@ -10,6 +11,7 @@ import { encodeRowGroup, MAX_LIBRARY_BYTES } from "./row-group.ts";
 /** A piece holds the pages of a row group, and its index what the footer must say of them. */
 export const parquet: Format = {
   batchBytes: 32 * 2 ** 20,
+  checker: timeChecker,
   encoder: async (fields, options) => parquetEncoder(await loadLibrary(), fields, options),
   assembler: async (fields, options) => parquetAssembler(await loadLibrary(), fields, options),
 };
@@ -21,7 +23,10 @@ export function parquetEncoder(
   maxLibraryBytes: number = MAX_LIBRARY_BYTES,
 ): BatchEncoder {
   const schema = arrowFields(fields, options, "parquet");
-  return ({ columns, numRows }) => {
+  const check = timeChecker(fields, options);
+  return (batch) => {
+    refuseUnfit(check, batch);
+    const { columns, numRows } = batch;
     if (numRows === 0) return [];
     const converter = new ArrayConverter(options);
     const chunks = encodeRowGroup(library, converter, schema, columns, maxLibraryBytes);

@@ -1,7 +1,8 @@
 import { concatBytes } from "../../bytes.ts";
+import { anyOf, checkOptions, OBJECT, type Rules, STRING } from "../../check-options.ts";
 import type { Batch } from "../../columns/batch.ts";
-import { checkBatch, checkOptions, type TableOptions } from "../arrow/table.ts";
-import type { BatchEncoder, Piece } from "../format.ts";
+import { TABLE_RULES, TableChecker, type TableOptions } from "../arrow/table.ts";
+import type { BatchEncoder, Piece } from "../types.ts";
 import { parquetAssembler, parquetEncoder } from "./format.ts";
 import { loadLibrary } from "./library.ts";
 
@@ -10,22 +11,24 @@ export interface ParquetOptions extends TableOptions {
   readonly wasm?: string | URL | Response | ArrayBuffer | Uint8Array;
 }
 
+const RULES: Rules<ParquetOptions> = { ...TABLE_RULES, wasm: anyOf("an address, a Response or bytes", STRING, OBJECT) };
+
 /** The batches as a Parquet file, with a row group for each. */
 export async function toParquet(
   batches: Batch | Iterable<Batch> | AsyncIterable<Batch>,
   options: ParquetOptions = {},
 ): Promise<Uint8Array> {
-  checkOptions(options);
+  checkOptions("toParquet", options, RULES);
   const library = await loadLibrary(options.wasm);
   const many = Symbol.iterator in Object(batches) || Symbol.asyncIterator in Object(batches);
   const pieces: Piece[] = [];
-  let { fields } = options;
+  const table = new TableChecker(options);
   let encode: BatchEncoder | undefined;
   for await (const batch of many ? (batches as AsyncIterable<Batch>) : [batches as Batch]) {
-    fields = checkBatch(batch, fields);
-    encode ??= parquetEncoder(library, fields, options);
+    table.check(batch);
+    encode ??= parquetEncoder(library, table.fields, options);
     pieces.push(...encode(batch));
   }
-  const assembler = parquetAssembler(library, fields ?? [], options);
+  const assembler = parquetAssembler(library, table.fields, options);
   return concatBytes([...assembler.begin(), ...pieces.flatMap((piece) => assembler.add(piece)), ...assembler.end()]);
 }

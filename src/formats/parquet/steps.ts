@@ -19,7 +19,7 @@ export function stepTo(parent: Step | null, field: arrow.Field, column: Column):
     parent,
     field,
     column,
-    path: parent ? childPath(parent.path, parent.field.type, field) : field.name,
+    path: parent ? childPath(parent.path, parent.column.type, field) : field.name,
     definition: (parent?.definition ?? 0) + (field.nullable ? 1 : 0) + repeated,
     repetition: (parent?.repetition ?? 0) + repeated,
   };

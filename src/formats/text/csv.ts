@@ -1,5 +1,5 @@
 import type { Column, DataType, Field } from "../../columns/types.ts";
-import type { Format, FormatOptions, Piece } from "../format.ts";
+import type { Format, FormatOptions, Piece } from "../types.ts";
 import { GUARDED_CELL, RAW_CELL } from "./layout.ts";
 import { lineAssembler, TEXT_BATCH_BYTES } from "./lines.ts";
 import { hasValue, JSON_IN_CELL, type Slot, writeRows } from "./nodes.ts";
@@ -11,6 +11,7 @@ const FREE_TEXT: ReadonlySet<DataType["kind"]> = new Set(["string", "enum", "one
 /** A header and then one line a row, quoted as in RFC 4180. A nested value is JSON text. */
 export const csv: Format = {
   batchBytes: TEXT_BATCH_BYTES,
+  checker: () => undefined,
   encoder: async (_, options) => (batch) => writeCells(batch.numRows, batch.columns, options),
   assembler: async (fields, options) => lineAssembler(...writeCells(1, fields.map(nameCell), options)),
 };

@@ -1,4 +1,4 @@
-import type { Assembler, Piece } from "../format.ts";
+import type { Assembler, Piece } from "../types.ts";
 
 /** Bounds both the columns of a batch and the text of a piece. */
 export const TEXT_BATCH_BYTES = 4 * 2 ** 20;

@@ -1,7 +1,7 @@
 /** Describes one batch to the writer: a node for each column that has a value, with the punctuation of its place. */
 import { hasSetBit } from "../../columns/prune.ts";
 import type { Column, DataType } from "../../columns/types.ts";
-import type { FormatOptions, Piece } from "../format.ts";
+import type { FormatOptions, Piece } from "../types.ts";
 import { escapeTable, NAME_ENTRY_BYTES, NODE_BYTES, NODE_KINDS, Node, type NodeKind } from "./layout.ts";
 import { nameTable } from "./names.ts";
 import { prepareColumn } from "./prepare.ts";

@@ -10,7 +10,7 @@ import { layoutOf } from "../../reflect/layout.ts";
 import type { MessageValue } from "../../reflect/message.ts";
 import { readMessage } from "../../reflect/read.ts";
 import type { Schema } from "../../schema/schema.ts";
-import type { FormatOptions } from "../format.ts";
+import type { FormatOptions } from "../types.ts";
 import { hasOrdinaryTimes } from "./times.ts";
 
 export const TEXT: DataType = { kind: "string", validated: true };
