@@ -3,7 +3,6 @@ import { fromJson, type JsonValue, toBinary } from "@bufbuild/protobuf";
 import { BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
 import { compile } from "../../src/decoder/compile.ts";
 import type { Decoder } from "../../src/decoder/types.ts";
-import { isMessageSet } from "../../src/plan/message-set.ts";
 import type { Schema } from "../../src/schema/schema.ts";
 import { rowsOf } from "../../test/decoder/support/cells.ts";
 import { type Member, type MessageType, modelOf, wireTypeOf } from "../../test/decoder/support/model.ts";
@@ -30,7 +29,7 @@ export class Rewriter {
 
   #message(type: MessageType, cells: Cells): Uint8Array {
     const writer = new BinaryWriter();
-    const inSet = !type.isEntry && isMessageSet(this.#schema.message(type.name));
+    const inSet = !type.isEntry && this.#schema.message(type.name).proto.options?.messageSetWireFormat;
     for (const member of type.members.toSorted((a, b) => a.number - b.number)) {
       const cell = cells[member.name];
       const isZero = !member.hasPresence && !cell && !Object.is(cell, -0) && !Number.isNaN(cell);

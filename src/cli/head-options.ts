@@ -1,12 +1,12 @@
 import { WirecolError } from "../errors.ts";
-import { guessShape, ROOT_NAME } from "../explore/guess.ts";
+import { guessModel, ROOT_NAME } from "../explore/guess.ts";
 import { mainList } from "../explore/main-list.ts";
 import { isWide, occurringPaths, tallyAt } from "../explore/narrow.ts";
 import { protoText } from "../explore/proto-text.ts";
-import { declaredShape, type Shape } from "../explore/shape.ts";
 import { Tally } from "../explore/tally.ts";
 import { listInputs } from "../node/inputs.ts";
 import type { ReadOptions } from "../node/options.ts";
+import { type MessageModel, modelOf } from "../schema/model.ts";
 import { Schema } from "../schema/schema.ts";
 import type { HeadFlags } from "./head.ts";
 import { shellWord } from "./layout.ts";
@@ -36,7 +36,7 @@ export async function fillIn(patterns: string[], flags: HeadFlags): Promise<Read
   const [{ framing, confluent }] = survey.layouts;
   if (type && framing === "text") return type;
   const { schema, message } = type ?? (await guessType(survey, flags.lines));
-  const shape = survey.shape ?? declaredShape(schema, message);
+  const shape = survey.shape ?? modelOf(schema, message);
   let { rows, field: fields } = flags;
   if (framing === "message" && !rows && !fields) {
     rows = mainList(shape, await survey.sample());
@@ -52,7 +52,7 @@ export async function fillIn(patterns: string[], flags: HeadFlags): Promise<Read
 
 async function guessType(survey: Survey, records: number): Promise<RecordType> {
   const sample = await survey.sample(records);
-  const { root } = await guessShape(async (visit) => sample.forEach(visit));
+  const { root } = await guessModel(async (visit) => sample.forEach(visit));
   const schema = Schema.fromProto(protoText(root));
   note("No schema: the types are guessed from the first records.");
   return { schema, message: schema.message(ROOT_NAME) };
@@ -61,7 +61,7 @@ async function guessType(survey: Survey, records: number): Promise<RecordType> {
 /** The paths that the first rows have. Compiling all of a wide type would take far longer than finding them. */
 async function findOccurring(
   survey: Survey,
-  shape: Shape,
+  shape: MessageModel,
   rows: string | undefined,
   wanted: number,
 ): Promise<{ paths: string[]; count: number }> {
@@ -75,5 +75,5 @@ async function findOccurring(
   });
   const row = rows ? tallyAt(tally.root, rows)?.inner : tally.root;
   const isSound = tally.faults.count + survey.damage.count === 0;
-  return { paths: row?.way && isSound && isWide(row.shape) ? occurringPaths(row) : [], count };
+  return { paths: row?.way && isSound && isWide(row.model) ? occurringPaths(row) : [], count };
 }

@@ -3,8 +3,8 @@ import { WirecolError } from "../errors.ts";
 import { ROOT_NAME } from "../explore/guess.ts";
 import { mainList } from "../explore/main-list.ts";
 import { losses, PROTO_HEADER, protoText } from "../explore/proto-text.ts";
-import { declaredShape } from "../explore/shape.ts";
 import { attempt } from "../node/files.ts";
+import { modelOf } from "../schema/model.ts";
 import type { InspectFlags } from "./inspect.ts";
 import { commandText, print, shellWord } from "./layout.ts";
 import type { Survey } from "./survey.ts";
@@ -41,7 +41,7 @@ export async function writeProto(survey: Survey, patterns: string[], file: strin
   ];
   note(`${file ? `Wrote ${file}. Next` : `Save this as ${DEFAULT_FILE}, then`}:\n${commandText(convert)}`);
   const schema = (await import("../schema/schema.ts")).Schema.fromProto(text);
-  const shape = declaredShape(schema, schema.message(ROOT_NAME));
+  const shape = modelOf(schema, schema.message(ROOT_NAME));
   const list = framing === "message" ? mainList(shape, await survey.sample()) : undefined;
   if (list) note(`That gives one row. Add --rows ${list} for a row for each element of that list.`);
 

@@ -3,8 +3,8 @@ import { Excerpt, MAX_REPEATS, type RecordOutline } from "../explore/excerpt.ts"
 import { type Fault, Faults, type WireRecord } from "../explore/fault.ts";
 import { type OutlineLine, type OutlineOptions, outline } from "../explore/outline.ts";
 import type { Visitor } from "../explore/read-records.ts";
-import type { Shape } from "../explore/shape.ts";
 import { Tally } from "../explore/tally.ts";
+import type { MessageModel } from "../schema/model.ts";
 import type { InspectFlags } from "./inspect.ts";
 import { printNextSteps, writeProto } from "./inspect-proto.ts";
 import { jsonText, print, wrap } from "./layout.ts";
@@ -20,7 +20,7 @@ const { POSITIVE_INFINITY: ALL } = Number;
 
 /** What a walk over all the input found. */
 interface Findings {
-  readonly shape: Shape;
+  readonly shape: MessageModel;
   readonly faults: Pick<Faults, "count" | "first">;
   readonly oddities: readonly Fault[];
 }
@@ -67,7 +67,7 @@ export async function run(patterns: string[], flags: InspectFlags): Promise<void
       if (all) await printAll(survey, shape, options, text, records ?? ALL);
       else await print(outlines.flatMap((shown) => [...recordLines(survey, shown, text)]));
       await print(damageLines(survey, findings, { ...options, repeats: 1 }, text));
-      if (!survey.shape && shape.fields.size > 0) printNextSteps(patterns, flags);
+      if (!survey.shape && shape.fields.length > 0) printNextSteps(patterns, flags);
     }
     if (faults.count > 0) process.exitCode = 1;
   });
@@ -87,7 +87,7 @@ async function examine(survey: Survey, watch: Visitor): Promise<Findings> {
 }
 
 /** As many records, and then as many occurrences of each field, as fit a page; one of each if nothing does. */
-function fitPage(excerpt: Excerpt, shape: Shape, options: OutlineOptions, records?: number): RecordOutline[] {
+function fitPage(excerpt: Excerpt, shape: MessageModel, options: OutlineOptions, records?: number): RecordOutline[] {
   let outlines: RecordOutline[] = [];
   const tries = [
     [1, 1],
@@ -118,7 +118,7 @@ function* recordLines(
 /** Prints a block at a time, so that a slow reader holds up the walk. */
 async function printAll(
   survey: Survey,
-  shape: Shape,
+  shape: MessageModel,
   options: OutlineOptions,
   text: OutlineText,
   limit: number,

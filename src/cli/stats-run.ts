@@ -22,7 +22,13 @@ export function run(inputs: string[], flags: SurveyFlags): Promise<void> {
 
     if (flags.json) {
       const records = survey.layouts.reduce((sum, layout) => sum + layout.records, 0);
-      const totals = { message: guessed ? null : shape.name, records, bytes, unknownBytes, faultCount: faults.count };
+      const totals = {
+        message: guessed ? null : shape.typeName,
+        records,
+        bytes,
+        unknownBytes,
+        faultCount: faults.count,
+      };
       await print([jsonText({ inputs: inputData(survey), ...totals, faults: faults.first.map(faultData), fields })]);
     } else {
       const table = statsTable(fields, bytes, flags.depth ?? Number.POSITIVE_INFINITY, terminalWidth());
@@ -32,10 +38,11 @@ export function run(inputs: string[], flags: SurveyFlags): Promise<void> {
           : "none unknown";
       const total = guessed
         ? `${formatBytes(bytes)} of fields, their types guessed`
-        : `${formatBytes(bytes)} of ${shape.name.split(".").at(-1)}, ${unknown}`;
+        : `${formatBytes(bytes)} of ${shape.typeName.split(".").at(-1)}, ${unknown}`;
       await print([...inputLines(survey), "", ...table, "", ...wrap(total, terminalWidth())]);
     }
-    if (unknownBytes > bytes / 2 && !guessed) warn(`Most bytes are unknown to ${shape.name}. Is that the right -m?`);
+    if (unknownBytes > bytes / 2 && !guessed)
+      warn(`Most bytes are unknown to ${shape.typeName}. Is that the right -m?`);
     if (faults.count === 0) return;
     const counted = `${countOf(faults.count, "place")} could not be read. A bad record is counted up to its fault.`;
     throw new WirecolError("data", `${faultText(survey, faults.first[0])}\n${counted}\nwirecol inspect shows more.`);

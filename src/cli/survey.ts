@@ -1,9 +1,8 @@
 import type { DescMessage } from "@bufbuild/protobuf";
 import { WirecolError } from "../errors.ts";
 import { Faults, type WireRecord } from "../explore/fault.ts";
-import { type Guess, guessShape, parseOverrides } from "../explore/guess.ts";
+import { type Guess, guessModel, parseOverrides } from "../explore/guess.ts";
 import { findLayout, type Layout, readRecords, SAMPLE_BYTES, type Visitor } from "../explore/read-records.ts";
-import { declaredShape, type Shape } from "../explore/shape.ts";
 import { Tally } from "../explore/tally.ts";
 import { openBytes } from "../framing/open.ts";
 import type { ByteStream } from "../framing/types.ts";
@@ -11,7 +10,7 @@ import { type Input, listInputs } from "../node/inputs.ts";
 import { onlyMessage } from "../node/only-message.ts";
 import { decompressors } from "../node/read/inflate.ts";
 import { FileReader, PipeReader, spool } from "../node/read/source.ts";
-import { layoutOf, type MessageLayout } from "../reflect/layout.ts";
+import { type DeclaredMessage, type MessageModel, modelOf } from "../schema/model.ts";
 import type { Schema } from "../schema/schema.ts";
 import { ProgressLine } from "./progress.ts";
 import type { SurveyFlags } from "./survey-flags.ts";
@@ -27,20 +26,20 @@ export class Survey {
   /** One for each input. Their counts are those of the last pass. */
   readonly layouts: Layout[] = [];
   /** The type of a record, if a schema was given or {@link recognizeExamples} found it. */
-  shape: Shape | undefined;
+  shape: MessageModel | undefined;
   /** The name of that type, if it was found. */
   recognized: string | undefined;
   /** What the last pass could not frame. */
   damage = new Faults();
   readonly #flags: SurveyFlags;
   readonly #type: RecordType | undefined;
-  readonly #layout: MessageLayout | undefined;
+  readonly #layout: DeclaredMessage | undefined;
 
   constructor(flags: SurveyFlags, type: RecordType | undefined) {
     this.#flags = flags;
     this.#type = type;
-    this.#layout = type && layoutOf(type.schema, type.message);
-    this.shape = type && declaredShape(type.schema, type.message);
+    this.#layout = type && modelOf(type.schema, type.message);
+    this.shape = type && modelOf(type.schema, type.message);
   }
 
   /** Runs `work` on the inputs, and then removes the copy that it took of any pipe. */
@@ -118,7 +117,7 @@ export class Survey {
         visit(record);
       });
     };
-    return guessShape(pass, parseOverrides(this.#flags.as ?? []));
+    return guessModel(pass, parseOverrides(this.#flags.as ?? []));
   }
 
   /** With no schema, takes TFRecord files for tf.Examples if that explains every byte of the first records. */
@@ -127,13 +126,13 @@ export class Survey {
     const { EXAMPLE, SEQUENCE_EXAMPLE, exampleSchema } = await import("../tensor/example-schema.ts");
     const records = await this.sample();
     this.shape = [EXAMPLE, SEQUENCE_EXAMPLE]
-      .map((name) => declaredShape(exampleSchema(), exampleSchema().message(name)))
+      .map((name) => modelOf(exampleSchema(), exampleSchema().message(name)))
       .find((shape) => {
         const tally = new Tally(shape);
         for (const record of records) tally.add(record);
         return tally.bytes > 0 && tally.unknownBytes === 0 && tally.faults.count === 0;
       });
-    this.recognized = this.shape?.name;
+    this.recognized = this.shape?.typeName;
   }
 
   async #textReader(): Promise<((text: Uint8Array) => Uint8Array) | undefined> {

@@ -1,6 +1,7 @@
 /** Getting from a tag to the code for its field. */
-import { isNumberType, wireTypeOf } from "../plan/field-types.ts";
+
 import type { FieldPlan } from "../plan/plan.ts";
+import { isNumberType, wireTypeOf } from "../schema/field-types.ts";
 import { type I32, Label, type Local, type Statement } from "../wasm/code.ts";
 import { block, br, brIf, brTable, increment, sections, when } from "../wasm/control.ts";
 import { i32 } from "../wasm/numeric.ts";

@@ -1,6 +1,7 @@
 /** The code for one field: read its value, then give it to the field's readers. */
-import { isNumberType, NUMBER_FORMATS, type NumberFormat } from "../plan/field-types.ts";
+
 import type { FieldPlan } from "../plan/plan.ts";
+import { isNumberType, NUMBER_FORMATS, type NumberFormat } from "../schema/field-types.ts";
 import type { I32, Statement } from "../wasm/code.ts";
 import { br, brIf, ret, when } from "../wasm/control.ts";
 import { i32, i64 } from "../wasm/numeric.ts";

@@ -1,5 +1,5 @@
-import { NUMBER_FORMATS } from "../plan/field-types.ts";
 import type { CaseNode, CastPlan, Check, ListNode, LookupNode, Plan, Reader, Slot } from "../plan/plan.ts";
+import { NUMBER_FORMATS } from "../schema/field-types.ts";
 import { IMAGE_ADDRESS, NODE, NODE_BYTES, NodeKind, SLACK } from "./layout.ts";
 import type { Shapes } from "./shapes.ts";
 

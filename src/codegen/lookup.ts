@@ -1,6 +1,7 @@
 /** Map keys and `[field=value]`: find an element's key, then read the element into that key's columns. */
-import { isNumberType, NUMBER_FORMATS } from "../plan/field-types.ts";
+
 import type { LookupNode } from "../plan/plan.ts";
+import { isNumberType, NUMBER_FORMATS } from "../schema/field-types.ts";
 import { type I32, Label, type Local, type Statement } from "../wasm/code.ts";
 import { block, br, brIf, brTable, increment, loop, ret, sections, when } from "../wasm/control.ts";
 import type { Locals, NewLocal } from "../wasm/module.ts";

@@ -1,6 +1,7 @@
 /** Passing over several unselected varint fields at once. */
-import { isNumberType, NUMBER_FORMATS } from "../plan/field-types.ts";
+
 import type { FieldPlan } from "../plan/plan.ts";
+import { isNumberType, NUMBER_FORMATS } from "../schema/field-types.ts";
 import type { Statement } from "../wasm/code.ts";
 import { block, br, brIf, loop } from "../wasm/control.ts";
 import { i32, i64 } from "../wasm/numeric.ts";

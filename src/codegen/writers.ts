@@ -1,6 +1,7 @@
 /** Emitters that put a value into a reader's buffers. */
-import { NUMBER_FORMATS } from "../plan/field-types.ts";
+
 import type { BytesNode, CaseNode, ListNode, NumberNode, Reader, ValueNode } from "../plan/plan.ts";
+import { NUMBER_FORMATS } from "../schema/field-types.ts";
 import type { I32, Local, Statement } from "../wasm/code.ts";
 import { when } from "../wasm/control.ts";
 import { i32, i64 } from "../wasm/numeric.ts";

@@ -1,7 +1,8 @@
 import { WirecolError } from "../errors.ts";
+import { type FieldType, isNumberType, wireTypeOf } from "../schema/field-types.ts";
+import { WIRE_TYPE_NAMES } from "../wire/constants.ts";
 import { WireType } from "../wire/cursor.ts";
 import type { FieldEvidence, MessageEvidence } from "./evidence.ts";
-import { isNumeric, type ValueType, WIRE_TYPE_NAMES, WIRE_TYPES } from "./shape.ts";
 import type { PayloadEvidence, WordEvidence } from "./value-evidence.ts";
 
 const { VARINT, FIXED64, DELIMITED, START_GROUP, FIXED32 } = WireType;
@@ -13,7 +14,7 @@ const LARGEST_USUAL_NUMBER = 2047;
 const DIGEST_LENGTHS = [16, 20, 32];
 
 /** The type that explains a field best. */
-export function classify(field: FieldEvidence): ValueType {
+export function classify(field: FieldEvidence): FieldType {
   if (field.override) return checkedOverride(field, field.override);
   const { counts, payloads, words } = field;
   const packable = ([VARINT, FIXED64, FIXED32] as const).find((type) => counts[type] > 0 && packs(payloads, type));
@@ -33,10 +34,10 @@ export function classify(field: FieldEvidence): ValueType {
 }
 
 /** Why no declaration of this type takes in every occurrence of the field, if that is so. */
-export function misfit(field: FieldEvidence, type: ValueType): string | undefined {
+export function misfit(field: FieldEvidence, type: FieldType): string | undefined {
   const { number, counts, payloads } = field;
   if (number >= 19_000 && number <= 19_999) return `field number ${number} is reserved`;
-  const own = WIRE_TYPES[type];
+  const own = wireTypeOf(type);
   const fits = (other: number): boolean => other === own || (other === DELIMITED && packs(payloads, own));
   const other = counts.findIndex((count, wireType) => count > 0 && !fits(wireType));
   if (other < 0) return undefined;
@@ -53,12 +54,12 @@ function wordType(
   packed: WordEvidence | null,
   float: "float" | "double",
   fixed: "fixed32" | "fixed64",
-): ValueType {
+): FieldType {
   if (single.areFloats && (!packed?.nonzero || packed.areFloats)) return float;
   return single.areSigned ? `s${fixed}` : fixed;
 }
 
-function packedType({ words32, words64, lowHalves, varints, utf8, shortest, longest }: PayloadEvidence): ValueType {
+function packedType({ words32, words64, lowHalves, varints, utf8, shortest, longest }: PayloadEvidence): FieldType {
   if (words64?.areFloats && !(words32?.areFloats && lowHalves.areFloats)) return "double";
   if (words32?.areFloats) return "float";
   if (words64?.areSmallIntegers) return words64.areSigned ? "sfixed64" : "fixed64";
@@ -94,13 +95,13 @@ function isUsual({ fields }: MessageEvidence): boolean {
   return balance > 0;
 }
 
-function checkedOverride({ path, counts, payloads }: FieldEvidence, type: ValueType): ValueType {
-  const wireType = WIRE_TYPES[type];
+function checkedOverride({ path, counts, payloads }: FieldEvidence, type: FieldType): FieldType {
+  const wireType = wireTypeOf(type);
   const refuse = (reason: string): WirecolError =>
     new WirecolError("argument", `Field ${path} cannot be ${type}: ${reason}.`);
   if (type === "string" && !payloads.utf8) throw refuse("some of its values are not UTF-8");
   if (counts[wireType] > 0) return type;
-  if (counts[DELIMITED] === 0 || !isNumeric(type)) {
+  if (counts[DELIMITED] === 0 || !isNumberType(type)) {
     throw refuse(`it is written as ${WIRE_TYPE_NAMES[counts.findIndex((count) => count > 0)]}`);
   }
   if (!packs(payloads, wireType)) throw refuse("its bytes are not whole packed numbers of that type");

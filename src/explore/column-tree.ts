@@ -3,8 +3,9 @@ import type { DataType, Field } from "../columns/types.ts";
 import { buildPlan, type Selection } from "../plan/build.ts";
 import { parsePath } from "../plan/path.ts";
 import { Resolver, type Trail } from "../plan/resolve.ts";
-import { memberName, ReaderTree } from "../plan/tree.ts";
+import { ReaderTree } from "../plan/tree.ts";
 import type { AnyField } from "../schema/fields.ts";
+import { memberName } from "../schema/fields.ts";
 import type { Schema } from "../schema/schema.ts";
 
 /** A column or a part of one, under the path that selects it. */

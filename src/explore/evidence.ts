@@ -1,7 +1,7 @@
 import { MAX_DEPTH } from "../limits.ts";
+import type { FieldType } from "../schema/field-types.ts";
 import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
 import { explainMalformed, type Fault, Faults, faultIn, findMalformed, type WireRecord } from "./fault.ts";
-import type { ValueType } from "./shape.ts";
 import { PayloadEvidence, WordEvidence } from "./value-evidence.ts";
 
 /** Past this many fields the deepest messages are no longer looked into, which bounds memory. */
@@ -14,13 +14,13 @@ const TOLERATED_FAILURES = 8;
 const CONVINCING_BYTES = 1 << 15;
 
 /** Types chosen by the user, by the field's path of numbers: `2.1`. */
-export type Overrides = ReadonlyMap<string, ValueType>;
+export type Overrides = ReadonlyMap<string, FieldType>;
 
 /** What was seen of one field, at one place in the tree. */
 export class FieldEvidence {
   readonly number: number;
   readonly path: string;
-  readonly override: ValueType | undefined;
+  readonly override: FieldType | undefined;
   /** Occurrences, by wire type. */
   readonly counts = [0, 0, 0, 0, 0, 0];
   /** Whether some message held it twice. */
@@ -40,7 +40,7 @@ export class FieldEvidence {
   /** By depth, since a recursive type is open at several at once: the last message that held the field. */
   readonly lastSeenIn: number[] = [];
 
-  constructor(number: number, path: string, override: ValueType | undefined) {
+  constructor(number: number, path: string, override: FieldType | undefined) {
     this.number = number;
     this.path = path;
     this.override = override;

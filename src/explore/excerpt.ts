@@ -1,7 +1,7 @@
+import type { MessageModel } from "../schema/model.ts";
 import { FieldCursor } from "../wire/cursor.ts";
 import type { WireRecord } from "./fault.ts";
 import { type Occurrences, type OutlineLine, type OutlineOptions, outline } from "./outline.ts";
-import type { Shape } from "./shape.ts";
 
 /** The most occurrences of a field that an excerpt shows. */
 export const MAX_REPEATS = 3;
@@ -45,11 +45,11 @@ export class Excerpt {
     }
   }
 
-  outlines(shape: Shape, options: OutlineOptions, records: number = this.#records): RecordOutline[] {
+  outlines(model: MessageModel, options: OutlineOptions, records: number = this.#records): RecordOutline[] {
     const counts: Occurrences = new Map([...this.#totals].map(([id, total]) => [id, { total, met: 0 }]));
     return (this.#inPieces ? this.#kept : this.#kept.slice(0, records)).map((record) => ({
       record,
-      lines: [...outline(record, shape, { ...options, at: this.#at }, 0, this.#inPieces ? counts : undefined)],
+      lines: [...outline(record, model, { ...options, at: this.#at }, 0, this.#inPieces ? counts : undefined)],
     }));
   }
 }

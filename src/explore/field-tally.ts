@@ -1,8 +1,9 @@
 import { bytesToText } from "../columns/text.ts";
+import { isNumberType, wireTypeOf } from "../schema/field-types.ts";
+import type { FieldModel, MessageModel } from "../schema/model.ts";
 import type { WireType } from "../wire/cursor.ts";
 import { Distribution, Frequencies } from "./distribution.ts";
 import { READINGS } from "./numbers.ts";
-import { type FieldShape, isNumeric, type Shape, WIRE_TYPES } from "./shape.ts";
 
 /** A map with more or longer keys than this is not broken down by key. */
 const MAX_KEYS = 64;
@@ -11,14 +12,14 @@ const MAX_KEY_BYTES = 256;
 /** The running figures of one field, at one place in the tree. */
 export class FieldTally {
   /** Undefined for a field that the schema does not describe. */
-  readonly shape: FieldShape | undefined;
+  readonly model: FieldModel | undefined;
   readonly number: number;
   /** That of one value, even if values come packed. */
   readonly wireType: WireType;
-  // Copied from the shape, as the walk is much faster on objects that are all alike.
+  // Copied from the model, as the walk is much faster on objects that are all alike.
   /** How to read a number; -1 for other types. */
   readonly reading: number;
-  readonly message: Shape | undefined;
+  readonly message: MessageModel | undefined;
   readonly validated: boolean;
   /** Values: each number of a packed run is one. */
   count = 0;
@@ -32,17 +33,17 @@ export class FieldTally {
   byKey: { readonly key: Uint8Array; readonly tally: FieldTally }[] | null;
   #nextKey = 0;
 
-  constructor(shape: FieldShape | undefined, number: number, wireType: WireType) {
-    this.shape = shape;
+  constructor(model: FieldModel | undefined, number: number, wireType: WireType) {
+    this.model = model;
     this.number = number;
-    this.wireType = shape ? WIRE_TYPES[shape.type] : wireType;
-    this.reading = shape && isNumeric(shape.type) ? READINGS[shape.type] : -1;
-    this.message = shape?.message;
-    this.validated = shape?.validated ?? false;
-    const type = shape?.type;
+    this.wireType = model ? wireTypeOf(model.type) : wireType;
+    this.reading = model && isNumberType(model.type) ? READINGS[model.type] : -1;
+    this.message = model?.message ?? undefined;
+    this.validated = model?.validatesUtf8 ?? false;
+    const type = model?.type;
     const named = type === "enum" || type === "bool";
     this.distribution = named ? new Frequencies() : new Distribution(type !== "float" && type !== "double");
-    this.byKey = shape?.isMap && shape.message?.fields.get(1)?.type === "string" ? [] : null;
+    this.byKey = model?.isMap && model.message?.field(1)?.type === "string" ? [] : null;
   }
 
   /** The tally of a map's values under one key; null, from now on, if that is a key too many. */
@@ -56,7 +57,7 @@ export class FieldTally {
       for (let at = 0; same && at < length; at++) same = key[at] === bytes[start + at];
       if (same) return tally;
     }
-    const value = this.shape?.message?.fields.get(2);
+    const value = this.model?.message?.field(2);
     if (!value || known.length >= MAX_KEYS || length > MAX_KEY_BYTES) {
       this.byKey = null;
       return null;
@@ -65,7 +66,7 @@ export class FieldTally {
     const tally = new FieldTally(
       { ...value, name: `[${JSON.stringify(bytesToText(key))}]` },
       2,
-      WIRE_TYPES[value.type],
+      wireTypeOf(value.type),
     );
     known.push({ key, tally });
     return tally;
@@ -73,15 +74,15 @@ export class FieldTally {
 }
 
 export class MessageTally {
-  readonly shape: Shape;
+  readonly model: MessageModel;
   /** The types on the way here, for spotting recursion; null where the place is one of many and is not reported. */
-  readonly way: readonly Shape[] | null;
+  readonly way: readonly MessageModel[] | null;
   /** By tag. The packed and the plain form of a field share a tally. */
   readonly byTag = new Map<number, FieldTally>();
   readonly common: (FieldTally | undefined)[] = new Array(256).fill(undefined);
 
-  constructor(shape: Shape, way: readonly Shape[] | null) {
-    this.shape = shape;
+  constructor(model: MessageModel, way: readonly MessageModel[] | null) {
+    this.model = model;
     this.way = way;
   }
 }

@@ -1,10 +1,11 @@
 import { WirecolError } from "../errors.ts";
+import { type FieldType, isNumberType, NUMBER_FORMATS } from "../schema/field-types.ts";
+import { type FieldModel, fieldModel, MessageModel } from "../schema/model.ts";
 import { WireType } from "../wire/cursor.ts";
 import { classify, misfit } from "./classify.ts";
 import { Evidence, type FieldEvidence, MessageEvidence, type Overrides } from "./evidence.ts";
 import { type Fault, Faults, type WireRecord } from "./fault.ts";
 import { foldRecursion } from "./recursion.ts";
-import { type FieldShape, isNumeric, type Shape, type ValueType, WIRE_TYPES } from "./shape.ts";
 
 export const ROOT_NAME = "Record";
 
@@ -12,22 +13,19 @@ export const ROOT_NAME = "Record";
 const MAX_GUESSED_FIELDS = 3000;
 const MAX_NAME_LENGTH = 40;
 
-export interface GuessedShape extends Shape {
-  /** In order of number. */
-  readonly fields: Map<number, GuessedField>;
+export class GuessedMessage extends MessageModel<GuessedField> {
   /** Why no declaration takes in all of its fields. */
-  readonly misfits: string[];
+  readonly misfits: string[] = [];
 }
 
-export interface GuessedField extends FieldShape {
-  readonly message?: GuessedShape;
-  readonly packed: boolean;
+export interface GuessedField extends FieldModel {
+  readonly message: GuessedMessage | null;
   /** Why a schema must call this message `bytes` if nothing is to be lost. */
   readonly caveat?: string;
 }
 
 export interface Guess {
-  readonly root: GuessedShape;
+  readonly root: GuessedMessage;
   /** Records that are not messages. */
   readonly faults: Faults;
   /** For each field that nearly always holds a message, the first value that does not. */
@@ -38,7 +36,7 @@ export interface Guess {
 export type Pass = (visit: (record: WireRecord) => void) => Promise<unknown>;
 
 /** Guesses the type of some records from all of them. */
-export async function guessShape(pass: Pass, overrides?: Overrides): Promise<Guess> {
+export async function guessModel(pass: Pass, overrides?: Overrides): Promise<Guess> {
   const evidence = new Evidence(overrides);
   await pass((record) => evidence.add(record));
   if (foldRecursion(evidence)) {
@@ -49,7 +47,7 @@ export async function guessShape(pass: Pass, overrides?: Overrides): Promise<Gue
 }
 
 /** Guesses from one record alone. */
-export function guessOne(record: WireRecord): Shape {
+export function guessOne(record: WireRecord): MessageModel {
   const evidence = new Evidence();
   evidence.add(record);
   return conclude(evidence).root;
@@ -57,8 +55,8 @@ export function guessOne(record: WireRecord): Shape {
 
 /** Reads overrides spelled `2.1=string` or `f2.f1=string`. */
 export function parseOverrides(texts: readonly string[]): Overrides {
-  const types = Object.keys(WIRE_TYPES).filter((type) => type !== "enum" && type !== "group");
-  const overrides = new Map<string, ValueType>();
+  const types = [...Object.keys(NUMBER_FORMATS).filter((type) => type !== "enum"), "string", "bytes", "message"];
+  const overrides = new Map<string, FieldType>();
   for (const text of texts) {
     const [, path, type] = /^\s*(f?\d+(?:\.f?\d+)*)\s*=\s*(\w+)\s*$/.exec(text) ?? [];
     if (!types.includes(type)) {
@@ -66,7 +64,7 @@ export function parseOverrides(texts: readonly string[]): Overrides {
       throw new WirecolError("argument", `${reason} The types are ${types.join(", ")}.`);
     }
     const numbers = path.replaceAll("f", "").split(".").map(Number);
-    overrides.set(numbers.join("."), type as ValueType);
+    overrides.set(numbers.join("."), type as FieldType);
     // To name a field is to say that those on the way to it are messages.
     while (numbers.pop() && numbers.length > 0) overrides.set(numbers.join("."), "message");
   }
@@ -74,48 +72,59 @@ export function parseOverrides(texts: readonly string[]): Overrides {
 }
 
 function conclude({ root, faults, overrides }: Evidence): Guess {
-  const shapes = new Map<MessageEvidence, GuessedShape>();
+  const models = new Map<MessageEvidence, { model: GuessedMessage; fields: GuessedField[] }>();
   const oddities: Fault[] = [];
   const unused = new Set(overrides.keys());
   let fieldCount = 0;
 
-  function shapeOf(message: MessageEvidence): GuessedShape {
-    let shape = shapes.get(message);
-    if (!shape) {
+  function modelFor(message: MessageEvidence): GuessedMessage {
+    let guessed = models.get(message);
+    if (!guessed) {
       const name = message === root ? ROOT_NAME : `F${message.path.replaceAll(".", "_")}`;
-      const misfits = message.overflowed ? ["it has too many field numbers"] : [];
-      shape = { name: name.length > MAX_NAME_LENGTH ? `Deep${shapes.size}` : name, fields: new Map(), misfits };
-      shapes.set(message, shape);
+      const fields: GuessedField[] = [];
+      const model = new GuessedMessage(name.length > MAX_NAME_LENGTH ? `Deep${models.size}` : name, () => fields);
+      if (message.overflowed) model.misfits.push("it has too many field numbers");
+      guessed = { model, fields };
+      models.set(message, guessed);
       fieldCount += message.fields.size;
     }
-    return shape;
+    return guessed.model;
   }
 
-  function describe(field: FieldEvidence, type: ValueType): GuessedField {
-    const { number, message, failures, firstFailure, override } = field;
-    const packed = isNumeric(type) && field.counts[WireType.DELIMITED] > 0;
-    const plain = { number, name: `f${number}`, type, repeated: field.repeated || packed, packed };
-    if (type !== "message" && type !== "group") return plain;
-    const inner = message ?? new MessageEvidence(field.path, 0);
-    const crowded = !shapes.has(inner) && fieldCount + inner.fields.size > MAX_GUESSED_FIELDS && !override;
-    if (crowded) return { ...plain, caveat: "the schema would be too large" };
+  function describeMessage(field: FieldEvidence): Pick<GuessedField, "message" | "caveat"> {
+    const { failures, firstFailure, override } = field;
+    const inner = field.message ?? new MessageEvidence(field.path, 0);
+    const crowded = !models.has(inner) && fieldCount + inner.fields.size > MAX_GUESSED_FIELDS && !override;
+    if (crowded) return { message: null, caveat: "the schema would be too large" };
     if (firstFailure) oddities.push(firstFailure);
-    const shaped = { ...plain, message: shapeOf(inner) };
-    if (field.tooDeep) return { ...shaped, caveat: "it is nested too deep" };
-    return failures > 0 && !override ? { ...shaped, caveat: "some of its values do not parse" } : shaped;
+    const message = modelFor(inner);
+    if (field.tooDeep) return { message, caveat: "it is nested too deep" };
+    return { message, caveat: failures > 0 && !override ? "some of its values do not parse" : undefined };
   }
 
-  shapeOf(root);
-  // The map grows as it is walked, a level at a time, so it is the deepest messages that find no room.
-  for (const [message, shape] of shapes) {
+  function describe(field: FieldEvidence, type: FieldType): GuessedField {
+    const { number } = field;
+    const packed = isNumberType(type) && field.counts[WireType.DELIMITED] > 0;
+    const model = fieldModel({ number, name: `f${number}`, type, repeated: field.repeated || packed, packed });
+    const isMessage = type === "message" || type === "group";
+    return Object.assign(model, isMessage ? describeMessage(field) : { message: null, caveat: undefined });
+  }
+
+  modelFor(root);
+  // The map grows during this loop, breadth first, so the limit on fields cuts off the deepest messages.
+  for (const [message, { model, fields }] of models) {
     for (const field of [...message.fields.values()].sort((a, b) => a.number - b.number)) {
       const type = classify(field);
       const reason = misfit(field, type);
-      if (reason) shape.misfits.push(reason);
-      shape.fields.set(field.number, describe(field, type));
+      if (reason) model.misfits.push(reason);
+      fields.push(describe(field, type));
       unused.delete(field.path);
     }
   }
   for (const path of unused) throw new WirecolError("argument", `The input has no field ${path}.`);
-  return { root: shapeOf(root), faults, oddities: oddities.sort((a, b) => a.record - b.record || a.offset - b.offset) };
+  return {
+    root: modelFor(root),
+    faults,
+    oddities: oddities.sort((a, b) => a.record - b.record || a.offset - b.offset),
+  };
 }

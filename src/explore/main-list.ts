@@ -1,22 +1,22 @@
+import type { MessageModel } from "../schema/model.ts";
 import type { WireRecord } from "./fault.ts";
 import type { FieldTally, MessageTally } from "./field-tally.ts";
-import type { Shape } from "./shape.ts";
 import { Tally } from "./tally.ts";
 
 /** A message smaller than this is best seen whole. */
 const SMALL_BYTES = 1024;
 
 /** The path of the outermost list of several messages that holds most of one large message, if there is such a list. */
-export function mainList(shape: Shape, pieces: readonly WireRecord[]): string | undefined {
-  const tally = new Tally(shape);
+export function mainList(model: MessageModel, pieces: readonly WireRecord[]): string | undefined {
+  const tally = new Tally(model);
   for (const piece of pieces) tally.add(piece);
   if (tally.bytes < SMALL_BYTES) return undefined;
   const path: string[] = [];
   for (let message: MessageTally | null = tally.root; message?.way; ) {
     const [field]: FieldTally[] = [...message.byTag.values()].sort((a, b) => b.bytes - a.bytes);
-    if (!field?.shape?.message || field.bytes < tally.bytes / 3) return undefined;
-    path.push(field.shape.name);
-    if (field.shape.repeated && field.count > 1) return path.join(".");
+    if (!field?.model?.message || field.bytes < tally.bytes / 3) return undefined;
+    path.push(field.model.name);
+    if (field.model.repeated && field.count > 1) return path.join(".");
     message = field.inner;
   }
   return undefined;

@@ -1,15 +1,16 @@
+import type { MessageModel } from "../schema/model.ts";
 import type { FieldTally, MessageTally } from "./field-tally.ts";
-import type { Shape } from "./shape.ts";
 
 /** A type with more fields than this, at all levels, takes long to compile for a few rows. */
 const WIDE_FIELDS = 150;
 
 /** Whether a type expands to so many columns that only those that occur should be read. */
-export function isWide(root: Shape): boolean {
+export function isWide(root: MessageModel): boolean {
   let left = WIDE_FIELDS;
-  const exceeds = (shape: Shape, way: readonly Shape[]): boolean =>
-    [...shape.fields.values()].some(
-      ({ message }) => --left < 0 || (message && !way.includes(message) && exceeds(message, [...way, message])),
+  const exceeds = (model: MessageModel, way: readonly MessageModel[]): boolean =>
+    model.fields.some(
+      ({ message }) =>
+        --left < 0 || (message !== null && !way.includes(message) && exceeds(message, [...way, message])),
     );
   return exceeds(root, [root]);
 }
@@ -19,20 +20,20 @@ export function tallyAt(root: MessageTally, path: string): FieldTally | undefine
   let field: FieldTally | undefined;
   let message: MessageTally | null | undefined = root;
   for (const name of path.split(".")) {
-    field = message?.way ? [...message.byTag.values()].find(({ shape }) => shape?.name === name) : undefined;
+    field = message?.way ? [...message.byTag.values()].find(({ model }) => model?.name === name) : undefined;
     message = field?.inner;
   }
   return field;
 }
 
 /** Paths, in declared order, that cover all that a tally has met: whole fields, and of wide ones their parts. */
-export function occurringPaths({ shape, byTag }: MessageTally, prefix: string = ""): string[] {
-  const met = new Map([...byTag.values()].map((tally) => [tally.shape, tally]));
-  return [...shape.fields.values()].flatMap((field) => {
+export function occurringPaths({ model, byTag }: MessageTally, prefix: string = ""): string[] {
+  const met = new Map([...byTag.values()].map((tally) => [tally.model, tally]));
+  return model.fields.flatMap((field) => {
     const tally = met.get(field);
     if (!tally) return [];
     const path = prefix + field.name;
-    return tally.inner?.way && !field.isMap && isWide(tally.inner.shape)
+    return tally.inner?.way && !field.isMap && isWide(tally.inner.model)
       ? occurringPaths(tally.inner, `${path}.`)
       : [path];
   });

@@ -1,8 +1,10 @@
 import { MAX_DEPTH } from "../limits.ts";
+import { isNumberType } from "../schema/field-types.ts";
+import { type FieldModel, fieldFor, type MessageModel } from "../schema/model.ts";
+import { WIRE_TYPE_NAMES } from "../wire/constants.ts";
 import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
 import { explainMalformed, type WireRecord } from "./fault.ts";
 import { guessOne } from "./guess.ts";
-import { type FieldShape, fieldFor, isNumeric, type Shape, WIRE_TYPE_NAMES } from "./shape.ts";
 import { hexText, likelyTime, numberText, payloadText, startOf } from "./value-text.ts";
 
 const SHOWN_FAULT_BYTES = 12;
@@ -36,7 +38,7 @@ export interface OutlineField {
 }
 
 export interface OutlineOptions {
-  /** Whether the shape comes from a schema, so that its names mean something. */
+  /** Whether the model comes from a schema, so that its names mean something. */
   readonly declared: boolean;
   /** How many occurrences of a field each message shows. */
   readonly repeats: number;
@@ -56,7 +58,7 @@ export type Occurrences = Map<number, { total: number; met: number }>;
  */
 export function* outline(
   span: WireRecord,
-  shape: Shape | undefined,
+  model: MessageModel | null,
   options: OutlineOptions,
   depth: number = 0,
   counts: Occurrences = countFields(span),
@@ -72,7 +74,7 @@ export function* outline(
   while (cursor.parseField() === Status.OK) {
     const occurs = counts.get(cursor.id) ?? { total: 0, met: 0 };
     if (at === undefined && ++occurs.met > repeats) continue;
-    const known = fieldFor(shape, cursor.id, cursor.wireType);
+    const known = fieldFor(model, cursor.id, cursor.wireType);
     const field = known ?? guessField({ ...span, start: cursor.fieldStart, end: cursor.position }, cursor.id);
     const name = declared ? known?.name : undefined;
     const line = { kind: "field", depth, offset: shift + cursor.fieldStart, number: cursor.id, name } as const;
@@ -95,8 +97,8 @@ export function* outline(
   yield { kind: "fault", depth, offset: shift + position, reason: explainMalformed(data, position, end), bytes };
 }
 
-function guessField(span: WireRecord, number: number): FieldShape | undefined {
-  return guessOne({ ...span, continues: false }).fields.get(number);
+function guessField(span: WireRecord, number: number): FieldModel | undefined {
+  return guessOne({ ...span, continues: false }).field(number);
 }
 
 function countFields({ data, start, end }: WireRecord): Occurrences {
@@ -116,13 +118,13 @@ function fieldsBefore({ data, start, end }: WireRecord, position: number): numbe
 
 function describeValue(
   cursor: FieldCursor,
-  field: FieldShape | undefined,
+  field: FieldModel | undefined,
   valueBytes: number,
 ): Pick<OutlineField, "type" | "length" | "count" | "value" | "time"> {
   const { length, payload, wireType } = cursor;
   const type = field?.type ?? WIRE_TYPE_NAMES[wireType];
   if (field?.message) return { type: field.isMap ? "entry" : type, length };
-  const values = field && isNumeric(field.type) ? cursor.packed(field.type) : null;
+  const values = field && isNumberType(field.type) ? cursor.packed(field.type) : null;
   if (!field || !values) {
     const shown = startOf(payload, valueBytes);
     return { type, length, value: payloadText(shown, type === "string") + (shown.length < length ? "…" : "") };

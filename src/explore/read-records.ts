@@ -3,7 +3,7 @@ import { readBlocks } from "../framing/blocks.ts";
 import { ConfluentHeader } from "../framing/confluent.ts";
 import type { Block, ByteStream, Compression, Damage, Framing, Sample } from "../framing/types.ts";
 import { unwrap } from "../framing/unwrap.ts";
-import type { MessageLayout } from "../reflect/layout.ts";
+import type { DeclaredMessage } from "../schema/model.ts";
 import { chooseFraming } from "../stream/choose-framing.ts";
 import { recordTest } from "../stream/fit.ts";
 import type { Fault, Faults, WireRecord } from "./fault.ts";
@@ -27,7 +27,7 @@ export interface ReadRecordsOptions {
   readonly framing?: Framing | "auto";
   readonly confluent?: boolean;
   /** The type of the records, if it is known. */
-  readonly type?: MessageLayout;
+  readonly type?: DeclaredMessage;
   /** Makes a message in the text format binary. */
   readonly fromText?: (text: Uint8Array) => Uint8Array;
   /** Told of bytes that give no record. */

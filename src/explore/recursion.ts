@@ -1,6 +1,6 @@
+import { wireTypeOf } from "../schema/field-types.ts";
 import { classify } from "./classify.ts";
 import type { Evidence, FieldEvidence, MessageEvidence } from "./evidence.ts";
-import { WIRE_TYPES } from "./shape.ts";
 
 /** How often a way must lead from a type to its like. Shallower recursion is left spelled out, which gives columns. */
 const TURNS = 3;
@@ -60,7 +60,7 @@ function agree(upper: MessageEvidence, deeper: MessageEvidence): boolean {
     const other = upper.fields.get(field.number);
     if (!other) continue;
     const [type, otherType] = [classify(field), classify(other)];
-    if (WIRE_TYPES[type] !== WIRE_TYPES[otherType]) return false;
+    if (wireTypeOf(type) !== wireTypeOf(otherType)) return false;
     const [inner, otherInner] = [messageIn(field), messageIn(other)];
     if (
       inner && otherInner ? !agree(otherInner, inner) : (inner && !isBlank(other)) || (otherInner && !isBlank(field))

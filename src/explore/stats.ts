@@ -1,8 +1,9 @@
 import { nameOf, shortestFloat32 } from "../columns/text.ts";
+import type { FieldType } from "../schema/field-types.ts";
+import { WIRE_TYPE_NAMES } from "../wire/constants.ts";
 import { WireType } from "../wire/cursor.ts";
 import { Frequencies, type Histogram } from "./distribution.ts";
 import type { FieldTally, MessageTally } from "./field-tally.ts";
-import { type ValueType, WIRE_TYPE_NAMES } from "./shape.ts";
 import { payloadText } from "./value-text.ts";
 
 const HISTOGRAM_BINS = 8;
@@ -14,7 +15,7 @@ export interface FieldStats {
   readonly path: string;
   readonly number: number;
   /** For an unknown field, the wire type. */
-  readonly type: ValueType | "map" | (typeof WIRE_TYPE_NAMES)[number];
+  readonly type: FieldType | "map" | (typeof WIRE_TYPE_NAMES)[number];
   readonly repeated: boolean;
   readonly unknown?: true;
   /** A message that is not broken down, as its type recurs or the tree is full. */
@@ -52,19 +53,19 @@ function describeAll(tallies: Iterable<FieldTally>, prefix: string): FieldStats[
 }
 
 function describe(tally: FieldTally, prefix: string): FieldStats {
-  const { shape, number, wireType, count, bytes, distribution, example, inner, byKey } = tally;
-  const name = shape?.name ?? (number === 0 ? "#others" : `#${number}`);
+  const { model, number, wireType, count, bytes, distribution, example, inner, byKey } = tally;
+  const name = model?.name ?? (number === 0 ? "#others" : `#${number}`);
   const path = prefix + name;
-  const measured = shape || wireType === WireType.DELIMITED;
+  const measured = model || wireType === WireType.DELIMITED;
   const range = measured ? distribution.range : null;
-  const [min, max] = range?.map((end) => (shape?.type === "float" ? shortestFloat32(Number(end)) : end)) ?? [];
+  const [min, max] = range?.map((end) => (model?.type === "float" ? shortestFloat32(Number(end)) : end)) ?? [];
   return {
     name,
     path,
     number,
-    type: shape?.isMap ? "map" : (shape?.type ?? WIRE_TYPE_NAMES[wireType]),
-    repeated: shape?.repeated ?? false,
-    unknown: shape ? undefined : true,
+    type: model?.isMap ? "map" : (model?.type ?? WIRE_TYPE_NAMES[wireType]),
+    repeated: model?.repeated ?? false,
+    unknown: model ? undefined : true,
     folded: inner && !inner.way ? true : undefined,
     count,
     bytes,
@@ -73,8 +74,8 @@ function describe(tally: FieldTally, prefix: string): FieldStats {
     max,
     histogram: range ? distribution.histogram(HISTOGRAM_BINS) : undefined,
     nonFinite: distribution.nonFinite || undefined,
-    values: distribution instanceof Frequencies ? namedValues(distribution, shape?.names) : undefined,
-    example: example ? payloadText(example, shape?.type === "string") : undefined,
+    values: distribution instanceof Frequencies ? namedValues(distribution, model?.enum?.names) : undefined,
+    example: example ? payloadText(example, model?.type === "string") : undefined,
     fields: inner?.way ? fieldStats(inner, path) : undefined,
     keys: byKey?.length
       ? describeAll(

@@ -1,10 +1,11 @@
 import { countInvalidBytes } from "../columns/text.ts";
 import { MAX_DEPTH } from "../limits.ts";
+import { wireTypeOf } from "../schema/field-types.ts";
+import { fieldFor, type MessageModel } from "../schema/model.ts";
 import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
 import { explainMalformed, Faults, faultIn, type WireRecord } from "./fault.ts";
 import { FieldTally, MessageTally } from "./field-tally.ts";
 import { addNumber, addPacked } from "./numbers.ts";
-import { fieldFor, type Shape, WIRE_TYPES } from "./shape.ts";
 import { startOf } from "./value-text.ts";
 
 /** Past this many fields, further messages are counted without their parts, which bounds memory. */
@@ -20,14 +21,14 @@ export class Tally {
   readonly #cursors: FieldCursor[] = [];
   readonly #entry = new FieldCursor(new Uint8Array());
   /** One for each type, for messages that are checked but not broken down. */
-  readonly #unreported = new Map<Shape, MessageTally>();
+  readonly #unreported = new Map<MessageModel, MessageTally>();
   #fieldCount = 0;
   #countingAgain = false;
   #record!: WireRecord;
   #failure = { position: 0, reason: "", path: [] as string[] };
 
-  constructor(shape: Shape) {
-    this.root = new MessageTally(shape, [shape]);
+  constructor(model: MessageModel) {
+    this.root = new MessageTally(model, [model]);
   }
 
   /** A bad record is counted up to its fault. */
@@ -49,7 +50,7 @@ export class Tally {
       const field = (tag < 256 ? message.common[tag] : message.byTag.get(tag)) ?? this.#addField(message, cursor, tag);
       field.bytes += cursor.position - cursor.fieldStart;
       if (!this.#addValue(message, field, cursor, depth)) {
-        this.#failure.path.unshift(field.shape?.name ?? String(field.number));
+        this.#failure.path.unshift(field.model?.name ?? String(field.number));
         return false;
       }
       if (field.byKey && !this.#countingAgain) this.#addEntry(message, field, cursor, depth);
@@ -67,7 +68,7 @@ export class Tally {
       field.inner ??= this.#tallyBelow(message, field.message);
       return this.#walk(field.inner, start, start + length, depth + 1);
     }
-    if (!field.shape) this.unknownBytes += cursor.position - cursor.fieldStart;
+    if (!field.model) this.unknownBytes += cursor.position - cursor.fieldStart;
     else if (field.validated && countInvalidBytes(bytes, start, start + length) > 0) {
       return this.#fail(cursor.fieldStart, "a string is not valid UTF-8");
     } else if (length > 0) field.example ??= Uint8Array.from(startOf(cursor.payload, EXAMPLE_BYTES));
@@ -110,20 +111,20 @@ export class Tally {
     }
   }
 
-  #tallyBelow({ way }: MessageTally, shape: Shape): MessageTally {
-    if (way && !way.includes(shape) && this.#fieldCount < MAX_FIELDS) return new MessageTally(shape, [...way, shape]);
-    const shared = this.#unreported.get(shape) ?? new MessageTally(shape, null);
-    this.#unreported.set(shape, shared);
+  #tallyBelow({ way }: MessageTally, model: MessageModel): MessageTally {
+    if (way && !way.includes(model) && this.#fieldCount < MAX_FIELDS) return new MessageTally(model, [...way, model]);
+    const shared = this.#unreported.get(model) ?? new MessageTally(model, null);
+    this.#unreported.set(model, shared);
     return shared;
   }
 
   #addField(message: MessageTally, { id, wireType }: FieldCursor, tag: number): FieldTally {
-    const shape = fieldFor(message.shape, id, wireType);
+    const model = fieldFor(message.model, id, wireType);
     // Noise has no end of field numbers. Those past the limit are counted together, as number 0.
-    const lumped = !shape && this.#fieldCount >= MAX_FIELDS;
-    const key = lumped ? 0 : id * 8 + (shape ? WIRE_TYPES[shape.type] : wireType);
+    const lumped = !model && this.#fieldCount >= MAX_FIELDS;
+    const key = lumped ? 0 : id * 8 + (model ? wireTypeOf(model.type) : wireType);
     const existing = message.byTag.get(key);
-    const field = existing ?? new FieldTally(shape, lumped ? 0 : id, wireType);
+    const field = existing ?? new FieldTally(model, lumped ? 0 : id, wireType);
     if (!existing) this.#fieldCount++;
     if (!message.way) field.byKey = null;
     message.byTag.set(key, field);

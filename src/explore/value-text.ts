@@ -1,6 +1,6 @@
 import { bytesToText, float32Text, nameOf } from "../columns/text.ts";
 import { timestampText } from "../columns/time.ts";
-import type { FieldShape } from "./shape.ts";
+import type { FieldModel } from "../schema/model.ts";
 import { PayloadEvidence } from "./value-evidence.ts";
 
 /** 2001 to 2049: a number in this range of seconds, or the like in a finer unit, is probably a time. */
@@ -25,8 +25,8 @@ export function payloadText(bytes: Uint8Array, isString: boolean): string {
   return evidence.controls === 0 ? `"${bytesToText(bytes)}"` : `0x${hexText(bytes)}`;
 }
 
-export function numberText(value: number | bigint, { type, names }: FieldShape): string {
-  if (names) return nameOf(names, Number(value));
+export function numberText(value: number | bigint, { type, enum: named }: FieldModel): string {
+  if (named) return nameOf(named.names, Number(value));
   if (type === "bool") return String(value !== 0);
   if (type === "float") return float32Text(Number(value));
   return Object.is(value, -0) ? "-0" : String(value);

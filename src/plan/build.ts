@@ -1,8 +1,8 @@
 import type { DescMessage } from "@bufbuild/protobuf";
 import { WirecolError } from "../errors.ts";
+import { fieldTypeOf, isNumberType } from "../schema/field-types.ts";
 import type { Schema } from "../schema/schema.ts";
 import { Expander, listOf, type Shape, toField } from "./expand.ts";
-import { fieldTypeOf, isNumberType } from "./field-types.ts";
 import { type Path, parsePath, pathError, type Step } from "./path.ts";
 import type { ColumnPlan, FieldPlan, ListNode, Plan, Split } from "./plan.ts";
 import { isScalarLike, listOfSite, Resolver, type Trail } from "./resolve.ts";

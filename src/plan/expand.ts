@@ -2,11 +2,11 @@
 import type { DescEnum, DescMessage } from "@bufbuild/protobuf";
 import type { DataType, Field } from "../columns/types.ts";
 import { MAX_ARROW_DEPTH, MAX_COLUMNS } from "../limits.ts";
-import { type AnyField, declaredDefault, validatesUtf8 } from "../schema/fields.ts";
-import { fieldTypeOf, isNumberType, NUMBER_FORMATS } from "./field-types.ts";
+import { fieldTypeOf, isNumberType, NUMBER_FORMATS } from "../schema/field-types.ts";
+import { type AnyField, declaredDefault, memberName, validatesUtf8 } from "../schema/fields.ts";
+import { wellKnown } from "../schema/well-known-types.ts";
 import type { ListNode, Presence, ValueNode, View } from "./plan.ts";
-import { type MessageSite, memberName, type ReaderTree, type Scope, type Site, valueMessage } from "./tree.ts";
-import { wellKnown } from "./well-known.ts";
+import { type MessageSite, type ReaderTree, type Scope, type Site, valueMessage } from "./tree.ts";
 
 /** A column's type and how to make it. */
 export interface Shape {

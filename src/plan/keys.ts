@@ -1,6 +1,6 @@
 import type { DescField } from "@bufbuild/protobuf";
+import { fieldTypeOf, isNumberType, NUMBER_FORMATS } from "../schema/field-types.ts";
 import { didYouMean } from "../suggest.ts";
-import { fieldTypeOf, isNumberType, NUMBER_FORMATS } from "./field-types.ts";
 import { type Literal, pathError, type Token } from "./path.ts";
 
 /** A literal as the bytes that the generated code compares with the value of `field`. */

@@ -3,7 +3,7 @@
  * that share a field share its reader. The views say how the readers' buffers make up each column.
  */
 import type { Field } from "../columns/types.ts";
-import type { FieldType, NumberType } from "./field-types.ts";
+import type { FieldType, NumberType } from "../schema/field-types.ts";
 
 export interface Plan {
   /** The records, as a list of messages. */

@@ -2,14 +2,15 @@
 import type { DescField, DescMessage, DescOneof } from "@bufbuild/protobuf";
 import { WirecolError } from "../errors.ts";
 import { MAX_ARROW_DEPTH } from "../limits.ts";
+import { fieldTypeOf } from "../schema/field-types.ts";
 import type { AnyField } from "../schema/fields.ts";
+import { memberName } from "../schema/fields.ts";
+import { wellKnown } from "../schema/well-known-types.ts";
 import { nearestNames } from "../suggest.ts";
-import { fieldTypeOf } from "./field-types.ts";
 import { encodeKey } from "./keys.ts";
 import { pathError, type Step, type Token } from "./path.ts";
 import type { ListNode, Presence } from "./plan.ts";
-import { type MessageSite, memberName, type ReaderTree, type Scope, type Site } from "./tree.ts";
-import { wellKnown } from "./well-known.ts";
+import type { MessageSite, ReaderTree, Scope, Site } from "./tree.ts";
 
 /** A list that a path went through. Its column gets a list level, or with `index` one element. */
 export interface Crossing {

@@ -1,8 +1,10 @@
-import type { DescEnum, DescField, DescMessage, DescOneof } from "@bufbuild/protobuf";
-import { type AnyField, mapEntryOf, validatesUtf8 } from "../schema/fields.ts";
+import type { DescField, DescMessage, DescOneof } from "@bufbuild/protobuf";
+import { fieldTypeOf, isNumberType, type NumberType } from "../schema/field-types.ts";
+import { type AnyField, mapEntryOf, memberName } from "../schema/fields.ts";
+import { MESSAGE_SET_ITEM, modelOf } from "../schema/model.ts";
 import type { Schema } from "../schema/schema.ts";
-import { fieldTypeOf, isNumberType, type NumberType } from "./field-types.ts";
-import { isMessageSet, messageSetPlan, readItems } from "./message-set.ts";
+import { newFieldPlan } from "./field-plan.ts";
+import { readItems } from "./message-set.ts";
 import type {
   BytesNode,
   CaseNode,
@@ -49,11 +51,6 @@ export interface Read<Node extends ValueNode> {
   readonly list: ListNode | null;
 }
 
-/** A field's name in paths and columns. */
-export function memberName(field: AnyField): string {
-  return field.kind === "extension" ? `(${field.typeName})` : field.name;
-}
-
 /** Grows the reader tree as paths ask for values, giving the same reader to all that ask for the same. */
 export class ReaderTree {
   readonly schema: Schema;
@@ -61,7 +58,6 @@ export class ReaderTree {
   readonly checks = new Map<string, MessagePlan>();
   readonly #members = new Map<DescMessage, readonly AnyField[]>();
   readonly #positions = new Map<AnyField, number>();
-  readonly #closedEnums = new Map<DescEnum, readonly number[]>();
   readonly #items = new Map<MessagePlan, Map<AnyField, FieldPlan>>();
   readonly #targets = new Map<LookupNode, Map<string, LookupTarget>>();
 
@@ -74,7 +70,7 @@ export class ReaderTree {
   members(message: DescMessage): readonly AnyField[] {
     let members = this.#members.get(message);
     if (!members) {
-      members = [...message.fields, ...this.schema.extensionsOf(message)];
+      members = modelOf(this.schema, message).fields.map(({ desc }) => desc);
       this.#members.set(message, members);
       for (const [position, field] of members.entries()) this.#positions.set(field, position);
     }
@@ -134,7 +130,7 @@ export class ReaderTree {
         const element = this.#messagePlan(site.message);
         const rivals = (keyField.oneof?.fields ?? []).filter((field) => field !== keyField).map(({ number }) => number);
         const defaultsKey = isMap || keyField.presence === IMPLICIT_PRESENCE;
-        const key = element.fields[this.#position(keyField)];
+        const key = element.fields[this.#position(site.message, keyField)];
         return { kind: "lookup", element, key, defaultsKey, rivals, targets: [] };
       },
     );
@@ -192,7 +188,7 @@ export class ReaderTree {
   }
 
   #guardEntries({ source, message }: MessageSite): void {
-    const [key, value] = message.fields.map((field) => this.#newFieldPlan(field));
+    const [key, value] = modelOf(this.schema, message).fields.map(newFieldPlan);
     if (!source || !value.closedEnum) return;
     const map = this.#fieldPlan(source.scope, source.field);
     map.closedValue = value;
@@ -209,7 +205,7 @@ export class ReaderTree {
       if (this.checks.has(type.typeName)) continue;
       const plan = this.#messagePlan(type);
       this.checks.set(type.typeName, plan);
-      if (isMessageSet(type)) continue;
+      if (modelOf(this.schema, type).isMessageSet) continue;
       this.members(type).forEach((field, position) => {
         const inner = valueMessage(field);
         plan.fields[position].readers.push({ kind: "check", typeName: inner?.typeName ?? null });
@@ -218,14 +214,14 @@ export class ReaderTree {
     }
   }
 
-  #position(field: AnyField): number {
+  #position(message: DescMessage, field: AnyField): number {
+    this.members(message);
     return this.#positions.get(field) as number;
   }
 
   #fieldPlan(scope: Scope, field: AnyField): FieldPlan {
-    this.members(scope.message);
     const { message } = scope.node;
-    if (!isMessageSet(scope.message)) return message.fields[this.#position(field)];
+    if (!modelOf(this.schema, scope.message).isMessageSet) return message.fields[this.#position(scope.message, field)];
     const items = this.#items.get(message) ?? new Map<AnyField, FieldPlan>();
     const item = items.get(field) ?? readItems(message, field.number, memberName(field));
     this.#items.set(message, items.set(field, item));
@@ -233,33 +229,8 @@ export class ReaderTree {
   }
 
   #messagePlan(message: DescMessage): MessagePlan {
-    if (isMessageSet(message)) return messageSetPlan(message.typeName);
-    const fields = this.members(message).map((field) => this.#newFieldPlan(field));
-    return { typeName: message.typeName, fields, casts: [] };
-  }
-
-  #newFieldPlan(field: AnyField): FieldPlan {
-    const type = fieldTypeOf(field);
-    return {
-      name: memberName(field),
-      number: field.number,
-      type,
-      repeated: field.fieldKind === "list" || field.fieldKind === "map",
-      packed: field.fieldKind === "list" && field.packed,
-      validatesUtf8: type === "string" && validatesUtf8(field),
-      closedEnum: type === "enum" && field.enum?.open === false ? this.#declaredNumbers(field.enum) : null,
-      closedValue: null,
-      closedKey: null,
-      oneof: null,
-      readers: [],
-    };
-  }
-
-  #declaredNumbers(type: DescEnum): readonly number[] {
-    const numbers =
-      this.#closedEnums.get(type) ?? [...new Set(type.values.map(({ number }) => number))].sort((a, b) => a - b);
-    this.#closedEnums.set(type, numbers);
-    return numbers;
+    const { typeName, isMessageSet, fields } = modelOf(this.schema, message);
+    return { typeName, fields: (isMessageSet ? [MESSAGE_SET_ITEM] : fields).map(newFieldPlan), casts: [] };
   }
 }
 

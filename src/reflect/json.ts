@@ -3,9 +3,10 @@ import type { DescMessage } from "@bufbuild/protobuf";
 import { ListValueSchema, StructSchema, ValueSchema } from "@bufbuild/protobuf/wkt";
 import { base64Text, bytesToText, float32Text, nameOf } from "../columns/text.ts";
 import { durationText, timestampText } from "../columns/time.ts";
+import { isNumberType } from "../schema/field-types.ts";
+import { type EnumModel, type FieldModel, modelOf } from "../schema/model.ts";
 import type { Schema } from "../schema/schema.ts";
 import { FieldCursor, Status } from "../wire/cursor.ts";
-import { type FieldLayout, isPackable, layoutOf } from "./layout.ts";
 import { MessageValue, type Slot } from "./message.ts";
 import { readMessage } from "./read.ts";
 
@@ -17,7 +18,7 @@ export interface JsonOptions {
 /** A `google.protobuf.Struct`, `Value` or `ListValue`, whose bytes were checked, as the JSON that it stands for. */
 export function structToJson(typeName: string, bytes: Uint8Array): string {
   const desc = [StructSchema, ListValueSchema].find((type) => type.typeName === typeName) ?? ValueSchema;
-  return new JsonPrinter(bytes, {}).message(readMessage(layoutOf(null, desc), bytes));
+  return new JsonPrinter(bytes, {}).message(readMessage(modelOf(null, desc), bytes));
 }
 
 export function messageToJson(
@@ -26,7 +27,7 @@ export function messageToJson(
   bytes: Uint8Array,
   options: JsonOptions = {},
 ): string {
-  return new JsonPrinter(bytes, options).message(readMessage(layoutOf(schema, message), bytes));
+  return new JsonPrinter(bytes, options).message(readMessage(modelOf(schema, message), bytes));
 }
 
 /** Reads as zero in every wire type. */
@@ -44,7 +45,7 @@ class JsonPrinter {
   }
 
   message(message: MessageValue): string {
-    const { fields } = message.layout;
+    const { fields } = message.model;
     const special = this.#wellKnown(message);
     if (special) return special;
     if (fields.length === 0) return "true";
@@ -57,13 +58,13 @@ class JsonPrinter {
   }
 
   #wellKnown(message: MessageValue): string | false {
-    const { desc, fields, wellKnown } = message.layout;
+    const { typeName, fields, wellKnown } = message.model;
     if (wellKnown === "timestamp" || wellKnown === "duration") {
       const seconds = this.#number(fields[0], message.get(fields[0])).int64;
       const nanos = this.#number(fields[1], message.get(fields[1])).int32;
       return `"${(wellKnown === "duration" ? durationText : timestampText)(seconds, nanos)}"`;
     }
-    if (wellKnown === "json" && desc.name === "Value") {
+    if (wellKnown === "json" && typeName === ValueSchema.typeName) {
       const [kind] = message.slots;
       return !kind || kind.field.enum ? "null" : this.#field(kind.field, kind);
     }
@@ -71,17 +72,19 @@ class JsonPrinter {
   }
 
   #member(message: MessageValue, index: number): string {
-    const field = message.layout.fields[index];
+    const field = message.model.fields[index];
     return this.#field(field, message.get(field));
   }
 
   /** An absent field is printed as empty or zero. */
-  #field(field: FieldLayout, slot: Slot | undefined): string {
+  #field(field: FieldModel, slot: Slot | undefined): string {
     if (field.isMap) return slot ? this.#map(slot.messages) : "{}";
     if (field.repeated) return slot ? `[${this.#elements(slot).join(",")}]` : "[]";
-    if (field.holdsMessage) return this.message(slot?.messages[0] ?? new MessageValue(field.message));
-    if (!isPackable(field.wireType)) return slot ? this.#string(field, slot.spans[0], slot.spans[1]) : '""';
-    return field.enum && !slot ? this.#enum(field, field.zero) : this.#scalar(field, this.#number(field, slot));
+    if (field.message) return this.message(slot?.messages[0] ?? new MessageValue(field.message));
+    if (!isNumberType(field.type)) return slot ? this.#string(field, slot.spans[0], slot.spans[1]) : '""';
+    return field.enum && !slot
+      ? this.#enum(field.enum, field.enum.first)
+      : this.#scalar(field, this.#number(field, slot));
   }
 
   #map(entries: readonly MessageValue[]): string {
@@ -97,7 +100,7 @@ class JsonPrinter {
   #elements({ field, spans, messages }: Slot): string[] {
     const elements = messages.map((message) => this.message(message));
     for (let index = 0; index < spans.length; index += 2) {
-      if (isPackable(field.wireType)) {
+      if (isNumberType(field.type)) {
         const run = this.#cursor.reset(this.#bytes, spans[index], spans[index + 1]);
         while (run.parseValue(field.wireType) === Status.OK) elements.push(this.#scalar(field, run));
       } else {
@@ -107,22 +110,22 @@ class JsonPrinter {
     return elements;
   }
 
-  #number({ wireType }: FieldLayout, slot: Slot | undefined): FieldCursor {
+  #number({ wireType }: FieldModel, slot: Slot | undefined): FieldCursor {
     const cursor = slot ? this.#cursor.reset(this.#bytes, slot.spans[0], slot.spans[1]) : this.#cursor.reset(ZEROS);
     cursor.parseValue(wireType);
     return cursor;
   }
 
-  #string({ type }: FieldLayout, start: number, end: number): string {
+  #string({ type }: FieldModel, start: number, end: number): string {
     const bytes = this.#bytes.subarray(start, end);
     return type === "bytes" ? `"${base64Text(bytes)}"` : JSON.stringify(bytesToText(bytes));
   }
 
-  #enum(field: FieldLayout, value: number): string {
-    return this.#options.enums === "number" ? String(value) : `"${nameOf(field.enumNames, value)}"`;
+  #enum({ names }: EnumModel, value: number): string {
+    return this.#options.enums === "number" ? String(value) : `"${nameOf(names, value)}"`;
   }
 
-  #scalar(field: FieldLayout, value: FieldCursor): string {
+  #scalar(field: FieldModel, value: FieldCursor): string {
     switch (field.type) {
       case "double":
       case "float": {
@@ -147,7 +150,7 @@ class JsonPrinter {
       case "bool":
         return String(value.bool);
       case "enum":
-        return this.#enum(field, value.int32);
+        return this.#enum(field.enum as EnumModel, value.int32);
       default:
         return String(value.int32);
     }

@@ -1,8 +1,8 @@
-import type { FieldLayout, MessageLayout } from "./layout.ts";
+import type { FieldModel, MessageModel } from "../schema/model.ts";
 
 /** The values of one field. Scalars stay encoded, as spans of one buffer that the whole tree shares. */
 export interface Slot {
-  readonly field: FieldLayout;
+  readonly field: FieldModel;
   /** Start and end of each string, or of each run of one or more numbers. */
   spans: number[];
   messages: MessageValue[];
@@ -10,27 +10,29 @@ export interface Slot {
 
 /** A parsed message: the fields that are set, in the order of their numbers. */
 export class MessageValue {
-  readonly layout: MessageLayout;
+  readonly model: MessageModel;
   readonly slots: Slot[] = [];
   /** Triples: 0 and the span of a whole field, or a field number and the span of a varint from its packed run. */
   unknown: number[] | null = null;
 
-  constructor(layout: MessageLayout) {
-    this.layout = layout;
+  constructor(model: MessageModel) {
+    this.model = model;
   }
 
-  get(field: FieldLayout): Slot | undefined {
+  get(field: FieldModel): Slot | undefined {
     const index = this.#indexOf(field);
     return index < this.slots.length && this.slots[index].field === field ? this.slots[index] : undefined;
   }
 
   /** The other member of this field's oneof that is set. */
-  rival(field: FieldLayout): Slot | undefined {
-    return field.oneof && this.slots.find((slot) => slot.field.oneof === field.oneof && slot.field !== field);
+  rival(field: FieldModel): Slot | undefined {
+    return field.oneof
+      ? this.slots.find((slot) => slot.field.oneof === field.oneof && slot.field !== field)
+      : undefined;
   }
 
   /** Appends to a repeated field, or replaces the value of a singular one. */
-  addSpan(field: FieldLayout, start: number, end: number): void {
+  addSpan(field: FieldModel, start: number, end: number): void {
     const slot = this.get(field);
     if (!slot) this.#insert({ field, spans: [start, end], messages: NO_MESSAGES });
     else if (field.repeated) slot.spans.push(start, end);
@@ -38,16 +40,16 @@ export class MessageValue {
   }
 
   /** A new element of a repeated field, or the one message of a singular field, to merge into. */
-  addMessage(field: FieldLayout): MessageValue {
+  addMessage(field: FieldModel): MessageValue {
     const slot = this.get(field);
     if (slot && !field.repeated) return slot.messages[0];
-    const message = new MessageValue(field.message);
+    const message = new MessageValue(field.message as MessageModel);
     if (slot) slot.messages.push(message);
     else this.#insert({ field, spans: NO_SPANS, messages: [message] });
     return message;
   }
 
-  remove(field: FieldLayout): void {
+  remove(field: FieldModel): void {
     if (this.get(field)) this.slots.splice(this.#indexOf(field), 1);
   }
 
@@ -66,7 +68,7 @@ export class MessageValue {
   }
 
   /** Where the field's slot is or belongs. */
-  #indexOf({ number }: FieldLayout): number {
+  #indexOf({ number }: FieldModel): number {
     const { slots } = this;
     let high = slots.length;
     // Fields mostly come in order.

@@ -2,18 +2,26 @@
 import { countInvalidBytes } from "../columns/text.ts";
 import { WirecolError } from "../errors.ts";
 import { MAX_DEPTH } from "../limits.ts";
+import { isNumberType } from "../schema/field-types.ts";
+import {
+  declaredField,
+  type FieldModel,
+  ITEM_MESSAGE,
+  ITEM_TYPE_ID,
+  MESSAGE_SET_ITEM,
+  type MessageModel,
+} from "../schema/model.ts";
 import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
-import { type FieldLayout, isPackable, type MessageLayout } from "./layout.ts";
 import { MessageValue } from "./message.ts";
 
 /** Parses a message in full. The spans of the result index `bytes`. */
 export function readMessage(
-  layout: MessageLayout,
+  model: MessageModel,
   bytes: Uint8Array,
   start: number = 0,
   end: number = bytes.length,
 ): MessageValue {
-  const message = new MessageValue(layout);
+  const message = new MessageValue(model);
   new Reader(bytes).readFields(message, start, end);
   return message;
 }
@@ -35,7 +43,7 @@ class Reader {
       cursor.end = end;
       if (cursor.parseField() !== Status.OK || hasLongTag(cursor)) throw this.#error("Malformed or cut field.", at);
       const { position: next, wireType } = cursor;
-      const field = message?.layout.byNumber[cursor.id];
+      const field = declaredField(message?.model ?? null, cursor.id);
       if (!message || !field || !this.#readKnown(message, field)) {
         message?.addUnknown(0, at, next);
         if (wireType === WireType.START_GROUP) this.#descend(null, String(cursor.id));
@@ -45,16 +53,16 @@ class Reader {
   }
 
   /** False where the field counts as unknown after all. */
-  #readKnown(message: MessageValue, field: FieldLayout): boolean {
+  #readKnown(message: MessageValue, field: FieldModel): boolean {
     const cursor = this.#cursor;
     const { start, wireType } = cursor;
     const end = start + cursor.length;
     if (wireType !== field.wireType) {
-      if (wireType !== WireType.DELIMITED || !field.repeated || !isPackable(field.wireType)) return false;
+      if (wireType !== WireType.DELIMITED || !field.repeated || !isNumberType(field.type)) return false;
       this.#readRun(message, field, start, end);
-    } else if (field === message.layout.item) {
-      return this.#readItem(message, field);
-    } else if (field.holdsMessage) {
+    } else if (field === MESSAGE_SET_ITEM) {
+      return this.#readItem(message);
+    } else if (field.message) {
       // An entry that is dropped must be valid too.
       const isDropped = field.isMap && this.#hasUndeclaredValue(field);
       this.#descend(isDropped ? new MessageValue(field.message) : message.addMessage(field), field.name);
@@ -70,13 +78,13 @@ class Reader {
   }
 
   /** An item of a MessageSet is unknown unless it holds the number and the message of a known extension. */
-  #readItem(set: MessageValue, item: FieldLayout): boolean {
-    const [number, payload] = item.message.fields.map((part) => {
+  #readItem(set: MessageValue): boolean {
+    const [number, payload] = [ITEM_TYPE_ID, ITEM_MESSAGE].map((part) => {
       const found = this.#cursor.nested();
       while (found.findField(part.number) === Status.OK) if (found.wireType === part.wireType) return found;
       return null;
     });
-    const extension = set.layout.fields.find((field) => field.number === number?.integer32);
+    const extension = set.model.fields.find((field) => field.number === number?.integer32);
     if (!payload || !extension) return false;
     // Unlike the occurrences of a field, items do not merge.
     set.remove(extension);
@@ -84,13 +92,13 @@ class Reader {
     return true;
   }
 
-  #readRun(message: MessageValue, field: FieldLayout, start: number, end: number): void {
+  #readRun(message: MessageValue, field: FieldModel, start: number, end: number): void {
     const cursor = this.#cursor;
     let whole = true;
     let kept = start;
     if (field.wireType !== WireType.VARINT) {
       whole = (end - start) % (field.wireType === WireType.FIXED32 ? 4 : 8) === 0;
-    } else if (field.enum?.open === false || !isPlainRun(cursor.bytes, start, end)) {
+    } else if (field.enum?.closed || !isPlainRun(cursor.bytes, start, end)) {
       cursor.reset(cursor.bytes, start, end);
       while (cursor.parseValue(WireType.VARINT) === Status.OK) {
         if (!isUndeclared(field, cursor)) continue;
@@ -105,9 +113,9 @@ class Reader {
   }
 
   /** An undeclared number of a closed enum makes its whole map entry unknown. */
-  #hasUndeclaredValue(map: FieldLayout): boolean {
-    const value = map.message.fields[1];
-    if (!value.enum || value.enum.open) return false;
+  #hasUndeclaredValue(map: FieldModel): boolean {
+    const value = (map.message as MessageModel).fields[1];
+    if (!value.enum?.closed) return false;
     const entry = this.#cursor.nested();
     let undeclared = false;
     while (entry.findField(value.number) === Status.OK) {
@@ -126,7 +134,7 @@ class Reader {
     this.#path.pop();
   }
 
-  #error(reason: string, offset: number, field?: FieldLayout): WirecolError {
+  #error(reason: string, offset: number, field?: FieldModel): WirecolError {
     const path = field ? [...this.#path, field.name] : this.#path;
     return new WirecolError("data", reason, { offset, path: path.join(".") });
   }
@@ -146,8 +154,8 @@ export function isPlainRun(bytes: Uint8Array, start: number, end: number): boole
   return (faults | (continued & 1)) === 0;
 }
 
-function isUndeclared(field: FieldLayout, value: FieldCursor): boolean {
-  return field.enum !== undefined && !field.enum.open && !field.enumNames.has(value.int32);
+function isUndeclared(field: FieldModel, value: FieldCursor): boolean {
+  return field.enum?.closed === true && !field.enum.names.has(value.int32);
 }
 
 /** The cursor takes a tag padded to ten bytes, and protobuf five. */

@@ -2,11 +2,11 @@
 import type { DescMessage } from "@bufbuild/protobuf";
 import { countInvalidBytes } from "../columns/text.ts";
 import { MAX_DEPTH } from "../limits.ts";
+import { type DeclaredField, type DeclaredMessage, modelOf } from "../schema/model.ts";
 import type { Schema } from "../schema/schema.ts";
 import { didYouMean } from "../suggest.ts";
 import { WireType } from "../wire/cursor.ts";
 import { WireWriter } from "../wire/writer.ts";
-import { type FieldLayout, layoutOf, type MessageLayout } from "./layout.ts";
 import { MessageValue } from "./message.ts";
 import { readNumber } from "./text-scalars.ts";
 import { TextScanner } from "./text-scanner.ts";
@@ -14,35 +14,39 @@ import { writeMessage } from "./write.ts";
 
 /** One message, from text to binary. Required fields may be missing. Errors are `data`, with line and column. */
 export function textToBinary(schema: Schema, message: DescMessage, text: Uint8Array): Uint8Array {
-  const parsed = parseText(layoutOf(schema, message), text);
+  const parsed = parseText(modelOf(schema, message), text);
   const out = new WireWriter(2 * parsed.bytes.length);
   writeMessage(out, parsed.message, parsed.bytes);
   return out.finish();
 }
 
 /** The message, and the bytes that its spans index. */
-export function parseText(layout: MessageLayout, text: Uint8Array): { message: MessageValue; bytes: Uint8Array } {
+export function parseText(model: DeclaredMessage, text: Uint8Array): { message: MessageValue; bytes: Uint8Array } {
   const parser = new TextParser(text);
-  const message = new MessageValue(layout);
+  const message = new MessageValue(model);
   while (!parser.scanner.atEnd) parser.field(message, 0);
   return { message, bytes: parser.values.finish() };
 }
 
-const textNames = new WeakMap<MessageLayout, Map<string, FieldLayout>>();
+const textNames = new WeakMap<DeclaredMessage, Map<string, DeclaredField>>();
 const encoder = new TextEncoder();
 
-function fieldsByName(layout: MessageLayout): Map<string, FieldLayout> {
-  let names = textNames.get(layout);
+function declared({ model }: MessageValue): DeclaredMessage {
+  return model as DeclaredMessage;
+}
+
+function fieldsByName(model: DeclaredMessage): Map<string, DeclaredField> {
+  let names = textNames.get(model);
   if (!names) {
     names = new Map();
-    for (const field of layout.fields) {
+    for (const field of model.fields) {
       const { desc } = field;
       names.set(desc.kind === "extension" ? `[${desc.typeName}]` : desc.name, field);
       // A group also goes by the name of its type.
-      const group = field.type === "group" && desc.kind === "field" && field.message.desc.name;
+      const group = field.type === "group" && desc.kind === "field" && field.message?.desc.name;
       if (group && group.toLowerCase() === desc.name) names.set(group, field);
     }
-    textNames.set(layout, names);
+    textNames.set(model, names);
   }
   return names;
 }
@@ -61,28 +65,28 @@ class TextParser {
     const { scanner } = this;
     const at = scanner.position;
     const name = scanner.accept("[") ? `[${scanner.bracketedName()}]` : scanner.word("a field name");
-    const field = message && fieldsByName(message.layout).get(name);
+    const field = message && fieldsByName(declared(message)).get(name);
     if (message && field) {
       this.#checkUnset(message, field, at);
-      if (field.holdsMessage) scanner.accept(":");
+      if (field.message) scanner.accept(":");
       else scanner.expect(":");
       if (!field.repeated && scanner.at("[")) throw scanner.error(`${field.name} is not repeated and takes no list.`);
       if (scanner.at("[")) this.#list(() => this.#value(message, field, depth));
       else this.#value(message, field, depth);
-    } else if (!message || message.layout.desc.proto.reservedName.includes(name)) {
+    } else if (!message || declared(message).desc.proto.reservedName.includes(name)) {
       scanner.accept(":");
       if (scanner.at("[")) this.#list(() => this.#skipValue(depth));
       else this.#skipValue(depth);
-    } else if (message.layout.wellKnown === "any" && name.includes("/")) {
+    } else if (message.model.wellKnown === "any" && name.includes("/")) {
       this.#expandedAny(message, name.slice(1, -1), at, depth);
     } else {
-      const nearest = didYouMean(name, fieldsByName(message.layout).keys());
-      throw scanner.error(`${message.layout.desc.typeName} has no field "${name}".${nearest}`, at);
+      const nearest = didYouMean(name, fieldsByName(declared(message)).keys());
+      throw scanner.error(`${declared(message).desc.typeName} has no field "${name}".${nearest}`, at);
     }
     if (!scanner.accept(",")) scanner.accept(";");
   }
 
-  #checkUnset(message: MessageValue, field: FieldLayout, at: number): void {
+  #checkUnset(message: MessageValue, field: DeclaredField, at: number): void {
     if (field.repeated) return;
     if (message.get(field)) throw this.scanner.error(`${field.name} is not repeated, but is given twice.`, at);
     const rival = message.rival(field)?.field.name;
@@ -98,9 +102,9 @@ class TextParser {
     scanner.expect("]");
   }
 
-  #value(message: MessageValue, field: FieldLayout, depth: number): void {
+  #value(message: MessageValue, field: DeclaredField, depth: number): void {
     const { scanner, values } = this;
-    if (field.holdsMessage) {
+    if (field.message) {
       this.#block(message.addMessage(field), depth + 1);
       return;
     }
@@ -138,13 +142,13 @@ class TextParser {
 
   #expandedAny(any: MessageValue, url: string, at: number, depth: number): void {
     const { scanner, values } = this;
-    const { schema, fields } = any.layout;
+    const { schema, fields } = declared(any);
     if (/%(?![\da-f]{2})/i.test(url)) throw scanner.error("A % in a type URL must be followed by two hex digits.", at);
     const name = url.slice(url.lastIndexOf("/") + 1);
     const desc = schema?.registry.getMessage(name);
     if (!desc) throw scanner.error(`The schema has no message "${name}" for this Any.`, at);
     for (const field of fields) this.#checkUnset(any, field, at);
-    const payload = new MessageValue(layoutOf(schema, desc));
+    const payload = new MessageValue(modelOf(schema, desc));
     scanner.accept(":");
     this.#block(payload, depth + 1);
     const start = values.length;

@@ -1,10 +1,10 @@
 /** Numbers, bools and enums of the text format, written as the wire format has them. */
 import type { DescEnum } from "@bufbuild/protobuf";
-import type { FieldType } from "../plan/field-types.ts";
+import type { FieldType } from "../schema/field-types.ts";
+import type { DeclaredField } from "../schema/model.ts";
 import { didYouMean } from "../suggest.ts";
 import { WireType } from "../wire/cursor.ts";
 import type { WireWriter } from "../wire/writer.ts";
-import type { FieldLayout } from "./layout.ts";
 import type { TextScanner } from "./text-scanner.ts";
 
 const INTEGER = /^(?:[1-9]\d*|0[0-7]*|0x[\da-f]+)$/i;
@@ -14,7 +14,7 @@ const UNSIGNED = new Set(["uint32", "uint64", "fixed32", "fixed64", "bool"]);
 const WIDE = new Set(["int64", "uint64", "sint64", "fixed64", "sfixed64"]);
 const enumNumbers = new WeakMap<DescEnum, Map<string, number>>();
 
-export function readNumber(scanner: TextScanner, field: FieldLayout, out: WireWriter): void {
+export function readNumber(scanner: TextScanner, field: DeclaredField, out: WireWriter): void {
   const { type } = field;
   const at = scanner.position;
   const negative = scanner.accept("-");
@@ -29,12 +29,12 @@ export function readNumber(scanner: TextScanner, field: FieldLayout, out: WireWr
     if (!fits(type, value) || (negative && UNSIGNED.has(type))) {
       throw scanner.error(`${negative ? "-" : ""}${word} is out of range for ${field.name} (${type}).`, at);
     }
-    if (field.enum && !field.enum.open && !field.enumNames.has(Number(value))) {
+    if (field.enum?.closed && !field.enum.names.has(Number(value))) {
       throw scanner.error(`The closed enum ${field.enum.typeName} has no number ${value}.`, at);
     }
     writeInteger(out, field, value);
   } else if (field.enum && !negative) {
-    const numbers = numbersOf(field.enum);
+    const numbers = numbersOf(field.desc.enum as DescEnum);
     const value = numbers.get(word);
     if (value === undefined) {
       throw scanner.error(`${field.enum.typeName} has no value "${word}".${didYouMean(word, numbers.keys())}`, at);
@@ -59,7 +59,7 @@ function fits(type: FieldType, value: bigint): boolean {
   return value === (UNSIGNED.has(type) ? BigInt.asUintN(bits, value) : BigInt.asIntN(bits, value));
 }
 
-function writeInteger(out: WireWriter, { type, wireType }: FieldLayout, value: bigint): void {
+function writeInteger(out: WireWriter, { type, wireType }: DeclaredField, value: bigint): void {
   if (wireType === WireType.FIXED32) out.fixed32(Number(value));
   else if (wireType === WireType.FIXED64) out.fixed64(value);
   else out.varint64(type === "sint32" || type === "sint64" ? (value << 1n) ^ (value >> 63n) : value);

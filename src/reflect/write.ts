@@ -1,7 +1,9 @@
 /** A parsed message in the form that protobuf's own serializers give it. */
+
+import { isNumberType } from "../schema/field-types.ts";
+import { type FieldModel, ITEM_MESSAGE, ITEM_TYPE_ID, MESSAGE_SET_ITEM } from "../schema/model.ts";
 import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
 import type { WireWriter } from "../wire/writer.ts";
-import { type FieldLayout, isPackable } from "./layout.ts";
 import type { MessageValue, Slot } from "./message.ts";
 import { isPlainRun } from "./read.ts";
 
@@ -11,10 +13,10 @@ export function writeMessage(out: WireWriter, message: MessageValue, bytes: Uint
 }
 
 function writeFields(out: WireWriter, message: MessageValue, source: FieldCursor): void {
-  const { layout, slots, unknown } = message;
-  if (layout.isMapEntry) {
+  const { model, slots, unknown } = message;
+  if (model.isMapEntry) {
     // An entry always spells out its key and its value, and nothing else.
-    for (const field of layout.fields) {
+    for (const field of model.fields) {
       const slot = message.get(field);
       if (slot) writeSlot(out, slot, source);
       else writeZero(out, field);
@@ -22,7 +24,7 @@ function writeFields(out: WireWriter, message: MessageValue, source: FieldCursor
     return;
   }
   for (const slot of slots) {
-    if (layout.item) writeItem(out, layout.item, slot, source);
+    if (model.isMessageSet) writeItem(out, slot, source);
     else if (!slot.field.implicit || !isZero(slot, source)) writeSlot(out, slot, source);
   }
   for (let index = 0; unknown && index < unknown.length; index += 3) {
@@ -36,11 +38,13 @@ function writeFields(out: WireWriter, message: MessageValue, source: FieldCursor
   }
 }
 
-function writeItem(out: WireWriter, item: FieldLayout, extension: Slot, source: FieldCursor): void {
-  const [typeId, payload] = item.message.fields;
-  out.tag(item.number, WireType.START_GROUP).tag(typeId.number, WireType.VARINT).varint(extension.field.number);
-  writeSlot(out, { ...extension, field: payload }, source);
-  out.tag(item.number, WireType.END_GROUP);
+function writeItem(out: WireWriter, extension: Slot, source: FieldCursor): void {
+  out
+    .tag(MESSAGE_SET_ITEM.number, WireType.START_GROUP)
+    .tag(ITEM_TYPE_ID.number, WireType.VARINT)
+    .varint(extension.field.number);
+  writeSlot(out, { ...extension, field: ITEM_MESSAGE }, source);
+  out.tag(MESSAGE_SET_ITEM.number, WireType.END_GROUP);
 }
 
 function writeUnknown(out: WireWriter, fields: FieldCursor): void {
@@ -75,7 +79,7 @@ function writeSlot(out: WireWriter, { field, spans, messages }: Slot, source: Fi
   for (let index = 0; index < spans.length; index += 2) {
     const start = spans[index];
     const end = spans[index + 1];
-    if (!isPackable(wireType)) out.delimited(number, source.bytes, start, end);
+    if (!isNumberType(field.type)) out.delimited(number, source.bytes, start, end);
     else if (packed && isVerbatim(field, source.bytes, start, end)) out.raw(source.bytes, start, end);
     else {
       source.reset(source.bytes, start, end);
@@ -87,32 +91,33 @@ function writeSlot(out: WireWriter, { field, spans, messages }: Slot, source: Fi
   if (packed) out.close(run);
 }
 
-function isVerbatim({ wireType, type }: FieldLayout, bytes: Uint8Array, start: number, end: number): boolean {
+function isVerbatim({ wireType, type }: FieldModel, bytes: Uint8Array, start: number, end: number): boolean {
   return wireType !== WireType.VARINT || (type !== "bool" && isPlainRun(bytes, start, end));
 }
 
-function writeNumber(out: WireWriter, field: FieldLayout, value: FieldCursor): void {
+function writeNumber(out: WireWriter, field: FieldModel, value: FieldCursor): void {
   if (field.wireType === WireType.VARINT) out.varint(lowHalf(field, value), highHalf(field, value));
   else out.raw(value.bytes, value.start, value.position);
 }
 
-function lowHalf({ type }: FieldLayout, value: FieldCursor): number {
+function lowHalf({ type }: FieldModel, value: FieldCursor): number {
   return type === "bool" ? Number(value.bool) : value.int32;
 }
 
 /** Bits beyond the field's width are dropped. */
-function highHalf({ type }: FieldLayout, value: FieldCursor): number {
+function highHalf({ type }: FieldModel, value: FieldCursor): number {
   if (type === "int32" || type === "enum") return value.int32 >> 31;
   return type === "uint32" || type === "sint32" || type === "bool" ? 0 : value.high32 | 0;
 }
 
 function isZero({ field, spans }: Slot, source: FieldCursor): boolean {
-  if (!isPackable(field.wireType)) return spans[0] === spans[1];
+  if (!isNumberType(field.type)) return spans[0] === spans[1];
   source.reset(source.bytes, spans[0], spans[1]).parseValue(field.wireType);
   return lowHalf(field, source) === 0 && highHalf(field, source) === 0;
 }
 
-function writeZero(out: WireWriter, { number, wireType, zero }: FieldLayout): void {
+function writeZero(out: WireWriter, { number, wireType, enum: named }: FieldModel): void {
+  const zero = named?.first ?? 0;
   out.tag(number, wireType);
   if (wireType === WireType.FIXED32) out.fixed32(0);
   else if (wireType === WireType.FIXED64) out.fixed64(0n);

@@ -12,6 +12,11 @@ const EDITION_PROTO3 = 999;
 const EXPLICIT_PRESENCE = 1;
 const IMPLICIT_PRESENCE = 2;
 
+/** A field's name in paths and columns. */
+export function memberName(field: AnyField): string {
+  return field.kind === "extension" ? `(${field.typeName})` : field.name;
+}
+
 /** The value of `[default = ...]`, if the field has one. */
 export function declaredDefault(field: AnyField): DefaultValue | undefined {
   if (field.fieldKind !== "scalar" && field.fieldKind !== "enum") return undefined;

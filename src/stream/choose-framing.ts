@@ -5,11 +5,11 @@ import { isLines } from "../framing/line-codecs.ts";
 import { frameSample } from "../framing/sample.ts";
 import { isTfRecordHeader, TFRECORD_HEADER_BYTES } from "../framing/tfrecord.ts";
 import { FRAMINGS, type FramedSample, type Framing, type Sample } from "../framing/types.ts";
-import type { MessageLayout } from "../reflect/layout.ts";
+import type { DeclaredMessage } from "../schema/model.ts";
 import { type Fit, fitOf, recordTest, unknownShare } from "./fit.ts";
 
 export interface Subject {
-  readonly layout: MessageLayout;
+  readonly layout: DeclaredMessage;
   readonly confluent: boolean;
 }
 

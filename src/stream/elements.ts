@@ -3,27 +3,27 @@ import type { Decoder } from "../decoder/types.ts";
 import { WirecolError } from "../errors.ts";
 import { ByteList } from "../framing/bytes.ts";
 import type { Block, ElementOptions } from "../framing/types.ts";
-import type { MessageLayout } from "../reflect/layout.ts";
-import { fieldOf } from "./fit.ts";
+import type { DeclaredMessage } from "../schema/model.ts";
+import { fieldFor } from "../schema/model.ts";
 import type { RecurrenceWatch } from "./recurrence.ts";
 import type { InputOptions } from "./types.ts";
 
 /** Tells the framing what the decoder needs of each top-level field. `type` is that of the elements. */
 export function elementOptions(
   { split }: Decoder,
-  layout: MessageLayout,
+  layout: DeclaredMessage,
   watch?: RecurrenceWatch,
-): (ElementOptions & { readonly type?: MessageLayout }) | undefined {
+): (ElementOptions & { readonly type?: DeclaredMessage }) | undefined {
   if (!split) return undefined;
-  const list = layout.byNumber[split.fieldNumber];
+  const list = layout.field(split.fieldNumber);
   return {
     roleOf: (fieldNumber, wireType) => {
-      if (!fieldOf(layout, fieldNumber, wireType)) return "unknown";
+      if (!fieldFor(layout, fieldNumber, wireType)) return "unknown";
       if (fieldNumber === split.fieldNumber) return "element";
       return split.contextFields.includes(fieldNumber) ? "context" : "other";
     },
-    messages: list?.holdsMessage,
-    type: list?.type === "message" ? list.message : undefined,
+    messages: !!list?.message,
+    type: list?.type === "message" ? (list.message ?? undefined) : undefined,
     onField: watch && ((fieldNumber, wireType, offset) => watch.add(fieldNumber, wireType, offset)),
   };
 }

@@ -4,7 +4,7 @@ import { ConfluentHeader } from "../framing/confluent.ts";
 import { FieldHeader, INCOMPLETE, walksAsFields } from "../framing/field-header.ts";
 import type { FramedSample } from "../framing/types.ts";
 import { MAX_DEPTH } from "../limits.ts";
-import { type FieldLayout, isPackable, type MessageLayout } from "../reflect/layout.ts";
+import { type FieldModel, fieldFor, type MessageModel } from "../schema/model.ts";
 import { WireType } from "../wire/cursor.ts";
 
 const { DELIMITED, START_GROUP, END_GROUP, FIXED32, FIXED64 } = WireType;
@@ -12,13 +12,6 @@ const FAILED = -1;
 /** The walk got to the last byte there is, or used up its fields. */
 const STOPPED = -2;
 const RECORD_TEST_FIELDS = 64;
-
-/** The field that a tag stands for, unless the type has none of that number and wire type. */
-export function fieldOf(layout: MessageLayout | null, id: number, wireType: number): FieldLayout | undefined {
-  const field = layout?.byNumber[id];
-  if (!field || field.wireType === wireType) return field;
-  return wireType === DELIMITED && field.repeated && isPackable(field.wireType) ? field : undefined;
-}
 
 /** Walks records by their type, counting bytes. */
 export class FitWalk {
@@ -28,12 +21,12 @@ export class FitWalk {
   /** How many more fields will be looked at. */
   fieldsLeft = Infinity;
   /** Each declared field that was met. */
-  readonly met = new Set<FieldLayout>();
+  readonly met = new Set<FieldModel>();
   readonly #header = new FieldHeader();
   #data: Uint8Array = new Uint8Array(0);
 
   /** Returns whether the record is well formed. `end` is Infinity for one that goes on past `data`. */
-  record(layout: MessageLayout, data: Uint8Array, start: number, end: number): boolean {
+  record(layout: MessageModel, data: Uint8Array, start: number, end: number): boolean {
     this.#data = data;
     this.known = 0;
     this.unknown = 0;
@@ -41,7 +34,7 @@ export class FitWalk {
   }
 
   /** Returns where the fields end. With no layout, they are those of an unknown group. */
-  #fields(layout: MessageLayout | null, start: number, end: number, group: number, depth: number): number {
+  #fields(layout: MessageModel | null, start: number, end: number, group: number, depth: number): number {
     if (depth > MAX_DEPTH) return FAILED;
     const data = this.#data;
     const available = Math.min(end, data.length);
@@ -52,11 +45,11 @@ export class FitWalk {
       if (next === INCOMPLETE && available < end) return STOPPED;
       if (next < 0 || next > end) return FAILED;
       const { id, wireType, start: payload } = this.#header;
-      const field = fieldOf(layout, id, wireType);
+      const field = fieldFor(layout, id, wireType);
       const size = Math.min(next, available) - at;
       if (wireType === END_GROUP) return id === group ? next : FAILED;
       if (field) this.met.add(field);
-      if (wireType === START_GROUP || field?.holdsMessage) {
+      if (wireType === START_GROUP || field?.message) {
         if (field) this.known += payload - at;
         else this.unknown += payload - at;
         const inGroup = wireType === START_GROUP;
@@ -73,14 +66,14 @@ export class FitWalk {
   }
 }
 
-function isWholeRun({ wireType }: FieldLayout, data: Uint8Array, start: number, end: number): boolean {
+function isWholeRun({ wireType }: FieldModel, data: Uint8Array, start: number, end: number): boolean {
   if (wireType === DELIMITED || start === end) return true;
   if (wireType === FIXED32 || wireType === FIXED64) return (end - start) % (wireType === FIXED32 ? 4 : 8) === 0;
   return data[end - 1] < 0x80;
 }
 
 /** A quick test that bytes are a record of this type: its first fields are well formed and some are declared. */
-export function recordTest(layout: MessageLayout): (data: Uint8Array, start: number, end: number) => boolean {
+export function recordTest(layout: MessageModel): (data: Uint8Array, start: number, end: number) => boolean {
   const walk = new FitWalk();
   return (data, start, end) => {
     walk.fieldsLeft = RECORD_TEST_FIELDS;
@@ -110,7 +103,7 @@ const WEIGHT = { knownBeforeFault: 0.75, wellFormed: 0.3, partial: 0.22 };
 
 export function fitOf(
   sample: FramedSample,
-  layout: MessageLayout,
+  layout: MessageModel,
   confluent: boolean,
   maxFields: number = Infinity,
 ): Fit {

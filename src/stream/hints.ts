@@ -1,7 +1,7 @@
 /** What to try when an input does not decode: another framing, or another message type. */
 import { frameSample } from "../framing/sample.ts";
 import type { FramedSample, Framing, Sample } from "../framing/types.ts";
-import { layoutOf, type MessageLayout } from "../reflect/layout.ts";
+import { type DeclaredMessage, modelOf } from "../schema/model.ts";
 import { chooseFraming, type Subject } from "./choose-framing.ts";
 import { fitOf, unknownShare } from "./fit.ts";
 
@@ -43,14 +43,14 @@ function isWrappedBase64(data: Uint8Array): boolean {
 function likelierTypes(whole: Sample, framings: readonly Framing[], subject: Subject, used: Framing | null): string {
   const { layout, confluent } = subject;
   const sample = startOf(whole, HINT_SAMPLE_BYTES);
-  const measure = (framed: FramedSample, type: MessageLayout): number => {
+  const measure = (framed: FramedSample, type: DeclaredMessage): number => {
     const fit = fitOf(framed, type, confluent, FIELDS_PER_TYPE);
     // A type of one `bytes` field fits much; one that accounts for many different fields is no accident.
     const score = fit.variety * (1 - unknownShare(fit)) ** 4;
     // The chosen type is not blamed for bad records, or every type that looks less closely would beat it.
     return type === layout || (fit.bad === 0 && unknownShare(fit) < 0.25) ? score : 0;
   };
-  const types = (layout.schema?.messages() ?? []).map((desc) => layoutOf(layout.schema, desc));
+  const types = (layout.schema?.messages() ?? []).map((desc) => modelOf(layout.schema, desc));
   const tried = framings.map((framing) => ({ framing, framed: frameSample(sample, framing, { confluent }) }));
   const own = Math.max(...tried.map(({ framed }) => measure(framed, layout)));
   const ranked = tried
@@ -73,14 +73,14 @@ function likelierTypes(whole: Sample, framings: readonly Framing[], subject: Sub
 }
 
 /** The path from a container down to a list of this type, if there is a short one. */
-function rowsField(container: MessageLayout, element: MessageLayout): string | undefined {
+function rowsField(container: DeclaredMessage, element: DeclaredMessage): string | undefined {
   let level = [{ type: container, path: "" }];
   const seen = new Set([container]);
   for (let depth = 0; depth < 3; depth++) {
     const next: typeof level = [];
     for (const { type, path } of level) {
       for (const field of type.fields) {
-        if (!field.holdsMessage || field.isMap) continue;
+        if (!field.message || field.isMap) continue;
         if (field.repeated && field.message === element) return path + field.name;
         if (!seen.has(field.message)) next.push({ type: field.message, path: `${path}${field.name}.` });
         seen.add(field.message);

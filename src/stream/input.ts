@@ -4,7 +4,7 @@ import { checkFraming, readBlocks } from "../framing/blocks.ts";
 import { ByteList } from "../framing/bytes.ts";
 import { openBytes } from "../framing/open.ts";
 import type { Block, BlockOptions, ByteSource, ByteStream, Framing } from "../framing/types.ts";
-import { layoutOf } from "../reflect/layout.ts";
+import { modelOf } from "../schema/model.ts";
 import { chooseFraming, type Subject, TELLING_BYTES } from "./choose-framing.ts";
 import { elementOptions, withContext } from "./elements.ts";
 import { recordTest } from "./fit.ts";
@@ -44,7 +44,7 @@ async function open(
   contextStep: ContextStep,
 ): Promise<Input> {
   const { file, framing: named = "auto", confluent = false, onError = decoder.options.onError } = options;
-  const subject = { layout: layoutOf(decoder.schema, decoder.message), confluent };
+  const subject = { layout: modelOf(decoder.schema, decoder.message), confluent };
   const bytes = await openBytes(source, options.from ? { ...options, compression: "none" } : options);
   try {
     if (named !== "auto") checkFraming(named);

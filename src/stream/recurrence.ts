@@ -1,26 +1,26 @@
 import { WirecolError } from "../errors.ts";
-import type { MessageLayout } from "../reflect/layout.ts";
+import type { DeclaredMessage } from "../schema/model.ts";
+import { fieldFor } from "../schema/model.ts";
 import { FieldCursor, Status } from "../wire/cursor.ts";
-import { fieldOf } from "./fit.ts";
 
 /**
  * Watches the top-level fields of what `auto` took for one message. Records that were joined with no frames parse as
  * one message too, in which each overwrites the last: the sign is a singular field that comes again.
  */
 export class RecurrenceWatch {
-  readonly #layout: MessageLayout;
+  readonly #layout: DeclaredMessage;
   readonly #file?: string;
   readonly #hints: () => string;
   readonly #seen = new Set<object>();
 
-  constructor(layout: MessageLayout, file: string | undefined, hints: () => string) {
+  constructor(layout: DeclaredMessage, file: string | undefined, hints: () => string) {
     this.#hints = hints;
     this.#layout = layout;
     this.#file = file;
   }
 
   add(fieldNumber: number, wireType: number, offset: number): void {
-    const field = fieldOf(this.#layout, fieldNumber, wireType);
+    const field = fieldFor(this.#layout, fieldNumber, wireType);
     if (!field || field.repeated) return;
     const slot = field.oneof ?? field;
     if (this.#seen.has(slot)) {

@@ -1,7 +1,7 @@
 import type { Decoder } from "../decoder/types.ts";
 import { WirecolError } from "../errors.ts";
 import { frameSample } from "../framing/sample.ts";
-import { layoutOf } from "../reflect/layout.ts";
+import { modelOf } from "../schema/model.ts";
 import type { Subject } from "./choose-framing.ts";
 import { type Fit, fitOf, unknownShare } from "./fit.ts";
 import { hintsFor, startOf } from "./hints.ts";
@@ -36,7 +36,7 @@ export class SchemaCheck {
   #worst?: { readonly input: Input; readonly unknown: number };
 
   constructor({ schema, message }: Decoder, { allowUnknown = false, confluent = false }: CheckOptions = {}) {
-    this.#subject = { layout: layoutOf(schema, message), confluent };
+    this.#subject = { layout: modelOf(schema, message), confluent };
     this.#allowUnknown = allowUnknown;
   }
 

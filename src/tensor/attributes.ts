@@ -1,6 +1,7 @@
 /** The attributes of `decodeProto`, checked, and the shapes that follow from them. */
-import type { FieldLayout } from "../reflect/layout.ts";
+
 import { declaredDefault } from "../schema/fields.ts";
+import type { DeclaredField } from "../schema/model.ts";
 import { checkDtype, type Dtype } from "./dtypes.ts";
 import { checkPerField, type Selection, type SelectionOptions, select } from "./selection.ts";
 import { argumentError, checkOptions, type Elements, isDimension, type Scalar, toElements } from "./tensor.ts";
@@ -22,7 +23,7 @@ export interface DecodeAttributes<T extends readonly Dtype[] = readonly Dtype[]>
 
 /** One tensor to make. */
 export interface Output {
-  readonly field: FieldLayout;
+  readonly field: DeclaredField;
   readonly dtype: Dtype;
   /** The last dimension, unless it depends on the data. */
   readonly width: number | null;
@@ -54,7 +55,7 @@ export function resolveAttributes(attributes: DecodeAttributes): { selection: Se
   return { selection, outputs };
 }
 
-function widthOf({ repeated, name }: FieldLayout, maxCount: number | null | undefined): number | null {
+function widthOf({ repeated, name }: DeclaredField, maxCount: number | null | undefined): number | null {
   if (maxCount == null) return repeated ? null : 1;
   if (!isDimension(maxCount) || maxCount < 1)
     throw argumentError("A max count must be an integer from 1, or null.", name);
@@ -63,7 +64,7 @@ function widthOf({ repeated, name }: FieldLayout, maxCount: number | null | unde
   return maxCount;
 }
 
-function isRequired({ implicit, name }: FieldLayout, missing: MissingValue): boolean {
+function isRequired({ implicit, name }: DeclaredField, missing: MissingValue): boolean {
   const keys = typeof missing === "object" ? Object.keys(missing).join() : "";
   if (keys === "value") return false;
   if (keys !== "error" || (missing as { error: unknown }).error !== true) {
@@ -73,9 +74,9 @@ function isRequired({ implicit, name }: FieldLayout, missing: MissingValue): boo
   return true;
 }
 
-const defaultFills = new WeakMap<FieldLayout, Partial<Record<Dtype, Elements>>>();
+const defaultFills = new WeakMap<DeclaredField, Partial<Record<Dtype, Elements>>>();
 
-function defaultFill(field: FieldLayout, dtype: Dtype): Elements {
+function defaultFill(field: DeclaredField, dtype: Dtype): Elements {
   let fills = defaultFills.get(field);
   if (!fills) {
     fills = {};
@@ -83,7 +84,7 @@ function defaultFill(field: FieldLayout, dtype: Dtype): Elements {
   }
   fills[dtype] ??= toElements(
     dtype,
-    [declaredDefault(field.desc) ?? (dtype === "string" ? "" : field.zero)],
+    [declaredDefault(field.desc) ?? (dtype === "string" ? "" : (field.enum?.first ?? 0))],
     field.name,
   );
   return fills[dtype];

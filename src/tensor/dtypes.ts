@@ -1,7 +1,7 @@
 import { FieldDescriptorProto_Type as Type } from "@bufbuild/protobuf/wkt";
 import { NUMBER_ARRAYS } from "../columns/types.ts";
 import { WirecolError } from "../errors.ts";
-import type { FieldLayout } from "../reflect/layout.ts";
+import type { DeclaredField } from "../schema/model.ts";
 
 /** The typed array that holds each dtype. That of a string tensor holds all its bytes. */
 export const DTYPE_ARRAYS = { ...NUMBER_ARRAYS, bool: Uint8Array, string: Uint8Array } as const;
@@ -46,7 +46,7 @@ export function isCompatibleType(fieldType: number, dtype: Dtype): boolean {
   return Number.isInteger(fieldType) && DTYPES_OF[fieldType as Type]?.includes(dtype) === true;
 }
 
-export function checkDtype({ desc, name, type }: FieldLayout, dtype: Dtype): void {
+export function checkDtype({ desc, name, type }: DeclaredField, dtype: Dtype): void {
   if (isCompatibleType(desc.proto.type, dtype)) return;
   const allowed = DTYPES_OF[desc.proto.type].join(" or ");
   throw new WirecolError("argument", `A field of type ${type} takes the dtype ${allowed}, not ${dtype}.`, {

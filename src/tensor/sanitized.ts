@@ -1,14 +1,14 @@
 import { WirecolError } from "../errors.ts";
 import type { Records } from "../records.ts";
-import type { MessageLayout } from "../reflect/layout.ts";
 import { sanitize } from "../reflect/sanitize.ts";
+import type { DeclaredMessage } from "../schema/model.ts";
 import { WireWriter } from "../wire/writer.ts";
 import { argumentError, checkResultSize, countRecords } from "./tensor.ts";
 
 const utf8 = new TextEncoder();
 
 /** Each record parsed in full and written out again in binary. Text may come as JavaScript strings. */
-export function sanitizeRecords(layout: MessageLayout, records: Records, format: "binary" | "text"): Records {
+export function sanitizeRecords(layout: DeclaredMessage, records: Records, format: "binary" | "text"): Records {
   const offsets = new Int32Array(countRecords(records) + 1);
   const out = new WireWriter();
   for (let record = 0; record + 1 < offsets.length; record++) {

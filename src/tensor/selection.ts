@@ -1,7 +1,7 @@
 /** The attributes that decoding, encoding and shape inference share, resolved once. */
 import { compile } from "../decoder/compile.ts";
 import type { Decoder } from "../decoder/types.ts";
-import type { FieldLayout, MessageLayout } from "../reflect/layout.ts";
+import type { DeclaredField, DeclaredMessage } from "../schema/model.ts";
 import type { Schema } from "../schema/schema.ts";
 import { didYouMean } from "../suggest.ts";
 import { RecentCache } from "./recent-cache.ts";
@@ -18,15 +18,15 @@ export interface SelectionOptions {
 }
 
 export class Selection {
-  readonly message: MessageLayout;
-  readonly fields: readonly FieldLayout[];
+  readonly message: DeclaredMessage;
+  readonly fields: readonly DeclaredField[];
   /** For each field, its column and its first place in `fields`: one that is requested twice is read once. */
   readonly columnIndexes: readonly number[];
   readonly firstRequests: readonly number[];
-  readonly #distinct: readonly FieldLayout[];
+  readonly #distinct: readonly DeclaredField[];
   #decoder: Decoder | undefined;
 
-  constructor(message: MessageLayout, fieldNames: readonly string[]) {
+  constructor(message: DeclaredMessage, fieldNames: readonly string[]) {
     const byName = new Map(message.fields.map((field) => [requestName(field), field]));
     this.message = message;
     this.fields = fieldNames.map((name) => {
@@ -51,7 +51,7 @@ export class Selection {
   }
 }
 
-const selections = new WeakMap<MessageLayout, RecentCache<Selection>>();
+const selections = new WeakMap<DeclaredMessage, RecentCache<Selection>>();
 
 export function select({ descriptorSource, messageType, fieldNames }: SelectionOptions): Selection {
   const message = findMessageType(descriptorSource, messageType);
@@ -69,6 +69,6 @@ export function checkPerField(list: readonly unknown[] | undefined, what: string
   throw argumentError(`${what} must be an array with one entry for each of the ${fields.length} fieldNames.`);
 }
 
-function requestName({ desc }: FieldLayout): string {
+function requestName({ desc }: DeclaredField): string {
   return desc.kind === "extension" ? desc.typeName : desc.name;
 }

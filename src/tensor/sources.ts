@@ -2,8 +2,8 @@
 import type { DescFile, DescMessage } from "@bufbuild/protobuf";
 import { AnySchema } from "@bufbuild/protobuf/wkt";
 import { WirecolError } from "../errors.ts";
-import { layoutOf, type MessageLayout } from "../reflect/layout.ts";
 import { mapEntryOf } from "../schema/fields.ts";
+import { type DeclaredMessage, modelOf } from "../schema/model.ts";
 import { Schema } from "../schema/schema.ts";
 import { didYouMean } from "../suggest.ts";
 import { RecentCache } from "./recent-cache.ts";
@@ -43,11 +43,11 @@ export function isFileSource(source: unknown): source is string | URL {
   return source !== "" && source !== "local://" && !source.startsWith(BYTES_PREFIX);
 }
 
-export function findMessageType(source: DescriptorSource | undefined, messageType: string): MessageLayout {
+export function findMessageType(source: DescriptorSource | undefined, messageType: string): DeclaredMessage {
   if (typeof messageType !== "string") throw argumentError("messageType must be the full name of a message.");
   const schema = schemaOf(source ?? "", messageType);
   const message = lookUp(schema, messageType);
-  if (message) return layoutOf(schema, message);
+  if (message) return modelOf(schema, message);
   const isLocal = !source || source === "local://";
   const names = (isLocal ? registered : [schema]).flatMap((each) => each.messages().map(({ typeName }) => typeName));
   const advice = isLocal ? " Pass a descriptorSource, or call registerTypes first." : "";

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Distribution } from "../../src/explore/distribution.ts";
-import { declaredShape } from "../../src/explore/shape.ts";
 import { fieldStats } from "../../src/explore/stats.ts";
 import { Tally } from "../../src/explore/tally.ts";
+import { modelOf } from "../../src/schema/model.ts";
 import { Schema } from "../../src/schema/schema.ts";
 import { asRecords, bytesOf, fixed, hex, int, join, len, text, varint } from "./wire.ts";
 
@@ -15,7 +15,7 @@ const schema = Schema.fromProto(`syntax = "proto3";
   }`);
 
 function tallyOf(...messages: Uint8Array[]) {
-  const tally = new Tally(declaredShape(schema, schema.message("M")));
+  const tally = new Tally(modelOf(schema, schema.message("M")));
   for (const record of asRecords(messages)) tally.add(record);
   return { tally, fields: Object.fromEntries(fieldStats(tally.root).map((field) => [field.name, field])) };
 }

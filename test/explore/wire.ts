@@ -1,5 +1,5 @@
 import type { WireRecord } from "../../src/explore/fault.ts";
-import { guessShape, parseOverrides } from "../../src/explore/guess.ts";
+import { guessModel, parseOverrides } from "../../src/explore/guess.ts";
 
 export const hex = (text: string) => Uint8Array.from(Buffer.from(text.replaceAll(" ", ""), "hex"));
 export const join = (...parts: Uint8Array[]) => Uint8Array.from(Buffer.concat(parts));
@@ -25,4 +25,4 @@ export const asRecords = (messages: Uint8Array[]): WireRecord[] =>
   messages.map((data, index) => ({ data, start: 0, end: data.length, index, shift: 0, continues: false }));
 
 export const guess = (messages: Uint8Array[], overrides: string[] = []) =>
-  guessShape(async (visit) => asRecords(messages).forEach(visit), parseOverrides(overrides));
+  guessModel(async (visit) => asRecords(messages).forEach(visit), parseOverrides(overrides));

@@ -6,9 +6,9 @@ import { ValueSchema } from "@bufbuild/protobuf/wkt";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { messageToJson, structToJson } from "../../src/reflect/json.ts";
-import { layoutOf } from "../../src/reflect/layout.ts";
 import { sanitize } from "../../src/reflect/sanitize.ts";
 import { textToBinary } from "../../src/reflect/text-format.ts";
+import { modelOf } from "../../src/schema/model.ts";
 import { Schema } from "../../src/schema/schema.ts";
 import { WireWriter } from "../../src/wire/writer.ts";
 import { errorOf, hex } from "../tensor/support.ts";
@@ -92,7 +92,7 @@ describe("text format", () => {
 describe("sanitize", () => {
   const run = (bytes) => {
     const out = new WireWriter();
-    sanitize(out, layoutOf(schema, desc), bytes, "binary");
+    sanitize(out, modelOf(schema, desc), bytes, "binary");
     return out.finish();
   };
 

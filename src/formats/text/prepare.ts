@@ -6,9 +6,9 @@ import type { Column, DataType } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { MAX_BATCH_BYTES } from "../../limits.ts";
 import { type JsonOptions, messageToJson } from "../../reflect/json.ts";
-import { layoutOf } from "../../reflect/layout.ts";
 import type { MessageValue } from "../../reflect/message.ts";
 import { readMessage } from "../../reflect/read.ts";
+import { modelOf } from "../../schema/model.ts";
 import type { Schema } from "../../schema/schema.ts";
 import type { FormatOptions } from "../types.ts";
 import { hasOrdinaryTimes } from "./times.ts";
@@ -49,7 +49,7 @@ function printMessages(column: Column, schema: Schema, typeName: string, options
   const print = (row: number): string => {
     const value = bytes.subarray(offsets[row], offsets[row + 1]);
     const text = messageToJson(schema, message, value, options);
-    if (text.includes("\\\\x")) escaped += countInvalidStrings(readMessage(layoutOf(schema, message), value), value);
+    if (text.includes("\\\\x")) escaped += countInvalidStrings(readMessage(modelOf(schema, message), value), value);
     return text;
   };
   try {

@@ -1,4 +1,4 @@
-import type { FieldLayout } from "../../reflect/layout.ts";
+import type { DeclaredField } from "../../schema/model.ts";
 import { checkPerField, type SelectionOptions, select } from "../selection.ts";
 import { argumentError, checkOptions, checkShape, shapeText } from "../tensor.ts";
 import { checkTensor, type InputTensor, inputOf } from "./input.ts";
@@ -40,7 +40,7 @@ export function encodeProto(options: EncodeProtoOptions): EncodedProto {
   return { shape, bytes: writeRecords(inputs, sizes.data, count) };
 }
 
-function checkSizes(sizes: Int32Array, fields: readonly FieldLayout[], values: readonly InputTensor[]): void {
+function checkSizes(sizes: Int32Array, fields: readonly DeclaredField[], values: readonly InputTensor[]): void {
   const widths = Int32Array.from(values, ({ shape }) => Math.min(shape[shape.length - 1], 2 ** 31 - 1));
   for (let at = 0, record = 0; at < sizes.length; record++) {
     for (let index = 0; index < widths.length; index++) {

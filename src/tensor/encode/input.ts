@@ -1,8 +1,8 @@
 /** The tensors given to `encodeProto`: checked, and brought to the width of their fields. */
 import { countInvalidBytes, isAscii } from "../../columns/text.ts";
 import { WirecolError } from "../../errors.ts";
-import { isNumberType, NUMBER_FORMATS } from "../../plan/field-types.ts";
-import type { FieldLayout } from "../../reflect/layout.ts";
+import { isNumberType, NUMBER_FORMATS } from "../../schema/field-types.ts";
+import type { DeclaredField } from "../../schema/model.ts";
 import { WireType } from "../../wire/cursor.ts";
 import { checkDtype, DTYPE_ARRAYS, type Dtype } from "../dtypes.ts";
 import { argumentError, bytesOf, checkShape, shapeText, wordsOf } from "../tensor.ts";
@@ -18,7 +18,7 @@ export interface InputTensor {
 }
 
 export interface FieldInput {
-  readonly field: FieldLayout;
+  readonly field: DeclaredField;
   readonly form: Form;
   /** The field's place in a row of `sizes`. */
   readonly index: number;
@@ -30,7 +30,7 @@ export interface FieldInput {
 
 /** Only the values that `sizeOf` counts must suit the field; padding need not. */
 export function inputOf(
-  field: FieldLayout,
+  field: DeclaredField,
   tensor: InputTensor,
   index: number,
   sizeOf: (record: number) => number,
@@ -53,7 +53,7 @@ export function inputOf(
   };
 }
 
-function formOf({ type }: FieldLayout): Form {
+function formOf({ type }: DeclaredField): Form {
   if (!isNumberType(type)) return type === "group" ? "group" : "bytes";
   const { wireType, width, zigzag, column } = NUMBER_FORMATS[type];
   if (wireType !== WireType.VARINT) return width === 4 ? "fixed32" : "fixed64";
@@ -62,7 +62,7 @@ function formOf({ type }: FieldLayout): Form {
 }
 
 function checkText(
-  { name }: FieldLayout,
+  { name }: DeclaredField,
   data: Uint8Array,
   offsets: Int32Array,
   width: number,
@@ -78,7 +78,7 @@ function checkText(
 }
 
 function narrow(
-  { name, type }: FieldLayout,
+  { name, type }: DeclaredField,
   { dtype, data }: InputTensor,
   width: number,
   sizeOf: (record: number) => number,
@@ -100,7 +100,7 @@ function narrow(
   return low;
 }
 
-export function checkTensor(field: FieldLayout, tensor: InputTensor, batchShape: readonly number[]): void {
+export function checkTensor(field: DeclaredField, tensor: InputTensor, batchShape: readonly number[]): void {
   checkDtype(field, tensor?.dtype);
   const { dtype, shape, data, offsets } = tensor;
   const count = checkShape(shape, `The shape of ${field.name}`);

@@ -1,14 +1,14 @@
 import { ScalarType } from "@bufbuild/protobuf";
-import type { NumberKind } from "../columns/types.ts";
-import type { AnyField } from "../schema/fields.ts";
-import { WireType } from "../wire/cursor.ts";
+import { WireType } from "../wire/constants.ts";
+import type { AnyField } from "./fields.ts";
 
 export interface NumberFormat {
   readonly wireType: WireType;
   /** Bytes for one value while decoding; a bool takes a whole one. */
   readonly width: 1 | 4 | 8;
   readonly zigzag: boolean;
-  readonly column: NumberKind | "bool";
+  /** The kind of column that holds it. */
+  readonly column: `${"int" | "uint" | "float"}${32 | 64}` | "bool";
 }
 
 const { VARINT, FIXED32, FIXED64 } = WireType;
