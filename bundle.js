@@ -1,5 +1,13 @@
 import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
+
+// zstddec does not export its build of libzstd, which src/compression/zstd.ts calls directly. It is copied out here.
+const zstddec = fileURLToPath(import.meta.resolve("zstddec/stream"));
+const [libzstd] = /"AGFzbQ[^"]+"/.exec(readFileSync(zstddec, "utf8"));
+const zstddecNotice = notice(dirname(dirname(zstddec)), []);
+writeFileSync("dist/compression/libzstd.js", `/*\n${zstddecNotice}*/\nexport const LIBZSTD = ${libzstd};\n`);
 
 // Node takes most of a millisecond to load a module, and a conversion needs over 300, in each thread. So the command
 // and its worker are bundled over what tsc made of them, as CommonJS, which loads sooner. The library stays as it is.
@@ -35,5 +43,5 @@ for (const module of output.flatMap((chunk) => chunk.moduleIds ?? [])) {
   const [folder] = /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(module) ?? [];
   if (folder) packages.set(folder, [...(packages.get(folder) ?? []), module]);
 }
-const notices = [...packages].map(([folder, modules]) => notice(folder, modules));
+const notices = [zstddecNotice, ...[...packages].map(([folder, modules]) => notice(folder, modules))];
 writeFileSync("dist/cli/bundle/LICENSES.txt", notices.join(`\n${"-".repeat(80)}\n`));

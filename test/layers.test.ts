@@ -7,6 +7,7 @@ const LAYERS = [
   "",
   "wire",
   "wasm",
+  "compression",
   "schema",
   "columns",
   "plan",

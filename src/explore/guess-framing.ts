@@ -1,4 +1,4 @@
-import { signatureAt } from "../framing/archive.ts";
+import { signatureAt } from "../compression/codecs.ts";
 import { ConfluentHeader } from "../framing/confluent.ts";
 import { FieldHeader, INCOMPLETE } from "../framing/field-header.ts";
 import { frameSample } from "../framing/sample.ts";

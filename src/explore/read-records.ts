@@ -1,7 +1,8 @@
+import type { Compression } from "../compression/codecs.ts";
 import { WirecolError } from "../errors.ts";
 import { readBlocks } from "../framing/blocks.ts";
 import { ConfluentHeader } from "../framing/confluent.ts";
-import type { Block, ByteStream, Compression, Damage, Framing, Sample } from "../framing/types.ts";
+import type { Block, ByteStream, Damage, Framing, Sample } from "../framing/types.ts";
 import { unwrap } from "../framing/unwrap.ts";
 import type { DeclaredMessage } from "../schema/model.ts";
 import { chooseFraming } from "../stream/choose-framing.ts";

@@ -1,29 +1,23 @@
-/** The inner loops of CRC32C and XXH64, in one small WebAssembly module with a memory of its own. */
+/** The inner loop of CRC32C, in a small WebAssembly module with a memory of its own. */
 import type { Expr, I32 } from "../wasm/code.ts";
 import { forRange, increment, ret, whileLoop } from "../wasm/control.ts";
 import { encodeModule } from "../wasm/encode.ts";
 import { ModuleBuilder } from "../wasm/module.ts";
-import { i32, i64 } from "../wasm/numeric.ts";
+import { i32 } from "../wasm/numeric.ts";
 
 const CASTAGNOLI = 0x82f63b78;
 const CRC_TABLES = 16;
-export const XXH_PRIME_1 = 0x9e3779b185ebca87n;
-export const XXH_PRIME_2 = 0xc2b2ae3d27d4eb4fn;
 
-/** The memory holds the CRC tables, then the four lanes of XXH64, then input. */
-const LANES_AT = CRC_TABLES * 1024;
-export const INPUT_AT = LANES_AT + 32;
+/** The memory holds the CRC tables, then input. */
+export const INPUT_AT = CRC_TABLES * 1024;
 export const INPUT_BYTES = 2 ** 15;
 
 export interface ChecksumModule {
   readonly memory: Uint8Array;
   /** Entry `256 * n + byte` is the CRC of that byte followed by `n` zeros. */
   readonly crcTables: Int32Array;
-  readonly lanes: BigUint64Array;
   /** Continues a CRC, with no inversion before or after. */
   crc32c(crc: number, at: number, end: number): number;
-  /** Mixes whole 32-byte stripes into `lanes`. */
-  xxh64(at: number, end: number): void;
 }
 
 let loaded: ChecksumModule | undefined;
@@ -36,7 +30,6 @@ export function checksumModule(): ChecksumModule {
 function instantiate(): ChecksumModule {
   const module = new ModuleBuilder();
   emitCrc32c(module);
-  emitXxh64(module);
   const memory = new WebAssembly.Memory({ initial: 1, maximum: 1 });
   const { exports } = new WebAssembly.Instance(new WebAssembly.Module(encodeModule(module)), { env: { memory } });
   const crcTables = new Int32Array(memory.buffer, 0, CRC_TABLES * 256);
@@ -46,10 +39,9 @@ function instantiate(): ChecksumModule {
     crcTables[entry] = crc;
   }
   return {
-    ...(exports as Pick<ChecksumModule, "crc32c" | "xxh64">),
+    ...(exports as Pick<ChecksumModule, "crc32c">),
     memory: new Uint8Array(memory.buffer),
     crcTables,
-    lanes: new BigUint64Array(memory.buffer, LANES_AT, 4),
   };
 }
 
@@ -81,15 +73,4 @@ function emitCrc32c(module: ModuleBuilder): void {
     ];
   });
   module.export(crc32c);
-}
-
-function emitXxh64(module: ModuleBuilder): void {
-  const xxh64 = module.func("xxh64", { at: "i32", end: "i32" }, "void", ({ at, end }) => {
-    const rounds = [0, 8, 16, 24].map((lane) => {
-      const sum = i64.add(i64.load(LANES_AT + lane), i64.mul(i64.load(at, lane), XXH_PRIME_2));
-      return i64.store(LANES_AT + lane, i64.mul(i64.rotl(sum, 31), XXH_PRIME_1));
-    });
-    return forRange(at, at, end, 32, rounds);
-  });
-  module.export(xxh64);
 }

@@ -1,8 +1,9 @@
-import { isSkippableFrame, loadUnpacker, signatureAt } from "./archive.ts";
+import { type Compression, loadCodec, signatureAt } from "../compression/codecs.ts";
+import { isSkippableFrame } from "../compression/signatures.ts";
 import { uint32LE } from "./bytes.ts";
 import { walksAsFields } from "./field-header.ts";
 import { frameSample } from "./sample.ts";
-import type { ByteStream, Compression, Framing, Sample } from "./types.ts";
+import type { ByteStream, Framing, Sample } from "./types.ts";
 
 const SAMPLE_BYTES = 4096;
 /** The framings whose first bytes can be anything, a signature included. */
@@ -36,7 +37,7 @@ async function judge(sample: Sample, final: boolean): Promise<Compression | "non
   if (format === "zstd") return format;
   const plain = lookalike(sample);
   if (!plain && (format === "gzip" || data[0] === 0x78)) return format;
-  const inflater = (await loadUnpacker(format))();
+  const inflater = await loadCodec(format);
   let inflated = 0;
   try {
     for (const piece of inflater.push(data)) inflated += piece.length;

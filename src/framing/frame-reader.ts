@@ -1,6 +1,6 @@
+import { signatureAt } from "../compression/codecs.ts";
 import { MAX_DEPTH, MAX_RECORD_BYTES } from "../limits.ts";
 import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
-import { signatureAt } from "./archive.ts";
 import { uint32BE, uint32LE } from "./bytes.ts";
 import { ConfluentHeader } from "./confluent.ts";
 import { FieldHeader, INCOMPLETE, MALFORMED, walksAsFields } from "./field-header.ts";

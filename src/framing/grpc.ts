@@ -1,16 +1,17 @@
+import { type Codec, describeCodecError } from "../compression/codec.ts";
+import { type Compression, loadCodec, signatureAt } from "../compression/codecs.ts";
 import { MAX_RECORD_BYTES } from "../limits.ts";
-import { loadUnpacker, signatureAt, type Unpacker } from "./archive.ts";
 import { BlockBuilder } from "./block-builder.ts";
 import { ByteList, copyOf } from "./bytes.ts";
 import { type Fault, GRPC_HEADER_BYTES } from "./frame-reader.ts";
 import { MAX_DAMAGE_BYTES } from "./limits.ts";
-import type { Block, BlockOptions, Compression } from "./types.ts";
+import type { Block, BlockOptions } from "./types.ts";
 import { DEFAULT_BLOCK_BYTES } from "./window.ts";
 
 /** Decompresses the gRPC messages whose flag says so. Their encoding was named in an HTTP header, so content tells. */
 export class GrpcExpander {
   readonly #options: BlockOptions;
-  readonly #unpackers: Partial<Record<Compression, Unpacker>> = {};
+  readonly #codecs: Partial<Record<Compression, Codec>> = {};
   readonly #data = new ByteList();
 
   constructor(options: BlockOptions) {
@@ -34,7 +35,7 @@ export class GrpcExpander {
       let damage: Omit<Block["damage"][number], "index"> | undefined = damaged.get(index);
       if (isCompressed(starts[index], index)) {
         const format = signatureAt(payload, 0, payload.length);
-        if (format) this.#unpackers[format] ??= (await loadUnpacker(format))();
+        if (format) this.#codecs[format] ??= await loadCodec(format);
         const fault = this.#decompress(payload, format);
         if (fault) {
           const frame = data.subarray(starts[index] - GRPC_HEADER_BYTES, ends[index]);
@@ -55,25 +56,20 @@ export class GrpcExpander {
   #decompress(payload: Uint8Array, format: Compression | null): Fault | null {
     if (payload.length === 0) return null;
     if (!format) return { kind: "data", reason: "The gRPC message is compressed, but not with gzip, deflate or zstd." };
-    const unpacker = this.#unpackers[format] as Unpacker;
-    // It can serve the next message only if it gets to the end of this one.
-    this.#unpackers[format] = undefined;
+    const codec = this.#codecs[format] as Codec;
+    codec.reset();
     const limit = this.#data.length + MAX_RECORD_BYTES;
     try {
-      for (const piece of unpacker.push(payload)) {
+      for (const piece of codec.push(payload)) {
         if (this.#data.length + piece.length > limit) {
           return { kind: "limit", reason: `The gRPC message expands past the limit of ${MAX_RECORD_BYTES} bytes.` };
         }
         this.#data.append(piece);
       }
-      unpacker.finish();
+      codec.finish();
     } catch (error) {
-      return {
-        kind: "data",
-        reason: `The ${format} data of the gRPC message is corrupt: ${(error as Error).message}.`,
-      };
+      return describeCodecError(error, `The ${format} data of the gRPC message`);
     }
-    this.#unpackers[format] = unpacker;
     return null;
   }
 }

@@ -3,6 +3,3 @@ export const MAX_DAMAGE_BYTES = 2 ** 24;
 
 /** How far ahead the search for sound frames looks from one place. Reading cannot resume at a larger record. */
 export const MAX_LOOKAHEAD_BYTES = 2 ** 24;
-
-/** The largest zstd window, as in the `zstd` command. */
-export const MAX_ZSTD_WINDOW_BYTES = 2 ** 27;

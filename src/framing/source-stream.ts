@@ -1,6 +1,7 @@
+import type { Compression } from "../compression/codecs.ts";
 import { WirecolError } from "../errors.ts";
 import { NO_BYTES } from "./bytes.ts";
-import type { ByteReader, ByteSource, ByteStream, Compression, OpenOptions, Sample } from "./types.ts";
+import type { ByteReader, ByteSource, ByteStream, OpenOptions, Sample } from "./types.ts";
 
 /** How long bytes from a live source wait for more to fill their block. */
 const PATIENCE_MS = 20;

@@ -9,6 +9,7 @@
  * To try framings on the start of an input: `frameSample(await bytes.peek(n), framing)`, in sample.ts.
  * All offsets count bytes of the uncompressed input.
  */
+import type { Compression, Decompressor } from "../compression/codecs.ts";
 import type { RecordSpans } from "../records.ts";
 
 /** Here `text` is read like `message`: making it binary takes a schema. */
@@ -25,8 +26,6 @@ export const FRAMINGS = [
 ] as const;
 export type Framing = (typeof FRAMINGS)[number];
 
-export type Compression = "gzip" | "zlib" | "zstd";
-
 /** A source that never keeps its reader waiting, such as a file. It fills blocks directly, which saves a copy. */
 export interface ByteReader {
   /** Puts the next bytes at the start of `into` and says how many; 0 at the end. */
@@ -40,12 +39,6 @@ export interface ByteReader {
 /** A chunk may be reused by its producer once the next is asked for. */
 export type ByteSource =
   Uint8Array | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array> | Iterable<Uint8Array> | ByteReader;
-
-/**
- * Must read every member or frame, work no further ahead than it is asked to, and throw on an archive that is cut
- * off or corrupt. It may keep the chunks it is given. What it throws is reported as bad data, unless `chunks` threw it.
- */
-export type Decompressor = (chunks: AsyncIterable<Uint8Array>) => AsyncIterable<Uint8Array>;
 
 export interface OpenOptions {
   /** The input's name, for errors. */

@@ -1,10 +1,12 @@
 import { create, type DescField, type DescMessage, mergeFromBinary, ScalarType } from "@bufbuild/protobuf";
 import { type FileDescriptorProto, FileDescriptorProtoSchema } from "@bufbuild/protobuf/wkt";
+import { concatBytes } from "../bytes.ts";
+import { InflateCodec } from "../compression/inflate.ts";
+import { startsGzip } from "../compression/signatures.ts";
 import { WirecolError } from "../errors.ts";
 import { MAX_DEPTH } from "../limits.ts";
 import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
 import type { Budget } from "./budget.ts";
-import { gunzip, isGzip } from "./gunzip.ts";
 import type { SchemaFile } from "./schema-file.ts";
 
 const FILE = 1;
@@ -16,14 +18,14 @@ const COUNTED_FROM_BYTES = 2 ** 19;
 /** Tells a descriptor set from .proto text, which may also start with a line feed but has no control characters. */
 export function looksLikeDescriptorSet(bytes: Uint8Array): boolean {
   const isControl = (byte: number): boolean => byte < 9 || (byte > 13 && byte < 26);
-  if (isGzip(bytes)) return true;
+  if (startsGzip(bytes)) return true;
   return bytes[0] === FILE * 8 + WireType.DELIMITED && bytes.subarray(0, 1024).some(isControl);
 }
 
 /** The files of a serialised FileDescriptorSet, plain or gzipped. */
 export function readDescriptorSet(input: Uint8Array, budget: Budget, path?: string): SchemaFile[] {
   try {
-    const bytes = isGzip(input) ? gunzip(input, (size) => budget.checkBytes(size, path)) : input;
+    const bytes = startsGzip(input) ? gunzip(input, budget, path) : input;
     budget.spendBytes(bytes.length, path);
     const count = bytes.length < COUNTED_FROM_BYTES ? undefined : (): void => budget.spendDeclaration(path);
     const files: SchemaFile[] = [];
@@ -40,6 +42,19 @@ export function readDescriptorSet(input: Uint8Array, budget: Budget, path?: stri
     const reason = `This is not a descriptor set, or it is damaged: ${(cause as Error).message}. Make one with protoc --include_imports -o.`;
     throw new WirecolError("schema", reason, { file: path }, { cause });
   }
+}
+
+function gunzip(input: Uint8Array, budget: Budget, path: string | undefined): Uint8Array {
+  const codec = new InflateCodec("gzip");
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for (const chunk of codec.push(input)) {
+    size += chunk.length;
+    budget.checkBytes(size, path);
+    chunks.push(chunk.slice());
+  }
+  codec.finish();
+  return concatBytes(chunks);
 }
 
 function nextField(cursor: FieldCursor): boolean {

@@ -1,5 +1,5 @@
 /** Which framing makes records of a given type out of the start of an input. */
-import { signatureAt } from "../framing/archive.ts";
+import { signatureAt } from "../compression/codecs.ts";
 import { GRPC_HEADER_BYTES } from "../framing/frame-reader.ts";
 import { isLines } from "../framing/line-codecs.ts";
 import { frameSample } from "../framing/sample.ts";

@@ -18,9 +18,10 @@
  * `readContext(source, decoder, options)` (input.ts) is the first pass for {@link InputOptions.context}.
  */
 import type { Batch } from "../columns/batch.ts";
+import type { Compression } from "../compression/codecs.ts";
 import type { OnError } from "../decoder/types.ts";
 import type { ErrorPlace } from "../errors.ts";
-import type { Block, BlockOptions, Compression, Framing, OpenOptions, Sample } from "../framing/types.ts";
+import type { Block, BlockOptions, Framing, OpenOptions, Sample } from "../framing/types.ts";
 
 /** How records become batches. Plain data, so it can cross threads. */
 export interface DecodeOptions {

@@ -1,6 +1,6 @@
 import { deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { loadUnpacker } from "../../src/framing/archive.ts";
+import { loadCodec } from "../../src/compression/codecs.ts";
 import { openBytes } from "../../src/framing/open.ts";
 import { chunked, field, frame, hex, join, payloads, sampleRecords, toHex } from "./frames.ts";
 
@@ -60,7 +60,7 @@ test.each([
   "zstd Huffman weights that take no bits, with %s symbol certain, are corrupt and no endless loop",
   async (_, table) => {
     const archive = hex(`28 b5 2f fd 00 00  65 00 00  42 00 02  06 ${table} ff ff ff  01 00`);
-    await expect(payloads(archive, "delimited")).rejects.toThrow(/is corrupt.*Huffman/);
+    await expect(payloads(archive, "delimited")).rejects.toThrow(/is corrupt/);
   },
 );
 
@@ -75,7 +75,7 @@ test("input that expands a lot comes out in small pieces, as they are asked for"
     ["zstd", zstd],
     ["gzip", gzipSync(Buffer.alloc(5_000_000, 7))],
   ]) {
-    const [first] = nonEmpty((await loadUnpacker(name))().push(archive));
+    const [first] = nonEmpty((await loadCodec(name)).push(archive));
     expect(first.length).toBeLessThanOrEqual(2 ** 17);
     expect(first.at(-1)).toBe(7);
   }

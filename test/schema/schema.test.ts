@@ -68,7 +68,7 @@ describe("descriptor sets", () => {
     ["cut short", (set) => set.subarray(0, -3), /cut short/],
     ["a wrong wire type", () => Buffer.from("0a070a016172020800", "hex"), /edition has the wrong wire type/],
     ["gzip cut short", (set) => gzipSync(set).subarray(0, -4), /damaged/],
-    ["gzip with a wrong checksum", (set) => flipped(gzipSync(set), -6), /checksum/],
+    ["gzip with a wrong checksum", (set) => flipped(gzipSync(set), -6), /incorrect data check/],
     ["an import left out", (set) => setOf(filesIn(set)[1]), /order.proto: .*"money.proto".*--include_imports/],
     [
       "two files of one name",

@@ -4,7 +4,7 @@ import { openInput, readContext } from "../../stream/input.ts";
 import type { InputOptions, Input as Opened } from "../../stream/types.ts";
 import type { Input } from "../inputs.ts";
 import { allocate } from "../memory.ts";
-import { decompressors } from "./inflate.ts";
+import { decompressors } from "../zlib.ts";
 import { holdsMiddle, type Share } from "./shard.ts";
 import { FileReader, PipeReader, spool } from "./source.ts";
 

@@ -8,13 +8,13 @@ import {
   zlibInflateInit2,
   zlibInflateReset,
 } from "pako";
-import { CUT_OFF, type Unpacker } from "./archive.ts";
+import { type Codec, CUT_OFF } from "./codec.ts";
 
 const OUTPUT_BYTES = 2 ** 16;
 const WINDOW_BITS = { zlib: 15, gzip: 31 };
 
 /** gzip and zlib. Browsers' own `DecompressionStream` refuses every gzip member after the first. */
-export class Inflater implements Unpacker {
+export class InflateCodec implements Codec {
   readonly #stream = new ZStream();
   #inMember = false;
 
@@ -39,12 +39,16 @@ export class Inflater implements Unpacker {
       stream.avail_out = OUTPUT_BYTES;
       const status = zlibInflate(stream, Z_NO_FLUSH);
       this.#inMember = status !== Z_STREAM_END;
-      if (this.#inMember && status !== Z_OK && status !== Z_BUF_ERROR) throw new Error(stream.msg || "invalid data");
       if (stream.next_out > 0) yield stream.output.subarray(0, stream.next_out);
+      if (this.#inMember && status !== Z_OK && status !== Z_BUF_ERROR) throw new Error(stream.msg || "invalid data");
     } while (stream.avail_in > 0 || stream.avail_out === 0);
   }
 
   finish(): void {
     if (this.#inMember) throw new Error(CUT_OFF);
+  }
+
+  reset(): void {
+    this.#inMember = false;
   }
 }

@@ -1,16 +1,51 @@
 import type { Gunzip, Inflate } from "node:zlib";
-import type { Decompressor, OpenOptions } from "../../framing/types.ts";
+import { type Compression, type Decompressor, decompress } from "../compression/codecs.ts";
 
 /** zlib runs beside the main thread but needs it after each chunk of output, so large inputs get large chunks. */
 const MAX_CHUNK_BYTES = 4 * 2 ** 20;
+/** How much compressed input is kept in case it has to be read again. */
+const MAX_REPLAY_BYTES = 8 * 2 ** 20;
 
 /** Node's own zlib, which is several times as fast as the portable one. */
-export const decompressors: OpenOptions["decompressors"] = {
-  gzip: inflater("createGunzip"),
-  zlib: inflater("createInflate"),
+export const decompressors: Partial<Record<Compression, Decompressor>> = {
+  gzip: withReplay("gzip", inflater("createGunzip")),
+  zlib: withReplay("zlib", inflater("createInflate")),
 };
 
-/** A zlib stream stops at padding, or at its first end, and drops the rest unseen. So each is started by hand. */
+/**
+ * On corrupt input Node's zlib discards the chunk of output that it was filling, which for a small input is all of it.
+ * The portable codec then reads the input again and yields what is missing. Past `MAX_REPLAY_BYTES` that chunk is lost.
+ */
+function withReplay(compression: Compression, inflate: Decompressor): Decompressor {
+  return async function* (chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+    const kept: Uint8Array[] = [];
+    let read = 0;
+    let yielded = 0;
+    async function* keeping(): AsyncGenerator<Uint8Array> {
+      for await (const chunk of chunks) {
+        read += chunk.length;
+        if (read <= MAX_REPLAY_BYTES) kept.push(chunk);
+        else kept.length = 0;
+        yield chunk;
+      }
+    }
+    try {
+      for await (const output of inflate(keeping())) {
+        yielded += output.length;
+        yield output;
+      }
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException | undefined)?.code !== "Z_DATA_ERROR") throw error;
+      for await (const output of decompress(compression, kept)) {
+        if (output.length > yielded) yield output.subarray(yielded);
+        yielded = Math.max(0, yielded - output.length);
+      }
+      throw error;
+    }
+  };
+}
+
+/** Node's streams stop at padding or at the end of a zlib member, and ignore the rest, so a new one is started there. */
 function inflater(create: "createGunzip" | "createInflate"): Decompressor {
   return async function* (chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
     const zlib = await import("node:zlib");

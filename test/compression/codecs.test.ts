@@ -1,0 +1,114 @@
+import { deflateSync, gzipSync } from "node:zlib";
+import { describe, expect, test } from "vitest";
+import { decompress, signatureAt } from "../../src/compression/codecs.ts";
+import { decompressors } from "../../src/node/zlib.ts";
+import { hex, join } from "../framing/frames.ts";
+
+const TEXT = Buffer.from(Array.from({ length: 50_000 }, (_, index) => index * index).join());
+const SKIPPABLE = hex("50 2a 4d 18 03 00 00 00 01 02 03");
+// Written by the zstd command, from "hello hello hello hello\n".
+const HELLO = Buffer.from("KLUv/QRYbQAAOGhlbGxvIAoBAJlLEah8Lqg=", "base64");
+
+const slices = (data, size) =>
+  Array.from({ length: Math.ceil(data.length / size) }, (_, index) => data.subarray(index * size, (index + 1) * size));
+
+/** A frame of raw blocks (RFC 8878, 3.1.1), with no checksum. */
+function zstdFrame(data, blockBytes = 50_000, windowLog = 17) {
+  const blocks = slices(data, blockBytes).map((block, index) => {
+    const header = Buffer.alloc(3);
+    header.writeUIntLE(8 * block.length + Number((index + 1) * blockBytes >= data.length), 0, 3);
+    return Buffer.concat([header, block]);
+  });
+  return Buffer.concat([hex("28 b5 2f fd 00"), Uint8Array.of((windowLog - 10) << 3), ...blocks]);
+}
+
+async function read(...args) {
+  const chunks = [];
+  let error: unknown;
+  try {
+    for await (const chunk of decompress(...args)) chunks.push(Buffer.from(chunk));
+  } catch (thrown) {
+    error = thrown;
+  }
+  return { text: Buffer.concat(chunks).toString("latin1"), error };
+}
+
+describe.each([
+  ["gzip", "portable", gzipSync(TEXT), {}],
+  ["gzip", "of Node", gzipSync(TEXT), decompressors],
+  ["zlib", "portable", deflateSync(TEXT), {}],
+  ["zlib", "of Node", deflateSync(TEXT), decompressors],
+  ["zstd", "portable", zstdFrame(TEXT), {}],
+])("%s, %s", (name, _, archive, overrides) => {
+  test.each([999, 2 ** 20])("reads every member from chunks of %i bytes", async (size) => {
+    const twice = Buffer.concat([archive, archive]);
+    const chunks = slices(twice, size);
+    expect(await read(name, chunks, overrides)).toEqual({ text: `${TEXT}${TEXT}` });
+  });
+
+  test("yields everything before junk, then calls it corrupt", async () => {
+    const { text, error } = await read(name, [join(archive, "trailing text")], overrides, { file: "a" });
+    expect(text).toBe(`${TEXT}`);
+    expect(error).toMatchObject({ kind: "data", message: expect.stringContaining(`a: The ${name} data is corrupt: `) });
+  });
+
+  test("yields everything before a cut, and the next input starts afresh", async () => {
+    const { text, error } = await read(name, [join(archive, archive.subarray(0, 3))], overrides);
+    expect(text).toBe(`${TEXT}`);
+    expect(error).toMatchObject({ kind: "data", message: `The ${name} data is cut off.` });
+    expect(await read(name, [archive], overrides)).toEqual({ text: `${TEXT}` });
+  });
+
+  test("passes an error of the source through", async () => {
+    const failure = new Error("connection lost");
+    function* source() {
+      yield archive.subarray(0, 1000);
+      throw failure;
+    }
+    expect((await read(name, source(), overrides)).error).toBe(failure);
+  });
+
+  test("keeps two inputs apart that are read at once", async () => {
+    const both = await Promise.all([0, 1].map(() => read(name, [archive, archive], overrides)));
+    expect(both).toEqual(Array(2).fill({ text: `${TEXT}${TEXT}` }));
+  });
+});
+
+test.each([
+  ["gzip", gzipSync("hello hello hello hello\n"), -8, decompressors],
+  ["gzip", gzipSync("hello hello hello hello\n"), -8, {}],
+  ["zstd", HELLO, -1, {}],
+])("%s yields the output before a wrong checksum, case %#", async (name, archive, at, overrides) => {
+  const spoiled = Buffer.from(archive);
+  spoiled[spoiled.length + at] ^= 1;
+  expect(await read(name, [spoiled], overrides)).toMatchObject({
+    text: "hello hello hello hello\n",
+    error: { message: `The ${name} data is corrupt: incorrect data check.` },
+  });
+});
+
+test("zstd reads a block for each few bytes in the largest window, and yields them together", async () => {
+  const sizes = [];
+  for await (const chunk of decompress("zstd", [zstdFrame(TEXT, 5, 27)])) sizes.push(chunk.length);
+  expect(sizes.reduce((sum, size) => sum + size)).toBe(TEXT.length);
+  expect(sizes.length).toBeLessThan(10);
+});
+
+test("zstd names the limit of its window, and a missing dictionary", async () => {
+  const { error } = await read("zstd", [zstdFrame(TEXT, 1000, 28)]);
+  expect(error).toMatchObject({ kind: "limit", message: expect.stringMatching(/128 MiB.*--long/) });
+  expect((await read("zstd", [hex("28 b5 2f fd 01 00 07 01 00 00")])).error.message).toMatch(/needs a dictionary/);
+});
+
+test.each([
+  ["gzip", gzipSync("a")],
+  ["zlib", deflateSync("a")],
+  ["zstd", HELLO],
+  ["zstd", join(SKIPPABLE, SKIPPABLE, HELLO)],
+  ["zstd", SKIPPABLE.subarray(0, 9)],
+  [null, join(SKIPPABLE, "plain text")],
+  [null, HELLO.subarray(0, 3)],
+  [null, hex("")],
+])("the signature of case %# is %s", (name, data) => {
+  expect(signatureAt(join("ab", data, HELLO.subarray(3)), 2, 2 + data.length)).toBe(name);
+});
