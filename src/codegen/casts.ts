@@ -6,7 +6,7 @@ import { i32 } from "../wasm/numeric.ts";
 import { requireEqual } from "./bytes.ts";
 import { type Frame, recordOf } from "./frame.ts";
 import { NodeRecord } from "./layout.ts";
-import { prepared, writePayload } from "./writers.ts";
+import { prepared, withoutCounting, writePayload } from "./writers.ts";
 
 const SLASH = 0x2f;
 
@@ -30,7 +30,8 @@ export function finishCast(outer: Frame, cast: CastPlan): Statement {
     cast.typeUrl === null && brIf(skip, i32.eqz(start)),
     prepared(frame, writePayload(frame, cast.readers, { start, end, isText: false })),
   ]);
-  return forRange(row, recordOf(frame, cast).get("marks"), tableOf(frame, cast).get("count"), 1, read);
+  const code = forRange(row, recordOf(frame, cast).get("marks"), tableOf(frame, cast).get("count"), 1, read);
+  return frame.unit.program.image.uncountedCasts.has(cast) ? withoutCounting(frame, code) : code;
 }
 
 function readSpan(frame: Frame, span: SpanNode, start: Local<"i32">, end: Local<"i32">): Statement {

@@ -14,6 +14,13 @@ import type { Write } from "./writers.ts";
 /** The ways out of a handler, each into code that the whole loop shares. That keeps calls off the usual path. */
 type Exit = "undeclared" | "nonAscii" | "prepare" | "longVarint" | "badRun" | "truncated";
 
+/** What a loop does with the fields that it has no handler for. */
+export interface UnknownFields {
+  /** The address of the message's `MESSAGE_INFO`. */
+  readonly message: number;
+  readonly countsBytes: boolean;
+}
+
 /** A handler starts with `pos` at the tag and leaves `next` after the value. */
 export class FieldLoop {
   readonly frame: Frame;
@@ -23,13 +30,15 @@ export class FieldLoop {
   readonly start: Local<"i32">;
   readonly next: Local<"i32">;
   readonly #tag: Local<"i32">;
+  readonly #unknown: UnknownFields;
   readonly #exits = new Map<Exit, Label>();
   readonly #labels = new Map<FieldPlan, Label>();
   /** The fields whose handlers serve a whole group, with the frame in which their readers are found. */
   readonly #shared = new Map<FieldPlan, Frame>();
 
-  constructor(frame: Frame, pos: Local<"i32">, end: Local<"i32">) {
+  constructor(frame: Frame, pos: Local<"i32">, end: Local<"i32">, unknown: UnknownFields) {
     this.frame = frame;
+    this.#unknown = unknown;
     this.pos = pos;
     this.end = end;
     this.start = frame.local("i32");
@@ -56,24 +65,32 @@ export class FieldLoop {
     return this.#shared.has(field) ? i32.shrU(this.#tag, 3) : field.number;
   }
 
+  /** How the runtime is told which field holds a number that its closed enum does not declare. */
+  identify({ field, tag }: Handler): { message: I32; tag: I32 } {
+    return { message: this.#unknown.message, tag: this.#shared.has(field) ? this.#tag : tag };
+  }
+
+  /** If `condition` holds, treats the field as unknown and goes on to the next. */
+  leaveIfUndeclared(handler: Handler, condition: I32): Statement {
+    return when(condition, [this.#restoreTag(handler), br(this.exit("undeclared"))]);
+  }
+
+  /** A guess jumps to a handler without setting `tag`, but no guess leads to a shared handler. */
+  #restoreTag({ field, tag }: Handler): Statement {
+    return !this.#shared.has(field) && this.#tag.set(tag);
+  }
+
   /** A write that, if it has to wait, goes to the shared call of `prepare` and then handles the field afresh. */
-  write({ field, tag }: Handler, { waits, code }: Write): Statement {
+  write(handler: Handler, { waits, code }: Write): Statement {
     const { slot, count } = this.frame.temporaries;
-    // A guess jumps here without reading the tag, but no guess leads to a shared handler.
-    const keepTag = !this.#shared.has(field) && this.#tag.set(tag);
     const checks = waits.map(({ condition, record, need }) =>
-      when(condition, [count.set(need), slot.set(record.address), keepTag, br(this.exit("prepare"))]),
+      when(condition, [count.set(need), slot.set(record.address), this.#restoreTag(handler), br(this.exit("prepare"))]),
     );
     return [checks, code];
   }
 
   /** The loop over `fields` and those of `table`. It returns 0 from the function after a fault. */
-  over(
-    fields: readonly FieldPlan[],
-    handle: (handler: Handler) => Statement,
-    countUnknown: boolean,
-    table?: FieldTable,
-  ): Statement {
+  over(fields: readonly FieldPlan[], handle: (handler: Handler) => Statement, table?: FieldTable): Statement {
     const { frame, pos, end, start, next } = this;
     const { runtime } = frame.unit;
     const { slot, count } = frame.temporaries;
@@ -85,7 +102,8 @@ export class FieldLoop {
     for (const [{ field, label }] of byField) this.#labels.set(field, label);
     const { byGroup, jumpToShared } = table ? this.#share(table) : { byGroup: [], jumpToShared: false as const };
     const moveOn = [brIf(atEnd, i32.geU(next, end)), pos.set(next)];
-    const tally = (from: I32): Statement => countUnknown && global("unknownBytes").add(i32.sub(next, from));
+    const { message, countsBytes } = this.#unknown;
+    const tally = (from: I32): Statement => countsBytes && global("unknownBytes").add(i32.sub(next, from));
 
     const handlers = byField.flatMap((forms, index) =>
       forms.map((handler) => {
@@ -99,12 +117,13 @@ export class FieldLoop {
       }),
     );
     const sharedHandlers = byGroup.flat().map((handler) => [handler.label, [handle(handler), br(afterField)]] as const);
-    const skipUnknown = [
-      when(i32.eqz(next.tee(runtime.skipField.call({ pos: tagStart, end, depth: frame.depth }))), ret(0)),
-      [tally(tagStart), br(afterField)],
-    ];
+    const skip = runtime.skipUnknown.call({ pos: tagStart, end, depth: frame.depth, message });
+    const skipUnknown = [when(i32.eqz(next.tee(skip)), ret(0)), tally(tagStart), br(afterField)];
     const exitCode: Record<Exit, Statement> = {
-      undeclared: [tally(pos), br(afterField)],
+      undeclared: this.#exits.has("undeclared") && [
+        runtime.noteUndeclared.call({ message, tag }),
+        [tally(pos), br(afterField)],
+      ],
       nonAscii: [brIf(afterField, runtime.isUtf8.call({ start, end: next })), fail(Fault.UTF8, pos)],
       prepare: [runtime.prepare.call({ node: slot, row: frame.row, need: count }), tagStart.set(pos), br(top)],
       longVarint: fail(Fault.LONG_VARINT, pos),

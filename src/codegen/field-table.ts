@@ -35,8 +35,8 @@ export function isWide({ fields }: MessagePlan): boolean {
 
 export function groupFields({ fields }: MessagePlan, shapes: Shapes): FieldGroups {
   // The code for a group and for a map of closed enums holds more of the field than its likeness.
-  const canShare = ({ number, type, closedValue }: FieldPlan): boolean =>
-    number < fields.length * SPREAD && type !== "group" && !closedValue;
+  const canShare = ({ number, type, closedEntry }: FieldPlan): boolean =>
+    number < fields.length * SPREAD && type !== "group" && !closedEntry;
   const shared = fields.filter(canShare);
   const identities = new Map<unknown, number>();
   const identity = (value: unknown): number => numberOf(identities, value);

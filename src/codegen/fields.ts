@@ -1,6 +1,6 @@
 /** The code for one field: read its value, then give it to the field's readers. */
 
-import type { FieldPlan } from "../plan/plan.ts";
+import type { FieldPlan, MessagePlan } from "../plan/plan.ts";
 import { isNumberType, NUMBER_FORMATS, type NumberFormat } from "../schema/field-types.ts";
 import type { I32, Statement } from "../wasm/code.ts";
 import { br, brIf, ret, when } from "../wasm/control.ts";
@@ -44,7 +44,7 @@ export function handleField(loop: FieldLoop, handler: Handler): Statement {
   if (packed) return [read, readers.length > 0 && packedRun(loop, handler, payload)];
   return [
     read,
-    field.closedValue && dropUndeclaredEntry(loop, field.closedValue, field.closedKey, payload),
+    field.closedEntry && dropUndeclaredEntry(loop, handler, field.closedEntry, payload),
     write(writePayload(frame, readers, payload)),
     payload.isText && brIf(loop.exit("nonAscii"), frame.temporaries.nonAscii),
   ];
@@ -79,7 +79,7 @@ export function readNumber(loop: FieldLoop, handler: Handler): Statement {
   }
   return [
     readVarint(frame, handler.field, valueSource(loop, handler)),
-    closedEnum && brIf(loop.exit("undeclared"), i32.eqz(isDeclared(frame, closedEnum, value32))),
+    closedEnum && loop.leaveIfUndeclared(handler, i32.eqz(isDeclared(frame, closedEnum, value32))),
   ];
 }
 
@@ -133,20 +133,28 @@ function packedRun(loop: FieldLoop, handler: Handler, payload: Payload): Stateme
     const whole = require(i32.eqz(i32.and(i32.sub(end, start), width - 1)));
     return [whole, list && loop.write(handler, writeFixedRun(frame, list, payload))];
   }
-  if (!list) return require(runtime.checkVarints.call({ start, end }));
+  const declared = closedEnum && {
+    numbers: frame.unit.program.declaredNumbers(closedEnum),
+    count: closedEnum.length,
+    ...loop.identify(handler),
+  };
+  if (!list) {
+    return require(
+      declared ? runtime.checkEnums.call({ start, end, ...declared }) : runtime.checkVarints.call({ start, end }),
+    );
+  }
   const record = recordOf(frame, list);
   const target = { node: record.address, row: frame.row };
   const append =
     width === 1 ? runtime.appendBools : runtime[`append${zigzag ? "Zigzags" : "Varints"}${width === 4 ? 32 : 64}`];
   const appendAll = require(append.call({ ...target, start, end }));
-  if (!closedEnum) {
+  if (!declared) {
     // A list of one number, as in most tf.Example features, is not worth a call.
     const source = { ...valueSource(loop, handler), address: start, offset: 0 };
     const appendOne = [readVarint(frame, handler.field, source), loop.write(handler, writeNumber(frame, list))];
     return when(isOneVarint(start, end), appendOne, appendAll);
   }
   const first = frame.temporaries.count;
-  const declared = { numbers: frame.unit.program.declaredNumbers(closedEnum), count: closedEnum.length };
   return [first.set(record.get("count")), appendAll, runtime.dropUndeclared.call({ ...target, first, ...declared })];
 }
 
@@ -166,15 +174,15 @@ export function isDeclared({ unit }: Frame, numbers: readonly number[], value: I
 
 function dropUndeclaredEntry(
   loop: FieldLoop,
-  value: FieldPlan,
-  key: FieldPlan | null,
+  handler: Handler,
+  entry: MessagePlan,
   { start, end }: Payload,
 ): Statement {
   const { unit, depth, temporaries } = loop.frame;
   const verdict = temporaries.count;
   const args = { pos: start, end, row: i32.add(depth, 1), base: 0 };
   return [
-    when(i32.eqz(verdict.tee(unit.call(unit.routines.entryRoutine(loop.frame, value, key), args))), ret(0)),
-    brIf(loop.exit("undeclared"), i32.ne(verdict, 1)),
+    when(i32.eqz(verdict.tee(unit.call(unit.routines.entryRoutine(entry), args))), ret(0)),
+    loop.leaveIfUndeclared(handler, i32.ne(verdict, 1)),
   ];
 }

@@ -1,5 +1,5 @@
 /** What the emitters share while they write one function. */
-import type { FieldPlan, LookupNode, MessagePlan, StructNode } from "../plan/plan.ts";
+import type { LookupNode, MessagePlan, StructNode } from "../plan/plan.ts";
 import type { I32, Local, Statement } from "../wasm/code.ts";
 import { ret, when } from "../wasm/control.ts";
 import type { Arguments, NewLocal } from "../wasm/module.ts";
@@ -21,7 +21,7 @@ export interface Unit {
   readonly routines: {
     readMessage(frame: Frame, node: StructNode, start: I32, end: I32, row: I32): Statement;
     checkRoutine(message: MessagePlan): Routine;
-    entryRoutine(frame: Frame, value: FieldPlan, key: FieldPlan | null): Routine;
+    entryRoutine(entry: MessagePlan): Routine;
     lookupRoutine(frame: Frame, node: LookupNode): Routine;
   };
   /** A routine is written once, however often it is called. In a lazy program, `slot` may pick another in its place. */

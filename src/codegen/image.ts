@@ -1,24 +1,29 @@
 import type { CaseNode, CastPlan, Check, ListNode, LookupNode, Plan, Reader, Slot } from "../plan/plan.ts";
 import { NUMBER_FORMATS } from "../schema/field-types.ts";
+import { isLaterCast, laterInspectors } from "./inspectors.ts";
 import { IMAGE_ADDRESS, NODE, NODE_BYTES, NodeKind, SLACK } from "./layout.ts";
 import type { Shapes } from "./shapes.ts";
 
 /** What has a node record. */
 export type Node = Exclude<Reader, Check> | CaseNode | CastPlan;
 
-export function nodesOf({ readers }: Slot): Node[] {
+export function nodesOf({ readers }: Slot): Exclude<Reader, Check>[] {
   return readers.filter((reader) => reader.kind !== "check");
 }
 
 interface Surroundings {
   readonly table: number;
   readonly depth: number;
+  /** Whether the unknown fields of casts here are counted. */
+  readonly counts: boolean;
 }
 
 /** The data that a plan's code needs in memory: a record for each node, then constants such as keys. */
 export class Image {
   /** The casts, each before those inside it. */
   readonly casts: CastPlan[] = [];
+  /** The casts of bytes whose unknown fields are counted elsewhere. */
+  readonly uncountedCasts = new Set<CastPlan>();
   readonly lookups: LookupNode[] = [];
   readonly #addresses = new Map<Node, number>();
   /** The numbers of packed lists, which live in their list's record. */
@@ -29,7 +34,7 @@ export class Image {
 
   constructor({ root }: Plan, shapes: Shapes) {
     this.#shapes = shapes;
-    this.#add(root, { table: 0, depth: -1 });
+    this.#add(root, { table: 0, depth: -1, counts: true });
   }
 
   address(node: Node): number {
@@ -92,7 +97,7 @@ export class Image {
     this.#set(address, "depth", depth);
     if (node.kind === "struct") this.#set(address, "shape", this.#shapes.ofStruct(node));
     if (around.table) this.#words[wordIndex(around.table, "rowBytes")] += width + nullable;
-    children({ table: kind === NodeKind.TABLE ? address : around.table, depth });
+    children({ table: kind === NodeKind.TABLE ? address : around.table, depth, counts: around.counts });
     this.#set(address, "end", IMAGE_ADDRESS + this.#length);
   }
 
@@ -103,6 +108,7 @@ export class Image {
       this.#addSlots(node.targets, inside);
     } else if (node.kind === "cast") {
       this.casts.push(node);
+      if (!inside.counts) this.uncountedCasts.add(node);
       this.#addSlots([node], inside);
     } else if (node.kind === "struct") {
       const { fields, casts } = node.message;
@@ -112,7 +118,7 @@ export class Image {
         else if (!oneofs.get(field.oneof)?.push(field)) oneofs.set(field.oneof, [field]);
       }
       for (const [oneof, members] of oneofs) this.#add(oneof, inside, () => this.#addSlots(members, inside));
-      for (const cast of casts) this.#add(cast, inside);
+      for (const cast of casts) this.#add(cast, { ...inside, counts: inside.counts && !isLaterCast(cast, casts) });
     }
   }
 
@@ -125,7 +131,10 @@ export class Image {
   }
 
   #addSlots(slots: readonly Slot[], inside: Surroundings): void {
-    for (const slot of slots) for (const node of nodesOf(slot)) this.#add(node, inside);
+    for (const slot of slots) {
+      const later = slot.readers.length > 1 ? laterInspectors(slot.readers) : undefined;
+      for (const node of nodesOf(slot)) this.#add(node, later?.has(node) ? { ...inside, counts: false } : inside);
+    }
   }
 }
 

@@ -1,7 +1,7 @@
 /**
  * The map of the scratch memory, which the runtime, the generated code and the decoder all rely on:
  *
- *     globals | constant tables | record bounds | input | the plan's image | arena
+ *     globals | constant tables | unknown fields | record bounds | input | the plan's image | arena
  */
 import type { Expr, I32, Statement } from "../wasm/code.ts";
 import { i32 } from "../wasm/numeric.ts";
@@ -17,6 +17,9 @@ export const CHUNK_BYTES = 128 * 1024;
 export const CHUNK_RECORDS = 4096;
 
 export const TABLES_ADDRESS = 256;
+/** The distinct unknown fields of the batch, and a hash index of one byte a position into that list. */
+export const UNKNOWN_LIST_ADDRESS = 12 * 1024;
+export const UNKNOWN_INDEX_ADDRESS = 14 * 1024;
 /** The start and end address of each record of the chunk. */
 export const BOUNDS_ADDRESS = 16 * 1024;
 export const INPUT_ADDRESS = BOUNDS_ADDRESS + CHUNK_RECORDS * 8;
@@ -74,6 +77,12 @@ export const GLOBAL = {
   /** Eight bytes each: the random seed of the hash, and a numeric key being looked up. */
   seed: 64,
   key: 72,
+  /** An `UnknownPolicy`, and the length of the list of unknown fields. */
+  unknownPolicy: 80,
+  unknownCount: 84,
+  /** After `WRONG_WIRE_TYPE`: the address of the `MESSAGE_INFO`, and the tag that was met. */
+  faultMessage: 88,
+  faultTag: 92,
 } as const;
 
 export function global(name: keyof typeof GLOBAL): Word {
@@ -83,6 +92,29 @@ export function global(name: keyof typeof GLOBAL): Word {
 /** Why a record is bad. The decoder turns these into messages. */
 export const Fault = { TRUNCATED: 1, LONG_VARINT: 2, BAD_TAG: 3, BAD_GROUP: 4, UTF8: 5, PACKED: 6, DEPTH: 7 } as const;
 export type Fault = (typeof Fault)[keyof typeof Fault];
+
+/** The code in `fault` for a record that is well formed, but has a selected field of a wrong wire type. */
+export const WRONG_WIRE_TYPE = 0xff;
+
+/** What is done with a field that has no handler. Each policy includes those before it. */
+export const UnknownPolicy = {
+  /** Count its bytes. */
+  COUNT: 0,
+  /** List its message and tag. */
+  LIST: 1,
+  /** Fail if a selected field has its number. */
+  STRICT: 2,
+} as const;
+export type UnknownPolicy = (typeof UnknownPolicy)[keyof typeof UnknownPolicy];
+
+/** Byte offsets in an entry of the list of unknown fields. `records` is the batch's count of them when it was added. */
+export const UNKNOWN_ENTRY = { message: 0, tag: 4, records: 8 } as const;
+export const UNKNOWN_ENTRY_BYTES = 16;
+export const MAX_UNKNOWN_ENTRIES = 128;
+export const UNKNOWN_INDEX_BITS = 11;
+
+/** Byte offsets in the image's data on a message: how many numbers follow, then 0 and its selected fields', sorted. */
+export const MESSAGE_INFO = { count: 0, selected: 4 } as const;
 
 /**
  * What a node's buffers are. Every node belongs to a table, the nearest list above it, and has one slot in `values`

@@ -58,7 +58,10 @@ function lookupBody(unit: Unit, lookup: LookupNode, params: Locals<typeof ROUTIN
 function findKey(frame: Frame, lookup: LookupNode, start: I32, end: Local<"i32">, key: Key): Statement {
   const { type } = lookup.key;
   const width = isNumberType(type) ? NUMBER_FORMATS[type].width : 0;
-  const fields = new FieldLoop(frame, frame.local("i32"), end);
+  const fields = new FieldLoop(frame, frame.local("i32"), end, {
+    message: frame.unit.program.infoOf(lookup.element),
+    countsBytes: false,
+  });
   const handle = (handler: Handler): Statement => {
     if (handler.field !== lookup.key) {
       const isRival = lookup.rivals.includes(handler.field.number);
@@ -73,7 +76,7 @@ function findKey(frame: Frame, lookup: LookupNode, start: I32, end: Local<"i32">
   return [
     [fields.pos.set(start), key.length.set(width)],
     lookup.defaultsKey && [width > 0 && i64.store(GLOBAL.key, 0), key.address.set(GLOBAL.key)],
-    fields.over(lookup.element.fields, handle, false),
+    fields.over(lookup.element.fields, handle),
     !lookup.defaultsKey && when(i32.eqz(key.address), ret(1)),
   ];
 }

@@ -1,7 +1,7 @@
 /** The routines that read or check a whole message. */
 import { MAX_DEPTH } from "../limits.ts";
-import type { FieldPlan, MessagePlan, Reader, StructNode } from "../plan/plan.ts";
-import type { I32, Statement } from "../wasm/code.ts";
+import type { MessagePlan, Reader, StructNode } from "../plan/plan.ts";
+import type { I32, Local, Statement } from "../wasm/code.ts";
 import { ret, when } from "../wasm/control.ts";
 import { i32 } from "../wasm/numeric.ts";
 import type { Handler } from "./dispatch.ts";
@@ -18,6 +18,8 @@ const INLINE_FIELDS = 12;
 /** A message with more fields than this calls even its small sub-messages: most never occur. */
 const MAX_HOST_FIELDS = 32;
 
+type Bounds = Record<"pos" | "end", Local<"i32">>;
+
 /** Reads the fields of a message from `start` to `end` into `row`, in place or by a call. */
 export function readMessage(frame: Frame, node: StructNode, start: I32, end: I32, row: I32): Statement {
   const { message } = node;
@@ -30,7 +32,7 @@ export function readMessage(frame: Frame, node: StructNode, start: I32, end: I32
       own.row.set(row),
       own.pos.set(start),
       own.end.set(end),
-      readFields(new FieldLoop(inner, own.pos, own.end), message),
+      readFields(inner, own, message, program.shapes.structs[program.shapes.ofStruct(node)].message),
     ];
   }
   const args = { pos: start, end, row, base: record.address };
@@ -47,44 +49,45 @@ export function readRoutine({ shapes, image }: Program, like: StructNode): Routi
     body: (unit, { pos, end, row, base }, local) => {
       const place = { base, origin: image.address(node), row, depth: new NodeRecord(base).get("depth") };
       const inner = { ...newFrame(unit, local, place), inlines: hosts(message) };
-      return [readFields(new FieldLoop(inner, pos, end), message), ret(1)];
+      return [readFields(inner, { pos, end }, message), ret(1)];
     },
   };
 }
 
 export function checkRoutine(message: MessagePlan): Routine {
-  return checker(`check.${message.typeName}`, (loop) => [
-    when(i32.gtS(loop.frame.depth, MAX_DEPTH), fail(Fault.DEPTH, loop.pos)),
-    readFields(loop, message),
-    ret(1),
-  ]);
+  return checker(`check.${message.typeName}`, (frame, bounds) => [readFields(frame, bounds, message), ret(1)]);
 }
 
-/** Returns 2 for a map entry whose value its closed enum does not declare. */
-export function entryRoutine({ unit }: Frame, value: FieldPlan, key: FieldPlan | null): Routine {
-  const numbers = value.closedEnum ?? [];
-  return checker(`entry.${unit.program.declaredNumbers(numbers)}${key ? ".text" : ""}`, (loop) => {
-    const { frame } = loop;
+/** Checks a map entry. Returns 2 if its closed enum does not declare its value. */
+export function entryRoutine(entry: MessagePlan): Routine {
+  const [key, value] = entry.fields;
+  return checker(`entry.${entry.typeName}`, (frame, { pos, end }) => {
+    const loop = new FieldLoop(frame, pos, end, { message: frame.unit.program.infoOf(entry), countsBytes: false });
     const verdict = frame.local("i32");
-    const judge = when(i32.eqz(isDeclared(frame, numbers, frame.temporaries.value32)), verdict.set(2));
+    const judge = when(i32.eqz(isDeclared(frame, value.closedEnum ?? [], frame.temporaries.value32)), verdict.set(2));
     const open = { ...value, closedEnum: null };
     const handle = (handler: Handler): Statement =>
       handler.field === open ? [readNumber(loop, handler), judge] : handleField(loop, handler);
-    return [verdict.set(1), loop.over(key ? [key, open] : [open], handle, false), ret(verdict)];
+    return [verdict.set(1), loop.over([key, open], handle), ret(verdict)];
   });
 }
 
 /** A routine with no nodes to write to. It takes its depth in place of a row. */
-function checker(name: string, body: (loop: FieldLoop) => Statement): Routine {
+function checker(name: string, body: (frame: Frame, bounds: Bounds) => Statement): Routine {
   return {
     name,
-    body: (unit, { pos, end, row: depth }, local) =>
-      body(new FieldLoop(newFrame(unit, local, { base: 0, origin: 0, row: 0, depth }), pos, end)),
+    body: (unit, { pos, end, row: depth }, local) => [
+      when(i32.gtS(depth, MAX_DEPTH), fail(Fault.DEPTH, pos)),
+      body(newFrame(unit, local, { base: 0, origin: 0, row: 0, depth }), { pos, end }),
+    ],
   };
 }
 
-function readFields(loop: FieldLoop, message: MessagePlan): Statement {
-  const table = loop.frame.unit.program.fieldTable(message);
+/** `example` is the message that stands for all of this one's shape. */
+function readFields(frame: Frame, { pos, end }: Bounds, message: MessagePlan, example = message): Statement {
+  const { program } = frame.unit;
+  const loop = new FieldLoop(frame, pos, end, { message: program.infoOf(example), countsBytes: true });
+  const table = program.fieldTable(message);
   const fields = table?.own ?? message.fields;
   const runs = unreadRuns(fields);
   const handle = (handler: Handler): Statement => {
@@ -94,7 +97,7 @@ function readFields(loop: FieldLoop, message: MessagePlan): Statement {
     const last = run[run.length - 1];
     return handler.field === last ? skipRun(loop, run) : loop.continueAs(last);
   };
-  return loop.over(fields, handle, true, table);
+  return loop.over(fields, handle, table);
 }
 
 function hosts({ fields }: MessagePlan): boolean {

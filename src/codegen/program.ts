@@ -17,6 +17,11 @@ export interface Routine {
 /** Above this many fields, writing all the code costs more than most jobs would spend on decoding. */
 const MAX_EAGER_FIELDS = 400;
 
+/** Whether some column reads the field, as each member is read by the column that shows its oneof. */
+function isSelected({ readers, oneof }: FieldPlan): boolean {
+  return readers.length > 0 || oneof?.nullable === true;
+}
+
 /** What all modules of one plan share. Its image is complete before any code is written. */
 export class Program {
   readonly plan: Plan;
@@ -29,6 +34,8 @@ export class Program {
   readonly maxLinked: number;
   readonly #slots = new Map<string, number>();
   readonly #enums = new Map<readonly number[], number>();
+  readonly #infos = new Map<MessagePlan, number>();
+  readonly #messages = new Map<number, MessagePlan>();
   readonly #fieldTables = new Map<MessagePlan, FieldTable>();
   readonly #keyTables = new Map<string, KeyTable>();
 
@@ -42,6 +49,8 @@ export class Program {
       const groups = groupFields(message, this.shapes);
       this.#fieldTables.set(message, { ...groups, address: addFieldTable(groups, this.image) });
     }
+    for (const message of read) this.#addInfo(message, message.fields.filter(isSelected));
+    for (const { element, key } of this.image.lookups) this.#addInfo(element, [key]);
     const fields = messages.flatMap((message) => message.fields);
     for (const field of fields) this.#addEnums(field);
     for (const lookup of this.image.lookups) {
@@ -49,12 +58,21 @@ export class Program {
       if (!this.#keyTables.has(shape)) this.#keyTables.set(shape, buildKeyTable(lookup, this.image, this.shapes, hash));
     }
     this.isLazy = fields.length > MAX_EAGER_FIELDS || this.#fieldTables.size > 0;
-    this.maxLinked = this.isLazy ? messages.length + 2 * this.#enums.size : 0;
+    this.maxLinked = this.isLazy ? messages.length + plan.checks.size : 0;
   }
 
   /** The address of a closed enum's sorted numbers. */
   declaredNumbers(numbers: readonly number[]): number {
     return this.#enums.get(numbers) as number;
+  }
+
+  /** The address of the `MESSAGE_INFO` of a check, a lookup's element, or the message of a node in `shapes.structs`. */
+  infoOf(message: MessagePlan): number {
+    return this.#infos.get(message) as number;
+  }
+
+  messageAt(info: number): MessagePlan {
+    return this.#messages.get(info) as MessagePlan;
   }
 
   /** For a wide message, which must be a check or that of a node in `shapes.structs`. */
@@ -72,8 +90,15 @@ export class Program {
     return slot;
   }
 
-  #addEnums({ closedEnum, closedValue }: FieldPlan): void {
-    if (closedValue) this.#addEnums(closedValue);
+  #addInfo(message: MessagePlan, selected: readonly FieldPlan[]): void {
+    // No field has the number 0. It keeps the list from being empty, which the runtime's search needs.
+    const numbers = [0, ...selected.map(({ number }) => number).sort((a, b) => a - b)];
+    const address = this.image.data(Int32Array.from([numbers.length, ...numbers]));
+    this.#infos.set(message, address);
+    this.#messages.set(address, message);
+  }
+
+  #addEnums({ closedEnum }: FieldPlan): void {
     if (closedEnum && !this.#enums.has(closedEnum))
       this.#enums.set(closedEnum, this.image.data(Int32Array.from(closedEnum)));
   }

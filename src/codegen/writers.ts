@@ -8,6 +8,7 @@ import { i32, i64 } from "../wasm/numeric.ts";
 import { copyShort, SHORT_BYTES } from "./bytes.ts";
 import { callOrFail, type Frame, recordOf } from "./frame.ts";
 import type { Node } from "./image.ts";
+import { laterInspectors } from "./inspectors.ts";
 import { global, type NodeRecord, scaled, Word } from "./layout.ts";
 
 /** A write has two halves, so that all readers of a field can be made ready before the first is written. */
@@ -116,21 +117,20 @@ export function writeCase(frame: Frame, node: CaseNode, number: I32): Write {
   };
 }
 
-/** Gives a payload to each reader. Only the first that looks inside counts the unknown fields there. */
 export function writePayload(frame: Frame, readers: readonly Reader[], payload: Payload): Write {
-  const inspectors = readers.filter((reader) =>
-    ["struct", "check"].includes((reader.kind === "list" ? reader.item : reader).kind),
-  );
-  const lookups = readers.filter(({ kind }) => kind === "lookup");
-  const uncounted = new Set([...inspectors, ...lookups].slice(1));
+  const uncounted = laterInspectors(readers);
   return all(
     readers.map((reader) => {
       const write = writeOne(frame, reader, payload);
-      if (!uncounted.has(reader)) return write;
-      const [unknown, saved] = [global("unknownBytes"), frame.local("i32")];
-      return { ...write, code: [saved.set(unknown.get()), write.code, unknown.set(saved)] };
+      return uncounted.has(reader) ? { ...write, code: withoutCounting(frame, write.code) } : write;
     }),
   );
+}
+
+/** Runs code that reads bytes whose unknown fields other code counts. */
+export function withoutCounting(frame: Frame, code: Statement): Statement {
+  const [unknown, saved] = [global("unknownBytes"), frame.local("i32")];
+  return [saved.set(unknown.get()), code, unknown.set(saved)];
 }
 
 function writeOne(frame: Frame, reader: Reader, payload: Payload): Write {

@@ -10,6 +10,7 @@ export type Charge = (bytes: number) => void;
  */
 export function take(column: Column, rows: Int32Array, charge: Charge, nullable = false): Column {
   const { type, offsets, values, children } = column;
+  charge(rows.length >>> 3);
   const validity = column.validity || nullable ? takeBits(column.validity, rows) : null;
   const taken = { type, length: rows.length, validity, offsets: null, values: null, children: [] };
   if (offsets) {

@@ -1,29 +1,50 @@
 import { printProgram } from "../codegen/generate.ts";
-import { BOUNDS_ADDRESS, type Fault, GLOBAL, IMAGE_ADDRESS, NODE } from "../codegen/layout.ts";
+import {
+  BOUNDS_ADDRESS,
+  type Fault,
+  GLOBAL,
+  IMAGE_ADDRESS,
+  NODE,
+  type UnknownPolicy,
+  WRONG_WIRE_TYPE,
+} from "../codegen/layout.ts";
 import { Program } from "../codegen/program.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
 import type { Plan } from "../plan/plan.ts";
-
+import type { UnknownField } from "../schema/model.ts";
+import { batchTooLarge } from "./budget.ts";
 import { NodeBuffers } from "./buffers.ts";
-import type { Input } from "./input.ts";
 import { Linker } from "./linker.ts";
-import { batchTooLarge, Scratch } from "./scratch.ts";
+import type { RecordLoader } from "./record-loader.ts";
+import { Scratch } from "./scratch.ts";
+import { forgetUndoneFields, readUnknownFields } from "./unknown-fields.ts";
+import type { WrongWireType } from "./wrong-wire-type.ts";
 
-/** A bad record, as the generated code reports it. */
-export interface RecordFault {
-  readonly record: number;
-  readonly fault: Fault;
-  readonly offset: number;
+export interface EngineSettings {
+  /** Stop after the record that takes the columns past this size. */
+  readonly maxBytes: number;
+  /** Stop after the first bad record. */
+  readonly stopAtError: boolean;
+  readonly unknownPolicy: UnknownPolicy;
 }
 
-/** What one run over some records gave. */
-export interface Run {
+/** A bad record, as the generated code reports it. */
+export interface BadRecord {
+  readonly record: number;
+  readonly offset: number;
+  readonly cause: Fault | WrongWireType;
+}
+
+export interface EngineOutput {
   readonly buffers: NodeBuffers;
   /** The number of good records. */
   readonly length: number;
+  /** The first record that was not decoded. */
   readonly next: number;
-  readonly faults: readonly RecordFault[];
+  readonly bad: readonly BadRecord[];
   readonly unknownBytes: number;
+  readonly unknownFields: readonly UnknownField[];
+  /** The size of the nodes' columns once every one is written out. */
   readonly expandedBytes: number;
 }
 
@@ -50,39 +71,42 @@ export class Engine {
     return printProgram(this.#program);
   }
 
-  /** Decodes records from `start` until `end`, until they pass `maxBytes`, or unless `skip` until one is bad. */
-  run(input: Input, start: number, end: number, maxBytes: number, skip: boolean): Run {
+  /** Decodes records from `start` until `end`, or until `settings` say to stop. */
+  run(records: RecordLoader, start: number, end: number, settings: EngineSettings): EngineOutput {
     const scratch = Scratch.current;
     let finished = false;
     scratch.acquire(this.#imageBytes);
     try {
-      const run = this.#run(scratch, input, start, end, maxBytes, skip);
+      const output = this.#run(scratch, records, start, end, settings);
       finished = true;
-      return run;
+      return output;
     } finally {
       scratch.release(finished ? this.#imageBytes : null);
     }
   }
 
-  #run(scratch: Scratch, input: Input, start: number, end: number, maxBytes: number, skip: boolean): Run {
+  #run(scratch: Scratch, records: RecordLoader, start: number, end: number, settings: EngineSettings): EngineOutput {
+    const { maxBytes, stopAtError, unknownPolicy } = settings;
     const { runtime } = scratch;
     const { run } = this.#linker.exports(scratch);
     this.#begin(scratch, end - start, maxBytes);
-    input.reset();
-    const faults: RecordFault[] = [];
+    scratch.words[GLOBAL.unknownPolicy >>> 2] = unknownPolicy;
+    records.reset();
+    const bad: BadRecord[] = [];
     let next = start;
     let expandedBytes = 0;
     let unknownBytes = 0;
-    while (next < end && (next === start || expandedBytes < maxBytes) && (skip || faults.length === 0)) {
+    while (next < end && (next === start || expandedBytes < maxBytes) && !(stopAtError && bad.length > 0)) {
       const allowance = Math.max(Math.min(maxBytes, MAX_BATCH_BYTES) - expandedBytes, 0);
-      const count = input.load(scratch, next, end, allowance);
+      const count = records.load(scratch, next, end, allowance);
       let index = run(0, count, allowance);
       for (let left = allowance; scratch.word(GLOBAL.fault) !== 0; ) {
         const offset = scratch.word(GLOBAL.faultAddress) - scratch.word(BOUNDS_ADDRESS + 8 * index);
-        faults.push({ record: next + index, fault: scratch.word(GLOBAL.fault) as Fault, offset });
+        bad.push({ record: next + index, offset, cause: this.#causeOfFault(scratch) });
+        forgetUndoneFields(scratch);
         left -= scratch.word(GLOBAL.wideBytes);
         index++;
-        if (!skip || left < 0) break;
+        if (stopAtError || left < 0) break;
         index = run(index, count, left);
       }
       next += index;
@@ -94,14 +118,15 @@ export class Engine {
     const length = scratch.word(IMAGE_ADDRESS + NODE.count);
     runtime.finish();
     this.#last = { records: Math.max(next - start, 1), capped: next < end };
-    return {
-      buffers: new NodeBuffers(scratch, this.#program.image),
-      length,
-      next,
-      faults,
-      unknownBytes,
-      expandedBytes,
-    };
+    const buffers = new NodeBuffers(scratch, this.#program.image);
+    const unknownFields = readUnknownFields(scratch, this.#program);
+    return { buffers, length, next, bad, unknownBytes, unknownFields, expandedBytes };
+  }
+
+  #causeOfFault(scratch: Scratch): BadRecord["cause"] {
+    const code = scratch.word(GLOBAL.fault);
+    if (code !== WRONG_WIRE_TYPE) return code as Fault;
+    return { message: this.#program.messageAt(scratch.word(GLOBAL.faultMessage)), tag: scratch.word(GLOBAL.faultTag) };
   }
 
   /** Starts a batch with buffers sized after the last one's, so that in a steady stream none has to grow. */

@@ -8,7 +8,12 @@ import type { AnyField } from "../schema/fields.ts";
 import { memberName } from "../schema/fields.ts";
 import type { Schema } from "../schema/schema.ts";
 import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
-import type { RecordFault } from "./engine.ts";
+
+export interface RecordFault {
+  readonly record: number;
+  readonly fault: Fault;
+  readonly offset: number;
+}
 
 const REASONS: Record<Fault, string> = {
   [Fault.TRUNCATED]: "The field is truncated: it runs past the end of its message.",
@@ -29,9 +34,19 @@ export function describeFault(
   bytes: Uint8Array,
   { record, fault, offset }: RecordFault,
 ): RecordError {
+  return { record, ...locateField(schema, message, bytes, offset), message: REASONS[fault] };
+}
+
+/** The start and the path of the field that the generated code stopped at. */
+export function locateField(
+  schema: Schema,
+  message: DescMessage,
+  bytes: Uint8Array,
+  offset: number,
+): Pick<RecordError, "offset" | "path"> {
   const { steps, start } = locate(schema, message, bytes, offset);
   if (steps.length > MAX_STEPS) steps.splice(MAX_STEPS / 2, steps.length - MAX_STEPS, "…");
-  return { record, offset: start, path: steps.join("."), message: REASONS[fault] };
+  return { offset: start, path: steps.join(".") };
 }
 
 /**

@@ -2,35 +2,44 @@ import type { ColumnSource } from "../columns/batch.ts";
 import { type Charge, take } from "../columns/take.ts";
 import type { Column } from "../columns/types.ts";
 import type { Plan } from "../plan/plan.ts";
-import type { Run } from "./engine.ts";
-import { Viewer } from "./views.ts";
+import type { EngineOutput } from "./engine.ts";
+import { isPlain, Viewer } from "./views.ts";
 
-/** What is known of the message that the records are single elements of. */
-export interface Whole {
+/** The message that the records are single elements of, when one huge message is read an element at a time. */
+export interface Enclosing {
   /** The columns of the message itself. */
   readonly context: Projection;
-  /** Each good record's place in the message's list. */
-  readonly places: Int32Array;
+  /** Each good record's position in the message's list. */
+  readonly positions: Int32Array;
 }
 
-/** The columns of a run, with one row for each element of the plan's last level. */
-export class Projection implements ColumnSource {
+/** Rows `from` up to `to`. */
+export interface RowRange {
+  readonly from: number;
+  readonly to: number;
+}
+
+/**
+ * The engine's output as a table, with one row for each element of the plan's last level. A column is first made at its
+ * own level, with one value for each element there, and then repeated for the rows below each element.
+ */
+export class Projection {
   readonly numRows: number;
   readonly #plan: Plan;
   readonly #viewer: Viewer;
-  readonly #charge: Charge;
-  readonly #whole: Whole | null;
-  /** For each level, how many elements were decoded, and the offsets of each row's elements in the next. */
+  readonly #enclosing: Enclosing | null;
+  /** For each level, how many elements were decoded, and the offsets of each element's children in the next. */
   readonly #lengths: number[];
   readonly #offsets: Int32Array[] = [];
   /** For each level, the element that each row belongs to; `null` where the rows are exactly those elements. */
   readonly #owners: (Int32Array | null)[] = [];
+  readonly #unrepeated: Column[] = [];
 
-  constructor(plan: Plan, { buffers, length }: Run, charge: Charge, whole: Whole | null) {
+  /** `charge` is told of the memory that columns take at their own level, beyond the engine's buffers. */
+  constructor(plan: Plan, { buffers, length }: EngineOutput, charge: Charge, enclosing: Enclosing | null) {
     this.#plan = plan;
     this.#viewer = new Viewer(buffers, charge);
-    this.#charge = charge;
-    this.#whole = whole;
+    this.#enclosing = enclosing;
     this.#lengths = [length];
     let live: Int32Array | null = null;
     for (let level = 1; level < plan.levels.length; level++) {
@@ -44,26 +53,55 @@ export class Projection implements ColumnSource {
     this.numRows = live?.length ?? this.#lengths[plan.levels.length - 1];
   }
 
-  column(index: number): Column {
-    const { level } = this.#plan.columns[index];
-    if (level === 0 && this.#whole) {
-      return take(this.#whole.context.#atOwnLevel(index), new Int32Array(this.numRows), this.#charge);
-    }
-    const owners = this.#ownersAt(level);
-    const column = this.#atOwnLevel(index);
-    return owners ? take(column, owners, this.#charge) : column;
+  /** Whether every column only wraps the engine's buffers, so that making it costs nothing and cannot fail. */
+  static isFree({ columns, levels }: Plan): boolean {
+    return columns.every(({ view, level }) => level === levels.length - 1 && isPlain(view));
+  }
+
+  /** Makes each column at its own level now, so that a limit is met here. */
+  prepare(): void {
+    for (let index = 0; index < this.#plan.columns.length; index++) this.#atOwnLevel(index);
+  }
+
+  /** The columns of all rows. Those of the last level share the engine's buffers; `charge` is told of the others. */
+  allRows(charge: Charge): ColumnSource {
+    return {
+      column: (index): Column => {
+        const owners = this.#sourceRows(index, { from: 0, to: this.numRows });
+        return owners ? take(this.#atOwnLevel(index), owners, charge) : this.#atOwnLevel(index);
+      },
+    };
+  }
+
+  /** The columns of some rows, all in memory of their own. */
+  copyRows(range: RowRange, charge: Charge): Column[] {
+    const rows = sequence(range);
+    return this.#plan.columns.map((_, index) =>
+      take(this.#atOwnLevel(index), this.#sourceRows(index, range) ?? rows, charge),
+    );
   }
 
   /** For each row, which of the good records it came from. */
-  recordOfRows(): Int32Array {
-    return this.#ownersAt(0) ?? identity(this.numRows);
+  recordOfRows(range: RowRange): Int32Array {
+    return this.#ownersAt(0)?.subarray(range.from, range.to) ?? sequence(range);
+  }
+
+  /** Where the values of these rows are in the column at its own level; `null` if that has just the rows. */
+  #sourceRows(index: number, { from, to }: RowRange): Int32Array | null {
+    const { level } = this.#plan.columns[index];
+    if (level === 0 && this.#enclosing) return new Int32Array(to - from);
+    return this.#ownersAt(level)?.subarray(from, to) ?? null;
   }
 
   #atOwnLevel(index: number): Column {
     const { view, field, level } = this.#plan.columns[index];
-    const column = this.#viewer.column(view, field.type, this.#lengths[level], this.#lengths[level - 1]);
-    const isPlaceInWhole = view.kind === "index" && level === 1 && this.#whole;
-    return isPlaceInWhole ? { ...column, values: this.#whole.places } : column;
+    if (level === 0 && this.#enclosing) return this.#enclosing.context.#atOwnLevel(index);
+    if (!this.#unrepeated[index]) {
+      const column = this.#viewer.column(view, field.type, this.#lengths[level], this.#lengths[level - 1]);
+      const positions = view.kind === "index" && level === 1 && this.#enclosing?.positions;
+      this.#unrepeated[index] = positions ? { ...column, values: positions } : column;
+    }
+    return this.#unrepeated[index];
   }
 
   #ownersAt(level: number): Int32Array | null {
@@ -79,8 +117,8 @@ export class Projection implements ColumnSource {
   }
 }
 
-export function identity(length: number): Int32Array {
-  return new Int32Array(length).map((_, index) => index);
+function sequence({ from, to }: RowRange): Int32Array {
+  return new Int32Array(to - from).map((_, index) => from + index);
 }
 
 /** The elements of the given rows, as indexes among those decoded. */

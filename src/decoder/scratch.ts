@@ -1,9 +1,8 @@
 import { GLOBAL, IMAGE_ADDRESS, INPUT_ADDRESS, SLACK } from "../codegen/layout.ts";
 import { buildRuntime, type RuntimeExports } from "../codegen/runtime/index.ts";
 import { writeTables } from "../codegen/tables.ts";
-import { WirecolError } from "../errors.ts";
-import { MAX_BATCH_BYTES } from "../limits.ts";
 import { encodeModule } from "../wasm/encode.ts";
+import { batchTooLarge } from "./budget.ts";
 
 const PAGE_BYTES = 1 << 16;
 const INITIAL_PAGES = 256;
@@ -14,14 +13,6 @@ const OUTSIZED_BYTES = 256 * 1024 * 1024;
 const seed = crypto.getRandomValues(new BigUint64Array(1))[0] | 1n;
 let runtimeModule: WebAssembly.Module | undefined;
 let current: Scratch | undefined;
-
-export function batchTooLarge(): WirecolError {
-  const limit = `${Math.round(MAX_BATCH_BYTES / 2 ** 30)} GiB`;
-  return new WirecolError(
-    "limit",
-    `The columns would not fit one batch of ${limit}. Select fewer fields or decode fewer records at a time.`,
-  );
-}
 
 /** The one memory in which all decoders of a thread work, since each memory reserves gigabytes of address space. */
 export class Scratch {

@@ -1,11 +1,9 @@
 import type { DescMessage } from "@bufbuild/protobuf";
 import type { Batch } from "../columns/batch.ts";
 import type { Field } from "../columns/types.ts";
-import type { Split } from "../plan/plan.ts";
 import type { Records } from "../records.ts";
 import type { Schema } from "../schema/schema.ts";
 
-export type { Split };
 export type OnError = "fail" | "skip";
 
 export interface CompileOptions {
@@ -34,13 +32,6 @@ export interface PartOptions {
   readonly maxBytes?: number;
   /** Overrides the decoder's own setting. */
   readonly onError?: OnError;
-  /** Says that each record is one occurrence, tag included, of the field that {@link Decoder.split} names. */
-  readonly elements?: {
-    /** The place in the whole list of the element that is record 0. */
-    readonly firstIndex: number;
-    /** Every occurrence of the context fields, tags included, in wire order. */
-    readonly context: Uint8Array;
-  };
 }
 
 export interface Part {
@@ -62,8 +53,6 @@ export interface Decoder {
   readonly options: CompileOptions;
   /** The name and type of each column of its batches. */
   readonly fields: readonly Field[];
-  /** `null` where a message must be decoded whole. */
-  readonly split: Split | null;
   /** Decodes all records into one batch, or throws a `limit` error when they would not fit. */
   decode(records: Records): Batch;
   /** Decodes as many records as fit a batch of the given size. */

@@ -12,8 +12,7 @@ export function newFieldPlan(field: FieldModel): FieldPlan {
     packed,
     validatesUtf8,
     closedEnum: field.enum?.closed ? field.enum.numbers : null,
-    closedValue: null,
-    closedKey: null,
+    closedEntry: null,
     oneof: null,
     readers: [],
   };

@@ -53,10 +53,8 @@ export interface FieldPlan extends Slot {
   readonly validatesUtf8: boolean;
   /** The declared numbers of a closed enum, sorted. Any other number is an unknown field. */
   readonly closedEnum: readonly number[] | null;
-  /** For a map whose values are a closed enum, the value field: an undeclared number makes the whole entry unknown. */
-  closedValue: FieldPlan | null;
-  /** With `closedValue`, a key field that must be valid UTF-8 even in an entry that is then dropped. */
-  closedKey: FieldPlan | null;
+  /** For a map whose values are a closed enum, the check of an entry: an undeclared number makes all of it unknown. */
+  closedEntry: MessagePlan | null;
   /** Set on all members of a oneof once one is read, since each clears the others. */
   oneof: CaseNode | null;
 }

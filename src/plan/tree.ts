@@ -187,19 +187,25 @@ export class ReaderTree {
     return reader;
   }
 
+  /** Makes a map whose values are a closed enum check each entry before it reads it. */
   #guardEntries({ source, message }: MessageSite): void {
-    const [key, value] = modelOf(this.schema, message).fields.map(newFieldPlan);
-    if (!source || !value.closedEnum) return;
-    const map = this.#fieldPlan(source.scope, source.field);
-    map.closedValue = value;
-    if (key.validatesUtf8) map.closedKey = { ...key, readers: [{ kind: "check", typeName: null }] };
+    if (!source || !this.#hasClosedValues(source.field)) return;
+    this.#fieldPlan(source.scope, source.field).closedEntry = this.#planCheck(message);
   }
 
-  /** Plans the check of `message` and of all it can hold. A queue, as chains of types can be longer than the stack. */
+  #hasClosedValues(field: AnyField): boolean {
+    return field.fieldKind === "map" && field.enum?.open === false;
+  }
+
   #addCheck(slot: Slot, message: DescMessage): void {
     const { typeName } = message;
     if (slot.readers.some((reader) => reader.kind === "check" && reader.typeName === typeName)) return;
     slot.readers.push({ kind: "check", typeName });
+    this.#planCheck(message);
+  }
+
+  /** Plans the check of `message` and of all it can hold. A queue, as chains of types can be longer than the stack. */
+  #planCheck(message: DescMessage): MessagePlan {
     const queue = [message];
     for (const type of queue) {
       if (this.checks.has(type.typeName)) continue;
@@ -209,9 +215,11 @@ export class ReaderTree {
       this.members(type).forEach((field, position) => {
         const inner = valueMessage(field);
         plan.fields[position].readers.push({ kind: "check", typeName: inner?.typeName ?? null });
-        if (inner) queue.push(inner);
+        if (inner && this.#hasClosedValues(field)) plan.fields[position].closedEntry = this.#planCheck(inner);
+        else if (inner) queue.push(inner);
       });
     }
+    return this.checks.get(message.typeName) as MessagePlan;
   }
 
   #position(message: DescMessage, field: AnyField): number {

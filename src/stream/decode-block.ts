@@ -1,6 +1,7 @@
 import { Batch, type RecordError } from "../columns/batch.ts";
 import type { Column, Field } from "../columns/types.ts";
-import type { Decoder, Part } from "../decoder/types.ts";
+import { type DecodedRun, decodeRun, type RowSlice } from "../decoder/run.ts";
+import type { Decoder } from "../decoder/types.ts";
 import { WirecolError } from "../errors.ts";
 import { checkCount } from "../framing/blocks.ts";
 import type { Block } from "../framing/types.ts";
@@ -25,11 +26,16 @@ export function* decodeBlock(block: Block, decoder: Decoder, options: DecodeOpti
   const sourceRows = options.withSource ? Math.ceil(batchBytes / sourceBytesPerRow(block)) : Infinity;
   const batchRows = Math.min(options.batchRows ?? DEFAULT_BATCH_ROWS, sourceRows);
 
-  const decode = (from: number, to: number): Part => {
+  const decode = (from: number, to: number): DecodedRun => {
     const records = { data: spans.data, starts: spans.starts.subarray(from, to), ends: spans.ends.subarray(from, to) };
     const firstIndex = block.firstRecord + messages.indexOf(from);
     const elements = block.elements && { firstIndex, context: block.elements.context };
-    return decoder.decodePart(records, { maxBytes: batchBytes, onError, elements });
+    return decodeRun(decoder, records, {
+      maxBytes: batchBytes,
+      stopAtError: onError !== "skip",
+      strictWireTypes: false,
+      elements,
+    });
   };
 
   const fatal = onError === "skip" ? undefined : unreadable.at(0);
@@ -41,16 +47,18 @@ export function* decodeBlock(block: Block, decoder: Decoder, options: DecodeOpti
     let to = Math.min(from + batchRows, count);
     // The decoder numbers elements in a row, so a batch of them stops at a gap.
     if (block.elements && unreadable.length > 0) to = endOfRun(messages, from, to);
-    let part: Part;
+    let part: DecodedRun;
     try {
       part = decode(from, to);
+      const [bad] = part.errors;
+      if (bad && onError !== "skip") throw new WirecolError("data", bad.message, bad);
     } catch (error) {
       if (!(error instanceof WirecolError) || error.kind === "argument" || error.kind === "schema") throw error;
       const { kind, reason, record = 0, offset = 0, path } = error;
-      if (record > 0) yield parts.wrap(decode(from, from + record), from);
+      if (record > 0) yield* parts.wrap(decode(from, from + record), from);
       throw new WirecolError(kind, reason, messages.reject(from + record, offset, reason, path).place);
     }
-    yield parts.wrap(part, from, fatal?.index);
+    yield* parts.wrap(part, from, fatal?.index);
     from += part.next;
   } while (from < count);
   if (fatal) throw new WirecolError(fatal.kind, fatal.reject.reason, fatal.reject.place);
@@ -81,14 +89,30 @@ class PartWrapper {
   }
 
   /** `from` is the part's first message. It accounts for the records up to the next message, or up to `stop`. */
-  wrap(part: Part, from: number, stop: number = Infinity): Decoded {
-    const { batch, next } = part;
+  *wrap(run: DecodedRun, from: number, stop: number = Infinity): Generator<Decoded> {
+    let pending: Pick<DecodedRun, "next" | "errors" | "unknownBytes"> = run;
+    let first = from;
+    for (const slice of run.slices()) {
+      yield this.#wrap(pending, slice, first, from, stop);
+      pending = { next: 0, errors: [], unknownBytes: 0 };
+      first = from + run.next;
+    }
+  }
+
+  #wrap(
+    { next, errors, unknownBytes }: Pick<DecodedRun, "next" | "errors" | "unknownBytes">,
+    part: RowSlice,
+    from: number,
+    runStart: number,
+    stop: number,
+  ): Decoded {
+    const { batch } = part;
     const { spans, unreadable } = this.#messages;
     const end = Math.min(this.#messages.indexOf(from + next), stop);
     const other = this.#first ? this.#block.elements : undefined;
     let bytes = other?.otherBytes ?? 0;
     for (let message = from; message < from + next; message++) bytes += spans.ends[message] - spans.starts[message];
-    const rejects = batch.errors.map(({ record, offset, path, message }) => {
+    const rejects = errors.map(({ record, offset, path, message }) => {
       bytes -= spans.ends[from + record] - spans.starts[from + record];
       return this.#messages.reject(from + record, offset, message, path || undefined);
     });
@@ -97,7 +121,7 @@ class PartWrapper {
     }
     rejects.sort((a, b) => Number(a.place.record) - Number(b.place.record));
     const records = end - this.#records;
-    const decoded = next - batch.errors.length;
+    const decoded = next - errors.length;
     const counts: Counts = {
       records,
       decoded,
@@ -105,17 +129,17 @@ class PartWrapper {
       tombstones: records - decoded - rejects.length,
       rows: batch.numRows,
       bytes,
-      unknownBytes: batch.unknownBytes + (other?.unknownBytes ?? 0),
+      unknownBytes: unknownBytes + (other?.unknownBytes ?? 0),
     };
     this.#records = end;
     this.#first = false;
-    const added = this.#addedColumns(part, from);
+    const added = this.#addedColumns(part, runStart);
     let columns: readonly Column[] | undefined;
     const column = (index: number): Column => {
       columns ??= [...batch.columns, ...added];
       return columns[index];
     };
-    const asItIs = added.length === 0 && rejects.length === 0 && !other?.unknownBytes;
+    const asItIs = added.length === 0 && rejects.length === 0 && counts.unknownBytes === 0;
     const addedBytes = added.reduce((sum, { values }) => sum + (values?.byteLength ?? 0), 0);
     return {
       batch: asItIs
@@ -127,7 +151,7 @@ class PartWrapper {
     };
   }
 
-  #addedColumns(part: Part, from: number): Column[] {
+  #addedColumns(part: RowSlice, from: number): Column[] {
     const { schemaIds } = this.#messages;
     const { withSource } = this.#options;
     if (!schemaIds && !withSource) return [];

@@ -1,4 +1,5 @@
 /** One huge message, read an element at a time. */
+import { decodeRun, splitOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { WirecolError } from "../errors.ts";
 import { ByteList } from "../framing/bytes.ts";
@@ -10,10 +11,11 @@ import type { InputOptions } from "./types.ts";
 
 /** Tells the framing what the decoder needs of each top-level field. `type` is that of the elements. */
 export function elementOptions(
-  { split }: Decoder,
+  decoder: Decoder,
   layout: DeclaredMessage,
   watch?: RecurrenceWatch,
 ): (ElementOptions & { readonly type?: DeclaredMessage }) | undefined {
+  const split = splitOf(decoder);
   if (!split) return undefined;
   const list = layout.field(split.fieldNumber);
   return {
@@ -61,7 +63,13 @@ function* handOver(blocks: Block[]): Generator<Block> {
 /** A fault here belongs to no element, and skipping it would spoil every row. */
 function checkContext(context: Uint8Array, decoder: Decoder, file?: string): void {
   try {
-    decoder.decodePart([], { elements: { firstIndex: 0, context } });
+    const none = { data: new Uint8Array(0), starts: new Int32Array(0), ends: new Int32Array(0) };
+    decodeRun(decoder, none, {
+      maxBytes: 0,
+      stopAtError: true,
+      strictWireTypes: false,
+      elements: { firstIndex: 0, context },
+    });
   } catch (error) {
     if (!(error instanceof WirecolError)) throw error;
     throw new WirecolError(error.kind, `${error.reason} Every row depends on this field.`, { file, path: error.path });

@@ -1,3 +1,4 @@
+import { splitOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { WirecolError } from "../errors.ts";
 import { checkFraming, readBlocks } from "../framing/blocks.ts";
@@ -55,7 +56,7 @@ async function open(
     if (guessed) new RecurrenceWatch(subject.layout, file, hints).addAll(sample.data);
     const watch = guessed ? new RecurrenceWatch(subject.layout, file, hints) : undefined;
     const elements = framing === "message" && !confluent ? elementOptions(decoder, subject.layout, watch) : undefined;
-    const needsContext = elements !== undefined && decoder.split?.contextFields.length !== 0;
+    const needsContext = elements !== undefined && splitOf(decoder)?.contextFields.length !== 0;
     const isRecord = recordTest(elements?.type ?? subject.layout);
     const settings: BlockOptions = { ...options, onError, elements, isRecord };
     let blocks: AsyncIterable<Block> = readBlocks(bytes, framing, settings);

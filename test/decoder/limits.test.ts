@@ -56,7 +56,7 @@ test.each([
   [{ message: "Itme" }, "argument", "Nearest: Item"],
   [{ feilds: [] }, "argument", "Nearest: fields"],
   [{ fields: "id" }, "argument", "array of paths"],
-  [{ onError: "ignore" }, "argument", '"fail" or "skip"'],
+  [{ onError: "ignore" }, "argument", "one of fail, skip"],
   [{ schema: "message M {}" }, "argument", "Schema.fromProto"],
   [{ schema: undefined }, "argument", 'give a "schema"'],
 ])("compile refuses %j", (options, kind, reason) => {

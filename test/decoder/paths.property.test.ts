@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { compile } from "../../src/decoder/compile.ts";
+import { splitOf } from "../../src/decoder/run.ts";
 import { decodeStream } from "../../src/stream/decode-stream.ts";
 import { collect } from "../framing/frames.ts";
 import { rowsOf } from "./support/cells.ts";
@@ -56,7 +57,7 @@ test("one message gives the same rows when it is streamed an element at a time",
     const maker = new PathMaker(random, payload);
     for (const { fields, rows, evaluate } of times(4, () => maker.selection(type))) {
       const decoder = compile({ schema, message: "t.M0", fields, rows });
-      if (!decoder.split) continue;
+      if (!splitOf(decoder)) continue;
       const batches = await collect(
         decodeStream(bytes, decoder, { framing: "message", batchRows: 2, allowUnknown: true }),
       );

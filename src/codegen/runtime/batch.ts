@@ -23,9 +23,17 @@ export function defineBatch(module: ModuleBuilder, arena: Arena, buffers: Buffer
   module.export(
     module.func("begin", { top: "i32", rows: "i32", hintScale: "i32" }, "void", ({ top, rows, hintScale }) => [
       [global("top").set(top), global("hintScale").set(hintScale)],
-      (["touched", "touchedCount", "inputBytes", "unknownBytes", "largeCount", "hasDuplicates"] as const).map((name) =>
-        global(name).set(0),
-      ),
+      (
+        [
+          "touched",
+          "touchedCount",
+          "inputBytes",
+          "unknownBytes",
+          "unknownCount",
+          "largeCount",
+          "hasDuplicates",
+        ] as const
+      ).map((name) => global(name).set(0)),
       // The list of records belongs to no table. One slot, for its length, lets it be appended to as any list is.
       root.set("values", arena.allocateZeroed.call({ count: 1, width: 4 })),
       [root.set("count", 0), root.set("members", 0), root.set("capacity", rows)],

@@ -9,6 +9,7 @@ import { defineCopying } from "./copy.ts";
 import { declareRuntime } from "./interface.ts";
 import { definePacked } from "./packed.ts";
 import { defineSkipping } from "./skip.ts";
+import { defineUnknown } from "./unknown.ts";
 import { defineUtf8 } from "./utf8.ts";
 
 /** What the runtime offers the decoder, beside the routines for generated code. */
@@ -29,7 +30,7 @@ export function buildRuntime(): ModuleBuilder {
   defineBatch(module, arena, defineBuffers(module, runtime, arena));
   defineClear(runtime);
   defineCopying(runtime);
-  defineSkipping(runtime);
+  defineSkipping(runtime, defineUnknown(module, runtime));
   defineUtf8(runtime);
   definePacked(runtime);
   module.export(

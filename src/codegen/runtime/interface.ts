@@ -1,9 +1,10 @@
 import type { Expr, I32, ResultType, Statement, ValueType } from "../../wasm/code.ts";
 import { ret } from "../../wasm/control.ts";
 import type { Arguments, Func, ModuleBuilder, Params } from "../../wasm/module.ts";
-import { type Fault, global } from "../layout.ts";
+import { type Fault, global, type WRONG_WIRE_TYPE } from "../layout.ts";
 
 const PACKED_RUN = { node: "i32", row: "i32", start: "i32", end: "i32" } as const;
+const CLOSED_ENUM = { numbers: "i32", count: "i32", message: "i32", tag: "i32" } as const;
 
 /** The routines that generated code calls. They are the same for every plan, so they are compiled once. */
 const SIGNATURES = {
@@ -15,9 +16,9 @@ const SIGNATURES = {
   longTag: [{ pos: "i32" }, "i32"],
   /** A length of any form in the low half, at most 2 ** 31 - 1, and the address after it in the high half. */
   longLength: [{ pos: "i32" }, "i64"],
-  /** The address after the field at `pos`, or 0 after a fault. */
-  skipField: [{ pos: "i32", end: "i32", depth: "i32" }, "i32"],
-  /** The same for the contents and end tag of the group whose field starts at `field`. Sets `groupEnd`. */
+  /** The address after the field at `pos`, which `message` has no handler for; 0 after a fault. See `UnknownPolicy`. */
+  skipUnknown: [{ pos: "i32", end: "i32", depth: "i32", message: "i32" }, "i32"],
+  /** The address after the contents and end tag of the group whose field starts at `field`. Sets `groupEnd`. */
   skipGroup: [{ field: "i32", pos: "i32", end: "i32", endTag: "i32", depth: "i32" }, "i32"],
   /** Both may overrun into the slack. `copyText` returns whether any byte is not ASCII. */
   copyBytes: [{ to: "i32", from: "i32", length: "i32" }, "void"],
@@ -30,10 +31,14 @@ const SIGNATURES = {
   appendVarints64: [PACKED_RUN, "i32"],
   appendZigzags32: [PACKED_RUN, "i32"],
   appendZigzags64: [PACKED_RUN, "i32"],
+  /** Lists a field that counts as unknown because its closed enum does not declare its value. */
+  noteUndeclared: [{ message: "i32", tag: "i32" }, "void"],
   /** Whether `value` is among the `count` sorted numbers at `numbers`. */
   isDeclared: [{ value: "i32", numbers: "i32", count: "i32" }, "i32"],
-  /** Removes from a list's items after `first` those that are not. */
-  dropUndeclared: [{ node: "i32", row: "i32", first: "i32", numbers: "i32", count: "i32" }, "void"],
+  /** Removes from a list's items after `first` those that are not, and counts them as unknown. */
+  dropUndeclared: [{ node: "i32", row: "i32", first: "i32", ...CLOSED_ENUM }, "void"],
+  /** Like `checkVarints`, but it also counts the undeclared numbers as unknown. */
+  checkEnums: [{ start: "i32", end: "i32", ...CLOSED_ENUM }, "i32"],
 } as const;
 
 type Signatures = typeof SIGNATURES;
@@ -72,6 +77,6 @@ export function importRuntime(module: ModuleBuilder): Runtime {
 }
 
 /** Records why and where a record is bad, and returns 0, as every caller then does. */
-export function fail(fault: Fault, address: I32): Statement {
+export function fail(fault: Fault | typeof WRONG_WIRE_TYPE, address: I32): Statement {
   return [global("fault").set(fault), global("faultAddress").set(address), ret(0)];
 }

@@ -159,7 +159,24 @@ function defineClosedEnums(runtime: RuntimeFunctions): void {
     ];
   });
 
-  runtime.dropUndeclared.define(({ node, row, first, numbers, count }, local) => {
+  const countUnknown = (value: I32, message: I32, tag: I32): Statement => [
+    global("unknownBytes").add(select("i32", i32.ltS(value, 0), 10, varintSize(value))),
+    runtime.noteUndeclared.call({ message, tag }),
+  ];
+
+  runtime.checkEnums.define(({ start, end, numbers, count, message, tag }, local) => {
+    const wide = local("i64");
+    const value = i32.wrap(wide);
+    return [
+      whileLoop(i32.ltU(start, end), () => [
+        readVarint64(varintAt(local, start), wide),
+        when(i32.eqz(runtime.isDeclared.call({ value, numbers, count })), countUnknown(value, message, tag)),
+      ]),
+      ret(i32.eq(start, end)),
+    ];
+  });
+
+  runtime.dropUndeclared.define(({ node, row, first, numbers, count, message, tag }, local) => {
     const list = new NodeRecord(node);
     const [index, kept, value] = [local("i32"), local("i32"), local("i32")];
     return [
@@ -169,7 +186,7 @@ function defineClosedEnums(runtime: RuntimeFunctions): void {
         when(
           runtime.isDeclared.call({ value, numbers, count }),
           [i32.store(list.at("items", kept, 4), value), increment(kept)],
-          global("unknownBytes").add(select("i32", i32.ltS(value, 0), 10, varintSize(value))),
+          countUnknown(value, message, tag),
         ),
       ]),
       [new Word(list.at("values", row, 4), 0).add(i32.sub(kept, index)), list.set("count", kept)],

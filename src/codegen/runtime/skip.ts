@@ -7,6 +7,7 @@ import { i32, i64 } from "../../wasm/numeric.ts";
 import { Fault, global } from "../layout.ts";
 import { readShortLength, readVarint64, skipVarint, type VarintSource, varintTemporaries } from "../varint.ts";
 import { fail, type Runtime, type RuntimeFunctions } from "./interface.ts";
+import type { UnknownHandler } from "./unknown.ts";
 
 const MAX_TAG_BYTES = 5;
 const MAX_LENGTH = 2 ** 31 - 1;
@@ -35,7 +36,7 @@ export function varintSize(value: I32): I32 {
   return i32.divU(i32.sub(38, i32.clz(i32.or(value, 1))), 7);
 }
 
-export function defineSkipping(runtime: RuntimeFunctions): void {
+export function defineSkipping(runtime: RuntimeFunctions, onUnknown: UnknownHandler): void {
   const at = (local: NewLocal, address: Local<"i32">, next: Local<"i32">, onTooLong: Statement): VarintSource => ({
     ...varintTemporaries(local),
     ...{ address, offset: 0, next, onTooLong },
@@ -109,9 +110,13 @@ export function defineSkipping(runtime: RuntimeFunctions): void {
     );
   };
 
-  runtime.skipField.define((params, local) => {
-    const field = local("i32");
-    return [skipOne(local, { ...params, field, tag: local("i32") }, fail(Fault.BAD_GROUP, field)), ret(params.pos)];
+  runtime.skipUnknown.define(({ message, ...params }, local) => {
+    const [field, tag] = [local("i32"), local("i32")];
+    return [
+      skipOne(local, { ...params, field, tag }, fail(Fault.BAD_GROUP, field)),
+      onUnknown({ message, tag }, local("i32"), field),
+      ret(params.pos),
+    ];
   });
 
   runtime.skipGroup.define(({ field: group, pos, end, endTag, depth }, local) => {

@@ -1,3 +1,4 @@
+import { splitOf } from "../../decoder/run.ts";
 import type { Decoder } from "../../decoder/types.ts";
 import { describePlace, WirecolError } from "../../errors.ts";
 import { type Assembler, type Format, type FormatName, loadFormat } from "../../formats/format.ts";
@@ -97,7 +98,11 @@ function toConversion(job: Job, options: ConvertOptions, { format: name, output 
     goal: { kind: "pieces", format: name, options: { enums, timestamps, rawCsv } },
     batchBytes: format.batchBytes,
     blockBytes:
-      Math.min(BLOCK_MEGABYTES[name], decoder.split ? ROWS_BLOCK_MEGABYTES : Infinity, options.partSize ?? Infinity) *
+      Math.min(
+        BLOCK_MEGABYTES[name],
+        splitOf(decoder) ? ROWS_BLOCK_MEGABYTES : Infinity,
+        options.partSize ?? Infinity,
+      ) *
       2 ** 20,
     live: name !== "parquet" && typeof output !== "string" && isStream(output),
   } as const;

@@ -51,7 +51,7 @@ export function modelOf(schema: Schema, ...names: string[]): MessageType[] {
     if (field.fieldKind !== "map")
       return field.message && field.delimitedEncoding ? { ...value, type: "group" } : value;
     const part = { ...value, hasPresence: false };
-    const entry = add(newType(`${field.parent.typeName}.${field.name}`, true), [
+    const entry = add(newType(field.proto.typeName.slice(1), true), [
       { ...part, name: "key", number: 1, type: scalarName(field.mapKey), enum: undefined, message: undefined },
       { ...part, name: "value", number: 2 },
     ]);

@@ -39,6 +39,10 @@ export interface Parsed {
   readonly message: Message;
   /** The least and the most: undeclared enum numbers are counted only where they are read. */
   readonly unknownBytes: readonly [number, number];
+  /** Each as its type's name and its number, such as "t.M0 7". */
+  readonly unknownFields: ReadonlySet<string>;
+  /** Whether a declared field had a wire type that it cannot have. */
+  readonly hasWrongWireType: boolean;
 }
 
 /**
@@ -58,7 +62,8 @@ export function parse(type: MessageType, bytes: Uint8Array, quirks: readonly Qui
     if (error === BAD) return null;
     throw error;
   }
-  return { message, unknownBytes: [reader.unknownBytes, reader.unknownBytes + reader.undeclaredBytes] };
+  const { unknownBytes, undeclaredBytes, unknownFields, hasWrongWireType } = reader;
+  return { message, unknownBytes: [unknownBytes, unknownBytes + undeclaredBytes], unknownFields, hasWrongWireType };
 }
 
 const BAD = new Error("bad record");
@@ -70,6 +75,8 @@ function demand(condition: boolean): void {
 class Reader {
   unknownBytes = 0;
   undeclaredBytes = 0;
+  hasWrongWireType = false;
+  readonly unknownFields = new Set<string>();
   readonly #bytes: Buffer;
   readonly #quirks: readonly Quirk[];
   #at = 0;
@@ -98,11 +105,14 @@ class Reader {
       if (message && member && wireType === wireTypeOf(member)) {
         if (this.#value(message, member, end, depth)) continue;
         dropped = true;
+        if (!message.type.isEntry) this.unknownFields.add(`${message.type.name} ${number}`);
         this.undeclaredBytes += this.#at - start - (this.unknownBytes - before);
       } else if (message && member && wireType === 2 && isPackable(member)) {
         for (const stop = this.#stop(end); this.#at < stop; ) {
           // Written again, a number takes up to ten bytes.
-          if (!this.#value(message, member, stop, depth)) this.undeclaredBytes += 10;
+          if (this.#value(message, member, stop, depth)) continue;
+          this.undeclaredBytes += 10;
+          this.unknownFields.add(`${message.type.name} ${number}`);
         }
       } else if (
         message &&
@@ -115,6 +125,8 @@ class Reader {
         this.#value(message, member, end, depth);
       } else {
         dropped ||= this.#quirks.includes("entries");
+        this.hasWrongWireType ||= member !== undefined;
+        if (message) this.unknownFields.add(`${message.type.name} ${number}`);
         this.#skip(number, wireType, end, depth);
         this.unknownBytes = before + this.#at - start;
       }

@@ -7,7 +7,7 @@ import type { Scratch } from "./scratch.ts";
 
 const BOUNDS = BOUNDS_ADDRESS >>> 2;
 
-export class Input {
+export class RecordLoader {
   readonly count: number;
   readonly #list: readonly Uint8Array[] | null = null;
   readonly #spans: RecordSpans | null = null;
@@ -69,6 +69,18 @@ export class Input {
 /** Unlike `instanceof`, this also knows arrays from another realm. */
 function isArrayOf(value: unknown, name: "Uint8Array" | "Int32Array"): boolean {
   return ArrayBuffer.isView(value) && (value as Uint8Array)[Symbol.toStringTag] === name;
+}
+
+/** Whether a buffer has been transferred or outgrown, after which it and all its views look empty. */
+export function isDetached(buffer: ArrayBufferLike): boolean {
+  if (buffer.byteLength > 0) return false;
+  // Node 20 has no `ArrayBuffer.prototype.detached`.
+  try {
+    new Uint8Array(buffer);
+    return false;
+  } catch {
+    return true;
+  }
 }
 
 function toSpans(records: Exclude<Records, readonly Uint8Array[]>): RecordSpans {

@@ -1,0 +1,153 @@
+/** How streams and files use a decoder. Bad records are data here, and one record's rows may span several batches. */
+import { UnknownPolicy } from "../codegen/layout.ts";
+import { Batch, type ColumnSource } from "../columns/batch.ts";
+import type { Field } from "../columns/types.ts";
+import { MAX_BATCH_BYTES } from "../limits.ts";
+import type { Split } from "../plan/plan.ts";
+import type { RecordSpans } from "../records.ts";
+import type { UnknownField } from "../schema/model.ts";
+import { Budget, halveUntilItFits, isLimitError } from "./budget.ts";
+import { tableReaderOf } from "./compile.ts";
+import type { RowRange } from "./projection.ts";
+import { isDetached, RecordLoader } from "./record-loader.ts";
+import {
+  type DecodedTable,
+  type ElementContext,
+  REPEAT_ALLOWANCE,
+  type RunError,
+  recordOfRows,
+} from "./table-reader.ts";
+import type { Decoder } from "./types.ts";
+
+export type { RunError, Split };
+
+export interface RunOptions {
+  /** The run ends after the record that takes its columns past this size. Slices are of about this size too. */
+  readonly maxBytes: number;
+  /** Whether the run ends just after its first bad record. Bad records never throw. */
+  readonly stopAtError: boolean;
+  /** Whether a selected field with a wire type that it cannot have makes a bad record, or is an unknown field. */
+  readonly strictWireTypes: boolean;
+  /** A bad context throws a `data` error, since it spoils every row. Its unknown fields are not counted. */
+  readonly elements?: ElementContext;
+}
+
+export interface RowSlice {
+  /** Its `errors` and `unknownBytes` are empty: the run has them. */
+  readonly batch: Batch;
+  /** The size of the batch once every column is written out. */
+  readonly expandedBytes: number;
+  /** For each row, the record that it came from. */
+  recordOfRows(): Int32Array;
+}
+
+export interface DecodedRun {
+  /** The first record that was not decoded: at least 1, if there was a record. */
+  readonly next: number;
+  /** The bad records, in order. */
+  readonly errors: readonly RunError[];
+  readonly unknownBytes: number;
+  /** The first few distinct unknown fields of the good records. */
+  readonly unknownFields: readonly UnknownField[];
+  /**
+   * The rows in order, in at least one slice. Each batch owns its memory, which the caller may transfer. A later call
+   * gives the same rows; after a transfer it may decode the records again, so they must not have changed.
+   */
+  slices(): Iterable<RowSlice>;
+}
+
+/** How one huge message can be decoded an element at a time; `null` where it must be decoded whole. */
+export function splitOf(decoder: Decoder): Split | null {
+  return tableReaderOf(decoder).plan.split;
+}
+
+/** Decodes the first records, as many as fit. Throws a `limit` error with `record: 0` if the first alone does not. */
+export function decodeRun(decoder: Decoder, records: RecordSpans, options: RunOptions): DecodedRun {
+  const { maxBytes, stopAtError, strictWireTypes, elements } = options;
+  const reader = tableReaderOf(decoder);
+  const loader = new RecordLoader(records);
+  const unknownPolicy = strictWireTypes ? UnknownPolicy.STRICT : UnknownPolicy.LIST;
+  const read = (count: number): DecodedTable => {
+    const table = reader.read(loader, 0, count, { maxBytes, stopAtError, unknownPolicy }, elements);
+    if (!table.isFree) table.projection.prepare();
+    return table;
+  };
+  // A limit that is met in compiling is no record's fault.
+  reader.engine();
+  let slicer = new Slicer(halveUntilItFits(loader.count, read, 0), decoder.fields, maxBytes);
+  const { output, errors } = slicer.table;
+  const { next, unknownBytes, unknownFields } = output;
+  const slices = (): Iterable<RowSlice> => {
+    if (slicer.hasLostBuffers()) slicer = new Slicer(read(next), decoder.fields, maxBytes);
+    return slicer.slices();
+  };
+  return { next, errors, unknownBytes, unknownFields, slices };
+}
+
+/** Cuts a table into batches where repeating the values of ancestors would make one batch too large. */
+class Slicer {
+  readonly table: DecodedTable;
+  readonly #fields: readonly Field[];
+  readonly #maxBytes: number;
+  /** The one slice of all rows, which shares the table's buffers; `null` if it is too large. */
+  #whole: RowSlice | null | undefined;
+
+  constructor(table: DecodedTable, fields: readonly Field[], maxBytes: number) {
+    this.table = table;
+    this.#fields = fields;
+    this.#maxBytes = maxBytes;
+  }
+
+  hasLostBuffers(): boolean {
+    return this.#whole?.batch.buffers().some(isDetached) ?? false;
+  }
+
+  *slices(): Generator<RowSlice> {
+    if (this.#whole === undefined) this.#whole = this.#tryWhole();
+    if (this.#whole) yield this.#whole;
+    else yield* this.#copies();
+  }
+
+  /** Nothing is measured beforehand: the budget stops an attempt before it allocates too much. */
+  #tryWhole(): RowSlice | null {
+    const { projection, isFree, budget: own } = this.table;
+    const range = { from: 0, to: projection.numRows };
+    const budget = new Budget(own.spent, own.spent + this.#allowanceFor(range.to));
+    const source = projection.allRows(budget.charge);
+    try {
+      return this.#slice(range, source, budget, isFree);
+    } catch (error) {
+      if (isLimitError(error) && range.to > 1) return null;
+      throw error;
+    }
+  }
+
+  /** Each slice is sized after the one before it, and halved if its rows turn out to be much larger. */
+  *#copies(): Generator<RowSlice> {
+    const { projection } = this.table;
+    const targetBytes = Math.min(this.#maxBytes, MAX_BATCH_BYTES / REPEAT_ALLOWANCE);
+    for (let from = 0, rows = projection.numRows >>> 1; from < projection.numRows; ) {
+      const slice = halveUntilItFits(Math.min(rows, projection.numRows - from), (count) => {
+        const range = { from, to: from + count };
+        const budget = new Budget(0, this.#allowanceFor(count));
+        const columns = projection.copyRows(range, budget.charge);
+        return this.#slice(range, { column: (index) => columns[index] }, budget, true);
+      });
+      const { numRows } = slice.batch;
+      from += numRows;
+      rows = Math.max(Math.floor((numRows * targetBytes) / Math.max(slice.expandedBytes, 1)), 1);
+      yield slice;
+    }
+  }
+
+  /** A single row cannot be cut. */
+  #allowanceFor(rows: number): number {
+    return rows > 1 ? this.#maxBytes * REPEAT_ALLOWANCE : MAX_BATCH_BYTES;
+  }
+
+  #slice(range: RowRange, source: ColumnSource, budget: Budget, isFree: boolean): RowSlice {
+    const batch = new Batch(range.to - range.from, this.#fields, source, [], 0);
+    if (!isFree) void batch.columns;
+    return { batch, expandedBytes: budget.spent, recordOfRows: () => recordOfRows(this.table, range) };
+  }
+}
