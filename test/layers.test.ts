@@ -16,6 +16,7 @@ const LAYERS = [
   "decoder",
   "tensor",
   "framing",
+  "detect",
   "stream",
   "formats",
   "explore",
