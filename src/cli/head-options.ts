@@ -67,13 +67,14 @@ async function findOccurring(
 ): Promise<{ paths: string[]; count: number }> {
   const tally = new Tally(shape);
   let count = 0;
+  let faults = 0;
   await survey.pass((record) => {
     if (!rows && !record.continues && count++ >= wanted) return false;
-    tally.add(record);
+    if (tally.add(record)) faults++;
     if (rows) count = tallyAt(tally.root, rows)?.count ?? 0;
     return !rows || count < wanted;
   });
   const row = rows ? tallyAt(tally.root, rows)?.inner : tally.root;
-  const isSound = tally.faults.count + survey.damage.count === 0;
-  return { paths: row?.way && isSound && isWide(row.model) ? occurringPaths(row) : [], count };
+  const isSound = faults + survey.damage.count === 0;
+  return { paths: row?.ancestors && isSound && isWide(row.model) ? occurringPaths(row) : [], count };
 }

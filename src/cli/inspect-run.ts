@@ -1,6 +1,6 @@
 import { WirecolError } from "../errors.ts";
 import { Excerpt, MAX_REPEATS, type RecordOutline } from "../explore/excerpt.ts";
-import { type Fault, Faults, type WireRecord } from "../explore/fault.ts";
+import { Faults, type InputFault, type WireRecord } from "../explore/fault.ts";
 import { type OutlineLine, type OutlineOptions, outline } from "../explore/outline.ts";
 import type { Visitor } from "../explore/read-records.ts";
 import { Tally } from "../explore/tally.ts";
@@ -22,7 +22,7 @@ const { POSITIVE_INFINITY: ALL } = Number;
 interface Findings {
   readonly shape: MessageModel;
   readonly faults: Pick<Faults, "count" | "first">;
-  readonly oddities: readonly Fault[];
+  readonly oddities: readonly InputFault[];
 }
 
 export async function run(patterns: string[], flags: InspectFlags): Promise<void> {
@@ -78,12 +78,13 @@ async function examine(survey: Survey, watch: Visitor): Promise<Findings> {
     const { root, faults, oddities } = await survey.guess(watch);
     return { shape: root, faults: allFaults(survey, faults), oddities };
   }
+  const faults = new Faults();
   const tally = new Tally(survey.shape);
   await survey.pass((record) => {
     watch(record);
-    tally.add(record);
+    faults.add(tally.add(record));
   });
-  return { shape: survey.shape, faults: allFaults(survey, tally.faults), oddities: [] };
+  return { shape: survey.shape, faults: allFaults(survey, faults), oddities: [] };
 }
 
 /** As many records, and then as many occurrences of each field, as fit a page; one of each if nothing does. */

@@ -1,4 +1,5 @@
 import { WirecolError } from "../errors.ts";
+import { Faults } from "../explore/fault.ts";
 import { fieldStats } from "../explore/stats.ts";
 import { Tally } from "../explore/tally.ts";
 import { jsonText, print, wrap } from "./layout.ts";
@@ -14,10 +15,11 @@ export function run(inputs: string[], flags: SurveyFlags): Promise<void> {
     await survey.recognizeExamples();
     const shape = survey.shape ?? (await survey.guess()).root;
     const tally = new Tally(shape);
-    await survey.pass((record) => tally.add(record));
+    const bad = new Faults();
+    await survey.pass((record) => bad.add(tally.add(record)));
     const { bytes, unknownBytes } = tally;
     const fields = fieldStats(tally.root);
-    const faults = allFaults(survey, tally.faults);
+    const faults = allFaults(survey, bad);
     const guessed = !survey.shape;
 
     if (flags.json) {

@@ -1,5 +1,5 @@
 import { describePlace } from "../errors.ts";
-import { type Fault, Faults } from "../explore/fault.ts";
+import { Faults, type InputFault } from "../explore/fault.ts";
 import type { Layout } from "../explore/read-records.ts";
 import { wrap } from "./layout.ts";
 import type { Survey } from "./survey.ts";
@@ -40,18 +40,18 @@ export function inputData({ inputs, layouts }: Survey): object[] {
 
 /** The damage to the framing and to the records as one list, in the order of each input. */
 export function allFaults({ damage, layouts }: Survey, records: Faults): Pick<Faults, "count" | "first"> {
-  const place = ({ file }: Fault): number => layouts.findIndex((layout) => layout.file === file);
+  const place = ({ file }: InputFault): number => layouts.findIndex((layout) => layout.file === file);
   const first = [...damage.first, ...records.first];
   first.sort((a, b) => place(a) - place(b) || a.record - b.record || a.offset - b.offset);
   return { count: damage.count + records.count, first: first.slice(0, Faults.KEPT) };
 }
 
-export function faultData({ within, ...fault }: Fault): object {
+export function faultData({ within, ...fault }: InputFault): object {
   return fault;
 }
 
 /** A fault as a sentence. It names the file only among several, and the record only where there are records. */
-export function faultText({ layouts }: Survey, { file, record, offset, path, reason, lost }: Fault): string {
+export function faultText({ layouts }: Survey, { file, record, offset, path, reason, lost }: InputFault): string {
   const framed = layouts.find((layout) => layout.file === file)?.framing !== "message";
   const place = { file: layouts.length > 1 ? file : undefined, record: framed ? record : undefined, offset, path };
   const sentence = reason.endsWith(".") ? reason : `${reason[0].toUpperCase()}${reason.slice(1)}.`;

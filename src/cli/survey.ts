@@ -129,8 +129,7 @@ export class Survey {
       .map((name) => modelOf(exampleSchema(), exampleSchema().message(name)))
       .find((shape) => {
         const tally = new Tally(shape);
-        for (const record of records) tally.add(record);
-        return tally.bytes > 0 && tally.unknownBytes === 0 && tally.faults.count === 0;
+        return records.every((record) => !tally.add(record)) && tally.bytes > 0 && tally.unknownBytes === 0;
       });
     this.recognized = this.shape?.typeName;
   }

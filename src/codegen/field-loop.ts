@@ -3,11 +3,12 @@ import type { FieldPlan } from "../plan/plan.ts";
 import { type I32, Label, type Local, type Statement } from "../wasm/code.ts";
 import { block, br, brIf, loop, ret, sections, when } from "../wasm/control.ts";
 import { i32 } from "../wasm/numeric.ts";
+import { Fault } from "../wire/fault.ts";
 import { guessNext, type Handler, handlersOf, jumpThroughTable, jumpToHandler, readTag } from "./dispatch.ts";
 import type { FieldTable } from "./field-table.ts";
 import type { Frame } from "./frame.ts";
 import { nodesOf } from "./image.ts";
-import { Fault, global } from "./layout.ts";
+import { global } from "./layout.ts";
 import { fail } from "./runtime/interface.ts";
 import type { Write } from "./writers.ts";
 

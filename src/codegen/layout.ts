@@ -89,10 +89,6 @@ export function global(name: keyof typeof GLOBAL): Word {
   return new Word(0, GLOBAL[name]);
 }
 
-/** Why a record is bad. The decoder turns these into messages. */
-export const Fault = { TRUNCATED: 1, LONG_VARINT: 2, BAD_TAG: 3, BAD_GROUP: 4, UTF8: 5, PACKED: 6, DEPTH: 7 } as const;
-export type Fault = (typeof Fault)[keyof typeof Fault];
-
 /** The code in `fault` for a record that is well formed, but has a selected field of a wrong wire type. */
 export const WRONG_WIRE_TYPE = 0xff;
 

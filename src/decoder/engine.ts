@@ -1,17 +1,10 @@
 import { printProgram } from "../codegen/generate.ts";
-import {
-  BOUNDS_ADDRESS,
-  type Fault,
-  GLOBAL,
-  IMAGE_ADDRESS,
-  NODE,
-  type UnknownPolicy,
-  WRONG_WIRE_TYPE,
-} from "../codegen/layout.ts";
+import { BOUNDS_ADDRESS, GLOBAL, IMAGE_ADDRESS, NODE, type UnknownPolicy, WRONG_WIRE_TYPE } from "../codegen/layout.ts";
 import { Program } from "../codegen/program.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { UnknownField } from "../schema/model.ts";
+import type { Fault } from "../wire/fault.ts";
 import { batchTooLarge } from "./budget.ts";
 import { NodeBuffers } from "./buffers.ts";
 import { Linker } from "./linker.ts";

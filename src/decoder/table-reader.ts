@@ -7,9 +7,10 @@ import { WirecolError } from "../errors.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Schema } from "../schema/schema.ts";
+import { Fault } from "../wire/fault.ts";
 import { Budget } from "./budget.ts";
 import { type BadRecord, Engine, type EngineOutput, type EngineSettings } from "./engine.ts";
-import { describeFault, locateField } from "./faults.ts";
+import { describeFault } from "./faults.ts";
 import { type Enclosing, Projection, type RowRange } from "./projection.ts";
 import { RecordLoader } from "./record-loader.ts";
 import { describeWrongWireType, WRONG_WIRE_TYPE_ADVICE } from "./wrong-wire-type.ts";
@@ -88,8 +89,8 @@ export class TableReader {
     if (typeof cause === "number") {
       return describeFault(this.#schema, this.#message, bytes, { record, offset, fault: cause });
     }
-    const place = locateField(this.#schema, this.#message, bytes, offset);
-    return { record, ...place, message: describeWrongWireType(cause), advice: WRONG_WIRE_TYPE_ADVICE };
+    const place = describeFault(this.#schema, this.#message, bytes, { record, offset, fault: Fault.WIRE_TYPE });
+    return { ...place, message: describeWrongWireType(cause), advice: WRONG_WIRE_TYPE_ADVICE };
   }
 
   #contextOf(bytes: Uint8Array, policy: UnknownPolicy): Projection {

@@ -1,7 +1,8 @@
 import { MAX_DEPTH } from "../limits.ts";
 import type { FieldType } from "../schema/field-types.ts";
-import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
-import { explainMalformed, type Fault, Faults, faultIn, findMalformed, type WireRecord } from "./fault.ts";
+import { Action, type LocatedFault, Verdict, type Visitor, Walk } from "../schema/walk.ts";
+import { WireType } from "../wire/constants.ts";
+import { faultIn, type InputFault, type WireRecord } from "./fault.ts";
 import { PayloadEvidence, WordEvidence } from "./value-evidence.ts";
 
 /** Past this many fields the deepest messages are no longer looked into, which bounds memory. */
@@ -36,7 +37,7 @@ export class FieldEvidence {
   tooDeep = false;
   /** The payloads that did not parse as a message. */
   failures = 0;
-  firstFailure: Fault | null = null;
+  firstFailure: InputFault | null = null;
   /** By depth, since a recursive type is open at several at once: the last message that held the field. */
   readonly lastSeenIn: number[] = [];
 
@@ -69,13 +70,20 @@ export class MessageEvidence {
   }
 }
 
+/** The message that is being walked at one depth. */
+interface Level {
+  readonly walk: Walk;
+  message: MessageEvidence;
+  serial: number;
+}
+
 /** Gathers, over any number of records, what each field could be. Every reading is tried until the bytes rule it out. */
-export class Evidence {
+export class Evidence implements Visitor {
   readonly root = new MessageEvidence("", 0);
-  /** Records that are not messages. They leave no other trace. */
-  faults = new Faults();
   readonly overrides: Overrides;
-  readonly #cursors: FieldCursor[] = [];
+  /** One for each depth, since the payload of a field is walked while that field is visited. */
+  readonly #levels: Level[] = [];
+  readonly #checker = new Walk();
   #record!: WireRecord;
   /** Numbers the messages, to tell a second occurrence from a first. */
   #serial = 0;
@@ -87,37 +95,42 @@ export class Evidence {
     this.overrides = overrides;
   }
 
-  add(record: WireRecord): void {
+  /** Returns the fault of a record that is not a message. Such a record leaves no evidence. */
+  add(record: WireRecord): InputFault | undefined {
     const { data, start, end } = record;
-    const malformed = findMalformed(data, start, end);
-    if (malformed >= 0) {
-      this.faults.add(() => faultIn(record, malformed, "", explainMalformed(data, malformed, end)));
-      return;
-    }
+    if (this.#checker.run(null, data, start, end) !== Verdict.SOUND)
+      return faultIn(record, this.#checker.fault as LocatedFault);
     this.#record = record;
     if (!record.continues) this.#rootSerial = ++this.#serial;
     this.#walk(this.root, start, end, 0, this.#rootSerial);
+    return undefined;
   }
 
   #walk(message: MessageEvidence, start: number, end: number, depth: number, serial: number): void {
-    const { data } = this.#record;
-    this.#cursors[depth] ??= new FieldCursor(data);
-    const cursor = this.#cursors[depth].reset(data, start, end);
-    while (cursor.parseField() === Status.OK) {
-      const { id, wireType } = cursor;
-      const field = (id < 32 ? message.common[id] : message.fields.get(id)) ?? this.#addField(message, id);
-      if (!field) continue;
-      field.counts[wireType]++;
-      if (!field.repeated) {
-        field.repeated = field.lastSeenIn[depth] === serial;
-        field.lastSeenIn[depth] = serial;
-      }
-      if (wireType === WireType.VARINT) {
-        if (cursor.high32 >>> 30 === 2) field.unsigned = true;
-      } else if (wireType === WireType.FIXED64) field.words.add64(cursor.int32, cursor.high32 | 0);
-      else if (wireType === WireType.FIXED32) field.words.add32(cursor.int32);
-      else if (cursor.length > 0) this.#addPayload(message, field, cursor.start, cursor.start + cursor.length, depth);
+    this.#levels[depth] ??= { walk: new Walk(this), message, serial };
+    const level = this.#levels[depth];
+    level.message = message;
+    level.serial = serial;
+    level.walk.run(null, this.#record.data, start, end, end, depth);
+  }
+
+  field(walk: Walk): Action {
+    const { number, wireType, depth } = walk;
+    const { message, serial } = this.#levels[depth];
+    const field =
+      (number < 32 ? message.common[number] : message.fields.get(number)) ?? this.#addField(message, number);
+    if (!field) return Action.SKIP;
+    field.counts[wireType]++;
+    if (!field.repeated) {
+      field.repeated = field.lastSeenIn[depth] === serial;
+      field.lastSeenIn[depth] = serial;
     }
+    if (wireType === WireType.VARINT) {
+      if (walk.high >>> 30 === 2) field.unsigned = true;
+    } else if (wireType === WireType.FIXED64) field.words.add64(walk.low, walk.high);
+    else if (wireType === WireType.FIXED32) field.words.add32(walk.low);
+    else if (walk.start < walk.end) this.#addPayload(message, field, walk.start, walk.end, depth);
+    return Action.SKIP;
   }
 
   #addPayload(parent: MessageEvidence, field: FieldEvidence, start: number, end: number, depth: number): void {
@@ -129,9 +142,9 @@ export class Evidence {
 
   #tryMessage(parent: MessageEvidence, field: FieldEvidence, start: number, end: number, depth: number): boolean {
     const record = this.#record;
-    const malformed = findMalformed(record.data, start, end);
-    if (malformed >= 0) {
-      field.firstFailure ??= faultIn(record, malformed, field.path, explainMalformed(record.data, malformed, end));
+    const checker = this.#checker;
+    if (checker.run(null, record.data, start, end, end, depth + 1) !== Verdict.SOUND) {
+      field.firstFailure ??= faultIn(record, { ...(checker.fault as LocatedFault), path: field.path });
       if (++field.failures > TOLERATED_FAILURES && field.failures > field.payloads.count / 10 && !field.override) {
         field.couldBeMessage = false;
         field.message = field.firstFailure = null;

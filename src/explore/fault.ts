@@ -1,4 +1,4 @@
-import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
+import type { LocatedFault } from "../schema/walk.ts";
 
 /** A record, or one top-level field of a file that is a single message. */
 export interface WireRecord {
@@ -14,12 +14,12 @@ export interface WireRecord {
   readonly continues: boolean;
 }
 
-/** A place where the bytes stop making sense. */
-export interface Fault {
+/** A fault in a record, or damage to the framing, with its place in the input. */
+export interface InputFault {
   readonly file?: string;
   readonly record: number;
   readonly offset: number;
-  /** The message or field that it lies in; empty at the top of a record. */
+  /** The path of the faulty field; empty if the fault is in the framing or in a top-level tag. */
   readonly path: string;
   readonly reason: string;
   /** How many bytes gave no record, if the framing itself is damaged. */
@@ -32,45 +32,13 @@ export interface Fault {
 export class Faults {
   static readonly KEPT = 5;
   count = 0;
-  readonly first: Fault[] = [];
+  readonly first: InputFault[] = [];
 
-  add(describe: () => Fault): void {
-    if (this.count++ < Faults.KEPT) this.first.push(describe());
+  add(fault: InputFault | undefined): void {
+    if (fault && this.count++ < Faults.KEPT) this.first.push(fault);
   }
 }
 
-export function faultIn(record: WireRecord, position: number, path: string, reason: string): Fault {
-  return { file: record.file, record: record.index, offset: record.shift + position, path, reason, within: record };
-}
-
-const probe = new FieldCursor(new Uint8Array());
-
-/** Where the first malformed field of a message starts, or -1. It does not look inside length-delimited fields. */
-export function findMalformed(bytes: Uint8Array, start: number, end: number): number {
-  probe.reset(bytes, start, end);
-  while (probe.skipField() === Status.OK);
-  return probe.status === Status.DONE ? -1 : probe.position;
-}
-
-/** Why the cursor refuses the field at `position`. */
-export function explainMalformed(bytes: Uint8Array, position: number, end: number): string {
-  const tag = readVarint(bytes, position, end);
-  if (!tag || tag.value >= 2 ** 32) return "a tag is cut off or too long";
-  const number = tag.value >>> 3;
-  const wireType = tag.value & 7;
-  if (number === 0) return "a tag has field number 0";
-  if (wireType > WireType.FIXED32) return `a tag has wire type ${wireType}, which does not exist`;
-  if (wireType === WireType.START_GROUP) return `group ${number} is malformed or never ends`;
-  if (wireType === WireType.END_GROUP) return `group ${number} ends but never began`;
-  const length = wireType === WireType.DELIMITED && readVarint(bytes, tag.next, end);
-  if (!length) return `the value of field ${number} is cut off or too long`;
-  return `field ${number} claims ${length.value} bytes, with ${end - length.next} left`;
-}
-
-function readVarint(bytes: Uint8Array, start: number, end: number): { value: number; next: number } | null {
-  for (let at = start, value = 0; at < Math.min(end, start + 10); at++) {
-    value += (bytes[at] & 0x7f) * 128 ** (at - start);
-    if (bytes[at] < 0x80) return { value, next: at + 1 };
-  }
-  return null;
+export function faultIn(record: WireRecord, { offset, path, reason }: LocatedFault): InputFault {
+  return { file: record.file, record: record.index, offset: record.shift + offset, path, reason, within: record };
 }

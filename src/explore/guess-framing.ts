@@ -1,11 +1,11 @@
 import { signatureAt } from "../compression/codecs.ts";
 import { ConfluentHeader } from "../framing/confluent.ts";
-import { FieldHeader, INCOMPLETE } from "../framing/field-header.ts";
 import { frameSample } from "../framing/sample.ts";
 import type { Framing, Sample } from "../framing/types.ts";
 import { MAX_DEPTH } from "../limits.ts";
+import { checkStructure, Verdict, Walk } from "../schema/walk.ts";
 import { FieldCursor, WireType } from "../wire/cursor.ts";
-import { findMalformed } from "./fault.ts";
+import { FieldHeader, INCOMPLETE } from "../wire/field-header.ts";
 import { PayloadEvidence } from "./value-evidence.ts";
 import { startOf } from "./value-text.ts";
 
@@ -27,6 +27,7 @@ const TEXT: Wrapping = { framing: "text", confluent: false };
 const LARGEST_LIKELY_NUMBER = 18_999;
 
 const header = new ConfluentHeader();
+const walk = new Walk();
 const field = new FieldHeader();
 const cursor = new FieldCursor(new Uint8Array());
 
@@ -129,7 +130,7 @@ class Fit implements Wrapping {
       return;
     }
     const isCompressed = this.framing === "grpc" && signatureAt(data, start, end) !== null;
-    if (isCompressed || findMalformed(data, start, end) < 0) {
+    if (isCompressed || checkStructure(data, start, end) === Verdict.SOUND) {
       this.bytes += end - start;
       if (whole && end > from) this.records++;
     } else {
@@ -145,8 +146,8 @@ class Fit implements Wrapping {
 
 /** How many bytes of a message's start are fields, also inside the one that is cut off, and whether a cut ends them. */
 function weighPrefix(data: Uint8Array, start: number, end: number, depth: number): { bytes: number; cut: boolean } {
-  const stop = findMalformed(data, start, end);
-  if (stop < 0) return { bytes: end - start, cut: true };
+  if (walk.run(null, data, start, end) === Verdict.SOUND) return { bytes: end - start, cut: true };
+  const stop = walk.faultOffset;
   const next = field.read(data, stop, end);
   const { wireType, start: payload } = field;
   const isOpen = next > end ? wireType === WireType.DELIMITED : next > 0 && wireType === WireType.START_GROUP;

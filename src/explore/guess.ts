@@ -4,7 +4,7 @@ import { type FieldModel, fieldModel, MessageModel } from "../schema/model.ts";
 import { WireType } from "../wire/cursor.ts";
 import { classify, misfit } from "./classify.ts";
 import { Evidence, type FieldEvidence, MessageEvidence, type Overrides } from "./evidence.ts";
-import { type Fault, Faults, type WireRecord } from "./fault.ts";
+import { Faults, type InputFault, type WireRecord } from "./fault.ts";
 import { foldRecursion } from "./recursion.ts";
 
 export const ROOT_NAME = "Record";
@@ -29,7 +29,7 @@ export interface Guess {
   /** Records that are not messages. */
   readonly faults: Faults;
   /** For each field that nearly always holds a message, the first value that does not. */
-  readonly oddities: readonly Fault[];
+  readonly oddities: readonly InputFault[];
 }
 
 /** Hands every record of the input to `visit`. It may be called twice. */
@@ -38,12 +38,10 @@ export type Pass = (visit: (record: WireRecord) => void) => Promise<unknown>;
 /** Guesses the type of some records from all of them. */
 export async function guessModel(pass: Pass, overrides?: Overrides): Promise<Guess> {
   const evidence = new Evidence(overrides);
-  await pass((record) => evidence.add(record));
-  if (foldRecursion(evidence)) {
-    evidence.faults = new Faults();
-    await pass((record) => evidence.add(record));
-  }
-  return conclude(evidence);
+  const faults = new Faults();
+  await pass((record) => faults.add(evidence.add(record)));
+  if (foldRecursion(evidence)) await pass((record) => void evidence.add(record));
+  return { ...conclude(evidence), faults };
 }
 
 /** Guesses from one record alone. */
@@ -71,9 +69,9 @@ export function parseOverrides(texts: readonly string[]): Overrides {
   return overrides;
 }
 
-function conclude({ root, faults, overrides }: Evidence): Guess {
+function conclude({ root, overrides }: Evidence): Omit<Guess, "faults"> {
   const models = new Map<MessageEvidence, { model: GuessedMessage; fields: GuessedField[] }>();
-  const oddities: Fault[] = [];
+  const oddities: InputFault[] = [];
   const unused = new Set(overrides.keys());
   let fieldCount = 0;
 
@@ -124,7 +122,6 @@ function conclude({ root, faults, overrides }: Evidence): Guess {
   for (const path of unused) throw new WirecolError("argument", `The input has no field ${path}.`);
   return {
     root: modelFor(root),
-    faults,
     oddities: oddities.sort((a, b) => a.record - b.record || a.offset - b.offset),
   };
 }

@@ -12,7 +12,7 @@ export function mainList(model: MessageModel, pieces: readonly WireRecord[]): st
   for (const piece of pieces) tally.add(piece);
   if (tally.bytes < SMALL_BYTES) return undefined;
   const path: string[] = [];
-  for (let message: MessageTally | null = tally.root; message?.way; ) {
+  for (let message: MessageTally | null = tally.root; message?.ancestors; ) {
     const [field]: FieldTally[] = [...message.byTag.values()].sort((a, b) => b.bytes - a.bytes);
     if (!field?.model?.message || field.bytes < tally.bytes / 3) return undefined;
     path.push(field.model.name);

@@ -7,10 +7,10 @@ const WIDE_FIELDS = 150;
 /** Whether a type expands to so many columns that only those that occur should be read. */
 export function isWide(root: MessageModel): boolean {
   let left = WIDE_FIELDS;
-  const exceeds = (model: MessageModel, way: readonly MessageModel[]): boolean =>
+  const exceeds = (model: MessageModel, ancestors: readonly MessageModel[]): boolean =>
     model.fields.some(
       ({ message }) =>
-        --left < 0 || (message !== null && !way.includes(message) && exceeds(message, [...way, message])),
+        --left < 0 || (message !== null && !ancestors.includes(message) && exceeds(message, [...ancestors, message])),
     );
   return exceeds(root, [root]);
 }
@@ -20,7 +20,7 @@ export function tallyAt(root: MessageTally, path: string): FieldTally | undefine
   let field: FieldTally | undefined;
   let message: MessageTally | null | undefined = root;
   for (const name of path.split(".")) {
-    field = message?.way ? [...message.byTag.values()].find(({ model }) => model?.name === name) : undefined;
+    field = message?.ancestors ? [...message.byTag.values()].find(({ model }) => model?.name === name) : undefined;
     message = field?.inner;
   }
   return field;
@@ -33,7 +33,7 @@ export function occurringPaths({ model, byTag }: MessageTally, prefix: string = 
     const tally = met.get(field);
     if (!tally) return [];
     const path = prefix + field.name;
-    return tally.inner?.way && !field.isMap && isWide(tally.inner.model)
+    return tally.inner?.ancestors && !field.isMap && isWide(tally.inner.model)
       ? occurringPaths(tally.inner, `${path}.`)
       : [path];
   });

@@ -1,11 +1,13 @@
-import { uint32LE } from "../framing/bytes.ts";
-import { type FieldCursor, type PackedType, WireType } from "../wire/index.ts";
+import type { NumberType } from "../schema/field-types.ts";
+import type { FieldModel } from "../schema/model.ts";
+import { WireType } from "../wire/constants.ts";
+import { FieldHeader } from "../wire/field-header.ts";
 import type { Distribution } from "./distribution.ts";
 
 /** How the bits of a number are read. */
 const [INT32, UINT32, SINT32, INT64, UINT64, SINT64, BOOL, FLOAT, DOUBLE] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
 
-export const READINGS: Readonly<Record<PackedType, number>> = {
+export const READINGS: Readonly<Record<NumberType, number>> = {
   int32: INT32,
   sfixed32: INT32,
   enum: INT32,
@@ -42,32 +44,29 @@ export function addNumber(reading: number, low: number, high: number, sink: Dist
   }
 }
 
+const values = new FieldHeader();
+
 /**
- * Counts the packed run under the cursor, and returns how many numbers it held or -1 if it is cut short. Most runs are
- * so short that the array from `cursor.packed` would cost more than all the rest.
+ * Counts the whole values of a packed run, but for those that a closed enum does not declare, and returns how many they
+ * were. Most runs are so short that the array from `cursor.packed` would cost more than all the rest.
  */
-export function addPacked(cursor: FieldCursor, element: WireType, reading: number, sink: Distribution): number {
-  const { bytes, start, length } = cursor;
-  const end = start + length;
-  if (element !== WireType.VARINT) {
-    const width = element === WireType.FIXED32 ? 4 : 8;
-    if (length % width !== 0) return -1;
-    for (let at = start; at < end; at += width) {
-      addNumber(reading, uint32LE(bytes, at) | 0, width === 8 ? uint32LE(bytes, at + 4) | 0 : 0, sink);
-    }
-    return length / width;
-  }
+export function addPacked(
+  bytes: Uint8Array,
+  start: number,
+  end: number,
+  field: FieldModel,
+  reading: number,
+  sink: Distribution,
+): number {
+  const { wireType } = field;
+  const declared = field.enum?.closed ? field.enum.names : null;
   let count = 0;
-  for (let at = start; at < end; count++) {
-    let low = 0;
-    let high = 0;
-    for (let shift = 0, byte = 0x80; byte > 0x7f; shift += 7) {
-      if (at >= end || shift > 63) return -1;
-      byte = bytes[at++];
-      if (shift < 32) low |= (byte & 0x7f) << shift;
-      if (shift >= 28) high |= shift === 28 ? (byte & 0x7f) >> 4 : (byte & 0x7f) << (shift - 32);
-    }
-    addNumber(reading, low, high, sink);
+  for (let at = start; at < end; ) {
+    at = wireType === WireType.VARINT ? values.varint(bytes, at, end) : values.readValue(bytes, at, end, wireType);
+    if (at < 0 || at > end) break;
+    if (declared && !declared.has(values.low)) continue;
+    addNumber(reading, values.low, values.high, sink);
+    count++;
   }
   return count;
 }

@@ -1,9 +1,11 @@
 import { MAX_DEPTH } from "../limits.ts";
 import { isNumberType } from "../schema/field-types.ts";
-import { type FieldModel, fieldFor, type MessageModel } from "../schema/model.ts";
+import type { FieldModel, MessageModel } from "../schema/model.ts";
+import { Action, type Visitor, Walk, type WalkOptions } from "../schema/walk.ts";
 import { WIRE_TYPE_NAMES } from "../wire/constants.ts";
-import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
-import { explainMalformed, type WireRecord } from "./fault.ts";
+import { FieldCursor, WireType } from "../wire/cursor.ts";
+import type { PackedArrays, PackedType } from "../wire/packed.ts";
+import type { WireRecord } from "./fault.ts";
 import { guessOne } from "./guess.ts";
 import { hexText, likelyTime, numberText, payloadText, startOf } from "./value-text.ts";
 
@@ -37,7 +39,7 @@ export interface OutlineField {
   readonly time?: string;
 }
 
-export interface OutlineOptions {
+export interface OutlineOptions extends WalkOptions {
   /** Whether the model comes from a schema, so that its names mean something. */
   readonly declared: boolean;
   /** How many occurrences of a field each message shows. */
@@ -61,72 +63,108 @@ export function* outline(
   model: MessageModel | null,
   options: OutlineOptions,
   depth: number = 0,
-  counts: Occurrences = countFields(span),
+  counts: Occurrences = countFields(span, model),
 ): Generator<OutlineLine> {
-  const { data, start, end, shift } = span;
+  const { shift } = span;
   const { at, repeats, declared } = options;
-  const cursor = new FieldCursor(data, start, end);
+  const fields = new FieldStepper(span, model, depth, options);
   if (at !== undefined) {
     const count = fieldsBefore(span, at - shift) - LEAD_IN;
-    for (let skipped = 0; skipped < count; skipped++) cursor.skipField();
+    for (let skipped = 0; skipped < count; skipped++) fields.next();
     if (count > 0) yield { kind: "skipped", depth, count };
   }
-  while (cursor.parseField() === Status.OK) {
-    const occurs = counts.get(cursor.id) ?? { total: 0, met: 0 };
+  while (fields.next()) {
+    const { field: known, number, fieldStart, fieldEnd, start: payload, end: payloadEnd } = fields.walk;
+    const occurs = counts.get(number) ?? { total: 0, met: 0 };
     if (at === undefined && ++occurs.met > repeats) continue;
-    const known = fieldFor(model, cursor.id, cursor.wireType);
-    const field = known ?? guessField({ ...span, start: cursor.fieldStart, end: cursor.position }, cursor.id);
+    const field = known ?? guessField({ ...span, start: fieldStart, end: fieldEnd });
     const name = declared ? known?.name : undefined;
-    const line = { kind: "field", depth, offset: shift + cursor.fieldStart, number: cursor.id, name } as const;
-    yield { ...line, unknown: declared && !known, ...describeValue(cursor, field, options.valueBytes) };
-    const holdsTarget = at !== undefined && at < shift + cursor.position;
+    const line = { kind: "field", depth, offset: shift + fieldStart, number, name } as const;
+    yield { ...line, unknown: declared && !known, ...describeValue(fields.walk, field, options.valueBytes) };
+    yield* faultLines(span, fields.walk, depth);
+    const holdsTarget = at !== undefined && at < shift + fieldEnd;
     if (field?.message && depth + 1 < Math.min(options.maxDepth, MAX_DEPTH + 1) && (at === undefined || holdsTarget)) {
-      const inner = { ...span, start: cursor.start, end: cursor.start + cursor.length };
+      const inner = { ...span, start: payload, end: payloadEnd };
       // An offset in the field's own tag or length asks for all of it.
-      const within = holdsTarget && at >= shift + cursor.start ? at : undefined;
+      const within = holdsTarget && at >= shift + payload ? at : undefined;
       yield* outline(inner, field.message, { ...options, at: within, declared: declared && !!known }, depth + 1);
     }
     if (holdsTarget) return;
     if (occurs.met === repeats && occurs.total > repeats) {
-      yield { kind: "more", depth, count: occurs.total - repeats, number: cursor.id, name };
+      yield { kind: "more", depth, count: occurs.total - repeats, number, name };
     }
   }
-  if (cursor.status === Status.DONE) return;
-  const { position } = cursor;
-  const bytes = hexText(data.subarray(position, Math.min(position + SHOWN_FAULT_BYTES, end)), " ");
-  yield { kind: "fault", depth, offset: shift + position, reason: explainMalformed(data, position, end), bytes };
+  yield* faultLines(span, fields.walk, depth);
 }
 
-function guessField(span: WireRecord, number: number): FieldModel | undefined {
-  return guessOne({ ...span, continues: false }).field(number);
+/** Runs the walk one field at a time, so that the outline of a huge record can be printed as it is made. */
+class FieldStepper implements Visitor {
+  readonly walk: Walk;
+  readonly #span: WireRecord;
+  readonly #model: MessageModel | null;
+  readonly #depth: number;
+  #position: number;
+
+  constructor(span: WireRecord, model: MessageModel | null, depth: number, options: WalkOptions = {}) {
+    this.walk = new Walk(this, options);
+    this.#span = span;
+    this.#model = model;
+    this.#depth = depth;
+    this.#position = span.start;
+  }
+
+  /** Whether there was another field. The walk then describes it, with any fault in its value. */
+  next(): boolean {
+    const { data, end } = this.#span;
+    const start = this.#position;
+    this.walk.fieldsLeft = -1;
+    this.walk.run(this.#model, data, start, end, end, this.#depth);
+    return this.#position > start;
+  }
+
+  field(walk: Walk): Action {
+    this.#position = walk.fieldEnd;
+    walk.fieldsLeft = 0;
+    return walk.field?.message || walk.unknown === "enumValue" ? Action.SKIP : Action.READ;
+  }
 }
 
-function countFields({ data, start, end }: WireRecord): Occurrences {
+function faultLines({ data, end, shift }: WireRecord, { fault }: Walk, depth: number): OutlineLine[] {
+  if (!fault) return [];
+  const bytes = hexText(data.subarray(fault.offset, Math.min(fault.offset + SHOWN_FAULT_BYTES, end)), " ");
+  return [{ kind: "fault", depth, offset: shift + fault.offset, reason: fault.reason, bytes }];
+}
+
+function guessField(span: WireRecord): FieldModel | undefined {
+  return guessOne({ ...span, continues: false }).fields[0];
+}
+
+function countFields(span: WireRecord, model: MessageModel | null): Occurrences {
   const counts: Occurrences = new Map();
-  for (const { id } of new FieldCursor(data, start, end)) {
-    counts.set(id, { total: (counts.get(id)?.total ?? 0) + 1, met: 0 });
+  for (const fields = new FieldStepper(span, model, 0); fields.next(); ) {
+    const { number } = fields.walk;
+    counts.set(number, { total: (counts.get(number)?.total ?? 0) + 1, met: 0 });
   }
   return counts;
 }
 
-function fieldsBefore({ data, start, end }: WireRecord, position: number): number {
-  const cursor = new FieldCursor(data, start, end);
+function fieldsBefore(span: WireRecord, position: number): number {
   let count = 0;
-  while (cursor.skipField() === Status.OK && cursor.position <= position) count++;
+  for (const fields = new FieldStepper(span, null, 0); fields.next() && fields.walk.fieldEnd <= position; ) count++;
   return count;
 }
 
 function describeValue(
-  cursor: FieldCursor,
+  { data, fieldStart, fieldEnd, start, end, wireType }: Walk,
   field: FieldModel | undefined,
   valueBytes: number,
 ): Pick<OutlineField, "type" | "length" | "count" | "value" | "time"> {
-  const { length, payload, wireType } = cursor;
+  const length = end - start;
   const type = field?.type ?? WIRE_TYPE_NAMES[wireType];
   if (field?.message) return { type: field.isMap ? "entry" : type, length };
-  const values = field && isNumberType(field.type) ? cursor.packed(field.type) : null;
+  const values = field && isNumberType(field.type) ? numbersOf(data, fieldStart, fieldEnd, field.type) : null;
   if (!field || !values) {
-    const shown = startOf(payload, valueBytes);
+    const shown = startOf(data.subarray(start, end), valueBytes);
     return { type, length, value: payloadText(shown, type === "string") + (shown.length < length ? "…" : "") };
   }
   if (wireType !== WireType.DELIMITED) {
@@ -134,4 +172,10 @@ function describeValue(
   }
   const shown = Array.from<number | bigint>(values.subarray(0, valueBytes / 2)).map((v) => numberText(v, field));
   return { type, length, count: values.length, value: shown.join(" ") + (shown.length < values.length ? " …" : "") };
+}
+
+function numbersOf(data: Uint8Array, start: number, end: number, type: PackedType): PackedArrays[PackedType] | null {
+  const cursor = new FieldCursor(data, start, end);
+  cursor.parseField();
+  return cursor.packed(type);
 }

@@ -7,7 +7,7 @@ import { unwrap } from "../framing/unwrap.ts";
 import type { DeclaredMessage } from "../schema/model.ts";
 import { chooseFraming } from "../stream/choose-framing.ts";
 import { recordTest } from "../stream/fit.ts";
-import type { Fault, Faults, WireRecord } from "./fault.ts";
+import type { Faults, InputFault, WireRecord } from "./fault.ts";
 import { guessFraming, type Wrapping } from "./guess-framing.ts";
 import { hexText } from "./value-text.ts";
 
@@ -101,9 +101,9 @@ export async function readRecords(
       const range = lost.size > 0 ? lost.get(at) : undefined;
       const end = ends[at];
       const start = confluent && starts[at] < end ? header.read(data, starts[at], end) : starts[at];
-      if (range) damage.add(() => lostRange(range, layout, index));
+      if (range) damage.add(lostRange(range, layout, index));
       else if (start < 0) {
-        damage.add(() => ({ file, record: index, offset: block.frames[at], path: "", reason: "no Confluent header" }));
+        damage.add({ file, record: index, offset: block.frames[at], path: "", reason: "no Confluent header" });
       } else if (visit({ file, data, start, end, index, shift: shift ?? -starts[at], continues }) === false)
         return false;
       else continues = inPieces;
@@ -120,12 +120,12 @@ export async function readRecords(
     // A broken archive ends the input, and what came before it still counts.
     if (!(error instanceof WirecolError) || error.kind !== "data" || framing === "text") throw error;
     const record = inPieces ? 0 : layout.records;
-    damage.add(() => ({ file, record, offset: error.offset ?? layout.bytes, path: "", reason: error.reason }));
+    damage.add({ file, record, offset: error.offset ?? layout.bytes, path: "", reason: error.reason });
   }
   return true;
 }
 
-function lostRange({ offset, length, reason, bytes }: Damage, { file, framing }: Layout, record: number): Fault {
+function lostRange({ offset, length, reason, bytes }: Damage, { file, framing }: Layout, record: number): InputFault {
   const piece = { file, data: bytes, start: 0, end: bytes.length, index: 0, shift: offset, continues: true };
   return { file, record, offset, path: "", reason, lost: length, within: framing === "message" ? piece : undefined };
 }

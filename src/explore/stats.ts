@@ -66,7 +66,7 @@ function describe(tally: FieldTally, prefix: string): FieldStats {
     type: model?.isMap ? "map" : (model?.type ?? WIRE_TYPE_NAMES[wireType]),
     repeated: model?.repeated ?? false,
     unknown: model ? undefined : true,
-    folded: inner && !inner.way ? true : undefined,
+    folded: inner && !inner.ancestors ? true : undefined,
     count,
     bytes,
     measure: tally.reading >= 0 ? "value" : "length",
@@ -76,7 +76,7 @@ function describe(tally: FieldTally, prefix: string): FieldStats {
     nonFinite: distribution.nonFinite || undefined,
     values: distribution instanceof Frequencies ? namedValues(distribution, model?.enum?.names) : undefined,
     example: example ? payloadText(example, model?.type === "string") : undefined,
-    fields: inner?.way ? fieldStats(inner, path) : undefined,
+    fields: inner?.ancestors ? fieldStats(inner, path) : undefined,
     keys: byKey?.length
       ? describeAll(
           byKey.map(({ tally }) => tally),

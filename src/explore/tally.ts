@@ -1,140 +1,197 @@
-import { countInvalidBytes } from "../columns/text.ts";
-import { MAX_DEPTH } from "../limits.ts";
-import { wireTypeOf } from "../schema/field-types.ts";
-import { fieldFor, type MessageModel } from "../schema/model.ts";
+import type { FieldModel, MessageModel, UnknownField } from "../schema/model.ts";
+import { Action, type Visitor, Walk, type WalkOptions } from "../schema/walk.ts";
 import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
-import { explainMalformed, Faults, faultIn, type WireRecord } from "./fault.ts";
+import { faultIn, type InputFault, type WireRecord } from "./fault.ts";
 import { FieldTally, MessageTally } from "./field-tally.ts";
 import { addNumber, addPacked } from "./numbers.ts";
 import { startOf } from "./value-text.ts";
 
 /** Past this many fields, further messages are counted without their parts, which bounds memory. */
 const MAX_FIELDS = 20_000;
+const MAX_UNKNOWN_FIELDS = 100;
 const EXAMPLE_BYTES = 80;
 
 /** Walks records by their type and keeps figures for each field. */
 export class Tally {
   readonly root: MessageTally;
-  readonly faults = new Faults();
   bytes = 0;
+  /** Of the records that have no fault, as the decoder counts them. */
   unknownBytes = 0;
-  readonly #cursors: FieldCursor[] = [];
-  readonly #entry = new FieldCursor(new Uint8Array());
-  /** One for each type, for messages that are checked but not broken down. */
-  readonly #unreported = new Map<MessageModel, MessageTally>();
-  #fieldCount = 0;
-  #countingAgain = false;
-  #record!: WireRecord;
-  #failure = { position: 0, reason: "", path: [] as string[] };
+  /** The first distinct unknown fields of those records. */
+  readonly unknownFields: UnknownField[] = [];
+  readonly #counter: Counter;
+  readonly #walk: Walk;
 
-  constructor(model: MessageModel) {
+  constructor(model: MessageModel, options: WalkOptions = {}) {
+    const tree = new TallyTree();
     this.root = new MessageTally(model, [model]);
+    this.#counter = new Counter(tree, new KeyCounter(tree));
+    this.#counter.open[0] = this.root;
+    this.#walk = new Walk(this.#counter, options);
   }
 
-  /** A bad record is counted up to its fault. */
-  add(record: WireRecord): void {
-    this.#record = record;
-    this.bytes += record.end - record.start;
-    if (this.#walk(this.root, record.start, record.end, 0)) return;
-    const { position, reason, path } = this.#failure;
-    this.faults.add(() => faultIn(record, position, path.join("."), reason));
+  /** Returns the record's fault, if it has one. Its fields are then counted up to the fault. */
+  add(record: WireRecord): InputFault | undefined {
+    const { data, start, end } = record;
+    this.bytes += end - start;
+    this.#walk.run(this.root.model, data, start, end);
+    const { fault, unknownBytes } = this.#walk;
+    if (!fault) this.unknownBytes += unknownBytes;
+    if (this.#counter.unlisted.size > 0) this.#listUnknown(!fault);
+    return fault && faultIn(record, fault);
   }
 
-  #walk(message: MessageTally, start: number, end: number, depth: number): boolean {
-    const { data } = this.#record;
-    if (depth > MAX_DEPTH) return this.#fail(start, `messages are nested more than ${MAX_DEPTH} deep`);
-    this.#cursors[depth] ??= new FieldCursor(data);
-    const cursor = this.#cursors[depth].reset(data, start, end);
-    while (cursor.parseField() === Status.OK) {
-      const tag = cursor.id * 8 + cursor.wireType;
-      const field = (tag < 256 ? message.common[tag] : message.byTag.get(tag)) ?? this.#addField(message, cursor, tag);
-      field.bytes += cursor.position - cursor.fieldStart;
-      if (!this.#addValue(message, field, cursor, depth)) {
-        this.#failure.path.unshift(field.model?.name ?? String(field.number));
-        return false;
-      }
-      if (field.byKey && !this.#countingAgain) this.#addEntry(message, field, cursor, depth);
+  #listUnknown(isSound: boolean): void {
+    const { unlisted } = this.#counter;
+    for (const [tally, typeName] of isSound ? unlisted : []) {
+      const { number } = tally;
+      tally.isListed = true;
+      if (number === 0 || this.unknownFields.length >= MAX_UNKNOWN_FIELDS) continue;
+      if (this.unknownFields.some((other) => other.number === number && other.typeName === typeName)) continue;
+      this.unknownFields.push({ typeName, number });
     }
-    if (cursor.status === Status.DONE) return true;
-    return this.#fail(cursor.position, explainMalformed(data, cursor.position, end));
+    unlisted.clear();
+  }
+}
+
+/** Adds each field that a walk meets to its tally. */
+class Counter implements Visitor {
+  /** The tallies of the messages that are being walked, by depth. */
+  readonly open: MessageTally[] = [];
+  /** The unknown fields of this record that no sound record has had, each with the name of the type that holds it. */
+  readonly unlisted = new Map<FieldTally, string>();
+  readonly #tree: TallyTree;
+  /** Null in the counter that itself counts by key. */
+  readonly #keys: KeyCounter | null;
+
+  constructor(tree: TallyTree, keys: KeyCounter | null) {
+    this.#tree = tree;
+    this.#keys = keys;
   }
 
-  #addValue(message: MessageTally, field: FieldTally, cursor: FieldCursor, depth: number): boolean {
-    if (field.reading >= 0) return this.#addNumbers(field, cursor);
-    const { bytes, start, length } = cursor;
-    field.count++;
-    field.distribution.add(length);
-    if (field.message) {
-      field.inner ??= this.#tallyBelow(message, field.message);
-      return this.#walk(field.inner, start, start + length, depth + 1);
+  field(walk: Walk): Action {
+    const { field, wireType, start, end } = walk;
+    const message = this.open[walk.depth];
+    const tag = walk.number * 8 + wireType;
+    const tally =
+      walk.unknown === "enumValue"
+        ? this.#tree.undeclaredValues(message, walk.number, wireType)
+        : ((tag < 256 ? message.common[tag] : message.byTag.get(tag)) ?? this.#tree.addField(message, walk));
+    tally.bytes += walk.fieldEnd - walk.fieldStart;
+    if (tally.reading >= 0 && wireType === WireType.DELIMITED) {
+      tally.count += addPacked(walk.data, start, end, field as FieldModel, tally.reading, tally.distribution);
+      return Action.READ;
     }
-    if (!field.model) this.unknownBytes += cursor.position - cursor.fieldStart;
-    else if (field.validated && countInvalidBytes(bytes, start, start + length) > 0) {
-      return this.#fail(cursor.fieldStart, "a string is not valid UTF-8");
-    } else if (length > 0) field.example ??= Uint8Array.from(startOf(cursor.payload, EXAMPLE_BYTES));
-    return true;
+    tally.count++;
+    if (tally.reading >= 0) {
+      addNumber(tally.reading, walk.low, walk.high, tally.distribution);
+      return Action.READ;
+    }
+    tally.distribution.add(end - start);
+    if (!field) this.#noteUnknown(message, tally);
+    else if (field.message) {
+      tally.inner ??= this.#tree.below(message, field.message);
+      this.open[walk.depth + 1] = tally.inner;
+      if (tally.byKey) this.#keys?.add(message, tally, walk);
+    } else if (start < end) tally.example ??= Uint8Array.from(startOf(walk.data.subarray(start, end), EXAMPLE_BYTES));
+    return Action.READ;
   }
 
-  #addNumbers(field: FieldTally, cursor: FieldCursor): boolean {
-    const { reading, distribution } = field;
-    let count = 1;
-    if (cursor.wireType === WireType.DELIMITED) count = addPacked(cursor, field.wireType, reading, distribution);
-    else addNumber(reading, cursor.int32, cursor.high32 | 0, distribution);
-    if (count < 0) return this.#fail(cursor.fieldStart, "a packed run is cut short");
-    field.count += count;
-    return true;
+  /** Moves a value from the tally of its packed run to that of an unknown field. */
+  undeclared({ depth, number }: Walk, start: number, end: number): void {
+    const message = this.open[depth];
+    const tally = this.#tree.undeclaredValues(message, number, WireType.VARINT);
+    (message.byTag.get(number * 8) as FieldTally).bytes -= end - start;
+    tally.bytes += end - start;
+    tally.count++;
+    this.#noteUnknown(message, tally);
   }
 
-  /** Counts a sound map entry again, under its key. */
-  #addEntry(message: MessageTally, map: FieldTally, cursor: FieldCursor, depth: number): void {
-    const entry = cursor.nested(this.#entry);
+  #noteUnknown(message: MessageTally, tally: FieldTally): void {
+    if (!tally.isListed && this.#keys) this.unlisted.set(tally, message.model.typeName);
+  }
+}
+
+/** Counts the value of a map entry a second time, under its key. */
+class KeyCounter {
+  readonly #counter: Counter;
+  readonly #walk: Walk;
+  readonly #cursor = new FieldCursor(new Uint8Array());
+
+  constructor(tree: TallyTree) {
+    this.#counter = new Counter(tree, null);
+    this.#walk = new Walk(this.#counter);
+  }
+
+  add(message: MessageTally, map: FieldTally, { data, start, end, fieldStart, fieldEnd, depth }: Walk): void {
+    const entry = this.#cursor.reset(data, start, end);
     let keyStart = 0;
     let keyLength = 0;
-    let valueStart = -1;
+    let valueStart = 0;
+    let valueEnd = 0;
+    let valueWireType = -1;
     while (entry.parseField() === Status.OK) {
       if (entry.id === 1 && entry.wireType === WireType.DELIMITED) {
         keyStart = entry.start;
         keyLength = entry.length;
-      } else if (entry.id === 2) valueStart = entry.fieldStart;
+      } else if (entry.id === 2) {
+        valueStart = entry.fieldStart;
+        valueEnd = entry.position;
+        valueWireType = entry.wireType;
+      }
     }
-    const tally = map.underKey(cursor.bytes, keyStart, keyLength);
-    if (!tally) return;
-    tally.bytes += cursor.position - cursor.fieldStart;
-    if (valueStart >= 0) entry.reset(cursor.bytes, valueStart, cursor.position).parseField();
-    if (valueStart < 0 || entry.wireType !== tally.wireType) tally.count++;
-    else {
-      const { unknownBytes } = this;
-      this.#countingAgain = true;
-      this.#addValue(message, tally, entry, depth);
-      this.#countingAgain = false;
-      this.unknownBytes = unknownBytes;
-    }
+    const keyed = entry.status === Status.DONE && map.underKey(message, data, keyStart, keyLength);
+    if (!keyed) return;
+    const { tally, holder } = keyed;
+    const bytes = tally.bytes + fieldEnd - fieldStart;
+    if (valueWireType === tally.wireType) {
+      this.#counter.open[depth + 1] = holder;
+      this.#walk.run(holder.model, data, valueStart, valueEnd, valueEnd, depth + 1);
+    } else tally.count++;
+    tally.bytes = bytes;
   }
+}
 
-  #tallyBelow({ way }: MessageTally, model: MessageModel): MessageTally {
-    if (way && !way.includes(model) && this.#fieldCount < MAX_FIELDS) return new MessageTally(model, [...way, model]);
+/** Makes tallies as their fields first occur, up to a limit. */
+class TallyTree {
+  /** One for each type, for messages that are checked but not broken down. */
+  readonly #unreported = new Map<MessageModel, MessageTally>();
+  #fieldCount = 0;
+
+  below({ ancestors }: MessageTally, model: MessageModel): MessageTally {
+    if (ancestors && !ancestors.includes(model) && this.#fieldCount < MAX_FIELDS) {
+      return new MessageTally(model, [...ancestors, model]);
+    }
     const shared = this.#unreported.get(model) ?? new MessageTally(model, null);
     this.#unreported.set(model, shared);
     return shared;
   }
 
-  #addField(message: MessageTally, { id, wireType }: FieldCursor, tag: number): FieldTally {
-    const model = fieldFor(message.model, id, wireType);
-    // Noise has no end of field numbers. Those past the limit are counted together, as number 0.
-    const lumped = !model && this.#fieldCount >= MAX_FIELDS;
-    const key = lumped ? 0 : id * 8 + (model ? wireTypeOf(model.type) : wireType);
-    const existing = message.byTag.get(key);
-    const field = existing ?? new FieldTally(model, lumped ? 0 : id, wireType);
-    if (!existing) this.#fieldCount++;
-    if (!message.way) field.byKey = null;
-    message.byTag.set(key, field);
-    if (!lumped) message.byTag.set(tag, field);
-    if (tag < 256) message.common[tag] = field;
-    return field;
+  addField(message: MessageTally, { field, number, wireType }: Walk): FieldTally {
+    const tag = number * 8 + wireType;
+    // Random bytes have endless field numbers. Unknown ones past the limit are counted together, as number 0.
+    const isLumped = !field && this.#fieldCount >= MAX_FIELDS;
+    const tally = isLumped
+      ? this.#tallyOf(message, 0, null, 0, wireType)
+      : this.#tallyOf(message, number * 8 + (field?.wireType ?? wireType), field, number, wireType);
+    if (!isLumped) message.byTag.set(tag, tally);
+    if (tag < 256) message.common[tag] = tally;
+    return tally;
   }
 
-  #fail(position: number, reason: string): false {
-    this.#failure = { position, reason, path: [] };
-    return false;
+  /** Those of a closed enum. They have the tag of a declared field, so they are kept under its negative. */
+  undeclaredValues(message: MessageTally, number: number, wireType: number): FieldTally {
+    return this.#tallyOf(message, -(number * 8 + wireType), null, number, wireType);
+  }
+
+  #tallyOf(message: MessageTally, key: number, field: FieldModel | null, number: number, wireType: number): FieldTally {
+    let tally = message.byTag.get(key);
+    if (!tally) {
+      tally = new FieldTally(field, number, wireType);
+      if (!message.ancestors) tally.byKey = null;
+      message.byTag.set(key, tally);
+      this.#fieldCount++;
+    }
+    return tally;
   }
 }

@@ -1,5 +1,6 @@
-import { sequenceLength } from "../columns/text.ts";
 import { uint32LE } from "../framing/bytes.ts";
+import { sequenceLength } from "../utf8.ts";
+import { isShortestRun } from "../wire/runs.ts";
 
 /** Magnitudes that measurements have, as powers of two. Integers and random bits mostly fall outside. */
 const FLOAT_EXPONENTS = { bias: 127, below: 40, above: 44 };
@@ -88,7 +89,7 @@ export class PayloadEvidence {
     if (isMessage || length & 3) this.words32 = null;
     if (isMessage || length & 7) this.words64 = null;
     const ascii = this.utf8 && this.#scanText(bytes, start, end);
-    if (this.varints && !ascii) this.varints = holdsVarints(bytes, start, end);
+    if (this.varints && !ascii) this.varints = isShortestRun(bytes, start, end);
     if (this.words32) this.#scanWords(this.words32, bytes, start, end);
   }
 
@@ -130,17 +131,4 @@ export class PayloadEvidence {
       low = word;
     }
   }
-}
-
-function holdsVarints(bytes: Uint8Array, start: number, end: number): boolean {
-  let pending = 0;
-  for (let at = start; at < end; at++) {
-    const byte = bytes[at];
-    if (byte > 0x7f) pending++;
-    else if (pending > 0) {
-      if (byte === 0 || pending > 9 || (pending === 9 && byte > 1)) return false;
-      pending = 0;
-    }
-  }
-  return pending === 0;
 }

@@ -1,6 +1,6 @@
 import { MAX_DEPTH } from "../limits.ts";
+import { FieldHeader, INCOMPLETE, MALFORMED } from "../wire/field-header.ts";
 import { uint32BE } from "./bytes.ts";
-import { FieldHeader, INCOMPLETE, MALFORMED } from "./field-header.ts";
 
 const varints = new FieldHeader();
 

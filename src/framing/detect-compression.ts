@@ -1,7 +1,7 @@
 import { type Compression, loadCodec, signatureAt } from "../compression/codecs.ts";
 import { isSkippableFrame } from "../compression/signatures.ts";
+import { checkStructure, Verdict } from "../schema/walk.ts";
 import { uint32LE } from "./bytes.ts";
-import { walksAsFields } from "./field-header.ts";
 import { frameSample } from "./sample.ts";
 import type { ByteStream, Framing, Sample } from "./types.ts";
 
@@ -68,8 +68,8 @@ function lookalike(sample: Sample): Framing | undefined {
     if (framing === "tfrecord") return true;
     const { data, starts, ends } = records;
     return (
-      starts.every((start, index) => walksAsFields(data, start, ends[index], ends[index])) &&
-      (partial === null || walksAsFields(partial, 0, Infinity, partial.length))
+      starts.every((start, index) => checkStructure(data, start, ends[index]) === Verdict.SOUND) &&
+      (partial === null || checkStructure(partial, 0, Infinity) !== Verdict.MALFORMED)
     );
   });
 }

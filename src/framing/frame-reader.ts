@@ -1,9 +1,10 @@
 import { signatureAt } from "../compression/codecs.ts";
-import { MAX_DEPTH, MAX_RECORD_BYTES } from "../limits.ts";
-import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
+import { MAX_RECORD_BYTES } from "../limits.ts";
+import { Action, checkStructure, Verdict, Walk } from "../schema/walk.ts";
+import { WireType } from "../wire/cursor.ts";
+import { FieldHeader, INCOMPLETE, MALFORMED } from "../wire/field-header.ts";
 import { uint32BE, uint32LE } from "./bytes.ts";
 import { ConfluentHeader } from "./confluent.ts";
-import { FieldHeader, INCOMPLETE, MALFORMED, walksAsFields } from "./field-header.ts";
 import { isTfRecordHeader, TFRECORD_HEADER_BYTES, TFRECORD_TRAILER_BYTES } from "./tfrecord.ts";
 import type { BlockOptions, Damage, ElementOptions } from "./types.ts";
 
@@ -81,7 +82,7 @@ export class FrameReader {
     }
     const start = this.#messageStart(data, available);
     if (start < 0) return start === INCOMPLETE && this.end > available;
-    return walksAsFields(data, start, this.end, available, maxFields);
+    return checkStructure(data, start, this.end, available, maxFields) !== Verdict.MALFORMED;
   }
 
   /** Whether the last frame, which is sound and whole, also passes the caller's test. */
@@ -104,7 +105,7 @@ export class FrameReader {
     const { field } = this;
     let end = field.read(data, at, available);
     const { id, wireType, start } = field;
-    if (end >= 0 && wireType === WireType.END_GROUP) end = MALFORMED;
+    if (end > Number.MAX_SAFE_INTEGER || (end >= 0 && wireType === WireType.END_GROUP)) end = MALFORMED;
     if (end >= 0 && wireType === WireType.START_GROUP) {
       end = groupEnd(data, at, available);
       if (end === INCOMPLETE && available - at > MAX_RECORD_BYTES) return this.#malformed(available - at);
@@ -132,16 +133,9 @@ export class FrameReader {
   }
 }
 
-const inner = new FieldHeader();
+const firstField = new Walk({ field: (): Action => Action.STOP });
 
 function groupEnd(data: Uint8Array, start: number, available: number): number {
-  let at = start;
-  let depth = 0;
-  do {
-    at = inner.read(data, at, available);
-    if (at < 0) return at;
-    if (inner.wireType === WireType.END_GROUP) depth--;
-    else if (inner.wireType === WireType.START_GROUP && ++depth > MAX_DEPTH) return MALFORMED;
-  } while (depth > 0);
-  return new FieldCursor(data, start, at).skipField() === Status.OK ? at : MALFORMED;
+  if (firstField.run(null, data, start, Infinity, available) === Verdict.MALFORMED) return MALFORMED;
+  return firstField.fieldEnd <= available ? firstField.fieldEnd : INCOMPLETE;
 }

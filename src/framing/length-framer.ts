@@ -1,5 +1,5 @@
+import { INCOMPLETE, MALFORMED } from "../wire/field-header.ts";
 import { type BlockBuilder, DONE, type Framer } from "./block-builder.ts";
-import { INCOMPLETE, MALFORMED } from "./field-header.ts";
 import { type Fault, type FrameKind, FrameReader } from "./frame-reader.ts";
 import { MAX_LOOKAHEAD_BYTES } from "./limits.ts";
 import { LostRange } from "./lost-range.ts";

@@ -3,7 +3,7 @@
  * has arrived: where more bytes could change it, the answer is MORE. Each position tried costs a bounded amount.
  */
 import { WireType } from "../wire/cursor.ts";
-import { FieldHeader, INCOMPLETE, MALFORMED } from "./field-header.ts";
+import { FieldHeader, INCOMPLETE, MALFORMED } from "../wire/field-header.ts";
 import type { FrameReader } from "./frame-reader.ts";
 import { MAX_LOOKAHEAD_BYTES } from "./limits.ts";
 import type { Window } from "./window.ts";

@@ -39,6 +39,15 @@ export class MessageValue {
     else slot.spans = [start, end];
   }
 
+  /** Takes one value out of the run that was added last. */
+  cutFromLastSpan(field: FieldModel, start: number, end: number): void {
+    const { spans } = this.get(field) as Slot;
+    const [first, last] = spans.splice(-2);
+    if (first < start) spans.push(first, start);
+    if (end < last) spans.push(end, last);
+    if (spans.length === 0) this.remove(field);
+  }
+
   /** A new element of a repeated field, or the one message of a singular field, to merge into. */
   addMessage(field: FieldModel): MessageValue {
     const slot = this.get(field);

@@ -1,10 +1,10 @@
 /** The protobuf text format: https://protobuf.dev/reference/protobuf/textformat-spec/ */
 import type { DescMessage } from "@bufbuild/protobuf";
-import { countInvalidBytes } from "../columns/text.ts";
 import { MAX_DEPTH } from "../limits.ts";
 import { type DeclaredField, type DeclaredMessage, modelOf } from "../schema/model.ts";
 import type { Schema } from "../schema/schema.ts";
 import { didYouMean } from "../suggest.ts";
+import { countInvalidBytes } from "../utf8.ts";
 import { WireType } from "../wire/cursor.ts";
 import { WireWriter } from "../wire/writer.ts";
 import { MessageValue } from "./message.ts";

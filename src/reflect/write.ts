@@ -3,9 +3,9 @@
 import { isNumberType } from "../schema/field-types.ts";
 import { type FieldModel, ITEM_MESSAGE, ITEM_TYPE_ID, MESSAGE_SET_ITEM } from "../schema/model.ts";
 import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
+import { isPlainRun } from "../wire/runs.ts";
 import type { WireWriter } from "../wire/writer.ts";
 import type { MessageValue, Slot } from "./message.ts";
-import { isPlainRun } from "./read.ts";
 
 /** Fields in the order of their numbers, unknown ones last, varints at their shortest. Spans index `bytes`. */
 export function writeMessage(out: WireWriter, message: MessageValue, bytes: Uint8Array): void {

@@ -1,13 +1,14 @@
-import { create, type DescField, type DescMessage, mergeFromBinary, ScalarType } from "@bufbuild/protobuf";
-import { type FileDescriptorProto, FileDescriptorProtoSchema } from "@bufbuild/protobuf/wkt";
+import { create, mergeFromBinary } from "@bufbuild/protobuf";
+import { type FileDescriptorProto, FileDescriptorProtoSchema, FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
 import { concatBytes } from "../bytes.ts";
 import { InflateCodec } from "../compression/inflate.ts";
 import { startsGzip } from "../compression/signatures.ts";
 import { WirecolError } from "../errors.ts";
-import { MAX_DEPTH } from "../limits.ts";
-import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
+import { WireType } from "../wire/constants.ts";
 import type { Budget } from "./budget.ts";
+import { modelOf } from "./model.ts";
 import type { SchemaFile } from "./schema-file.ts";
+import { Action, Walk } from "./walk.ts";
 
 const FILE = 1;
 const SOURCE_CODE_INFO = 9;
@@ -27,14 +28,10 @@ export function readDescriptorSet(input: Uint8Array, budget: Budget, path?: stri
   try {
     const bytes = startsGzip(input) ? gunzip(input, budget, path) : input;
     budget.spendBytes(bytes.length, path);
-    const count = bytes.length < COUNTED_FROM_BYTES ? undefined : (): void => budget.spendDeclaration(path);
-    const files: SchemaFile[] = [];
-    for (const cursor = new FieldCursor(bytes); nextField(cursor); ) {
-      if (cursor.id !== FILE) continue;
-      if (cursor.wireType !== WireType.DELIMITED) throw new Error("its first field is not a file");
-      budget.spendDeclaration(path);
-      files.push({ proto: readFile(bytes.subarray(cursor.start, cursor.start + cursor.length), count), path });
-    }
+    const files = findFiles(bytes, () => budget.spendDeclaration(path)).map((spans) => ({
+      proto: readFile(bytes, spans),
+      path,
+    }));
     if (files.length === 0) throw new Error("it holds no file");
     return files;
   } catch (cause) {
@@ -57,58 +54,41 @@ function gunzip(input: Uint8Array, budget: Budget, path: string | undefined): Ui
   return concatBytes(chunks);
 }
 
-function nextField(cursor: FieldCursor): boolean {
-  const status = cursor.parseField();
-  if (status === Status.ERROR) throw new Error("a field is malformed or cut short");
-  return status === Status.OK;
+/**
+ * For each file, the start and end of each run of fields around its comments and positions, which are most of a set
+ * that has them. `count` is called for all that will become an object: two bytes of input can cost hundreds in memory.
+ */
+function findFiles(bytes: Uint8Array, count: () => void): number[][] {
+  const files: number[][] = [];
+  const isCounted = bytes.length >= COUNTED_FROM_BYTES;
+  const visit = ({ field, unknown, number, depth, fieldStart, fieldEnd, start, end }: Walk): Action => {
+    if (depth === 0 && field) {
+      count();
+      files.push([start, end]);
+      return Action.READ;
+    }
+    if (depth === 1 && field && number === SOURCE_CODE_INFO) {
+      files[files.length - 1].splice(-1, 0, fieldStart, fieldEnd);
+      return Action.SKIP;
+    }
+    if (isCounted && depth > 0 && (field ? field.repeated || field.message : unknown === "number")) count();
+    return field?.message && !isCounted ? Action.SKIP : Action.READ;
+  };
+  // protobuf-es reads a declared field by its type whatever its tag says, and would lose its place in the bytes.
+  const walk = new Walk({ field: visit }, { strictWireTypes: true });
+  walk.run(modelOf(null, FileDescriptorSetSchema), bytes);
+  const { fault } = walk;
+  if (fault) throw new Error(`at byte ${fault.offset}, ${fault.reason[0].toLowerCase()}${fault.reason.slice(1, -1)}`);
+  return files;
 }
 
-/** Reads around the comments and positions, which are most of a set that has them. */
-function readFile(bytes: Uint8Array, count: (() => void) | undefined): FileDescriptorProto {
+function readFile(bytes: Uint8Array, spans: readonly number[]): FileDescriptorProto {
   const file = create(FileDescriptorProtoSchema);
-  const read = (start: number, end: number): void => {
+  for (let index = 0; index < spans.length; index += 2) {
+    if (spans[index] === spans[index + 1]) continue;
     // A copy, because unknown fields stay views of the bytes that they were read from.
-    const part = new Uint8Array(bytes.subarray(start, end));
-    if (count) countMessages(FileDescriptorProtoSchema, part, 0, part.length, 0, count);
-    mergeFromBinary(FileDescriptorProtoSchema, file, part);
-  };
-  let unread = 0;
-  let fieldStart = 0;
-  for (const cursor = new FieldCursor(bytes); nextField(cursor); fieldStart = cursor.position) {
-    declaredField(FileDescriptorProtoSchema, cursor);
-    if (cursor.id !== SOURCE_CODE_INFO) continue;
-    if (fieldStart > unread) read(unread, fieldStart);
-    unread = cursor.position;
+    mergeFromBinary(FileDescriptorProtoSchema, file, new Uint8Array(bytes.subarray(spans[index], spans[index + 1])));
   }
-  read(unread, bytes.length);
   if (!file.name) throw new Error("a file in it has no name");
   return file;
-}
-
-/** protobuf-es reads a declared field by its type whatever its tag says, and would lose its place in the bytes. */
-function declaredField(type: DescMessage, { id, wireType }: FieldCursor): DescField | undefined {
-  const field = type.fields.find(({ number }) => number === id);
-  if (!field) return undefined;
-  const { message, scalar, fieldKind } = field;
-  const isDelimited = message !== undefined || scalar === ScalarType.STRING || scalar === ScalarType.BYTES;
-  const single = isDelimited ? WireType.DELIMITED : scalar === ScalarType.DOUBLE ? WireType.FIXED64 : WireType.VARINT;
-  if (wireType === single || (fieldKind === "list" && wireType === WireType.DELIMITED)) return field;
-  throw new Error(`${field} has the wrong wire type`);
-}
-
-/** Counts what will become an object before any is made: two bytes of input can cost hundreds in memory. */
-function countMessages(
-  type: DescMessage,
-  bytes: Uint8Array,
-  start: number,
-  end: number,
-  depth: number,
-  count: () => void,
-): void {
-  for (const cursor = new FieldCursor(bytes, start, end); depth < MAX_DEPTH && nextField(cursor); ) {
-    const field = declaredField(type, cursor);
-    if (field?.fieldKind !== "scalar" && field?.fieldKind !== "enum") count();
-    if (!field?.message) continue;
-    countMessages(field.message, bytes, cursor.start, cursor.start + cursor.length, depth + 1, count);
-  }
 }

@@ -1,7 +1,7 @@
 import type { DescFile, DescMessage } from "@bufbuild/protobuf";
 import type { DescriptorProto } from "@bufbuild/protobuf/wkt";
 import { ConfluentHeader } from "../framing/confluent.ts";
-import { INCOMPLETE } from "../framing/field-header.ts";
+import { INCOMPLETE } from "../wire/field-header.ts";
 
 /** Reads Schema Registry headers, and checks that their indexes name one message type. */
 export class ConfluentReader {

@@ -1,82 +1,51 @@
 /** How well bytes fit a message type. Unlike the decoder, this reads the start of a record, and needs no compiling. */
-import { countInvalidBytes } from "../columns/text.ts";
-import { ConfluentHeader } from "../framing/confluent.ts";
-import { FieldHeader, INCOMPLETE, walksAsFields } from "../framing/field-header.ts";
-import type { FramedSample } from "../framing/types.ts";
-import { MAX_DEPTH } from "../limits.ts";
-import { type FieldModel, fieldFor, type MessageModel } from "../schema/model.ts";
-import { WireType } from "../wire/cursor.ts";
 
-const { DELIMITED, START_GROUP, END_GROUP, FIXED32, FIXED64 } = WireType;
-const FAILED = -1;
-/** The walk got to the last byte there is, or used up its fields. */
-const STOPPED = -2;
+import { ConfluentHeader } from "../framing/confluent.ts";
+import type { FramedSample } from "../framing/types.ts";
+import type { FieldModel, MessageModel } from "../schema/model.ts";
+import { Action, checkStructure, Verdict, type Visitor, Walk } from "../schema/walk.ts";
+import { countInvalidBytes } from "../utf8.ts";
+import { INCOMPLETE } from "../wire/field-header.ts";
+
 const RECORD_TEST_FIELDS = 64;
 
 /** Walks records by their type, counting bytes. */
-export class FitWalk {
+export class FitWalk implements Visitor {
   /** Of the last record, up to any fault. Text that is not UTF-8 counts as unknown. */
   known = 0;
   unknown = 0;
-  /** How many more fields will be looked at. */
-  fieldsLeft = Infinity;
   /** Each declared field that was met. */
   readonly met = new Set<FieldModel>();
-  readonly #header = new FieldHeader();
-  #data: Uint8Array = new Uint8Array(0);
+  /** Its `fieldsLeft` is the budget of fields. */
+  readonly walk: Walk = new Walk(this);
+  /** The known bytes of the last field, which are taken back if its value is malformed. */
+  #last = 0;
 
   /** Returns whether the record is well formed. `end` is Infinity for one that goes on past `data`. */
-  record(layout: MessageModel, data: Uint8Array, start: number, end: number): boolean {
-    this.#data = data;
+  record(model: MessageModel, data: Uint8Array, start: number, end: number): boolean {
     this.known = 0;
     this.unknown = 0;
-    return this.#fields(layout, start, end, 0, 0) !== FAILED;
+    if (this.walk.run(model, data, start, end) !== Verdict.MALFORMED) return true;
+    if (this.known > 0 && this.walk.faultOffset === this.walk.fieldStart) this.known -= this.#last;
+    return false;
   }
 
-  /** Returns where the fields end. With no layout, they are those of an unknown group. */
-  #fields(layout: MessageModel | null, start: number, end: number, group: number, depth: number): number {
-    if (depth > MAX_DEPTH) return FAILED;
-    const data = this.#data;
-    const available = Math.min(end, data.length);
-    let at = start;
-    while (at < end) {
-      if (this.fieldsLeft-- <= 0) return STOPPED;
-      let next = this.#header.read(data, at, available);
-      if (next === INCOMPLETE && available < end) return STOPPED;
-      if (next < 0 || next > end) return FAILED;
-      const { id, wireType, start: payload } = this.#header;
-      const field = fieldFor(layout, id, wireType);
-      const size = Math.min(next, available) - at;
-      if (wireType === END_GROUP) return id === group ? next : FAILED;
-      if (field) this.met.add(field);
-      if (wireType === START_GROUP || field?.message) {
-        if (field) this.known += payload - at;
-        else this.unknown += payload - at;
-        const inGroup = wireType === START_GROUP;
-        next = this.#fields(field?.message ?? null, payload, inGroup ? end : next, inGroup ? id : 0, depth + 1);
-        if (next < 0) return next;
-      } else if (!field) this.unknown += size;
-      else if (wireType !== DELIMITED || next > available) this.known += size;
-      else if (field.type === "string" && countInvalidBytes(data, payload, next) > 0) this.unknown += size;
-      else if (isWholeRun(field, data, payload, next)) this.known += size;
-      else return FAILED;
-      at = next;
-    }
-    return group === 0 ? at : FAILED;
+  field({ field, data, available, fieldStart, fieldEnd, start, end }: Walk): Action {
+    const size = (field?.message ? start : Math.min(fieldEnd, available)) - fieldStart;
+    const isKnown = field && !(field.type === "string" && end <= available && countInvalidBytes(data, start, end) > 0);
+    if (field) this.met.add(field);
+    this.#last = isKnown ? size : 0;
+    this.known += this.#last;
+    this.unknown += size - this.#last;
+    return isKnown && field.type !== "string" ? Action.READ : Action.SKIP;
   }
-}
-
-function isWholeRun({ wireType }: FieldModel, data: Uint8Array, start: number, end: number): boolean {
-  if (wireType === DELIMITED || start === end) return true;
-  if (wireType === FIXED32 || wireType === FIXED64) return (end - start) % (wireType === FIXED32 ? 4 : 8) === 0;
-  return data[end - 1] < 0x80;
 }
 
 /** A quick test that bytes are a record of this type: its first fields are well formed and some are declared. */
 export function recordTest(layout: MessageModel): (data: Uint8Array, start: number, end: number) => boolean {
   const walk = new FitWalk();
   return (data, start, end) => {
-    walk.fieldsLeft = RECORD_TEST_FIELDS;
+    walk.walk.fieldsLeft = RECORD_TEST_FIELDS;
     return walk.record(layout, data, start, end) && (walk.known > 0 || start === end);
   };
 }
@@ -101,12 +70,7 @@ export interface Fit {
 /** What a byte adds to the likeness, beside 1 for a known one in a well-formed record. */
 const WEIGHT = { knownBeforeFault: 0.75, wellFormed: 0.3, partial: 0.22 };
 
-export function fitOf(
-  sample: FramedSample,
-  layout: MessageModel,
-  confluent: boolean,
-  maxFields: number = Infinity,
-): Fit {
+export function fitOf(sample: FramedSample, layout: MessageModel, confluent: boolean, maxFields: number = -1): Fit {
   const { records, partial, damage } = sample;
   const fit: Fit = {
     good: 0,
@@ -118,7 +82,8 @@ export function fitOf(
     likeness: 0,
     variety: 0,
   };
-  const walk = Object.assign(new FitWalk(), { fieldsLeft: maxFields });
+  const walk = new FitWalk();
+  walk.walk.fieldsLeft = maxFields;
   const header = new ConfluentHeader();
   let bytes = damage.reduce((sum, { length }) => sum + length, 0);
   let credit = 0;
@@ -136,12 +101,12 @@ export function fitOf(
     } else {
       fit.bad++;
       fit.knownBeforeFault += walk.known;
-      const walks = walksAsFields(data, start, end, available) ? available - from : 0;
+      const walks = checkStructure(data, start, end, available) !== Verdict.MALFORMED ? available - from : 0;
       credit += Math.max(walk.known * WEIGHT.knownBeforeFault, walks * (whole ? WEIGHT.wellFormed : WEIGHT.partial));
     }
   };
   const { data, starts, ends } = records;
-  for (let index = 0; index < starts.length && walk.fieldsLeft > 0; index++) {
+  for (let index = 0; index < starts.length && walk.walk.fieldsLeft !== 0; index++) {
     if (starts[index] < ends[index]) add(data, starts[index], ends[index]);
     else fit.empty++;
   }

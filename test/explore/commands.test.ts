@@ -95,7 +95,8 @@ describe("inspect", () => {
     const data = join(framed(good), framed(good), framed(join(int(1, 8), len(2, hex("12 09 44")))), framed(good));
     const { stdout, status } = wirecol(["inspect", file("bad.bin", data), ...SHOP]);
     expect(stdout).toContain('     5  │ │ 2 country "DE"\n     9  │ 77 (unknown) int64 1\n');
-    expect(stdout).toContain("record 2, byte 29, field user: Field 2 claims 9 bytes, with 1 left.");
+    expect(stdout).toContain("record 2, byte 29, field user.country: The field is truncated");
+    expect(stdout).toContain("✗ The field is truncated: it claims 9 bytes, with 1 left.");
     expect(status).toBe(1);
   });
 

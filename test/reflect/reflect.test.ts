@@ -111,7 +111,7 @@ describe("sanitize", () => {
   ])("%s", (_, input, output) => expect(run(hex(input))).toEqual(hex(output)));
 
   test.each([
-    ["5a 01 08 10 01", 2, "child"],
+    ["5a 01 08 10 01", 2, "child.n"],
     ["5a 03 42 01 ff", 2, "child.s"],
     ["08 01 2a 03 00 00 00", 2, "reals"],
     ["b2 01 05 0a 01 80 10 07", 3, "trumps.key"],

@@ -65,8 +65,12 @@ describe("descriptor sets", () => {
   test.each([
     ["empty", () => new Uint8Array(), /holds no file/],
     ["text", () => Buffer.from(SHOP["money.proto"]), /not a descriptor set/],
-    ["cut short", (set) => set.subarray(0, -3), /cut short/],
-    ["a wrong wire type", () => Buffer.from("0a070a016172020800", "hex"), /edition has the wrong wire type/],
+    ["cut short", (set) => set.subarray(0, -3), /is truncated/],
+    [
+      "a wrong wire type",
+      () => Buffer.from("0a070a016172020800", "hex"),
+      /edition \(field 14\) as enum, but the data has wire type LEN/,
+    ],
     ["gzip cut short", (set) => gzipSync(set).subarray(0, -4), /damaged/],
     ["gzip with a wrong checksum", (set) => flipped(gzipSync(set), -6), /incorrect data check/],
     ["an import left out", (set) => setOf(filesIn(set)[1]), /order.proto: .*"money.proto".*--include_imports/],

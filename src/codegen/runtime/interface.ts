@@ -1,7 +1,8 @@
 import type { Expr, I32, ResultType, Statement, ValueType } from "../../wasm/code.ts";
 import { ret } from "../../wasm/control.ts";
 import type { Arguments, Func, ModuleBuilder, Params } from "../../wasm/module.ts";
-import { type Fault, global, type WRONG_WIRE_TYPE } from "../layout.ts";
+import type { Fault } from "../../wire/fault.ts";
+import { global, type WRONG_WIRE_TYPE } from "../layout.ts";
 
 const PACKED_RUN = { node: "i32", row: "i32", start: "i32", end: "i32" } as const;
 const CLOSED_ENUM = { numbers: "i32", count: "i32", message: "i32", tag: "i32" } as const;

@@ -4,7 +4,8 @@ import { type I32, Label, type Local, type Statement } from "../../wasm/code.ts"
 import { br, brIf, brTable, increment, loop, ret, sections, select, when } from "../../wasm/control.ts";
 import type { NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
-import { Fault, global } from "../layout.ts";
+import { Fault } from "../../wire/fault.ts";
+import { global } from "../layout.ts";
 import { readShortLength, readVarint64, skipVarint, type VarintSource, varintTemporaries } from "../varint.ts";
 import { fail, type Runtime, type RuntimeFunctions } from "./interface.ts";
 import type { UnknownHandler } from "./unknown.ts";

@@ -1,6 +1,6 @@
 /** Turns the rare kinds of column into ones that the WebAssembly writer knows. */
 import { getBit } from "../../columns/bitmap.ts";
-import { countInvalidBytes, validText } from "../../columns/text.ts";
+import { validText } from "../../columns/text.ts";
 import { timeText } from "../../columns/time.ts";
 import type { Column, DataType } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
@@ -10,6 +10,7 @@ import type { MessageValue } from "../../reflect/message.ts";
 import { readMessage } from "../../reflect/read.ts";
 import { modelOf } from "../../schema/model.ts";
 import type { Schema } from "../../schema/schema.ts";
+import { countInvalidBytes } from "../../utf8.ts";
 import type { FormatOptions } from "../types.ts";
 import { hasOrdinaryTimes } from "./times.ts";
 

@@ -1,8 +1,9 @@
 /** The tensors given to `encodeProto`: checked, and brought to the width of their fields. */
-import { countInvalidBytes, isAscii } from "../../columns/text.ts";
+import { isAscii } from "../../columns/text.ts";
 import { WirecolError } from "../../errors.ts";
 import { isNumberType, NUMBER_FORMATS } from "../../schema/field-types.ts";
 import type { DeclaredField } from "../../schema/model.ts";
+import { countInvalidBytes } from "../../utf8.ts";
 import { WireType } from "../../wire/cursor.ts";
 import { checkDtype, DTYPE_ARRAYS, type Dtype } from "../dtypes.ts";
 import { argumentError, bytesOf, checkShape, shapeText, wordsOf } from "../tensor.ts";

@@ -1,0 +1,104 @@
+import { WireType } from "./constants.ts";
+
+const { VARINT, FIXED64, DELIMITED, START_GROUP, END_GROUP, FIXED32 } = WireType;
+
+/** In place of a position: the bytes so far are sound, but there are too few. */
+export const INCOMPLETE = -1;
+/** In place of a position: no bytes that follow could make these sound. */
+export const MALFORMED = -2;
+
+/**
+ * Reads one varint, or the tag and the length or number of one field, whether or not its payload has arrived. Each
+ * method returns the position after what it read, or INCOMPLETE or MALFORMED.
+ */
+export class FieldHeader {
+  /** The field number. After a failed `read` it is 0, unless the tag had a valid number. */
+  id = 0;
+  wireType = 0;
+  /** Where the payload starts, or a number's bytes. */
+  start = 0;
+  /** The halves of the last number or length. Both are signed, which engines hold without boxing. */
+  low = 0;
+  high = 0;
+  private readonly maxTagBytes: number;
+
+  /** Protobuf allows a tag five bytes. */
+  constructor(maxTagBytes: number = 5) {
+    this.maxTagBytes = maxTagBytes;
+  }
+
+  /** The last number or length, unsigned. Exact below 2^53. */
+  get value(): number {
+    return this.high === 0 ? this.low >>> 0 : (this.high >>> 0) * 2 ** 32 + (this.low >>> 0);
+  }
+
+  /** Returns where the field ends, perhaps past `end`. Each tag of a group counts as a field of its own. */
+  read(data: Uint8Array, from: number, end: number): number {
+    let at = from + 1;
+    let tag = from < end ? data[from] : 0x80;
+    if (tag > 0x7f) {
+      this.id = 0;
+      at = this.varint(data, from, Math.min(end, from + this.maxTagBytes));
+      if (at < 0) return end - from < this.maxTagBytes ? INCOMPLETE : MALFORMED;
+      if (this.high !== 0) return MALFORMED;
+      tag = this.low;
+    }
+    this.id = tag >>> 3;
+    this.wireType = tag & 7;
+    return tag >>> 3 === 0 ? MALFORMED : this.readValue(data, at, end, tag & 7);
+  }
+
+  /** Reads what follows a tag of this wire type. Returns where that ends, perhaps past `end`. */
+  readValue(data: Uint8Array, from: number, end: number, wireType: number): number {
+    this.start = from;
+    if (wireType === VARINT || wireType === DELIMITED) {
+      const next = this.varint(data, from, end);
+      if (wireType === VARINT || next < 0) return next;
+      this.start = next;
+      return next + this.value;
+    }
+    if (wireType === FIXED32 || wireType === FIXED64) {
+      const next = from + (wireType === FIXED32 ? 4 : 8);
+      if (next > end) return next;
+      this.low = word(data, from);
+      this.high = wireType === FIXED32 ? 0 : word(data, from + 4);
+      return next;
+    }
+    return wireType === START_GROUP || wireType === END_GROUP ? from : MALFORMED;
+  }
+
+  /** Bits beyond 64 are dropped. */
+  varint(data: Uint8Array, from: number, end: number): number {
+    let low = 0;
+    let at = from;
+    for (let shift = 0; shift < 28 && at < end; shift += 7) {
+      const byte = data[at++];
+      low |= (byte & 0x7f) << shift;
+      if (byte < 0x80) {
+        this.low = low;
+        this.high = 0;
+        return at;
+      }
+    }
+    return at < end ? this.longVarint(data, at, end, low) : INCOMPLETE;
+  }
+
+  private longVarint(data: Uint8Array, fifth: number, end: number, low: number): number {
+    let at = fifth;
+    let byte = data[at++];
+    this.low = low | (byte << 28);
+    let high = (byte & 0x70) >> 4;
+    for (let shift = 3; byte > 0x7f; shift += 7) {
+      if (shift > 31) return MALFORMED;
+      if (at >= end) return INCOMPLETE;
+      byte = data[at++];
+      high |= (byte & 0x7f) << shift;
+    }
+    this.high = high;
+    return at;
+  }
+}
+
+function word(data: Uint8Array, at: number): number {
+  return data[at] | (data[at + 1] << 8) | (data[at + 2] << 16) | (data[at + 3] << 24);
+}
