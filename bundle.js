@@ -34,7 +34,8 @@ chmodSync("dist/cli/main.js", 0o755);
 function notice(folder, modules) {
   const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
   const headers = () => new Set(modules.map((module) => /^(\/\/.*\n)*/.exec(readFileSync(module, "utf8"))[0]));
-  const terms = existsSync(`${folder}/LICENSE`) ? [readFileSync(`${folder}/LICENSE`, "utf8")] : [...headers()];
+  const file = ["LICENSE", "LICENSE.md"].map((name) => `${folder}/${name}`).find(existsSync);
+  const terms = file ? [readFileSync(file, "utf8")] : [...headers()];
   return [`${name} ${version} (${license})\n`, ...terms.filter((text) => /copyright/i.test(text))].join("\n");
 }
 

@@ -4,7 +4,7 @@ import { mainList } from "../explore/main-list.ts";
 import { isWide, occurringPaths, tallyAt } from "../explore/narrow.ts";
 import { protoText } from "../explore/proto-text.ts";
 import { Tally } from "../explore/tally.ts";
-import { listInputs } from "../node/inputs.ts";
+import { listInputs } from "../node/list-inputs.ts";
 import type { ReadOptions } from "../node/options.ts";
 import { type MessageModel, modelOf } from "../schema/model.ts";
 import { Schema } from "../schema/schema.ts";

@@ -6,7 +6,7 @@ import { findLayout, type Layout, readRecords, SAMPLE_BYTES, type Visitor } from
 import { Tally } from "../explore/tally.ts";
 import { openBytes } from "../framing/open.ts";
 import type { ByteStream } from "../framing/types.ts";
-import { type Input, listInputs } from "../node/inputs.ts";
+import { type InputFile, listInputs } from "../node/list-inputs.ts";
 import { onlyMessage } from "../node/only-message.ts";
 import { FileReader, PipeReader, spool } from "../node/read/source.ts";
 import { decompressors } from "../node/zlib.ts";
@@ -22,7 +22,7 @@ export interface RecordType {
 
 /** Inputs whose wire format can be walked any number of times. */
 export class Survey {
-  readonly inputs: Input[] = [];
+  readonly inputs: InputFile[] = [];
   /** One for each input. Their counts are those of the last pass. */
   readonly layouts: Layout[] = [];
   /** The type of a record, if a schema was given or {@link recognizeExamples} found it. */
@@ -61,7 +61,7 @@ export class Survey {
   }
 
   /** Takes a regular file, and finds its framing. */
-  async add(input: Input): Promise<void> {
+  async add(input: InputFile): Promise<void> {
     const bytes = await open(input);
     this.layouts.push(await findLayout(bytes, { ...this.#flags, type: this.#layout }).finally(() => bytes.close()));
     this.inputs.push(input);
@@ -150,6 +150,6 @@ export async function loadType({ schema: paths, importPath, message }: SurveyFla
   return { schema, message: message === undefined ? onlyMessage(schema) : schema.message(message) };
 }
 
-function open(input: Input, reader: FileReader = new FileReader(input)): Promise<ByteStream> {
+function open(input: InputFile, reader: FileReader = new FileReader(input)): Promise<ByteStream> {
   return openBytes(reader, { file: input.name, decompressors });
 }

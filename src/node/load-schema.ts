@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { WirecolError } from "../errors.ts";
 import { Budget } from "../schema/budget.ts";
@@ -8,6 +8,7 @@ import { Schema } from "../schema/schema.ts";
 import { errorAt, quote, type SchemaFile } from "../schema/schema-file.ts";
 import { WELL_KNOWN_FILES } from "../schema/well-known.ts";
 import { bestByEnding, findIn, foldersToSearch, nameUnder, packageRoot } from "./proto-paths.ts";
+import { folderOrder, sortedBy, type WalkRule, walkFolders } from "./walk-folder.ts";
 
 export interface LoadSchemaOptions {
   /** Folders to search first for imports, like protoc's `-I`. */
@@ -66,7 +67,7 @@ class Loader {
       else for (const file of readDescriptorSet(bytes, this.#budget, actual)) this.#compiled.push(file);
       return;
     }
-    const files = [...protoFilesIn(actual, new Set())];
+    const files = protoFilesIn(actual);
     if (files.length === 0) throw new WirecolError("schema", "This folder holds no .proto file.", { file: actual });
     this.#roots.push(actual);
     for (const file of files) this.#addProto(file);
@@ -182,19 +183,22 @@ function renameImports({ proto, source }: SchemaFile, targets: Map<string, Proto
   proto.optionDependency = proto.optionDependency.map(rename);
 }
 
-function* protoFilesIn(folder: string, visited: Set<string>): Generator<string> {
-  const realPath = attempt(folder, () => realpathSync.native(folder));
-  if (visited.has(realPath)) return;
-  visited.add(realPath);
-  const entries: Dirent[] = attempt(folder, () => readdirSync(folder, { withFileTypes: true }));
-  for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
-    if (entry.name.startsWith(".") || entry.name === "node_modules" || entry.name === "__MACOSX") continue;
-    const path = join(folder, entry.name);
-    const isFolder = entry.isSymbolicLink()
-      ? findIn([path], ".", true) && statSync(path).isDirectory()
-      : entry.isDirectory();
-    if (isFolder) yield* protoFilesIn(path, visited);
-    else if (/\.proto$/i.test(entry.name)) yield path;
+const isVisible = (name: string): boolean => !name.startsWith(".") && name !== "node_modules" && name !== "__MACOSX";
+
+const PROTO_FOLDER: WalkRule = {
+  takesFile: (name) => isVisible(name) && /\.proto$/i.test(name),
+  rulesInside: (name) => (isVisible(name) ? [PROTO_FOLDER] : []),
+  searches: true,
+};
+
+function protoFilesIn(folder: string): string[] {
+  try {
+    return sortedBy(
+      Array.from(walkFolders([{ folder, rule: PROTO_FOLDER }]), ({ name }) => name),
+      folderOrder,
+    );
+  } catch (cause) {
+    throw cause instanceof WirecolError ? new WirecolError("schema", cause.reason, cause.place, { cause }) : cause;
   }
 }
 

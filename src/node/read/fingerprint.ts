@@ -30,7 +30,7 @@ export interface Refusal {
 export function fingerprint({ inputs, options }: Session, selected: Decoder | undefined): Fingerprint {
   const files = inputs.map(({ name, path, size, modified }) =>
     // Nothing tells whether a pipe brings what it brought before.
-    path === null || size === null ? randomUUID() : [options.withSource ? name : resolve(path), size, modified],
+    path === null || size === null ? randomUUID() : [options.withSource ? name : resolve(name), size, modified],
   );
   return {
     "input files": digest(JSON.stringify(files)),

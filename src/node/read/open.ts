@@ -2,7 +2,7 @@ import type { Decoder } from "../../decoder/types.ts";
 import { openBytes } from "../../framing/open.ts";
 import { openInput, readContext } from "../../stream/input.ts";
 import type { InputOptions, Input as Opened } from "../../stream/types.ts";
-import type { Input } from "../inputs.ts";
+import type { InputFile } from "../list-inputs.ts";
 import { allocate } from "../memory.ts";
 import { decompressors } from "../zlib.ts";
 import { holdsMiddle, type Share } from "./shard.ts";
@@ -21,7 +21,7 @@ export type ShareOptions = InputOptions & { readonly signal: AbortSignal; readon
 
 /** Opens a share for reading its blocks. `undefined` says that it is part of an archive that another shard reads. */
 export async function openShare(
-  input: Input,
+  input: InputFile,
   share: Share,
   decoder: Decoder,
   settings: ShareOptions,
@@ -55,7 +55,7 @@ export async function openShare(
   return { opened: await openInput(again, decoder, { ...known, range, context }), reader: again };
 }
 
-async function isCompressed(input: Input): Promise<boolean> {
+async function isCompressed(input: InputFile): Promise<boolean> {
   const bytes = await openBytes(new FileReader(input), { file: input.name, decompressors });
   await bytes.close();
   return bytes.compression !== null;

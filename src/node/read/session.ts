@@ -1,10 +1,10 @@
-import { type Input, listInputs } from "../inputs.ts";
+import { type InputFile, listInputs } from "../list-inputs.ts";
 import type { ReadOptions } from "../options.ts";
 import { Pool } from "../threads/pool.ts";
 
 /** What all passes over one list of inputs have in common. */
 export interface Session {
-  readonly inputs: readonly Input[];
+  readonly inputs: readonly InputFile[];
   readonly options: ReadOptions;
   readonly pool: Pool;
   /** Aborted when the work ends, for any reason. */

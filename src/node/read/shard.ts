@@ -1,5 +1,5 @@
 import { WirecolError } from "../../errors.ts";
-import type { Input } from "../inputs.ts";
+import type { InputFile } from "../list-inputs.ts";
 
 export interface Shard {
   readonly index: number;
@@ -24,7 +24,7 @@ export function parseShard(text = "0/1"): Shard {
 }
 
 /** Lays the inputs end to end, and gives each shard an equal stretch of their bytes. */
-export function sharesOf(inputs: readonly Input[], { index, count }: Shard): Share[] {
+export function sharesOf(inputs: readonly InputFile[], { index, count }: Shard): Share[] {
   // One byte more each, so that an empty file, which can be a message, has a place too.
   const weights = inputs.map(({ size }) => (size ?? 0) + 1);
   const total = BigInt(weights.reduce((sum, weight) => sum + weight, 0));
@@ -39,12 +39,12 @@ export function sharesOf(inputs: readonly Input[], { index, count }: Shard): Sha
 }
 
 /** How many stored bytes a share has; `null` for a pipe. */
-export function shareBytes({ start, end }: Share, { size }: Input): number | null {
+export function shareBytes({ start, end }: Share, { size }: InputFile): number | null {
   return size === null ? null : Math.min(end, size) - start;
 }
 
 /** An archive cannot be entered midway, so all of it goes to the shard that has its middle. */
-export function holdsMiddle({ start, end }: Share, { size }: Input): boolean {
+export function holdsMiddle({ start, end }: Share, { size }: InputFile): boolean {
   const middle = Math.floor((size ?? 0) / 2);
   return start <= middle && middle < end;
 }

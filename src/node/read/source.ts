@@ -5,7 +5,7 @@ import { addAbortSignal } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { ByteReader } from "../../framing/types.ts";
 import { attempt, fileError } from "../files.ts";
-import type { Input } from "../inputs.ts";
+import type { InputFile } from "../list-inputs.ts";
 import { markTemporary, removeTemporary, uniqueName } from "../temporary.ts";
 
 /** Reads a regular file straight into blocks. A read from the page cache is quicker than a trip to another thread. */
@@ -13,10 +13,10 @@ export class FileReader implements ByteReader {
   /** How many bytes have been read. */
   position = 0;
   readonly size: number | undefined;
-  readonly #input: Input;
+  readonly #input: InputFile;
   #fd: number | undefined;
 
-  constructor(input: Input) {
+  constructor(input: InputFile) {
     this.#input = input;
     this.size = input.size ?? undefined;
     this.#fd = attempt("read", input.name, () => openSync(input.path as string, "r"));
@@ -44,7 +44,7 @@ export class PipeReader implements AsyncIterable<Uint8Array> {
   #kept: Promise<IteratorResult<Uint8Array>>[] | undefined = [];
 
   /** Only `signal` closes the pipe, since a read may be waiting on it. */
-  constructor({ name, path }: Input, signal: AbortSignal) {
+  constructor({ name, path }: InputFile, signal: AbortSignal) {
     this.#name = name;
     const stream = path === null ? process.stdin : createReadStream(path, { highWaterMark: 2 ** 20 });
     this.#chunks = addAbortSignal(
@@ -87,7 +87,7 @@ export class PipeReader implements AsyncIterable<Uint8Array> {
 }
 
 /** Copies a pipe to a temporary file, so that it can be read twice. The file goes when `signal` is aborted. */
-export async function spool(input: Input, pipe: PipeReader, signal: AbortSignal): Promise<Input> {
+export async function spool(input: InputFile, pipe: PipeReader, signal: AbortSignal): Promise<InputFile> {
   signal.throwIfAborted();
   const path = join(tmpdir(), `wirecol-${uniqueName()}.tmp`);
   markTemporary(path);

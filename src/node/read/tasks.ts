@@ -1,7 +1,7 @@
 import type { Decoder } from "../../decoder/types.ts";
 import type { Block } from "../../framing/types.ts";
 import type { Input as Opened } from "../../stream/types.ts";
-import type { Input } from "../inputs.ts";
+import type { InputFile } from "../list-inputs.ts";
 import { openShare, type ShareOptions } from "./open.ts";
 import { type Share, shareBytes } from "./shard.ts";
 
@@ -40,7 +40,7 @@ export interface TaskOptions extends ShareOptions {
 
 /** Reads the shares in order, as tasks. How many threads there are has no bearing on where one ends. */
 export async function* readTasks(
-  inputs: readonly Input[],
+  inputs: readonly InputFile[],
   shares: readonly Share[],
   decoder: Decoder,
   { live, onOpen, ...options }: TaskOptions,

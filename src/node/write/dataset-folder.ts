@@ -15,7 +15,7 @@ import { join, resolve } from "node:path";
 import type { Field } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { attempt } from "../files.ts";
-import { DATASET_STATE } from "../inputs.ts";
+import { DATASET_STATE } from "../list-inputs.ts";
 import {
   columnsDigest,
   damaged,

@@ -1,5 +1,6 @@
 import {
   accessSync,
+  type BigIntStats,
   closeSync,
   constants,
   createWriteStream,
@@ -10,7 +11,6 @@ import {
   readlinkSync,
   realpathSync,
   renameSync,
-  type Stats,
   statSync,
   writevSync,
 } from "node:fs";
@@ -20,7 +20,7 @@ import { isatty } from "node:tty";
 import { WirecolError } from "../../errors.ts";
 import { escapeLines } from "../escape.ts";
 import { attempt, fileError } from "../files.ts";
-import { identityOf } from "../inputs.ts";
+import { identityOf } from "../list-inputs.ts";
 import { markTemporary, removeTemporary, uniqueName } from "../temporary.ts";
 
 /** Where bytes go. */
@@ -40,7 +40,7 @@ export interface Destination {
   readonly name: string;
   /** With links followed, so that replacing the file keeps them. */
   readonly path: string;
-  readonly stats: Stats | undefined;
+  readonly stats: BigIntStats | undefined;
   /** Set when it is a descriptor that this process already has, such as standard output. */
   readonly fd?: number;
 }
@@ -51,8 +51,8 @@ export function findDestination(name: string | undefined): Destination {
   return attempt("write", name, () => {
     const named = /^\/dev\/std(out|err)$|^\/(?:dev|proc\/self)\/fd\/(\d+)$/.exec(name);
     const fd = named ? Number(named[2] ?? (named[1] === "out" ? 1 : 2)) : undefined;
-    if (fd !== undefined) return { name, path: name, stats: fstatSync(fd), fd };
-    const stats = statSync(name, { throwIfNoEntry: false });
+    if (fd !== undefined) return { name, path: name, stats: fstatSync(fd, { bigint: true }), fd };
+    const stats = statSync(name, { bigint: true, throwIfNoEntry: false });
     return { name, path: stats && !stats.isFile() ? name : followLinks(name), stats };
   });
 }
@@ -89,8 +89,9 @@ export function fileSink({ name, path, stats }: Destination, folder: string): Si
   if (stats) attempt("write", name, () => accessSync(path, constants.W_OK));
   markTemporary(temporary);
   try {
-    const fd = openSync(temporary, "wx", stats?.mode);
-    if (stats && fstatSync(fd).mode !== stats.mode) fchmodSync(fd, stats.mode);
+    const mode = stats && Number(stats.mode);
+    const fd = openSync(temporary, "wx", mode);
+    if (mode !== undefined && fstatSync(fd).mode !== mode) fchmodSync(fd, mode);
     const sink = descriptorSink(name, fd, true);
     return {
       ...sink,

@@ -3,7 +3,7 @@ import { extname, sep } from "node:path";
 import { WirecolError } from "../../errors.ts";
 import type { FormatName } from "../../formats/format.ts";
 import { attempt } from "../files.ts";
-import { type Input, identityOf } from "../inputs.ts";
+import { type InputFile, identityOf } from "../list-inputs.ts";
 import type { ConvertOptions } from "../options.ts";
 import { type Destination, destinationIdentity, findDestination, isStream } from "./sink.ts";
 
@@ -49,12 +49,12 @@ export function findTarget({ output: name, to, rejects: rejectsName, explain }: 
 /** Refuses to write over anything that the job reads, under whatever name, or twice to one place. */
 export function checkTarget(
   { output, rejects }: Target,
-  inputs: readonly Input[],
+  inputs: readonly InputFile[],
   otherFiles: readonly string[],
 ): void {
   const taken = new Map(inputs.map(({ identity, name }) => [identity, `an input (${name})`]));
   for (const path of otherFiles) {
-    const stats = statSync(path, { throwIfNoEntry: false });
+    const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
     taken.set(stats ? identityOf(stats) : findDestination(path).path, `read by this job (${path})`);
   }
   for (const destination of [output, rejects]) {
