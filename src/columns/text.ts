@@ -70,7 +70,7 @@ export function nameOf(names: ReadonlyMap<number, string>, value: number): strin
 
 /** An enum or oneof column as a string column of names. */
 export function namesColumn({ type, length, validity, values }: Column): Column {
-  const { names } = type as Extract<DataType, { names: unknown }>;
+  const { names } = type as NamedType;
   const numbers = values as Int32Array;
   const spell = speller(names);
   const offsets = new Int32Array(length + 1);
@@ -90,6 +90,26 @@ export function namesColumn({ type, length, validity, values }: Column): Column 
   }
   return { type: VALID_STRING, length, validity, offsets, values: text.subarray(0, size), children: [] };
 }
+
+/** How many bytes the names of some rows of an enum or oneof column take. */
+export function namesSize({ type, validity, values }: Column, start: number, end: number): number {
+  const spell = speller((type as NamedType).names);
+  const numbers = values as Int32Array;
+  let size = 0;
+  for (let row = start; row < end; row++)
+    if (validity === null || getBit(validity, row)) size += spell(numbers[row]).size;
+  return size;
+}
+
+/** The most bytes that one row of an enum or oneof column can take as a name. Names are ASCII. */
+export function longestName({ type }: Column): number {
+  let longest = "-2147483648".length;
+  for (const name of (type as NamedType).names.values()) longest = Math.max(longest, name.length);
+  return longest;
+}
+
+/** The type of an enum or a oneof. */
+export type NamedType = Extract<DataType, { names: unknown }>;
 
 interface Spelling {
   readonly size: number;

@@ -1,6 +1,6 @@
-import { Type, tableFromIPC } from "@uwdata/flechette";
+import { TimeUnit, Type, tableFromIPC } from "@uwdata/flechette";
 import fc from "fast-check";
-import { Encoding, ParquetFile, readParquet, Table } from "parquet-wasm";
+import { Compression, Encoding, ParquetFile, readParquet, Table } from "parquet-wasm";
 import { describe, expect, test } from "vitest";
 import { Batch } from "../../src/columns/batch.ts";
 import { arrowFile } from "../../src/formats/arrow/format.ts";
@@ -9,6 +9,7 @@ import { parquet, parquetEncoder } from "../../src/formats/parquet/format.ts";
 import { toParquet } from "../../src/formats/parquet/index.ts";
 import { loadLibrary } from "../../src/formats/parquet/library.ts";
 import { MAX_LIBRARY_BYTES } from "../../src/formats/parquet/row-group.ts";
+import { readStruct } from "../../src/formats/parquet/thrift.ts";
 import { anyTable, batchOf, field, list, NAMES, struct } from "./tables.ts";
 
 const read = (ipc: Uint8Array) => tableFromIPC(ipc, { useBigInt: true, useBigIntTimestamp: true, useMap: true });
@@ -111,7 +112,7 @@ test.each([
   expect([first.escapedStrings, second.escapedStrings]).toEqual([0, 1]);
 });
 
-test("Parquet picks an encoding for each nested leaf, in each of many row groups", async () => {
+test("Parquet picks plain or a dictionary for each nested leaf, in each of many row groups", async () => {
   const leaves = [field("few", "string"), field("many", "string"), field("rising", "int64"), field("noise", "int32")];
   const fields = [field("m", struct(...leaves), true)];
   const noise = fc.sample(fc.noBias(fc.integer()), { seed: 1, numRuns: 300 });
@@ -122,12 +123,88 @@ test("Parquet picks an encoding for each nested leaf, in each of many row groups
   const columns = (await metadataOf(file)).rowGroup(15).columns();
   expect(columns.map((column) => [column.columnPath().join("."), Math.max(...column.encodings())])).toEqual([
     ["m.few", Encoding.RLE_DICTIONARY],
-    ["m.many", Encoding.DELTA_LENGTH_BYTE_ARRAY],
-    ["m.rising", Encoding.DELTA_BINARY_PACKED],
+    ["m.many", Encoding.RLE],
+    ["m.rising", Encoding.RLE],
     ["m.noise", Encoding.RLE],
   ]);
   expect(fromParquet(file).toArray()).toEqual(Array(16).fill(rows).flat());
 });
+
+/** The bounds of each chunk of a file's first row group, from the footer's own bytes. */
+function boundsOf(file: Uint8Array) {
+  const length = Buffer.from(file).readUint32LE(file.length - 8);
+  const [group] = readStruct(file.subarray(-8 - length)).parts[4].parts;
+  return group.parts[1].parts.map((chunk) => {
+    const statistics = chunk.parts[3].parts[12]?.parts;
+    const text = (id: number) => Buffer.from(statistics[id].bytes.subarray(1)).toString("latin1");
+    return statistics && { min: text(6), max: text(5), nulls: statistics[3].integer };
+  });
+}
+
+test("Parquet gives no bounds to a chunk with a NaN", async () => {
+  const fields = [field("a", "float64"), field("b", "float32", true), field("c", "float32")];
+  const file = await toParquet(
+    batchOf(fields, [
+      { a: 1, b: Number.NaN, c: 0 },
+      { a: Number.NaN, b: 1, c: -0 },
+    ]),
+  );
+  expect(boundsOf(file)).toEqual([undefined, undefined, { min: "\0\0\0\x80", max: "\0\0\0\0", nulls: 0 }]);
+});
+
+test("Parquet records the unit of a duration", async () => {
+  const file = await toParquet(batchOf([field("d", list("duration"))], []), { timestamps: "us" });
+  const item = { type: { typeId: Type.Duration, unit: TimeUnit.MICROSECOND } };
+  expect(fromParquet(file).schema.fields[0].type).toMatchObject({ children: [item] });
+  expect((await metadataOf(file)).fileMetadata().keyValueMetadata().get("wirecol.duration_units")).toBe('{"d":"us"}');
+});
+
+test.each([3, 5000])("Parquet names a long enum column that has %i undeclared numbers", async (undeclared) => {
+  const type = { kind: "enum", typeName: "E", names: NAMES } as const;
+  const fields = [field("m", struct(field("e", type)), true), field("l", list(struct(field("e", type, true))))];
+  // The first `m` is null, so the zero below it must not come first in the dictionary.
+  const rowsOf = (spell: (value: number) => unknown) =>
+    Array.from({ length: 9000 }, (_, i) => {
+      const e = spell(undeclared - ((i * 7) % (undeclared + 2)));
+      return { m: i % 9 ? { e } : null, l: i % 2 ? [{ e: null }, { e }] : [] };
+    });
+  const file = await toParquet(batchOf(fields, rowsOf(Number)));
+  expect(fromParquet(file).toArray()).toEqual(rowsOf((value) => NAMES.get(value) ?? String(value)));
+  expect(boundsOf(file)).toEqual([{ min: "1", max: "ZERO", nulls: 1000 }, undefined]);
+});
+
+test.each([
+  ["Arrow", arrowFile, read, 16],
+  ["Parquet", parquet, fromParquet, 32],
+])("%s splits a batch by the size of its names", async (_, format, open, mebibytes) => {
+  const name = "N".repeat(2 ** 16);
+  const fields = [field("id", "int32"), field("e", list({ kind: "enum", typeName: "E", names: new Map([[1, name]]) }))];
+  // All the long names are in the last third of the rows.
+  const rows = Array.from({ length: 900 }, (_, id) => ({ id, e: id < 600 ? [0] : [1, 1] }));
+  const pieces = [...(await format.encoder(fields, {}))(batchOf(fields, rows))];
+  const tables = await Promise.all(
+    pieces.map(async (piece) => {
+      const file = await format.assembler(fields, {});
+      return open(new Uint8Array(Buffer.concat([...file.begin(), ...file.add(piece), ...file.end()]))).toArray();
+    }),
+  );
+  const sizes = tables.map((table) => table.map(({ id, e }) => ({ id, size: e.join("").length })));
+  expect(sizes.flat()).toEqual(rows.map(({ id }) => ({ id, size: id < 600 ? 1 : 2 * name.length })));
+  for (const piece of sizes)
+    expect(piece.reduce((sum, { size }) => sum + size, 0)).toBeLessThanOrEqual(mebibytes << 20);
+});
+
+test.each([new WebAssembly.RuntimeError("unreachable"), new RangeError("Array buffer allocation failed")])(
+  "Parquet reports %s as a limit",
+  async (cause) => {
+    const writeParquet = () => {
+      throw cause;
+    };
+    const batch = blobs(1);
+    const encode = parquetEncoder({ ...(await loadLibrary()), writeParquet }, batch.fields, {});
+    expect(() => [...encode(batch)]).toThrow(expect.objectContaining({ kind: "limit", cause }));
+  },
+);
 
 function blobs(...ends: number[]): Batch {
   const blob = field("blob", "bytes");
@@ -148,9 +225,12 @@ test("Parquet pages that are written without the library give back random nested
 });
 
 test("Parquet takes a row that is too large for the library, and leaves it uncompressed", async () => {
-  const file = await toParquet(blobs(MAX_LIBRARY_BYTES + 1));
-  expect(file.length).toBeGreaterThan(MAX_LIBRARY_BYTES);
-  expect((await metadataOf(file)).rowGroup(0).column(0).numValues()).toBe(1);
+  const metadata = await metadataOf(await toParquet(blobs(1, MAX_LIBRARY_BYTES + 2)));
+  const chunks = metadata.rowGroups().map((group) => [group.numRows(), group.column(0).compression()]);
+  expect(chunks).toEqual([
+    [1, Compression.SNAPPY],
+    [1, Compression.UNCOMPRESSED],
+  ]);
 }, 60_000);
 
 /** Typed arrays become lists. Flechette drops a leading U+FEFF as it reads, so it is dropped on both sides. */

@@ -2,9 +2,9 @@ import * as arrow from "#flechette";
 import { namesColumn, validText } from "../../columns/text.ts";
 import { type TimeUnit, timesToInt64 } from "../../columns/time.ts";
 import type { Column } from "../../columns/types.ts";
-import { arrowChildren, childPath, type TypeOptions, timeForm } from "./schema.ts";
+import { arrowChildren, childPath, isNamed, type TypeOptions, timeForm } from "./schema.ts";
 
-/** One batch's worth of one column. Flechette calls it a batch; the Arrow specification, an array. */
+/** One column of one record batch: an array in the Arrow specification, and a `Batch` in Flechette. */
 export type ArrowArray = arrow.Batch<unknown>;
 
 const NO_BYTES = new Uint8Array(0);
@@ -31,13 +31,16 @@ export class ArrayConverter {
     return wrapColumn(type, column, children);
   }
 
+  isNamed({ type }: Column): boolean {
+    return isNamed(type, this.#options);
+  }
+
   /** A column that has no children in Arrow, with the values that a file holds. */
   leaf(column: Column, path: string): Column {
     switch (column.type.kind) {
       case "enum":
-        return this.#options.enums === "number" ? column : namesColumn(column);
       case "oneof":
-        return namesColumn(column);
+        return this.isNamed(column) ? namesColumn(column) : column;
       case "string": {
         const valid = validText(column);
         this.escapedStrings += valid.escaped;

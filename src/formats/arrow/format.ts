@@ -1,11 +1,16 @@
 import { totalLength } from "../../bytes.ts";
 import type { Field } from "../../columns/types.ts";
 import { joinSmallChunks } from "../chunks.ts";
+import { reportingOutOfMemory } from "../memory.ts";
 import type { Assembler, BatchEncoder, Format } from "../types.ts";
 import { ArrayConverter } from "./arrays.ts";
 import { type Block, batchMessage, endOfStream, fileEnding, schemaMessage } from "./ipc.ts";
 import { arrowFields, type TypeOptions } from "./schema.ts";
+import { namesLoad, splitRows } from "./split.ts";
 import { refuseUnfit, timeChecker } from "./unfit.ts";
+
+/** The most that the names of enums may take in one record batch. Other columns share the memory of the batch. */
+const MAX_NAME_BYTES = 16 * 2 ** 20;
 
 /** Arrow's IPC stream format. */
 export const arrowStream: Format = arrowFormat(streamAssembler);
@@ -26,15 +31,16 @@ function arrowFormat(assembler: (fields: readonly Field[], options: TypeOptions)
 export function batchEncoder(fields: readonly Field[], options: TypeOptions): BatchEncoder {
   const schema = arrowFields(fields, options, "arrow");
   const check = timeChecker(fields, options);
-  return (batch) => {
+  return reportingOutOfMemory("Arrow", function* (batch) {
     refuseUnfit(check, batch);
-    const { columns, numRows } = batch;
-    const converter = new ArrayConverter(options);
-    const arrays = schema.map(({ name, type }, index) => converter.convert(type, columns[index], name));
-    const chunks = joinSmallChunks(batchMessage(arrays, numRows));
-    const index = 8 + new DataView(chunks[0].buffer, chunks[0].byteOffset).getInt32(4, true);
-    return [{ chunks, index, escapedStrings: converter.escapedStrings, guardedCells: 0 }];
-  };
+    for (const { columns, numRows } of splitRows(batch, (leaves) => namesLoad(leaves, options, MAX_NAME_BYTES))) {
+      const converter = new ArrayConverter(options);
+      const arrays = schema.map(({ name, type }, index) => converter.convert(type, columns[index], name));
+      const chunks = joinSmallChunks(batchMessage(arrays, numRows));
+      const index = 8 + new DataView(chunks[0].buffer, chunks[0].byteOffset).getInt32(4, true);
+      yield { chunks, index, escapedStrings: converter.escapedStrings, guardedCells: 0 };
+    }
+  });
 }
 
 export function streamAssembler(fields: readonly Field[], options: TypeOptions): Assembler {

@@ -17,7 +17,12 @@ export function timeForm({ timestamps = "auto", timeColumns = {} }: TypeOptions,
   return { unit: timestamps === "auto" ? "ns" : timestamps, rounds: timestamps === "us" };
 }
 
-/** Parquet has no durations, and prescribes the names inside lists and maps. */
+/** Whether a file holds the names of this type's numbers. */
+export function isNamed({ kind }: DataType, { enums }: TypeOptions): boolean {
+  return kind === "oneof" || (kind === "enum" && enums !== "number");
+}
+
+/** Parquet prescribes the names inside lists and maps. */
 type Target = "arrow" | "parquet";
 
 const PLAIN_TYPES = {
@@ -55,8 +60,8 @@ function arrowType(type: DataType, path: string, options: TypeOptions, target: T
   const children = childFields(type).map((child) => arrowField(child, childPath(path, type, child), options, target));
   switch (type.kind) {
     case "enum":
-      return options.enums === "number" ? arrow.int32() : arrow.utf8();
     case "oneof":
+      return isNamed(type, options) ? arrow.utf8() : arrow.int32();
     case "string":
     case "json":
       return arrow.utf8();
@@ -67,8 +72,7 @@ function arrowType(type: DataType, path: string, options: TypeOptions, target: T
     case "duration": {
       const { unit } = timeForm(options, path);
       if (unit === "struct") return arrow.struct(children);
-      if (type.kind === "timestamp") return arrow.timestamp(TIME_UNITS[unit], "UTC");
-      return target === "parquet" ? arrow.int64() : arrow.duration(TIME_UNITS[unit]);
+      return type.kind === "timestamp" ? arrow.timestamp(TIME_UNITS[unit], "UTC") : arrow.duration(TIME_UNITS[unit]);
     }
     case "struct":
       return arrow.struct(children);

@@ -8,7 +8,8 @@ import type { BatchChecker, UnfitValue } from "../types.ts";
 import { childPath, type TypeOptions, timeForm } from "./schema.ts";
 
 /** A time column that is written as a count of some unit. */
-interface CountedTime {
+export interface CountedTime {
+  readonly kind: TimeKind;
   readonly path: string;
   /** The index of the top-level column, and then of the child at each level below it. */
   readonly indexes: readonly number[];
@@ -21,12 +22,12 @@ const KEEP_AS_US: Advice = { purpose: "To keep it exactly", options: { timestamp
 const KEEP_AS_STRUCT: Advice = { purpose: "To keep it exactly", options: { timestamps: "struct" } };
 const ROUND_TO_US: Advice = { purpose: "To round it down to microseconds", options: { timestamps: "us" } };
 
-export function timeChecker(fields: readonly Field[], options: TypeOptions): BatchChecker | undefined {
+export function countedTimes(fields: readonly Field[], options: TypeOptions): CountedTime[] {
   const times: CountedTime[] = [];
   function collect(type: DataType, path: string, indexes: readonly number[]): void {
     if (type.kind === "timestamp" || type.kind === "duration") {
       const { unit, rounds } = timeForm(options, path);
-      if (unit !== "struct") times.push({ path, indexes, unit, rounds });
+      if (unit !== "struct") times.push({ kind: type.kind, path, indexes, unit, rounds });
       return;
     }
     for (const [index, child] of childFields(type).entries()) {
@@ -34,6 +35,11 @@ export function timeChecker(fields: readonly Field[], options: TypeOptions): Bat
     }
   }
   for (const [index, { name, type }] of fields.entries()) collect(type, name, [index]);
+  return times;
+}
+
+export function timeChecker(fields: readonly Field[], options: TypeOptions): BatchChecker | undefined {
+  const times = countedTimes(fields, options);
   if (times.length === 0) return undefined;
   return ({ columns }) => onePerRowAndPath(times.flatMap((time) => findUnfit(time, columns)));
 }

@@ -1,12 +1,17 @@
 import type { Field } from "../../columns/types.ts";
 import { ArrayConverter } from "../arrow/arrays.ts";
 import { arrowFields, type TypeOptions } from "../arrow/schema.ts";
-import { refuseUnfit, timeChecker } from "../arrow/unfit.ts";
+import { type Load, namesLoad, splitRows } from "../arrow/split.ts";
+import { countedTimes, refuseUnfit, timeChecker } from "../arrow/unfit.ts";
 import { joinSmallChunks } from "../chunks.ts";
+import { reportingOutOfMemory } from "../memory.ts";
 import type { Assembler, BatchEncoder, Format } from "../types.ts";
 import { Footer, magic, type RowGroupInfo } from "./footer.ts";
 import { type Library, loadLibrary, writeFile } from "./library.ts";
-import { encodeRowGroup, MAX_LIBRARY_BYTES } from "./row-group.ts";
+import { encodeRowGroup, libraryLoad, MAX_LIBRARY_BYTES } from "./row-group.ts";
+
+/** The most that the names of one enum column may take in a row group, once a reader has spelled them out. */
+const MAX_NAME_BYTES = 32 * 2 ** 20;
 
 /** A piece holds the pages of a row group, and its index what the footer must say of them. */
 export const parquet: Format = {
@@ -24,21 +29,26 @@ export function parquetEncoder(
 ): BatchEncoder {
   const schema = arrowFields(fields, options, "parquet");
   const check = timeChecker(fields, options);
-  return (batch) => {
+  // Leaves are encoded one at a time, so only the largest counts.
+  const load: Load = (leaves) =>
+    leaves.reduce((most, leaf) => Math.max(most, libraryLoad(leaf), namesLoad([leaf], options, MAX_NAME_BYTES)), 0);
+  return reportingOutOfMemory("Parquet", function* (batch) {
     refuseUnfit(check, batch);
-    const { columns, numRows } = batch;
-    if (numRows === 0) return [];
-    const converter = new ArrayConverter(options);
-    const chunks = encodeRowGroup(library, converter, schema, columns, maxLibraryBytes);
-    const index: RowGroupInfo = { numRows, chunks: chunks.map(({ info }) => info) };
-    const pages = joinSmallChunks(chunks.flatMap((chunk) => chunk.pages));
-    return [{ chunks: pages, index, escapedStrings: converter.escapedStrings, guardedCells: 0 }];
-  };
+    if (batch.numRows === 0) return;
+    for (const { columns, numRows } of splitRows(batch, load)) {
+      const converter = new ArrayConverter(options);
+      const chunks = encodeRowGroup(library, converter, schema, columns, maxLibraryBytes);
+      const index: RowGroupInfo = { numRows, chunks: chunks.map(({ info }) => info) };
+      const pages = joinSmallChunks(chunks.flatMap((chunk) => chunk.pages));
+      yield { chunks: pages, index, escapedStrings: converter.escapedStrings, guardedCells: 0 };
+    }
+  });
 }
 
 export function parquetAssembler(library: Library, fields: readonly Field[], options: TypeOptions): Assembler {
   const schema = arrowFields(fields, options, "parquet");
-  const footer = new Footer(writeFile(library, schema, [], { encoding: "plain", statistics: false }));
+  const metadata = durationUnits(fields, options);
+  const footer = new Footer(writeFile(library, schema, [], { encoding: "plain", statistics: false, metadata }));
   return {
     begin: () => [magic()],
     add({ chunks, index }) {
@@ -47,4 +57,12 @@ export function parquetAssembler(library: Library, fields: readonly Field[], opt
     },
     end: () => joinSmallChunks(footer.finish()),
   };
+}
+
+/** Parquet has no type for durations. Readers that ignore the embedded Arrow schema find their units here. */
+function durationUnits(fields: readonly Field[], options: TypeOptions): Map<string, string> | undefined {
+  const durations = countedTimes(fields, options).filter(({ kind }) => kind === "duration");
+  if (durations.length === 0) return undefined;
+  const units = Object.fromEntries(durations.map(({ path, unit }) => [path, unit]));
+  return new Map([["wirecol.duration_units", JSON.stringify(units)]]);
 }

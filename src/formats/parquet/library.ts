@@ -10,9 +10,11 @@ export type Library = typeof import("parquet-wasm");
 export interface WriteSettings {
   readonly encoding: ValueEncoding;
   readonly statistics: boolean;
+  /** For the file's footer. */
+  readonly metadata?: Map<string, string>;
 }
 
-/** Holds each stream on its way into the library, so that none is left as garbage. Unused pages cost no memory. */
+/** Reused for each IPC stream that is passed to the library, to spare the garbage collector. */
 const scratch = new Uint8Array(2 ** 25);
 
 /** Loads parquet-wasm. Its build for Node is ready at once; the one for browsers exports a function to start it. */
@@ -37,21 +39,15 @@ export function writeFile(
   settings: WriteSettings,
 ): Uint8Array {
   const { Compression, EnabledStatistics, Encoding, Table, WriterPropertiesBuilder } = library;
-  const encodings = {
-    plain: Encoding.PLAIN,
-    delta: Encoding.DELTA_BINARY_PACKED,
-    lengths: Encoding.DELTA_LENGTH_BYTE_ARRAY,
-    // For the values that come after the dictionary is full.
-    dictionary: Encoding.PLAIN,
-  };
   const rows = arrays.length > 0 ? batchMessage(arrays, arrays[0].length) : [];
   const table = Table.fromIPCStream(concatBytes([...schemaMessage(fields), ...rows, endOfStream()], scratch));
   const properties = new WriterPropertiesBuilder()
     .setCompression(Compression.SNAPPY)
     .setDictionaryEnabled(settings.encoding === "dictionary")
-    .setEncoding(encodings[settings.encoding])
+    // With a dictionary, this is for the values that come after it is full.
+    .setEncoding(Encoding.PLAIN)
     .setStatisticsEnabled(settings.statistics ? EnabledStatistics.Chunk : EnabledStatistics.None)
-    .setMaxRowGroupSize(2 ** 31 - 1)
-    .build();
-  return library.writeParquet(table, properties);
+    .setMaxRowGroupSize(2 ** 31 - 1);
+  const { metadata } = settings;
+  return library.writeParquet(table, (metadata ? properties.setKeyValueMetadata(metadata) : properties).build());
 }

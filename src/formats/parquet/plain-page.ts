@@ -6,7 +6,7 @@ import type { Values } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { WireWriter } from "../../wire/writer.ts";
 import type { ColumnChunk } from "./footer.ts";
-import { isRepeated, type Step, wayTo } from "./steps.ts";
+import { isRepeated, lineage, type SchemaNode } from "./nodes.ts";
 import { Thrift, ThriftWriter } from "./thrift.ts";
 
 // Field ids and enum values are those of parquet.thrift.
@@ -17,8 +17,8 @@ const [DATA_PAGE, UNCOMPRESSED, PLAIN, RLE] = [0, 0, 0, 3];
 /** A page's size and number of values are signed 32-bit numbers. */
 const MAX_PAGE_SIZE = 2 ** 31 - 1;
 
-export function plainChunk(leaf: Step): ColumnChunk {
-  const way = wayTo(leaf);
+export function plainChunk(leaf: SchemaNode): ColumnChunk {
+  const nodes = lineage(leaf);
   const [repetitions, definitions, values] = [new Levels(), new Levels(), plainValues(leaf)];
   let numValues = 0;
 
@@ -29,21 +29,21 @@ export function plainChunk(leaf: Step): ColumnChunk {
   }
 
   function visit(depth: number, row: number, repetition: number): void {
-    const step = way[depth];
-    const { validity, offsets } = step.column;
-    if (step.field.nullable && validity && !getBit(validity, row)) {
-      addLevels(repetition, step.parent?.definition ?? 0);
-    } else if (step === leaf) {
-      addLevels(repetition, step.definition);
+    const node = nodes[depth];
+    const { validity, offsets } = node.column;
+    if (node.field.nullable && validity && !getBit(validity, row)) {
+      addLevels(repetition, node.parent?.definition ?? 0);
+    } else if (node === leaf) {
+      addLevels(repetition, node.definition);
       values.add(row);
-    } else if (offsets && isRepeated(step.field)) {
+    } else if (offsets && isRepeated(node.field)) {
       const [start, end] = [offsets[row], offsets[row + 1]];
-      if (start === end) addLevels(repetition, step.definition - 1);
-      for (let at = start; at < end; at++) visit(depth + 1, at, at === start ? repetition : step.repetition);
+      if (start === end) addLevels(repetition, node.definition - 1);
+      for (let at = start; at < end; at++) visit(depth + 1, at, at === start ? repetition : node.repetition);
     } else visit(depth + 1, row, repetition);
   }
 
-  for (let row = 0; row < way[0].column.length; row++) visit(0, row, 0);
+  for (let row = 0; row < nodes[0].column.length; row++) visit(0, row, 0);
   const body = [
     ...(leaf.repetition > 0 ? repetitions.finish() : []),
     ...(leaf.definition > 0 ? definitions.finish() : []),
@@ -93,7 +93,7 @@ class Levels {
 }
 
 /** Gathers the values of the rows that are not null. */
-function plainValues({ column }: Step): { add(row: number): void; finish(): Uint8Array } {
+function plainValues({ column }: SchemaNode): { add(row: number): void; finish(): Uint8Array } {
   const { type, length, offsets } = column;
   const values = column.values as Values;
   const bytes = new Uint8Array(values.buffer, values.byteOffset, values.byteLength);

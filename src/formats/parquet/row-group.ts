@@ -3,14 +3,22 @@ import { hasSetBit } from "../../columns/prune.ts";
 import type { Column } from "../../columns/types.ts";
 import { type ArrayConverter, type ArrowArray, wrapColumn } from "../arrow/arrays.ts";
 import { arrowChildren } from "../arrow/schema.ts";
+import type { LeafRange } from "../arrow/split.ts";
 import { chooseEncoding } from "./encoding.ts";
 import { type ColumnChunk, extractChunk } from "./footer.ts";
-import { type Library, writeFile } from "./library.ts";
+import { type Library, type WriteSettings, writeFile } from "./library.ts";
+import { distinctValues, withNames } from "./names.ts";
+import { childNode, isRepeated, lineage, presentRows, type SchemaNode } from "./nodes.ts";
 import { plainChunk } from "./plain-page.ts";
-import { isRepeated, type Step, stepTo, wayTo } from "./steps.ts";
 
-/** The most of one column that the library is given. It keeps up to nine copies, and traps at 4 GiB. */
-export const MAX_LIBRARY_BYTES = 2 ** 28;
+/** The most of one column that the library is given. It keeps up to nine copies, and its memory never shrinks. */
+export const MAX_LIBRARY_BYTES = 96 * 2 ** 20;
+
+/** Swapping in the names takes a second call to the library, which costs about as much as hashing this many names. */
+const MIN_ROWS_TO_SWAP_NAMES = 2048;
+
+/** The levels and indexes of a value cost the library about as much memory as this many bytes of values do. */
+const LEVEL_BYTES = 4;
 
 /** The chunks of the leaves with no values below one column, by the bit widths of their levels. */
 type EmptyChunks = Map<number, ColumnChunk>;
@@ -28,33 +36,46 @@ export function encodeRowGroup(
 ): ColumnChunk[] {
   const chunks: ColumnChunk[] = [];
 
-  function visitChildren(parent: Step | null, inherited: EmptyChunks | null): void {
+  function visitChildren(parent: SchemaNode | null, inherited: EmptyChunks | null): void {
     const empties: EmptyChunks = inherited ?? new Map();
     (parent ? arrowChildren(parent.field.type) : fields).forEach((field, index) => {
-      const step = stepTo(parent, field, (parent?.column.children ?? columns)[index]);
-      const empty = inherited !== null || isEmpty(step);
-      if (arrowChildren(field.type).length > 0) visitChildren(step, empty ? empties : null);
-      else chunks.push(empty ? emptyChunk(step, empties) : encodeLeaf(step, true));
+      const node = childNode(parent, field, (parent?.column.children ?? columns)[index]);
+      const empty = inherited !== null || isEmpty(node);
+      if (arrowChildren(field.type).length > 0) visitChildren(node, empty ? empties : null);
+      else chunks.push(empty ? emptyChunk(node, empties) : encodeLeaf(node, true));
     });
   }
 
-  // Most leaves of a wide schema have no values. Their pages hold only levels, and those are set by the nearest
-  // ancestor that has rows, so below one such ancestor all whose levels are equally wide have the same bytes.
-  function emptyChunk(leaf: Step, empties: EmptyChunks): ColumnChunk {
+  // Most leaves of a wide schema have no values, so their pages hold only levels. The nearest ancestor that has rows
+  // decides those levels. Its empty leaves therefore share one chunk for each bit width of the levels.
+  function emptyChunk(leaf: SchemaNode, empties: EmptyChunks): ColumnChunk {
     const widths = Math.clz32(leaf.definition) * 64 + Math.clz32(leaf.repetition);
     const chunk = empties.get(widths) ?? encodeLeaf(leaf, false);
     empties.set(widths, chunk);
     return chunk;
   }
 
-  function encodeLeaf(leaf: Step, hasValues: boolean): ColumnChunk {
+  function encodeLeaf(leaf: SchemaNode, hasValues: boolean): ColumnChunk {
+    const present = hasValues ? presentRows(leaf) : null;
+    const statistics = hasValues && wantsBounds(leaf);
+    const manyNames = hasValues && converter.isNamed(leaf.column) && leaf.column.length >= MIN_ROWS_TO_SWAP_NAMES;
+    const distinct = manyNames && sizeInLibrary(leaf) <= maxLibraryBytes && distinctValues(leaf.column, present);
+    if (distinct) {
+      const numbers = writeLeaf(leaf, wrapColumn(arrow.int32(), leaf.column, []), {
+        encoding: "dictionary",
+        statistics,
+      });
+      return withNames(library, numbers, distinct);
+    }
     const column = converter.leaf(leaf.column, leaf.path);
     if (sizeInLibrary({ ...leaf, column }) > maxLibraryBytes) return plainChunk({ ...leaf, column });
-    const encoding = hasValues ? chooseEncoding(column, presentRows(leaf)) : "plain";
-    // Readers skip row groups by the bounds of single values, not by those of lists or blobs.
-    const statistics = hasValues && leaf.repetition === 0 && leaf.field.type.typeId !== arrow.Type.Binary;
-    const { field, array } = withAncestors(leaf, wrapColumn(leaf.field.type, column, []));
-    return extractChunk(writeFile(library, [field], [array], { encoding, statistics }));
+    const encoding = hasValues ? chooseEncoding(column, present) : "plain";
+    return writeLeaf(leaf, wrapColumn(leaf.field.type, column, []), { encoding, statistics });
+  }
+
+  function writeLeaf(leaf: SchemaNode, values: ArrowArray, settings: WriteSettings): ColumnChunk {
+    const { field, array } = withAncestors(leaf, values);
+    return extractChunk(writeFile(library, [field], [array], settings));
   }
 
   visitChildren(null, null);
@@ -62,30 +83,45 @@ export function encodeRowGroup(
 }
 
 /** Whether no row gets past the definition level of the parent. */
-function isEmpty({ field, column }: Step): boolean {
+function isEmpty({ field, column }: SchemaNode): boolean {
   if (column.length === 0) return true;
   if (field.nullable) return column.validity !== null && !hasSetBit(column.validity);
   return isRepeated(field) && column.children[0].length === 0;
 }
 
-/** A field that is not nullable has a value wherever its message has. */
-function presentRows({ column, parent }: Step): Uint8Array | null {
-  return column.validity ?? (parent && !isRepeated(parent.field) ? presentRows(parent) : null);
+/** Readers skip row groups by the bounds of single values, not by those of lists or blobs. */
+function wantsBounds({ repetition, field, column }: SchemaNode): boolean {
+  return repetition === 0 && field.type.typeId !== arrow.Type.Binary && !hasNaN(column);
+}
+
+/** Bounds leave NaN out, so a reader that sorts it above every number, as DuckDB does, would skip rows that match. */
+function hasNaN({ values, length }: Column): boolean {
+  if (!(values instanceof Float32Array || values instanceof Float64Array)) return false;
+  for (let row = 0; row < length; row++) if (Number.isNaN(values[row])) return true;
+  return false;
 }
 
 /** The top-level column with this leaf alone in it. A map has the same levels as a list of its entries. */
-function withAncestors(step: Step, array: ArrowArray): { field: arrow.Field; array: ArrowArray } {
-  const field = arrow.field("", array.type, step.field.nullable);
-  if (step.parent === null) return { field, array };
-  const type = isRepeated(step.parent.field) ? arrow.list(field) : arrow.struct([field]);
-  return withAncestors(step.parent, wrapColumn(type, step.parent.column, [array]));
+function withAncestors(node: SchemaNode, array: ArrowArray): { field: arrow.Field; array: ArrowArray } {
+  const field = arrow.field("", array.type, node.field.nullable);
+  if (node.parent === null) return { field, array };
+  const type = isRepeated(node.parent.field) ? arrow.list(field) : arrow.struct([field]);
+  return withAncestors(node.parent, wrapColumn(type, node.parent.column, [array]));
 }
 
-/** Levels and indexes cost the library about as much as four bytes of values do. */
-function sizeInLibrary(leaf: Step): number {
+/** The share of `MAX_LIBRARY_BYTES` that some values of a leaf would take, for deciding where to split a batch. */
+export function libraryLoad({ column: { offsets, values }, start, end }: LeafRange): number {
+  const width = offsets ? 4 : (values?.BYTES_PER_ELEMENT ?? 0);
+  const text = offsets ? offsets[end] - offsets[start] : 0;
+  // A quarter is left for the offsets and levels of the lists above the leaf.
+  return (text + (width + LEVEL_BYTES) * (end - start)) / (0.75 * MAX_LIBRARY_BYTES);
+}
+
+function sizeInLibrary(leaf: SchemaNode): number {
   let size = leaf.column.values?.byteLength ?? 0;
-  for (const step of wayTo(leaf)) {
-    if (step === leaf || isRepeated(step.field)) size += (step.column.offsets ? 8 : 4) * step.column.length;
+  for (const node of lineage(leaf)) {
+    if (node === leaf || isRepeated(node.field))
+      size += (LEVEL_BYTES + (node.column.offsets ? 4 : 0)) * node.column.length;
   }
   return size;
 }

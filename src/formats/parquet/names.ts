@@ -1,0 +1,74 @@
+// Writes an enum or oneof without spelling out a name for each row. The data pages of a dictionary-encoded chunk hold
+// only indexes, so the library encodes the numbers, and their dictionary page is then swapped for one of the names.
+import * as arrow from "#flechette";
+import { getBit } from "../../columns/bitmap.ts";
+import { type NamedType, nameOf, namesColumn } from "../../columns/text.ts";
+import type { Column } from "../../columns/types.ts";
+import { wrapColumn } from "../arrow/arrays.ts";
+import { type ColumnChunk, extractChunk } from "./footer.ts";
+import { type Library, writeFile } from "./library.ts";
+import { readStruct, Thrift, ThriftWriter } from "./thrift.ts";
+
+// Field ids of parquet.thrift.
+const PAGE_UNCOMPRESSED_SIZE = 2;
+const STATISTICS_NULL_COUNT = 3;
+
+/** These keep both dictionaries well under the 1 MiB at which the library changes to plain values. */
+const MAX_NAMES = 4096;
+const MAX_NAME_BYTES = 2 ** 19;
+
+/**
+ * The distinct values of the present rows, in the order of a dictionary: that of their first use. Gives `undefined`
+ * where a dictionary of their names would not match it entry for entry.
+ */
+export function distinctValues(column: Column, present: Uint8Array | null): Column | undefined {
+  const numbers = column.values as Int32Array;
+  const seen = new Set<number>();
+  const seenSmall = new Uint8Array(256);
+  for (let row = 0; row < column.length; row++) {
+    const value = numbers[row];
+    const isSmall = value >>> 8 === 0;
+    if ((isSmall && seenSmall[value]) || (present !== null && !getBit(present, row))) continue;
+    if (isSmall) seenSmall[value] = 1;
+    if (seen.add(value).size > MAX_NAMES) return undefined;
+  }
+  const names = Array.from(seen, (value) => nameOf((column.type as NamedType).names, value));
+  if (seen.size === 0 || new Set(names).size < seen.size || names.join("").length > MAX_NAME_BYTES) return undefined;
+  return { ...column, length: seen.size, validity: null, values: Int32Array.from(seen) };
+}
+
+/** Turns a dictionary-encoded chunk of numbers into a chunk of their names. */
+export function withNames(library: Library, numbers: ColumnChunk, distinct: Column): ColumnChunk {
+  const array = wrapColumn(arrow.utf8(), namesColumn(distinct), []);
+  const settings = { encoding: "dictionary", statistics: true } as const;
+  const names = extractChunk(writeFile(library, [arrow.field("", array.type, false)], [array], settings));
+  const { info } = numbers;
+  const { dictionarySize } = names.info;
+  return {
+    pages: [names.pages[0].subarray(0, dictionarySize), numbers.pages[0].subarray(info.dictionarySize)],
+    info: {
+      ...info,
+      dictionarySize,
+      compressedSize: info.compressedSize - info.dictionarySize + dictionarySize,
+      uncompressedSize: info.uncompressedSize - firstPageSize(numbers) + firstPageSize(names),
+      statistics: info.statistics && withNullCount(names.info.statistics as Uint8Array, info.statistics),
+    },
+  };
+}
+
+/** The uncompressed size, header included. */
+function firstPageSize({ pages }: ColumnChunk): number {
+  const header = readStruct(pages[0]);
+  return header.bytes.length + header.parts[PAGE_UNCOMPRESSED_SIZE].integer;
+}
+
+/** The statistics `bounds`, with the null count of `counts`. */
+function withNullCount(bounds: Uint8Array, counts: Uint8Array): Uint8Array {
+  const nullCount = readStruct(counts).parts[STATISTICS_NULL_COUNT].integer;
+  const out = new ThriftWriter().struct();
+  readStruct(bounds).parts.forEach(({ type, bytes }, id) => {
+    if (id === STATISTICS_NULL_COUNT) out.integer(id, Thrift.I64, nullCount);
+    else out.field(id, type, bytes);
+  });
+  return out.end().take();
+}
