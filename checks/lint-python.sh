@@ -1,10 +1,8 @@
 #!/usr/bin/env bash
-# Runs ruff on all Python, and mypy on the Spark adapter, against PySpark's own types.
+# Runs ruff on all Python. The Spark adapter's types need PySpark, so `integrations/spark/run.sh test` checks them.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-bin="$(integrations/spark/install.sh)/bin"
+bin="$(checks/install-env.sh ruff ruff=0.16)/bin"
 "$bin/ruff" format --check
 "$bin/ruff" check
-cd integrations/spark
-"$bin/mypy" pyspark_wirecol

@@ -3,4 +3,4 @@
 set -euo pipefail
 
 exec "$(dirname "$0")/../../checks/install-env.sh" spark \
-  python=3.12 pyspark=4.1.2 protobuf pytest pip setuptools ruff=0.16 mypy=1.20
+  python=3.12 pyspark=4.1.2 protobuf pytest pip setuptools mypy=1.20

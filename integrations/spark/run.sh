@@ -10,6 +10,7 @@ case "${1:-}" in
   *) echo "Usage: $0 test | bench" >&2 && exit 2 ;;
 esac
 python="$(./install.sh)/bin/python"
+if [[ "$1" == test ]]; then "$python" -m mypy pyspark_wirecol; fi
 
 # What runs is what pip installs, and pip builds in a copy so as to leave nothing here.
 scratch="$(mktemp -d)"

@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Usage, after `npm run build`: checks/parquet-readers/run.sh [folder of another build of wirecol]
+set -euo pipefail
+here="$(cd "$(dirname "$0")" && pwd)"
+prefix="$("$here/../install-env.sh" parquet-readers python=3.12 protobuf libprotobuf \
+  pyarrow-core=25 libarrow-dataset libparquet python-duckdb=1.5 polars=1.44 fastparquet=2025.12)"
+PATH="$prefix/bin:$PATH" exec python -B "$here/check.py" "${1:-$here/../..}"
