@@ -1,8 +1,15 @@
 import { WirecolError } from "../errors.ts";
-import { type ColumnNode, columnTree, listTypes, type TypeSummary } from "../explore/column-tree.ts";
+import {
+  type ColumnNode,
+  columnTree,
+  findPaths,
+  findTypes,
+  listTypes,
+  type TypeSummary,
+} from "../explore/column-tree.ts";
 import { loadSchema } from "../node/load-schema.ts";
 import { onlyMessage } from "../node/only-message.ts";
-import { clip, jsonText, print, widest, widthOf, withGuides, wrap } from "./layout.ts";
+import { clip, clipStart, jsonText, print, widest, widthOf, withGuides, wrap } from "./layout.ts";
 import type { SchemaFlags } from "./schema.ts";
 import { escapeText, note, paint, terminalWidth } from "./terminal.ts";
 import { countOf, formatCount } from "./units.ts";
@@ -10,24 +17,30 @@ import { countOf, formatCount } from "./units.ts";
 const TERMINAL_LINES = 200;
 
 export async function run(paths: string[], flags: SchemaFlags): Promise<void> {
-  const { importPath, message: name, field: fields, rows, depth, json } = flags;
+  const { importPath, message: name, field: fields, rows, find, depth, json } = flags;
   const sources = [...paths, ...(flags.schema ?? [])];
   if (sources.length === 0)
     throw new WirecolError("argument", "Name a .proto file, a folder of them or a descriptor set.");
   const schema = loadSchema(sources, { importPaths: importPath });
   if (flags.descriptorSet) {
+    if (find !== undefined)
+      throw new WirecolError("argument", "--descriptor-set writes the whole schema, so it takes no --find.");
     const { findDestination, openSink, writeWhole } = await import("../node/write/sink.ts");
     return writeWhole(openSink(findDestination(undefined), "binary"), schema.toDescriptorSet());
   }
   if (name === undefined && !fields && !rows) {
-    const types = listTypes(schema);
+    const types = findTypes(listTypes(schema), find ?? "");
+    if (find && !json && types.length === 0)
+      return note(`No type's name contains "${find}". Add -m <type> to search its paths.`);
     await print(json ? [jsonText(types)] : typeLines(types, terminalWidth()));
     if (!json && types.length > 0) note("\nAdd -m <type> to see its columns.");
     return;
   }
   const message = name === undefined ? onlyMessage(schema) : schema.message(name);
-  const columns = columnTree(schema, message, { fields, rows });
+  const tree = columnTree(schema, message, { fields, rows });
+  const columns = find === undefined ? tree : findPaths(tree, find, depth);
   if (json) return print([jsonText({ message: message.typeName, rows, columns })]);
+  if (find && columns.length === 0) return note(`No path of ${message.typeName} contains "${find}".`);
   const title = message.typeName + (rows ? `, a row for each of ${escapeText(rows)}` : "");
   await print([
     ...wrap(title, terminalWidth()).map((line) => paint("bold", line)),
@@ -44,7 +57,7 @@ function* typeLines(types: readonly TypeSummary[], width: number): Generator<str
   if (groups.length === 0) yield "The schema has no message types.";
   for (const [index, { title, members }] of groups.entries()) {
     if (index > 0) yield "";
-    yield paint("bold", title);
+    yield* wrap(title, width).map((line) => paint("bold", line));
     for (const { name, fields } of members) {
       const count = name.length > nameWidth ? "" : `${String(fields).padStart(3)} field${fields === 1 ? "" : "s"}`;
       yield `  ${name.padEnd(nameWidth)} ${paint("dim", count)}`;
@@ -52,27 +65,68 @@ function* typeLines(types: readonly TypeSummary[], width: number): Generator<str
   }
 }
 
+/** A line of the tree, whose label is `lead` and then `name`. */
+interface TreeRow {
+  readonly node: ColumnNode;
+  readonly depth: number;
+  /** Guides and the parent's path, or guides alone. It is dimmed. */
+  readonly lead: string;
+  /** What the node adds to its parent's path. */
+  readonly name: string;
+  /** Whether `lead` leaves out the parent's path. */
+  readonly shortened: boolean;
+}
+
+const GAP = 2;
+
+const typeOf = ({ type, nullable }: ColumnNode): string => type + (nullable ? "?" : "");
+
+/** The cells that a line needs after its label: for the type, and for the start of a remark that must not be lost. */
+const tailWidth = (node: ColumnNode): number => GAP + typeOf(node).length + (node.unexpanded ? GAP + 2 : 0);
+
+/**
+ * Whole paths with guides, if they all fit. Otherwise whole paths with no guides, and where those of a message's
+ * fields are still too long, the fields' names alone as a tree under the message's path.
+ */
+function treeRows(columns: readonly ColumnNode[], maxDepth: number, width: number): TreeRow[] {
+  const childrenOf = (node: ColumnNode, depth: number): readonly ColumnNode[] =>
+    depth + 1 < maxDepth ? node.children : [];
+  const fits = (lead: string, node: ColumnNode): boolean =>
+    widthOf(lead + escapeText(node.path)) + tailWidth(node) <= width;
+  const all = [...withGuides(columns, childrenOf)];
+  const guided = all.every(({ guide, node }) => fits(guide, node));
+  const parents: string[] = [];
+  /** The depth of the whole path under which names stand alone, while the rows are inside it. */
+  let anchor = Infinity;
+  return all.map(({ node, guide, depth }) => {
+    const parent = parents[depth - 1] ?? "";
+    parents[depth] = escapeText(node.path);
+    const name = parents[depth].slice(parent.length);
+    if (depth > anchor) {
+      const lead = clipStart(guide.slice(2 * anchor), Math.max(width - widthOf(name), 2));
+      return { node, depth, lead, name, shortened: true };
+    }
+    anchor = childrenOf(node, depth).every((child) => fits("", child)) ? Infinity : depth;
+    return { node, depth, lead: (guided ? guide : "") + parent, name, shortened: false };
+  });
+}
+
 function* treeLines(columns: readonly ColumnNode[], maxDepth: number | undefined, width: number): Generator<string> {
   const all = [...withGuides(columns, ({ children }) => children)];
   const depth = maxDepth ?? (process.stdout.isTTY ? fittingDepth(all.map((row) => row.depth)) : Infinity);
-  const rows = all.filter((row) => row.depth < depth).map((row) => ({ ...row, path: escapeText(row.node.path) }));
-  // Paths stay whole. Where they leave no room for the guides, their dimmed beginnings show the tree.
-  const guided = rows.every(({ guide, path, node }) => widthOf(guide + path) + node.type.length + 3 <= width);
-  const label = ({ guide, path }: (typeof rows)[number]): string =>
-    (guided || !process.stdout.isTTY ? guide : "") + path;
-  const labelWidth = Math.min(widest(rows.map(label)), Math.floor(width * 0.6));
-  const parents: string[] = [];
+  const rows = treeRows(columns, depth, width);
+  const labelWidth = Math.min(widest(rows.map(({ lead, name }) => lead + name)), Math.floor(width * 0.6));
   for (const row of rows) {
-    const { node, path } = row;
-    parents[row.depth] = path;
-    const text = label(row);
-    const own = path.slice(parents[row.depth - 1]?.length ?? 0);
-    const padding = " ".repeat(Math.max(labelWidth - widthOf(text), 0) + 2);
-    const type = node.type + (node.nullable ? "?" : "");
-    const remark = remarkOn(node, row.depth + 1 >= depth);
-    const room = process.stdout.isTTY || !node.unexpanded ? width - widthOf(text + padding + type) - 2 : Infinity;
-    const shown = room > 1 ? clip(remark, room) : "";
-    yield `${paint("dim", text.slice(0, -own.length))}${own}${padding}${paint("cyan", type)}${shown && `  ${paint("dim", shown)}`}`;
+    const { node, lead, name } = row;
+    // A path is never cut, so that it can be copied. If it leaves no room, its type goes on the next line.
+    const alone = widthOf(lead + name) + tailWidth(node) > width;
+    if (alone) yield paint("dim", lead) + name;
+    const used = alone ? 0 : widthOf(lead + name);
+    const typeAt = Math.max(Math.min(labelWidth, width - tailWidth(node)), used) + GAP;
+    const room = width - typeAt - typeOf(node).length - GAP;
+    const remark = room > 1 ? clip(remarkOn(node, row.depth + 1 >= depth), room) : "";
+    const tail = paint("cyan", typeOf(node)) + (remark && " ".repeat(GAP) + paint("dim", remark));
+    yield (alone ? "" : paint("dim", lead) + name) + " ".repeat(typeAt - used) + tail;
   }
   const hidden = all.length - rows.length;
   const count =
@@ -83,6 +137,7 @@ function* treeLines(columns: readonly ColumnNode[], maxDepth: number | undefined
     "? can be null",
     "[] list",
     ...(rows.some(({ node }) => node.unexpanded) ? ["↻ a longer path goes into it"] : []),
+    ...(rows.some(({ shortened }) => shortened) ? ["├ continues the path above it (--find prints whole paths)"] : []),
   ];
   yield* ["", ...wrap([count, ...legend].join(" · "), width).map((line) => paint("dim", line))];
 }

@@ -3,6 +3,7 @@ import { addSchemaFlags, addSelectionFlags, examples, type InputFlags, wholeNumb
 
 export type SchemaFlags = Pick<InputFlags, "schema" | "importPath" | "field" | "rows"> & {
   readonly message?: string;
+  readonly find?: string;
   readonly depth?: number;
   readonly json?: boolean;
   readonly descriptorSet?: boolean;
@@ -14,6 +15,7 @@ export function declareSchema(program: Command): void {
     .description("list a schema's types, or the columns and paths of one")
     .argument("[schemas...]", ".proto files, folders of them or descriptor sets, as with -s");
   addSelectionFlags(addSchemaFlags(command))
+    .option("--find <text>", "list only the types, or with -m the paths, that contain this text, in any case")
     .option(
       "--depth <n>",
       "how many levels to show (default: all, or on a terminal as many as fit 200 lines)",
@@ -27,7 +29,7 @@ export function declareSchema(program: Command): void {
         "Which types are there?": "wirecol schema shop.proto",
         "The columns of one, with paths for -f": "wirecol schema shop.proto -m Order",
         "The same with a row for each item": "wirecol schema shop.proto -m Order --rows items",
-        "Find a path in a large schema": "wirecol schema protos/ -m TracePacket | grep cpu_id",
+        "Find a path in a large schema": "wirecol schema protos/ -m TracePacket --find cpu_id",
       }),
     )
     .action(async (schemas: string[], flags: SchemaFlags) => (await import("./schema-run.ts")).run(schemas, flags));

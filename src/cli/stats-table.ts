@@ -12,6 +12,8 @@ const SPARK_CELLS = 8;
 const RANGE_CELLS = 17;
 /** Names give up room down to this before the range does. */
 const NAME_CELLS = 16;
+/** In a deep tree, guides are cut to leave a name this much. */
+const NAME_CELLS_AFTER_GUIDE = 8;
 const LISTED_UNKNOWN = 8;
 /** Names under which a number in the right range is shown as a time. Guessed names say nothing against it. */
 const TIME_NAME = /time|date|sec|nano|micro|milli|start|end|_at$|^ts$|^f\d+$/i;
@@ -58,7 +60,7 @@ export function statsTable(fields: readonly FieldStats[], total: number, maxDept
   return [
     paint("bold", stripVTControlCharacters(heading)),
     ...rows.map(({ node, guide, name, type, count }) => {
-      const stem = clipStart(guide, nameWidth - 8);
+      const stem = clipStart(guide, nameWidth - Math.min(widthOf(name), NAME_CELLS_AFTER_GUIDE));
       const label =
         paint("dim", stem) + cell(name, nameWidth - widthOf(stem), "left", node.unknown ? "yellow" : undefined);
       const share = `${cell(formatShare(node.bytes / total), 6, "right")} ${cell(bar(node.bytes / total), BAR_CELLS, "left", "cyan")}`;

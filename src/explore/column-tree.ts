@@ -107,6 +107,24 @@ export function columnTree(schema: Schema, message: DescMessage, selection: Sele
   });
 }
 
+/** The nodes whose path contains `text` in any case, in reading order and without their children. */
+export function findPaths(nodes: readonly ColumnNode[], text: string, depth: number = Infinity): ColumnNode[] {
+  if (depth < 1) return [];
+  return nodes.flatMap((node) => [
+    ...(contains(node.path, text) ? [{ ...node, children: [] }] : []),
+    ...findPaths(node.children, text, depth - 1),
+  ]);
+}
+
+/** The types whose name contains `text` in any case. */
+export function findTypes(types: readonly TypeSummary[], text: string): TypeSummary[] {
+  return types.filter(({ name }) => contains(name, text));
+}
+
+function contains(name: string, text: string): boolean {
+  return name.toLowerCase().includes(text.toLowerCase());
+}
+
 type Way = readonly (DescMessage | undefined)[];
 
 function sampleKey({ kind }: DataType): string {

@@ -125,3 +125,7 @@ describe("inspect", () => {
     expect(JSON.parse(stats.stdout)).toMatchObject({ unknownBytes: 0, faultCount: 0 });
   });
 });
+
+test("stats keeps its indentation when names are short", () => {
+  expect(wirecol(["stats", ORDERS]).stdout).toMatch(/\nf9 .*\n├ f1 .*\n└ f2 .*\n {2}└ f1 /);
+});
