@@ -1,3 +1,5 @@
+import { type ErrorPlace, WirecolError } from "./errors.ts";
+
 export function totalLength(chunks: readonly Uint8Array[]): number {
   return chunks.reduce((sum, chunk) => sum + chunk.length, 0);
 }
@@ -12,4 +14,21 @@ export function concatBytes(chunks: readonly Uint8Array[], space?: Uint8Array): 
     at += chunk.length;
   }
   return joined;
+}
+
+/** Whether an array has lost its memory, by a transfer or because a WebAssembly memory grew. It then looks empty. */
+export function isDetached(array: { readonly length: number; at(index: number): unknown }): boolean {
+  if (array.length > 0) return false;
+  // Node 20 has no `ArrayBuffer.prototype.detached`, but each method of such an array throws.
+  try {
+    array.at(0);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+export function refuseDetached(array: Parameters<typeof isDetached>[0], what: string, place?: ErrorPlace): void {
+  if (!isDetached(array)) return;
+  throw new WirecolError("argument", `${what} is detached: its buffer was transferred or resized.`, place);
 }

@@ -7,7 +7,7 @@ export const MAX_BATCH_BYTES = 2 ** 31 - 1;
 /** How deep messages and groups may nest below a record, as in upb. */
 export const MAX_DEPTH = 100;
 
-/** Past this many columns the deepest messages stay as bytes. */
+/** Past this many columns the deepest messages stay as bytes. A selection that is still wider is refused. */
 export const MAX_COLUMNS = 20_000;
 
 /** Past this many levels of Arrow nesting, where readers fail, messages stay as bytes. */

@@ -6,6 +6,7 @@ import { endQuietlyOnClosedPipe, reportFailure } from "./exit.ts";
 import { examples } from "./flags.ts";
 import { declareHead } from "./head.ts";
 import { declareInspect } from "./inspect.ts";
+import { withRoomForWebAssembly } from "./restart.ts";
 import { declareSchema } from "./schema.ts";
 import { declareStats } from "./stats.ts";
 import { escapeLines } from "./terminal.ts";
@@ -30,4 +31,4 @@ const program = new Command("wirecol")
 for (const declare of [declareConvert, declareHead, declareStats, declareSchema, declareInspect]) declare(program);
 
 endQuietlyOnClosedPipe();
-program.parseAsync().catch(reportFailure);
+withRoomForWebAssembly(() => program.parseAsync()).catch(reportFailure);

@@ -10,14 +10,12 @@ export type Occurrence = readonly (Occurrence | null)[];
 
 const BOOL: DataType = { kind: "bool" };
 
-/** Which columns and nested fields some row of the batch has. A field without presence occurs when it is not zero. */
-export function findOccurrence(batch: Batch): Occurrence {
-  return batch.columns.map((column, index) => {
-    const { name, nullable, metadata } = batch.fields[index];
-    // A zero in `_index` or `_record` is a value, not a field left out.
-    const counted = !nullable && name.startsWith("_") && metadata === undefined;
-    return (counted ? column.length > 0 : occurs(column)) ? occurrenceIn(column) : null;
-  });
+/**
+ * Which columns and nested fields some row of the batch has. A field without presence occurs when it is not zero.
+ * A column that is `alwaysKept` counts as occurring even in a batch of no rows, but what is inside it does not.
+ */
+export function findOccurrence(batch: Batch, alwaysKept: (columnIndex: number) => boolean): Occurrence {
+  return batch.columns.map((column, index) => (alwaysKept(index) || occurs(column) ? occurrenceIn(column) : null));
 }
 
 /** What occurs in either. */

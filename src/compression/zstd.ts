@@ -1,6 +1,7 @@
 import { base64Decode } from "@bufbuild/protobuf/wire";
 import { LIBZSTD } from "#libzstd";
 import { WirecolError } from "../errors.ts";
+import { compileModule, instantiate } from "../wasm/host.ts";
 import { type Codec, CUT_OFF } from "./codec.ts";
 
 /** The part of zstd.h that is used. Pointers are offsets into `memory`, and a negative result is an error code. */
@@ -50,9 +51,9 @@ export class ZstdCodec implements Codec {
   #inFrame = false;
 
   constructor() {
-    compiled ??= new WebAssembly.Module(base64Decode(LIBZSTD));
+    compiled ??= compileModule(base64Decode(LIBZSTD));
     const env = { emscripten_notify_memory_growth: (): void => this.#viewMemory() };
-    this.#lib = new WebAssembly.Instance(compiled, { env }).exports as unknown as Libzstd;
+    this.#lib = instantiate<Libzstd>(compiled, env);
     this.#structsAt = this.#lib.malloc(2 * STRUCT_BYTES);
     this.#inputAt = this.#lib.malloc(BLOCK_BYTES);
     this.#outputAt = this.#lib.malloc(OUTPUT_BYTES);

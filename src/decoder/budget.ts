@@ -2,6 +2,7 @@
 import type { Charge } from "../columns/take.ts";
 import { WirecolError } from "../errors.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
+import { reportingOutOfMemory } from "../out-of-memory.ts";
 
 export function batchTooLarge(): WirecolError {
   const limit = `${Math.round(MAX_BATCH_BYTES / 2 ** 30)} GiB`;
@@ -38,7 +39,7 @@ export class Budget {
 export function halveUntilItFits<Result>(count: number, attempt: (count: number) => Result, record?: number): Result {
   for (let tried = count; ; tried >>>= 1) {
     try {
-      return attempt(tried);
+      return reportingOutOfMemory(() => attempt(tried));
     } catch (error) {
       if (!isLimitError(error)) throw error;
       if (tried <= 1) throw new WirecolError("limit", error.reason, { record }, { advice: error.advice });

@@ -1,6 +1,7 @@
 import type { Image, Node } from "../codegen/image.ts";
 import { ENTRY, ENTRY_WORDS, GLOBAL } from "../codegen/layout.ts";
 import type { Values } from "../columns/types.ts";
+import { reportingOutOfMemory } from "../out-of-memory.ts";
 import type { Scratch } from "./scratch.ts";
 
 interface ArrayType<T> {
@@ -76,8 +77,9 @@ export class NodeBuffers {
     if (location < 0) return new type(this.#large[~location], 0, length);
     const bytes = length * type.BYTES_PER_ELEMENT;
     // Doubling keeps the number of these small whatever the order in which columns are asked for.
-    if (!this.#zeros || this.#zeros.byteLength < bytes)
-      this.#zeros = new ArrayBuffer(2 ** Math.ceil(Math.log2(bytes + 1)));
+    if (!this.#zeros || this.#zeros.byteLength < bytes) {
+      this.#zeros = reportingOutOfMemory(() => new ArrayBuffer(2 ** Math.ceil(Math.log2(bytes + 1))));
+    }
     return new type(this.#zeros, 0, length);
   }
 }

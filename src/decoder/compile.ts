@@ -4,6 +4,7 @@ import { UnknownPolicy } from "../codegen/layout.ts";
 import { Batch } from "../columns/batch.ts";
 import type { Field } from "../columns/types.ts";
 import { WirecolError } from "../errors.ts";
+import { reportingOutOfMemory } from "../out-of-memory.ts";
 import { buildPlan } from "../plan/build.ts";
 import { printPlan } from "../plan/print.ts";
 import type { Records } from "../records.ts";
@@ -46,15 +47,14 @@ class CompiledDecoder implements Decoder {
 
   decode(records: Records): Batch {
     const loader = new RecordLoader(records);
-    return this.#decode(loader, 0, loader.count, {}).batch;
+    return reportingOutOfMemory(() => this.#decode(loader, 0, loader.count, {}).batch);
   }
 
   decodePart(records: Records, options: PartOptions = {}): Part {
     checkOptions("decodePart", options, PART_RULES);
     const loader = new RecordLoader(records);
     const { start = 0 } = options;
-    // A limit that is met in compiling is no record's fault.
-    this.#reader.engine();
+    this.#reader.warmUp();
     const attempt = (count: number): Part => this.#decode(loader, start, start + count, options);
     return halveUntilItFits(Math.max(loader.count - start, 0), attempt, start);
   }

@@ -1,8 +1,6 @@
 import { generateLinked, generateMain, type MainExports } from "../codegen/generate.ts";
 import type { Program } from "../codegen/program.ts";
-import { WirecolError } from "../errors.ts";
-import { encodeModule } from "../wasm/encode.ts";
-import type { ModuleBuilder } from "../wasm/module.ts";
+import { compileModule, instantiate } from "../wasm/host.ts";
 import type { Scratch } from "./scratch.ts";
 
 /** Compiles a program's modules, once each, and instantiates them for whichever scratch memory is in use. */
@@ -33,20 +31,11 @@ export class Linker {
     const link = (slot: number): void => {
       const routine = program.linked[slot];
       this.#linked[slot] ??= compileModule(generateLinked(program, routine));
-      table.set(slot, new WebAssembly.Instance(this.#linked[slot], imports).exports[routine.name]);
+      table.set(slot, instantiate<WebAssembly.Exports>(this.#linked[slot], env)[routine.name]);
     };
-    const imports: WebAssembly.Imports = { env: { ...runtime, memory, table, link } };
-    const main = new WebAssembly.Instance(this.#main, imports).exports as MainExports;
+    const env: WebAssembly.ModuleImports = { ...runtime, memory, table, link };
+    const main = instantiate<MainExports>(this.#main, env);
     for (let slot = 0; slot < table.length; slot++) table.set(slot, main.unlinked);
     return main;
-  }
-}
-
-function compileModule(module: ModuleBuilder): WebAssembly.Module {
-  const bytes = encodeModule(module);
-  try {
-    return new WebAssembly.Module(bytes);
-  } catch (cause) {
-    throw new WirecolError("limit", `WebAssembly refused the decoder: ${(cause as Error).message}`, {}, { cause });
   }
 }

@@ -1,8 +1,9 @@
-/** Copies records into the scratch memory, a chunk at a time. */
+/** Checks the records that a caller gives, and copies them into the scratch memory a chunk at a time. */
+import { refuseDetached } from "../bytes.ts";
 import { BOUNDS_ADDRESS, CHUNK_BYTES, CHUNK_RECORDS, GLOBAL, INPUT_ADDRESS } from "../codegen/layout.ts";
 import { WirecolError } from "../errors.ts";
 import { MAX_RECORD_BYTES } from "../limits.ts";
-import type { RecordSpans, Records } from "../records.ts";
+import type { PackedRecords, RecordSpans, Records } from "../records.ts";
 import type { Scratch } from "./scratch.ts";
 
 const BOUNDS = BOUNDS_ADDRESS >>> 2;
@@ -25,9 +26,11 @@ export class RecordLoader {
   }
 
   record(index: number): Uint8Array {
-    if (this.#list) return this.#list[index];
+    if (this.#list) return checkRecord(this.#list[index], index);
     const { data, starts, ends } = this.#spans as RecordSpans;
-    return data.subarray(starts[index], ends[index]);
+    const [start, end] = [starts[index], ends[index]];
+    if (!(start >= 0 && start <= end && end <= data.length)) throw badSpan(start, end, data.length, index);
+    return data.subarray(start, end);
   }
 
   /** Forgets the arena of the last batch. */
@@ -66,34 +69,48 @@ export class RecordLoader {
   }
 }
 
+interface Arrays {
+  Uint8Array: Uint8Array;
+  Int32Array: Int32Array;
+}
+
 /** Unlike `instanceof`, this also knows arrays from another realm. */
-function isArrayOf(value: unknown, name: "Uint8Array" | "Int32Array"): boolean {
+function isArrayOf<Name extends keyof Arrays>(value: unknown, name: Name): value is Arrays[Name] {
   return ArrayBuffer.isView(value) && (value as Uint8Array)[Symbol.toStringTag] === name;
 }
 
-/** Whether a buffer has been transferred or outgrown, after which it and all its views look empty. */
-export function isDetached(buffer: ArrayBufferLike): boolean {
-  if (buffer.byteLength > 0) return false;
-  // Node 20 has no `ArrayBuffer.prototype.detached`.
-  try {
-    new Uint8Array(buffer);
-    return false;
-  } catch {
-    return true;
-  }
-}
-
 function toSpans(records: Exclude<Records, readonly Uint8Array[]>): RecordSpans {
-  if (isArrayOf(records?.data, "Uint8Array")) {
-    if ("starts" in records) return records;
-    const { data, offsets } = records;
-    if (isArrayOf(offsets, "Int32Array")) return { data, starts: offsets.subarray(0, -1), ends: offsets.subarray(1) };
+  const { data, offsets, starts, ends } = (records ?? {}) as Partial<PackedRecords & RecordSpans>;
+  if (isArrayOf(data, "Uint8Array")) {
+    refuseDetached(data, "The records' data");
+    if (isArrayOf(starts, "Int32Array") && isArrayOf(ends, "Int32Array")) {
+      for (const positions of [starts, ends]) refuseDetached(positions, "An array of the records' positions");
+      if (starts.length === ends.length) return { data, starts, ends };
+      throw new WirecolError("argument", `The records have ${starts.length} starts and ${ends.length} ends.`);
+    }
+    if (isArrayOf(offsets, "Int32Array")) {
+      refuseDetached(offsets, "The array of the records' offsets");
+      return { data, starts: offsets.subarray(0, -1), ends: offsets.subarray(1) };
+    }
   }
   const hint = ArrayBuffer.isView(records) ? " For a single record, pass [bytes]." : "";
   throw new WirecolError(
     "argument",
     `Records must be an array of Uint8Array, or { data: Uint8Array, offsets: Int32Array }.${hint}`,
   );
+}
+
+function checkRecord(record: Uint8Array, index: number): Uint8Array {
+  if (!(record instanceof Uint8Array || isArrayOf(record, "Uint8Array"))) {
+    throw new WirecolError("argument", "The record is not a Uint8Array.", { record: index });
+  }
+  if (record.length === 0) refuseDetached(record, "The record", { record: index });
+  return record;
+}
+
+function badSpan(start: number, end: number, size: number, record: number): WirecolError {
+  const reason = `Offsets ${start} to ${end} are out of order, or outside the ${size} bytes of data.`;
+  return new WirecolError("argument", reason, { record });
 }
 
 function loadList(
@@ -106,13 +123,9 @@ function loadList(
   let at = INPUT_ADDRESS;
   let index = first;
   for (; index < last; index++) {
-    const record = list[index];
-    if (!(record instanceof Uint8Array || isArrayOf(record, "Uint8Array"))) {
-      throw new WirecolError("argument", "The record is not a Uint8Array.", { record: index });
-    }
+    const record = checkRecord(list[index], index);
     const end = at + record.length;
     if (end > INPUT_ADDRESS + room) break;
-    // An empty record may be a detached one, which cannot be copied.
     if (end > at) bytes.set(record, at);
     words[BOUNDS + 2 * (index - first)] = at;
     words[BOUNDS + 2 * (index - first) + 1] = end;
@@ -136,13 +149,7 @@ function loadSpans(
   for (; index < last; index++) {
     const start = starts[index];
     const end = ends[index];
-    if (!(previous <= start && start <= end && end <= size)) {
-      throw new WirecolError(
-        "argument",
-        `Offsets ${start} to ${end} are out of order, or outside the ${size} bytes of data.`,
-        { record: index },
-      );
-    }
+    if (!(previous <= start && start <= end && end <= size)) throw badSpan(start, end, size, index);
     if (end - origin > room) break;
     words[BOUNDS + 2 * (index - first)] = INPUT_ADDRESS + start - origin;
     words[BOUNDS + 2 * (index - first) + 1] = INPUT_ADDRESS + end - origin;

@@ -1,15 +1,17 @@
 /** How streams and files use a decoder. Bad records are data here, and one record's rows may span several batches. */
+import { isDetached } from "../bytes.ts";
 import { UnknownPolicy } from "../codegen/layout.ts";
 import { Batch, type ColumnSource } from "../columns/batch.ts";
-import type { Field } from "../columns/types.ts";
+import type { Column, Field } from "../columns/types.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
+import { reportingOutOfMemory } from "../out-of-memory.ts";
 import type { Split } from "../plan/plan.ts";
 import type { RecordSpans } from "../records.ts";
 import type { UnknownField } from "../schema/model.ts";
 import { Budget, halveUntilItFits, isLimitError } from "./budget.ts";
 import { tableReaderOf } from "./compile.ts";
 import type { RowRange } from "./projection.ts";
-import { isDetached, RecordLoader } from "./record-loader.ts";
+import { RecordLoader } from "./record-loader.ts";
 import {
   type DecodedTable,
   type ElementContext,
@@ -61,6 +63,11 @@ export function splitOf(decoder: Decoder): Split | null {
   return tableReaderOf(decoder).plan.split;
 }
 
+/** For each column, whether a path names it, as opposed to `*` or the default selection. */
+export function namedColumnsOf(decoder: Decoder): boolean[] {
+  return tableReaderOf(decoder).plan.columns.map(({ isNamed }) => isNamed);
+}
+
 /** Decodes the first records, as many as fit. Throws a `limit` error with `record: 0` if the first alone does not. */
 export function decodeRun(decoder: Decoder, records: RecordSpans, options: RunOptions): DecodedRun {
   const { maxBytes, stopAtError, strictWireTypes, elements } = options;
@@ -72,16 +79,24 @@ export function decodeRun(decoder: Decoder, records: RecordSpans, options: RunOp
     if (!table.isFree) table.projection.prepare();
     return table;
   };
-  // A limit that is met in compiling is no record's fault.
-  reader.engine();
+  reader.warmUp();
   let slicer = new Slicer(halveUntilItFits(loader.count, read, 0), decoder.fields, maxBytes);
   const { output, errors } = slicer.table;
   const { next, unknownBytes, unknownFields } = output;
   const slices = (): Iterable<RowSlice> => {
-    if (slicer.hasLostBuffers()) slicer = new Slicer(read(next), decoder.fields, maxBytes);
+    if (slicer.hasLostBuffers())
+      slicer = new Slicer(
+        reportingOutOfMemory(() => read(next)),
+        decoder.fields,
+        maxBytes,
+      );
     return slicer.slices();
   };
   return { next, errors, unknownBytes, unknownFields, slices };
+}
+
+function isTransferred({ validity, offsets, values, children }: Column): boolean {
+  return [validity, offsets, values].some((view) => view && isDetached(view)) || children.some(isTransferred);
 }
 
 /** Cuts a table into batches where repeating the values of ancestors would make one batch too large. */
@@ -99,7 +114,7 @@ class Slicer {
   }
 
   hasLostBuffers(): boolean {
-    return this.#whole?.batch.buffers().some(isDetached) ?? false;
+    return this.#whole?.batch.columns.some(isTransferred) ?? false;
   }
 
   *slices(): Generator<RowSlice> {
@@ -115,7 +130,7 @@ class Slicer {
     const budget = new Budget(own.spent, own.spent + this.#allowanceFor(range.to));
     const source = projection.allRows(budget.charge);
     try {
-      return this.#slice(range, source, budget, isFree);
+      return reportingOutOfMemory(() => this.#slice(range, source, budget, isFree));
     } catch (error) {
       if (isLimitError(error) && range.to > 1) return null;
       throw error;

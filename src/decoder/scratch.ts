@@ -1,11 +1,12 @@
 import { GLOBAL, IMAGE_ADDRESS, INPUT_ADDRESS, SLACK } from "../codegen/layout.ts";
 import { buildRuntime, type RuntimeExports } from "../codegen/runtime/index.ts";
 import { writeTables } from "../codegen/tables.ts";
-import { encodeModule } from "../wasm/encode.ts";
+import { WirecolError } from "../errors.ts";
+import { outOfMemory } from "../out-of-memory.ts";
+import { compileModule, growMemory, instantiate, newMemory } from "../wasm/host.ts";
 import { batchTooLarge } from "./budget.ts";
 
-const PAGE_BYTES = 1 << 16;
-const INITIAL_PAGES = 256;
+const INITIAL_BYTES = 16 * 1024 * 1024;
 /** A memory cannot shrink, so one that has grown past this is let go after its batch. */
 const OUTSIZED_BYTES = 256 * 1024 * 1024;
 
@@ -17,24 +18,31 @@ let current: Scratch | undefined;
 /** The one memory in which all decoders of a thread work, since each memory reserves gigabytes of address space. */
 export class Scratch {
   readonly runtime: RuntimeExports;
-  readonly memory = new WebAssembly.Memory({ initial: INITIAL_PAGES });
+  readonly memory = newMemory(INITIAL_BYTES);
   #bytes = new Uint8Array(this.memory.buffer);
   #words = new Uint32Array(this.memory.buffer);
   /** The image in memory, if it is in its state between batches. */
   #image: Uint8Array | null = null;
+  #isInUse = false;
 
   static get current(): Scratch {
     current ??= new Scratch();
+    // Records are copied in while their batch is being built, so a getter among them runs in the middle of that.
+    if (current.#isInUse) {
+      throw new WirecolError("argument", "Records cannot be decoded from inside a getter or proxy of other records.");
+    }
     return current;
   }
 
   private constructor() {
-    runtimeModule ??= new WebAssembly.Module(encodeModule(buildRuntime()));
+    runtimeModule ??= compileModule(buildRuntime());
     const overflow = (): never => {
       throw batchTooLarge();
     };
-    const env = { memory: this.memory, overflow };
-    this.runtime = new WebAssembly.Instance(runtimeModule, { env }).exports as RuntimeExports;
+    const exhausted = (): never => {
+      throw outOfMemory();
+    };
+    this.runtime = instantiate<RuntimeExports>(runtimeModule, { memory: this.memory, overflow, exhausted });
     writeTables(this.#bytes);
     new BigUint64Array(this.memory.buffer, GLOBAL.seed, 1)[0] = seed;
     this.#reserve(0);
@@ -71,9 +79,11 @@ export class Scratch {
       this.bytes.set(image, IMAGE_ADDRESS);
     }
     this.#image = null;
+    this.#isInUse = true;
   }
 
   release(finished: Uint8Array | null): void {
+    this.#isInUse = false;
     this.#image = finished;
     if (current !== this || this.bytes.length <= OUTSIZED_BYTES) return;
     this.#evict();
@@ -87,8 +97,7 @@ export class Scratch {
   }
 
   #reserve(end: number): void {
-    const missing = end + SLACK - this.bytes.length;
-    if (missing > 0) this.memory.grow(Math.ceil(missing / PAGE_BYTES));
+    growMemory(this.memory, end + SLACK);
     this.words[GLOBAL.limit >>> 2] = this.bytes.length - SLACK;
   }
 }

@@ -13,6 +13,7 @@ import { type BadRecord, Engine, type EngineOutput, type EngineSettings } from "
 import { describeFault } from "./faults.ts";
 import { type Enclosing, Projection, type RowRange } from "./projection.ts";
 import { RecordLoader } from "./record-loader.ts";
+import { Scratch } from "./scratch.ts";
 import { describeWrongWireType, WRONG_WIRE_TYPE_ADVICE } from "./wrong-wire-type.ts";
 
 export type RunError = RecordError & { readonly advice?: readonly Advice[] };
@@ -59,6 +60,12 @@ export class TableReader {
   engine(): Engine {
     this.#engine ??= new Engine(this.plan);
     return this.#engine;
+  }
+
+  /** Gets the code and the memory beforehand, so that a limit that is met there is not blamed on a record. */
+  warmUp(): void {
+    this.engine();
+    void Scratch.current;
   }
 
   /** Decodes records from `start` until `end`, or until `settings` say to stop. Bad records do not throw. */

@@ -1,7 +1,7 @@
 /** The inner loop of CRC32C, in a small WebAssembly module with a memory of its own. */
 import type { Expr, I32 } from "../wasm/code.ts";
 import { forRange, increment, ret, whileLoop } from "../wasm/control.ts";
-import { encodeModule } from "../wasm/encode.ts";
+import { compileModule, instantiate, newMemory, PAGE_BYTES } from "../wasm/host.ts";
 import { ModuleBuilder } from "../wasm/module.ts";
 import { i32 } from "../wasm/numeric.ts";
 
@@ -23,15 +23,15 @@ export interface ChecksumModule {
 let loaded: ChecksumModule | undefined;
 
 export function checksumModule(): ChecksumModule {
-  loaded ??= instantiate();
+  loaded ??= load();
   return loaded;
 }
 
-function instantiate(): ChecksumModule {
+function load(): ChecksumModule {
   const module = new ModuleBuilder();
   emitCrc32c(module);
-  const memory = new WebAssembly.Memory({ initial: 1, maximum: 1 });
-  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(encodeModule(module)), { env: { memory } });
+  const memory = newMemory(PAGE_BYTES, PAGE_BYTES);
+  const { crc32c } = instantiate<Pick<ChecksumModule, "crc32c">>(compileModule(module), { memory });
   const crcTables = new Int32Array(memory.buffer, 0, CRC_TABLES * 256);
   for (let entry = 0; entry < crcTables.length; entry++) {
     let crc = entry < 256 ? entry : crcTables[entry - 256];
@@ -39,7 +39,7 @@ function instantiate(): ChecksumModule {
     crcTables[entry] = crc;
   }
   return {
-    ...(exports as Pick<ChecksumModule, "crc32c">),
+    crc32c,
     memory: new Uint8Array(memory.buffer),
     crcTables,
   };

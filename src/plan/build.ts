@@ -1,5 +1,6 @@
 import type { DescMessage } from "@bufbuild/protobuf";
 import { WirecolError } from "../errors.ts";
+import { MAX_COLUMNS } from "../limits.ts";
 import { fieldTypeOf, isNumberType } from "../schema/field-types.ts";
 import type { Schema } from "../schema/schema.ts";
 import { Expander, listOf, type Shape, toField } from "./expand.ts";
@@ -17,6 +18,7 @@ export interface Selection {
 interface Request {
   readonly name: string;
   readonly trail: Trail;
+  readonly isNamed: boolean;
 }
 
 export function buildPlan(schema: Schema, message: DescMessage, selection: Selection): Plan {
@@ -38,10 +40,17 @@ class Planner {
   }
 
   plan({ fields, rows }: Selection): Plan {
+    if (fields && fields.length > MAX_COLUMNS) throw tooManyColumns();
     const { row, lists } = rows === undefined ? { row: this.#record, lists: [] } : this.#rows(parsePath(rows));
     const everything = lists.length > 0 && isScalarLike(row.site) ? "value" : "*";
-    const paths = (fields ?? ["*"]).map((text) => parsePath(text.trim() === "*" ? everything : text));
-    const requests = paths.flatMap((path) => this.#requests(path, path.absolute ? this.#record : row));
+    const requests: Request[] = [];
+    for (const text of fields ?? ["*"]) {
+      const path = parsePath(text.trim() === "*" ? everything : text);
+      const more = this.#requests(path, path.absolute ? this.#record : row);
+      if (requests.length + more.length > MAX_COLUMNS) throw tooManyColumns();
+      for (const request of more)
+        requests.push({ ...request, isNamed: text.trim() !== "*" && path.steps.at(-1)?.kind !== "star" });
+    }
     refuseDuplicates(requests);
 
     const values = requests.map(({ trail }) => trail).filter(({ subject }) => subject === "value");
@@ -57,7 +66,7 @@ class Planner {
   #rows(path: Path): { row: Trail; lists: Site[] } {
     const last = path.steps.at(-1) as Step;
     if (path.alias !== null) throw pathError(last, 'The path of the rows takes no "as".');
-    const end = this.#resolver.follow(this.#record, path.steps);
+    const end = this.#resolver.follow(this.#record, path.steps, "rows");
     const row = this.#resolver.elements(end);
     const endsInCast = last.kind === "fullName" && end.site.source?.field.kind !== "extension";
     const endsInList = end.subject === "value" && (isWholeList(end) || endsInCast);
@@ -70,7 +79,7 @@ class Planner {
     return { row: this.#resolver.startRows(row), lists: row.crossings.map(({ site }) => site) };
   }
 
-  #requests({ text, steps, alias, absolute }: Path, start: Trail): Request[] {
+  #requests({ text, steps, alias, absolute }: Path, start: Trail): Omit<Request, "isNamed">[] {
     const last = steps.at(-1) as Step;
     if (last.kind !== "star") {
       const trail = this.#resolver.follow(start, steps);
@@ -88,7 +97,7 @@ class Planner {
     );
   }
 
-  #column({ name, trail }: Request, depth: number): ColumnPlan {
+  #column({ name, trail, isNamed }: Request, depth: number): ColumnPlan {
     const shape = trail.crossings.reduceRight<Shape>(
       (item, { site, presence, index }) => {
         const node = this.#list(site);
@@ -98,7 +107,7 @@ class Planner {
       this.#innermost(trail, depth),
     );
     const source = trail.subject === "value" ? trail.site.source?.field : undefined;
-    return { field: toField(name, shape, source), view: shape.view, level: trail.level };
+    return { field: toField(name, shape, source), view: shape.view, level: trail.level, isNamed };
   }
 
   #innermost(trail: Trail, depth: number): Shape {
@@ -132,6 +141,11 @@ function isWholeList({ site, onElement }: Trail): boolean {
 
 function arrowLevel({ crossings }: Trail): number {
   return 1 + crossings.filter(({ index }) => index === null).length;
+}
+
+function tooManyColumns(): WirecolError {
+  const reason = `The selection has more than ${MAX_COLUMNS} columns, which is the limit.`;
+  return new WirecolError("limit", reason, {}, { advice: [{ purpose: "To select fewer", options: { fields: null } }] });
 }
 
 function refuseDuplicates(requests: readonly Request[]): void {

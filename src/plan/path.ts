@@ -1,4 +1,6 @@
+import type { Advice } from "../advice.ts";
 import { WirecolError } from "../errors.ts";
+import { MAX_ARROW_DEPTH } from "../limits.ts";
 
 export type Literal =
   | { readonly kind: "text"; readonly value: string }
@@ -33,10 +35,13 @@ export interface Path {
 }
 
 /** An error that shows the path with a caret under the fault. */
-export function pathError({ path, at }: Token, reason: string): WirecolError {
+export function pathError({ path, at }: Token, reason: string, advice: readonly Advice[] = []): WirecolError {
   const indent = " ".repeat([...path.slice(0, at)].length);
-  return new WirecolError("argument", `${reason}\n  ${path.replace(/\s/g, " ")}\n  ${indent}^`);
+  return new WirecolError("argument", `${reason}\n  ${path.replace(/\s/g, " ")}\n  ${indent}^`, {}, { advice });
 }
+
+/** A step through a map is two messages deep, and the limits on nesting must hold for the whole path. */
+export const MAX_STEPS = MAX_ARROW_DEPTH - 10;
 
 const NAME = /[A-Za-z_]\w*/y;
 const FULL_NAME = /\.?[A-Za-z_]\w*(\.[A-Za-z_]\w*)*/y;

@@ -29,6 +29,8 @@ export interface ColumnPlan {
   readonly view: View;
   /** The index in `levels` of the list that has one value of this column for each element. */
   readonly level: number;
+  /** Whether a path names it, as opposed to `*`. */
+  readonly isNamed: boolean;
 }
 
 export interface MessagePlan {

@@ -1,15 +1,17 @@
 /** Follows the steps of a path through the schema. */
 import type { DescField, DescMessage, DescOneof } from "@bufbuild/protobuf";
+import type { Advice } from "../advice.ts";
 import { WirecolError } from "../errors.ts";
-import { MAX_ARROW_DEPTH } from "../limits.ts";
 import { fieldTypeOf } from "../schema/field-types.ts";
 import type { AnyField } from "../schema/fields.ts";
 import { memberName } from "../schema/fields.ts";
+import { modelOf } from "../schema/model.ts";
 import { wellKnown } from "../schema/well-known-types.ts";
 import { nearestNames } from "../suggest.ts";
 import { encodeKey } from "./keys.ts";
-import { pathError, type Step, type Token } from "./path.ts";
+import { MAX_STEPS, pathError, type Step, type Token } from "./path.ts";
 import type { ListNode, Presence } from "./plan.ts";
+import { adviseOnlyPath, type PathOption, prefixesOf } from "./suggest-path.ts";
 import type { MessageSite, ReaderTree, Scope, Site } from "./tree.ts";
 
 /** A list that a path went through. Its column gets a list level, or with `index` one element. */
@@ -55,11 +57,10 @@ export class Resolver {
     return this.#row.trail;
   }
 
-  follow(start: Trail, steps: readonly Step[]): Trail {
-    // Map entries make a step two messages deep, and both limits on nesting must hold.
-    const tooDeep = steps.at(MAX_ARROW_DEPTH - 10);
-    if (tooDeep) throw pathError(tooDeep, `A path can have at most ${MAX_ARROW_DEPTH - 10} steps.`);
-    return steps.reduce((trail, step) => this.#step(trail, step), start);
+  follow(start: Trail, steps: readonly Step[], option: PathOption = "fields"): Trail {
+    const tooDeep = steps.at(MAX_STEPS);
+    if (tooDeep) throw pathError(tooDeep, `A path can have at most ${MAX_STEPS} steps.`);
+    return steps.reduce((trail, step) => this.#step(trail, step, option), start);
   }
 
   /** One trail for each field of the message that `trail` stands on. */
@@ -82,11 +83,11 @@ export class Resolver {
     return !onElement && crossings.length === 0 && site.slot === this.#rowLists[level]?.slot;
   }
 
-  #step(trail: Trail, step: Step): Trail {
+  #step(trail: Trail, step: Step, option: PathOption): Trail {
     if (trail.subject !== "value") throw pathError(step, "The path cannot go on from here.");
     switch (step.kind) {
       case "name":
-        return this.#name(trail, step);
+        return this.#name(trail, step, option);
       case "fullName":
         return this.#fullName(this.elements(trail), step);
       case "subscript":
@@ -97,7 +98,7 @@ export class Resolver {
     }
   }
 
-  #name(from: Trail, step: Step & { kind: "name" }): Trail {
+  #name(from: Trail, step: Step & { kind: "name" }, option: PathOption): Trail {
     const trail = this.elements(from);
     const { message, repeated, source } = trail.site;
     const field = message?.fields.find(({ name }) => name === step.name);
@@ -112,13 +113,22 @@ export class Resolver {
       const { inside, scope } = this.#enter(trail, step);
       return oneof ? { ...inside, subject: { scope, oneof } } : this.#field(inside, scope, field as DescField);
     }
+    const advice = adviseOnlyPath(this.#prefixes(trail, step.name), step, option);
     const ancestor = trail === this.#row?.trail && this.#ancestorWith(step.name);
     if (ancestor) {
       const reason = `"${step.name}" is a field of ${ancestor.typeName}, not of the row.`;
-      throw pathError(step, `${reason} Write its path from the record, starting with "/".`);
+      throw pathError(step, `${reason} Write its path from the record, starting with "/".`, advice);
     }
     const builtIn = !list ? [] : isScalarLike(trail.site) ? ["value", "_index"] : ["_index"];
-    throw this.#noSuchMember(this.#enter(trail, step).scope.message, step.name, step, builtIn);
+    throw this.#noSuchMember(this.#enter(trail, step).scope.message, step.name, step, builtIn, advice);
+  }
+
+  /** The steps to insert before `name` to reach a field of that name: from here, or for a row also from the record. */
+  #prefixes(trail: Trail, name: string): string[] {
+    const below = trail.site.message ? prefixesOf(modelOf(this.#tree.schema, trail.site.message), name) : [];
+    const record = trail === this.#row?.trail && this.#row.ancestors[0];
+    if (!record || (below.length > 0 && !this.#ancestorWith(name))) return below;
+    return prefixesOf(modelOf(this.#tree.schema, record), name).map((prefix) => `/${prefix}`);
   }
 
   #ancestorWith(name: string): DescMessage | undefined {
@@ -201,7 +211,13 @@ export class Resolver {
     }
   }
 
-  #noSuchMember(message: DescMessage, name: string, token: Token, builtIn: readonly string[] = []): WirecolError {
+  #noSuchMember(
+    message: DescMessage,
+    name: string,
+    token: Token,
+    builtIn: readonly string[] = [],
+    advice: readonly Advice[] = [],
+  ): WirecolError {
     const oneofs = message.oneofs.map((oneof) => oneof.name);
     const names = [...this.#tree.members(message).map(memberName), ...oneofs, ...builtIn];
     const listed = nearestNames(name, names, MAX_NAMES).join(", ") || "nothing";
@@ -209,6 +225,7 @@ export class Resolver {
     return pathError(
       token,
       `${message.typeName} has no field "${name}". Possible here, nearest first: ${listed}${more}.`,
+      advice,
     );
   }
 }

@@ -1,10 +1,11 @@
 /** The attributes of `decodeProto`, checked, and the shapes that follow from them. */
 
+import { ANYTHING, BOOLEAN, checkOptions, oneOf, type Rules } from "../check-options.ts";
 import { declaredDefault } from "../schema/fields.ts";
 import type { DeclaredField } from "../schema/model.ts";
 import { checkDtype, type Dtype } from "./dtypes.ts";
-import { checkPerField, type Selection, type SelectionOptions, select } from "./selection.ts";
-import { argumentError, checkOptions, type Elements, isDimension, type Scalar, toElements } from "./tensor.ts";
+import { checkPerField, SELECTION_RULES, type Selection, type SelectionOptions, select } from "./selection.ts";
+import { argumentError, type Elements, isDimension, type Scalar, toElements } from "./tensor.ts";
 
 /** What an empty slot holds in place of the declared default, or that a record without the field is a data error. */
 export type MissingValue = { readonly value: Scalar } | { readonly error: true };
@@ -21,6 +22,17 @@ export interface DecodeAttributes<T extends readonly Dtype[] = readonly Dtype[]>
   readonly missingValues?: readonly (MissingValue | null | undefined)[] | null;
 }
 
+/** These and the shape are all that `inferShapes` takes. */
+export const ATTRIBUTE_RULES: Rules<InferShapesOptions> = {
+  ...SELECTION_RULES,
+  outputTypes: ANYTHING,
+  messageFormat: oneOf(["binary", "text"]),
+  sanitize: BOOLEAN,
+  maxCounts: ANYTHING,
+  missingValues: ANYTHING,
+  shape: ANYTHING,
+};
+
 /** One tensor to make. */
 export interface Output {
   readonly field: DeclaredField;
@@ -32,12 +44,8 @@ export interface Output {
 }
 
 export function resolveAttributes(attributes: DecodeAttributes): { selection: Selection; outputs: Output[] } {
-  const { outputTypes, messageFormat = "binary", sanitize = false, maxCounts, missingValues } = attributes;
+  const { outputTypes, maxCounts, missingValues } = attributes;
   const selection = select(attributes);
-  if (messageFormat !== "binary" && messageFormat !== "text") {
-    throw argumentError(`messageFormat must be "binary" or "text", not "${messageFormat}".`);
-  }
-  if (typeof sanitize !== "boolean") throw argumentError("sanitize must be true or false.");
   checkPerField(outputTypes, "outputTypes", selection);
   if (maxCounts != null) checkPerField(maxCounts, "maxCounts", selection);
   if (missingValues != null) checkPerField(missingValues, "missingValues", selection);
@@ -104,7 +112,7 @@ export interface InferredShapes {
 
 /** The shapes that `decodeProto` would return, with no data. It refuses the attributes that `decodeProto` refuses. */
 export function inferShapes(options: InferShapesOptions): InferredShapes {
-  checkOptions(options, "inferShapes");
+  checkOptions("inferShapes", options, ATTRIBUTE_RULES);
   const { outputs } = resolveAttributes(options);
   const { shape } = options;
   if (shape === null) return { sizes: null, values: outputs.map(() => null) };

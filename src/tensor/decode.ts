@@ -1,16 +1,17 @@
+import { ANYTHING, checkOptions, type Rules } from "../check-options.ts";
 import type { Column } from "../columns/types.ts";
+import { RecordLoader } from "../decoder/record-loader.ts";
 import { WirecolError } from "../errors.ts";
+import { reportingOutOfMemory } from "../out-of-memory.ts";
 import type { Records } from "../records.ts";
-import { type DecodeAttributes, type Output, resolveAttributes } from "./attributes.ts";
+import { ATTRIBUTE_RULES, type DecodeAttributes, type Output, resolveAttributes } from "./attributes.ts";
 import { copyElements, elementsOf, isZero, longestRow, paddedSize, padRows, type Rows, rowsOf } from "./dense.ts";
 import type { Dtype } from "./dtypes.ts";
 import { sanitizeRecords } from "./sanitized.ts";
 import {
   argumentError,
-  checkOptions,
   checkResultSize,
   checkShape,
-  countRecords,
   type Elements,
   shapeText,
   type Tensor,
@@ -43,13 +44,19 @@ interface Source {
   readonly rows: Rows | null;
 }
 
+const RULES: Rules<DecodeProtoOptions> = { ...ATTRIBUTE_RULES, bytes: ANYTHING };
+
 /** TensorFlow's `DecodeProtoV2`: one dense, padded tensor for each requested field. */
 export function decodeProto<const T extends readonly Dtype[]>(options: DecodeProtoOptions<T>): DecodedProto<T> {
-  checkOptions(options, "decodeProto");
+  checkOptions<DecodeProtoOptions>("decodeProto", options, RULES);
+  return reportingOutOfMemory(() => decodeTensors(options));
+}
+
+function decodeTensors<T extends readonly Dtype[]>(options: DecodeProtoOptions<T>): DecodedProto<T> {
   const { selection, outputs } = resolveAttributes(options);
   const { messageFormat = "binary", sanitize } = options;
   const given = options.bytes as Records;
-  const count = countRecords(given);
+  const count = new RecordLoader(given).count;
   const shape = options.shape ?? (given as Partial<Tensor>).shape ?? [count];
   if (checkShape(shape, "shape") !== count) {
     throw argumentError(`The shape ${shapeText(shape)} does not match the ${count} records in bytes.`);

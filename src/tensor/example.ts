@@ -1,3 +1,6 @@
+import { refuseDetached } from "../bytes.ts";
+import { ANYTHING, checkOptions, type Rules } from "../check-options.ts";
+import { reportingOutOfMemory } from "../out-of-memory.ts";
 import type { Records } from "../records.ts";
 import { longestRow, rowsOf } from "./dense.ts";
 import { EXAMPLE, type FeatureScope } from "./example-schema.ts";
@@ -12,7 +15,6 @@ import {
 } from "./features.ts";
 import {
   argumentError,
-  checkOptions,
   checkShape,
   type Elements,
   type Scalar,
@@ -54,11 +56,15 @@ export interface ParseExampleOptions<F extends FeatureSpecs = FeatureSpecs> {
   readonly features: F;
 }
 
+const RULES: Rules<ParseExampleOptions> = { bytes: ANYTHING, features: ANYTHING };
+const FEATURE_RULES: Rules<FeatureSpec> = { dtype: ANYTHING, shape: ANYTHING, defaultValue: ANYTHING };
+
 /** TensorFlow's `tf.io.parse_example`: a dense or ragged tensor for each named feature. */
 export function parseExample<const F extends FeatureSpecs>(options: ParseExampleOptions<F>): ParsedFeatures<F> {
-  checkOptions(options, "parseExample");
+  checkOptions<ParseExampleOptions>("parseExample", options, RULES);
   const features = resolveFeatures(options.features, "features");
-  return featureTensors(features, readFeatures(EXAMPLE, features, options.bytes), { bytes: 0 }) as ParsedFeatures<F>;
+  const columns = readFeatures(EXAMPLE, features, options.bytes);
+  return reportingOutOfMemory(() => featureTensors(features, columns, { bytes: 0 })) as ParsedFeatures<F>;
 }
 
 interface Feature extends FeatureRequest<FeatureSpec> {
@@ -69,7 +75,7 @@ interface Feature extends FeatureRequest<FeatureSpec> {
 }
 
 export function resolveFeatures(specs: FeatureSpecs, scope: FeatureScope): Feature[] {
-  return requestsOf(specs, scope, ["dtype", "shape", "defaultValue"]).map(({ name, spec }) => {
+  return requestsOf(specs, scope, FEATURE_RULES).map(({ name, spec }) => {
     const { dtype, shape, defaultValue } = spec;
     if (shape === undefined) {
       if (defaultValue !== undefined)
@@ -92,7 +98,10 @@ export function resolveFeatures(specs: FeatureSpecs, scope: FeatureScope): Featu
 }
 
 function flatten(value: DefaultValue): unknown[] {
-  if (value instanceof Float32Array || value instanceof BigInt64Array) return [...value];
+  if (value instanceof Float32Array || value instanceof BigInt64Array) {
+    refuseDetached(value, "A defaultValue");
+    return [...value];
+  }
   return Array.isArray(value) ? value.flatMap(flatten) : [value];
 }
 

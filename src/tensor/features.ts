@@ -1,13 +1,15 @@
 /** What `parseExample` and `parseSequenceExample` share: the decoder, and the checks on a feature's columns. */
+import { checkOptions, type Rules } from "../check-options.ts";
 import type { Column } from "../columns/types.ts";
 import { compile } from "../decoder/compile.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { WirecolError } from "../errors.ts";
+import { MAX_COLUMNS } from "../limits.ts";
 import type { Records } from "../records.ts";
 import { elementsOf, paddedSize, padRows, type Rows } from "./dense.ts";
 import { exampleSchema, FEATURE_KINDS, type FeatureKind, type FeatureScope, featurePath } from "./example-schema.ts";
 import { RecentCache } from "./recent-cache.ts";
-import { argumentError, checkResultSize, countRecords, type Elements, type Tensor, withShape } from "./tensor.ts";
+import { argumentError, checkResultSize, type Elements, type Tensor, withShape } from "./tensor.ts";
 
 const KINDS = { string: "bytes_list", float32: "float_list", int64: "int64_list" } as const satisfies Record<
   string,
@@ -37,24 +39,27 @@ export interface FeatureColumns {
 export function requestsOf<Spec extends { readonly dtype: FeatureDtype }>(
   specs: Readonly<Record<string, Spec>>,
   scope: FeatureScope,
-  keys: readonly (keyof Spec)[],
+  rules: Rules<Spec>,
 ): FeatureRequest<Spec>[] {
   if (typeof specs !== "object" || specs === null || Symbol.iterator in specs) {
     throw argumentError('Features are given as an object, such as { age: { dtype: "int64", shape: [] } }.');
   }
   return Object.entries(specs).map(([name, spec]) => {
     if (!Object.hasOwn(KINDS, spec?.dtype)) throw argumentError('dtype must be "float32", "int64" or "string".', name);
-    const stray = Object.keys(spec).find((key) => !keys.includes(key as keyof Spec));
-    if (stray) throw argumentError(`There is no setting "${stray}". There are ${keys.join(", ")}.`, name);
+    checkOptions(`The feature ${JSON.stringify(name)}`, spec, rules);
     return { scope, name, spec };
   });
 }
 
+/** Each takes two columns. */
+const MAX_FEATURES = MAX_COLUMNS / 2;
 const decoders = new RecentCache<Decoder>();
 
 export function readFeatures(message: string, requests: readonly FeatureRequest[], records: Records): FeatureColumns[] {
-  countRecords(records);
   if (requests.length === 0) throw argumentError("Name at least one feature.");
+  if (requests.length > MAX_FEATURES) {
+    throw new WirecolError("limit", `${requests.length} features were asked for, and the limit is ${MAX_FEATURES}.`);
+  }
   const key = JSON.stringify([message, requests.map(({ scope, name, spec }) => [scope, name, spec.dtype])]);
   const decoder = decoders.get(key, () => {
     const fields = requests.flatMap(({ scope, name, spec }, index) => [

@@ -1,4 +1,5 @@
 /** The attributes that decoding, encoding and shape inference share, resolved once. */
+import { ANYTHING, type Rules } from "../check-options.ts";
 import { compile } from "../decoder/compile.ts";
 import type { Decoder } from "../decoder/types.ts";
 import type { DeclaredField, DeclaredMessage } from "../schema/model.ts";
@@ -17,6 +18,12 @@ export interface SelectionOptions {
   readonly descriptorSource?: DescriptorSource;
 }
 
+export const SELECTION_RULES: Rules<SelectionOptions> = {
+  messageType: ANYTHING,
+  fieldNames: ANYTHING,
+  descriptorSource: ANYTHING,
+};
+
 export class Selection {
   readonly message: DeclaredMessage;
   readonly fields: readonly DeclaredField[];
@@ -34,9 +41,15 @@ export class Selection {
       if (field) return field;
       throw argumentError(`${message.desc.typeName} has no field "${name}".${didYouMean(String(name), byName.keys())}`);
     });
-    this.#distinct = [...new Set(this.fields)];
-    this.columnIndexes = this.fields.map((field) => this.#distinct.indexOf(field));
-    this.firstRequests = this.fields.map((field) => this.fields.indexOf(field));
+    const firsts = new Map<DeclaredField, { column: number; request: number }>();
+    const found = this.fields.map((field, request) => {
+      const first = firsts.get(field) ?? { column: firsts.size, request };
+      firsts.set(field, first);
+      return first;
+    });
+    this.#distinct = [...firsts.keys()];
+    this.columnIndexes = found.map(({ column }) => column);
+    this.firstRequests = found.map(({ request }) => request);
   }
 
   get decoder(): Decoder {

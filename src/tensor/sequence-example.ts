@@ -1,5 +1,7 @@
+import { ANYTHING, BOOLEAN, checkOptions, type Rules } from "../check-options.ts";
 import { getBit } from "../columns/bitmap.ts";
 import { WirecolError } from "../errors.ts";
+import { reportingOutOfMemory } from "../out-of-memory.ts";
 import type { Records } from "../records.ts";
 import { longestRow, rowsOf } from "./dense.ts";
 import { type ByShape, type FeatureSpecs, featureTensors, type ParsedFeatures, resolveFeatures } from "./example.ts";
@@ -13,7 +15,7 @@ import {
   readFeatures,
   requestsOf,
 } from "./features.ts";
-import { checkOptions, checkShape, shapeText, type Tensor, zeroElement } from "./tensor.ts";
+import { checkShape, shapeText, type Tensor, zeroElement } from "./tensor.ts";
 
 export interface FeatureListSpec {
   readonly dtype: FeatureDtype;
@@ -44,30 +46,29 @@ export interface ParsedSequenceExample<C extends FeatureSpecs, L extends Feature
   lengths: { -readonly [Name in keyof L]: Tensor<"int32"> };
 }
 
+const RULES: Rules<ParseSequenceExampleOptions> = { bytes: ANYTHING, context: ANYTHING, featureLists: ANYTHING };
+const LIST_RULES: Rules<FeatureListSpec> = { dtype: ANYTHING, shape: ANYTHING, allowMissing: BOOLEAN };
+
 /** TensorFlow's `tf.io.parse_sequence_example`. */
 export function parseSequenceExample<const C extends FeatureSpecs, const L extends FeatureListSpecs>(
   options: ParseSequenceExampleOptions<C, L>,
 ): ParsedSequenceExample<C, L> {
-  checkOptions(options, "parseSequenceExample");
+  checkOptions<ParseSequenceExampleOptions>("parseSequenceExample", options, RULES);
   const features = resolveFeatures(options.context ?? {}, "context");
-  const lists = requestsOf<FeatureListSpec>(options.featureLists ?? {}, "feature_lists", [
-    "dtype",
-    "shape",
-    "allowMissing",
-  ]);
+  const lists = requestsOf<FeatureListSpec>(options.featureLists ?? {}, "feature_lists", LIST_RULES);
   const strides = lists.map(({ name, spec }) =>
     spec.shape === undefined ? 1 : checkShape(spec.shape, `The shape of ${name}`),
   );
   const columns = readFeatures(SEQUENCE_EXAMPLE, [...features, ...lists], options.bytes);
   const listColumns = columns.slice(features.length);
   const budget = { bytes: 0 };
-  return {
+  return reportingOutOfMemory(() => ({
     context: featureTensors(features, columns, budget),
     featureLists: Object.fromEntries(
       lists.map((list, index) => [list.name, tensorOf(list, strides[index], listColumns[index], budget)]),
     ),
     lengths: Object.fromEntries(lists.map(({ name }, index) => [name, lengthsOf(listColumns[index])])),
-  } as ParsedSequenceExample<C, L>;
+  })) as ParsedSequenceExample<C, L>;
 }
 
 function lengthsOf({ lists }: FeatureColumns): Tensor<"int32"> {

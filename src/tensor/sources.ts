@@ -1,6 +1,7 @@
 /** From `descriptorSource` and `messageType` to a message type. */
 import type { DescFile, DescMessage } from "@bufbuild/protobuf";
 import { AnySchema } from "@bufbuild/protobuf/wkt";
+import { refuseDetached } from "../bytes.ts";
 import { WirecolError } from "../errors.ts";
 import { mapEntryOf } from "../schema/fields.ts";
 import { type DeclaredMessage, modelOf } from "../schema/model.ts";
@@ -69,6 +70,7 @@ function schemaOf(source: DescriptorSource, messageType: string): Schema {
 
 /** Sets are recognised by their contents, since a caller may reuse a buffer or read the same file again. */
 export function loadSet(bytes: Uint8Array): Schema {
+  refuseDetached(bytes, "The descriptor set");
   const known = loadedSets.find((set) => sameBytes(set.bytes, bytes));
   if (known) return known.schema;
   const copy = new Uint8Array(bytes);

@@ -1,7 +1,7 @@
 /** Tensors as plain data, and the checks on what callers pass for them. */
+import { refuseDetached } from "../bytes.ts";
 import { WirecolError } from "../errors.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
-import type { Records } from "../records.ts";
 import { DTYPE_ARRAYS, type Dtype, type DtypeArrays } from "./dtypes.ts";
 
 /** Elements in row-major order, with no shape. Element `i` of strings is `data[offsets[i]]` up to the next offset. */
@@ -20,12 +20,6 @@ export function argumentError(reason: string, path?: string): WirecolError {
   return new WirecolError("argument", reason, { path });
 }
 
-export function checkOptions(options: unknown, operation: string): void {
-  if (typeof options !== "object" || options === null || Array.isArray(options)) {
-    throw argumentError(`${operation} takes one object of options.`);
-  }
-}
-
 export function isDimension(size: unknown): size is number {
   return Number.isSafeInteger(size) && (size as number) >= 0;
 }
@@ -40,15 +34,6 @@ export function checkShape(shape: readonly number[], what: string): number {
 
 export function shapeText(shape: readonly (number | null)[]): string {
   return `[${shape.map(String).join(", ")}]`;
-}
-
-export function countRecords(records: Records): number {
-  if (Array.isArray(records)) return records.length;
-  if (typeof records === "object" && records !== null) {
-    if ("offsets" in records && records.offsets instanceof Int32Array) return Math.max(records.offsets.length - 1, 0);
-    if ("starts" in records && records.starts instanceof Int32Array) return records.starts.length;
-  }
-  throw argumentError("bytes must be an array of Uint8Arrays, one for each record, or { data, offsets }.");
 }
 
 /** Refuses, before anything is allocated, a result that padding would blow up. */
@@ -67,6 +52,7 @@ export function toElements(dtype: Dtype, values: readonly unknown[], path: strin
     const parts = values.map((value) => (typeof value === "string" ? utf8.encode(value) : value));
     const offsets = new Int32Array(values.length + 1);
     parts.forEach((part, index) => {
+      if (part instanceof Uint8Array) refuseDetached(part, "A value", { path });
       offsets[index + 1] = offsets[index] + (part instanceof Uint8Array ? part.length : refuse(part));
     });
     const data = new Uint8Array(offsets[values.length]);

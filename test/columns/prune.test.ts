@@ -14,7 +14,9 @@ const fields = [
 
 function pruned(...parts: Record<string, unknown>[][]) {
   const batches = parts.map((rows) => batchOf(fields, rows));
-  const occurrence = batches.map((batch) => structuredClone(findOccurrence(batch))).reduce(mergeOccurrence, []);
+  const occurrence = batches
+    .map((batch) => structuredClone(findOccurrence(batch, (index) => index === 4)))
+    .reduce(mergeOccurrence, []);
   return { fields: pruneFields(fields, occurrence), rows: batches.flatMap((b) => pruneBatch(b, occurrence).toRows()) };
 }
 
@@ -35,6 +37,21 @@ test("a message with nothing left is true or null, and a map keeps its keys", ()
   });
 });
 
-test("nothing occurs in no rows", () => {
-  expect(pruned([]).fields).toEqual([]);
+test("only what is always kept is left of no rows", () => {
+  expect(pruned([]).fields).toEqual([fields[4]]);
+});
+
+test("a kept column that never occurs loses its parts, and a name decides nothing", () => {
+  const batch = batchOf(fields, [{}]);
+  const kept = pruneBatch(
+    batch,
+    findOccurrence(batch, (index) => index < 4),
+  );
+  expect(kept.fields).toEqual([
+    fields[0],
+    field("one", "bool", true),
+    field("many", list("bool")),
+    field("named", map("bool")),
+  ]);
+  expect(kept.toRows()).toEqual([{ plain: 0, one: null, many: [], named: new Map() }]);
 });

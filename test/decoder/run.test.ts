@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { compile } from "../../src/decoder/compile.ts";
-import { decodeRun, type RunOptions } from "../../src/decoder/run.ts";
+import { decodeRun, namedColumnsOf, type RunOptions } from "../../src/decoder/run.ts";
 import type { Decoder } from "../../src/decoder/types.ts";
 import { rowsOf } from "./support/cells.ts";
 import { bytesOf, decode, proto2, proto3 } from "./support/examples.ts";
@@ -126,6 +126,13 @@ test.each(seeds(20))("the verdicts and unknown fields of random schema %i equal 
     if (expected.length <= 64) expect(found.sort()).toEqual(expected.sort());
     else expect(expected).toEqual(expect.arrayContaining(found));
   }
+});
+
+test("columns are named unless * gave them", () => {
+  const schema = proto3("message M { int32 a = 1; M self = 2; repeated int32 list = 3; }");
+  const named = (options) => namedColumnsOf(compile({ schema, message: "M", ...options }));
+  expect(named({ fields: ["a as *", "self.*"] })).toEqual([true, false, false, false]);
+  expect([named({ rows: "list" }), named({ rows: "list", fields: ["_index", "*"] })]).toEqual([[false], [true, false]]);
 });
 
 describe("slices", () => {

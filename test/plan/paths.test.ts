@@ -205,10 +205,10 @@ describe("a wrong path gets a caret", () => {
   /** `marked` has a ^ before the fault. */
   const expectCaret = (marked: string, reason: string, optionsOf) => {
     const path = marked.replace("^", "");
-    const { kind, message } = errorOf(() => decode(schema, optionsOf(path)));
-    const [first, ...rest] = message.split("\n");
+    const error = errorOf(() => decode(schema, optionsOf(path)));
+    const [first, ...rest] = error.reason.split("\n");
     expect(first).toContain(reason);
-    expect([kind, ...rest]).toEqual(["argument", `  ${path}`, `  ${" ".repeat(marked.indexOf("^"))}^`]);
+    expect([error.kind, ...rest]).toEqual(["argument", `  ${path}`, `  ${" ".repeat(marked.indexOf("^"))}^`]);
   };
 
   test.each([
@@ -271,5 +271,39 @@ test("two columns of one name are refused", () => {
       kind: "argument",
       message: expect.stringContaining("Two columns"),
     });
+  }
+});
+
+describe("a name in the wrong place", () => {
+  const deep = proto3(`
+    message Span { string name = 1; Span parent = 2; Status status = 3; } message Status { int32 code = 1; }
+    message Scope { string name = 1; repeated Span spans = 2; map<string, Tag> tags = 3; } message Tag { int32 weight = 1; }
+    message M { repeated Scope scopes = 1; int32 version = 2; }`);
+  const adviceFor = (options) => errorOf(() => decode(deep, options)).advice.map((advice) => advice.options);
+
+  test.each([
+    [{ rows: "spans" }, { rows: "scopes.spans" }],
+    [{ fields: ["status.code as c"] }, { fields: ["scopes.spans.status.code as c"] }],
+    [{ fields: ["scopes.code"] }, { fields: ["scopes.spans.status.code"] }],
+    [{ fields: ["weight"] }, { fields: ["scopes.tags.value.weight"] }],
+    [{ rows: "scopes.spans", fields: ["code"] }, { fields: ["status.code"] }],
+    [{ rows: "scopes.spans", fields: ["version"] }, { fields: ["/version"] }],
+    [{ rows: "scopes.spans", fields: ["weight"] }, { fields: ["/scopes.tags.value.weight"] }],
+  ])("in %j gets the one path that ends so", (options, advised) => {
+    expect(adviceFor(options)).toEqual([advised]);
+    expect(decode(deep, { ...options, ...advised }).numRows).toBe(0);
+  });
+
+  test.each(["name", "nothing"])("gets no advice where there is not just one %s", (name) => {
+    expect(adviceFor({ fields: [name] })).toEqual([]);
+  });
+});
+
+test("a selection may have 20,000 columns and no more, however it comes by them", () => {
+  const keys = (count: number) => times(count, (index) => `labels["${index}"]`);
+  expect(names(keys(20_000))).toHaveLength(20_000);
+  const flat = proto3(`message M { ${times(20_001, (index) => `int32 f${index} = ${index + 20_000};`).join(" ")} }`);
+  for (const refused of [() => names(keys(20_001)), () => names([...keys(19_999), "user.*"]), () => decode(flat, {})]) {
+    expect(errorOf(refused)).toMatchObject({ kind: "limit", advice: [{ options: { fields: null } }] });
   }
 });

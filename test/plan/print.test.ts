@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { compile } from "../../src/decoder/compile.ts";
-import { proto3 } from "../decoder/support/examples.ts";
+import { proto2, proto3 } from "../decoder/support/examples.ts";
 
 const schema = proto3(`
   message Item { string sku = 1; double price = 2; repeated Item parts = 3; }
@@ -35,4 +35,18 @@ test("the code is a module in the text format, and holds no key or column name",
   expect(code).toMatch(/^\(module\b.*\(func .*check\.Item/s);
   expect(code.split("(").length).toBe(code.split(")").length);
   expect(code).not.toContain("secret");
+});
+
+/** After a deliberate change to the generator, run `npx vitest run test/plan/print.test.ts -u` and review the diff. */
+test("the code for the main kinds of field is as last reviewed", async () => {
+  const kinds = proto2(`
+    enum Color { RED = 0; BLUE = 1; }
+    message Point { optional double x = 1; optional Point next = 2; }
+    message M {
+      optional sint64 number = 1; optional string text = 2; optional Color color = 3; repeated int32 packed = 4 [packed = true];
+      repeated Point points = 5; map<string, bool> flags = 6; oneof choice { fixed32 read = 7; bytes rival = 8; }
+      optional uint32 skipped = 9;
+    }`);
+  const fields = ["number", "text", "color", "packed", "points", 'flags["a"]', "read"];
+  await expect(compile({ schema: kinds, message: "M", fields }).printCode()).toMatchFileSnapshot("generated-code.wat");
 });

@@ -14,6 +14,7 @@ const cases = (name) =>
         .trim()
         .split("\n")
         .map((line) => JSON.parse(line))
+        .map(({ tensorflow: _differs, why: _why, ...vector }) => vector)
     : [];
 const fromBase64 = (text) => Uint8Array.from(Buffer.from(text, "base64"));
 
@@ -25,14 +26,14 @@ function tensorOf({ dtype = "int32", shape, data }) {
 describe.skipIf(!present)("the vectors taken from TensorFlow", () => {
   test("are all there", () => expect(cases("decode.jsonl").length + cases("encode.jsonl").length).toBe(428));
 
-  test.each(cases("decode.jsonl"))("decode $name", ({ expect: wanted, bytes, ...options }) => {
+  test.each(cases("decode.jsonl"))("decode $name", ({ name: _, expect: wanted, bytes, ...options }) => {
     const run = () => decodeProto({ ...options, bytes: bytes.map(fromBase64), descriptorSource });
     if (wanted.error) return expect(errorOf(run).kind).toBe(wanted.error);
     const { sizes, values } = run();
     expect({ sizes, values }).toEqual({ sizes: tensorOf(wanted.sizes), values: wanted.values.map(tensorOf) });
   });
 
-  test.each(cases("encode.jsonl"))("encode $name", ({ expect: wanted, sizes, values, ...options }) => {
+  test.each(cases("encode.jsonl"))("encode $name", ({ name: _, expect: wanted, sizes, values, ...options }) => {
     const run = () =>
       encodeProto({ ...options, sizes: tensorOf(sizes), values: values.map(tensorOf), descriptorSource });
     if (wanted.error) return expect(errorOf(run).kind).toBe(wanted.error);

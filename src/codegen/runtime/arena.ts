@@ -33,6 +33,7 @@ export function zeroVector(): Expr<"v128"> {
 
 export function defineArena(module: ModuleBuilder, runtime: RuntimeFunctions): Arena {
   const overflow = module.import("overflow", {}, "void");
+  const exhausted = module.import("exhausted", {}, "void");
 
   const grow = module.func("growMemory", { bytes: "i32" }, "void", ({ bytes }, local) => {
     const [needed, wanted] = [local("i32"), local("i32")];
@@ -43,7 +44,7 @@ export function defineArena(module: ModuleBuilder, runtime: RuntimeFunctions): A
       wanted.set(maxU(needed, i32.add(memory.size(), i32.shrU(memory.size(), 1)))),
       when(i32.gtU(wanted, MAX_PAGES), wanted.set(MAX_PAGES)),
       when(i32.gtU(needed, wanted), overflow.call({})),
-      when(i32.eqz(growTo(wanted)), when(i32.eqz(growTo(needed)), overflow.call({}))),
+      when(i32.eqz(growTo(wanted)), when(i32.eqz(growTo(needed)), exhausted.call({}))),
       global("limit").set(i32.sub(i32.shl(memory.size(), PAGE_BITS), SLACK)),
     ];
   });

@@ -1,14 +1,13 @@
 import type { Values } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { MAX_BATCH_BYTES } from "../../limits.ts";
-import { encodeModule } from "../../wasm/encode.ts";
+import { compileModule, growMemory, instantiate, newMemory, PAGE_BYTES } from "../../wasm/host.ts";
 import { Address, NODE_BYTES, Node, SLACK } from "./layout.ts";
 import { TEXT_BATCH_BYTES } from "./lines.ts";
 import { storeShortText } from "./spelling.ts";
 import { buildTables } from "./tables.ts";
 import { buildWriterModule } from "./values.ts";
 
-const PAGE_BYTES = 65_536;
 const MAX_MEMORY_BYTES = 2 ** 32 - PAGE_BYTES;
 /** A memory cannot shrink, so one that grew past this is let go after its batch. */
 const MAX_KEPT_BYTES = 64 * 2 ** 20;
@@ -34,7 +33,7 @@ export function returnWriter(writer: Writer): void {
 
 /** An instance of the WebAssembly writer: copy in columns and the nodes that describe them, then `write`. */
 export class Writer {
-  readonly #memory = new WebAssembly.Memory({ initial: Math.ceil(Address.batch / PAGE_BYTES) });
+  readonly #memory = newMemory(Address.batch);
   readonly #write: Write;
   #bytes = new Uint8Array(this.#memory.buffer);
   #top = Address.batch;
@@ -45,10 +44,10 @@ export class Writer {
   constructor() {
     if (!program) {
       const builder = buildWriterModule();
-      program = { module: new WebAssembly.Module(encodeModule(builder)), tables: buildTables(builder.vectors) };
+      program = { module: compileModule(builder), tables: buildTables(builder.vectors) };
     }
     const env = { memory: this.#memory, flush: (end: number): void => this.#flush(end) };
-    this.#write = new WebAssembly.Instance(program.module, { env }).exports.write as Write;
+    this.#write = instantiate<{ write: Write }>(program.module, env).write;
     this.#bytes.set(program.tables);
   }
 
@@ -117,7 +116,7 @@ export class Writer {
       throw new WirecolError("limit", "The columns of one batch would take more than 4 GiB as text.");
     }
     const size = Math.max(needed, Math.min(2 * this.#bytes.length, MAX_KEPT_BYTES));
-    this.#memory.grow(Math.ceil((size - this.#bytes.length) / PAGE_BYTES));
+    growMemory(this.#memory, size);
     this.#bytes = new Uint8Array(this.#memory.buffer);
     this.#view = new DataView(this.#memory.buffer);
   }

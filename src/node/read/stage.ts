@@ -2,6 +2,7 @@ import { Batch, type BatchData } from "../../columns/batch.ts";
 import { concatBatches } from "../../columns/concat.ts";
 import { findOccurrence, type Occurrence, pruneBatch, pruneFields } from "../../columns/prune.ts";
 import type { Field } from "../../columns/types.ts";
+import { namedColumnsOf } from "../../decoder/run.ts";
 import type { Decoder } from "../../decoder/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { type FormatName, type FormatOptions, loadFormat, type Piece } from "../../formats/format.ts";
@@ -126,16 +127,18 @@ export function resultBuffers({ batch, piece }: Product): ArrayBuffer[] {
 /** A batch gives at least one product. */
 async function producer(
   goal: Goal,
-  { schema }: Decoder,
+  decoder: Decoder,
   fields: readonly Field[],
 ): Promise<(batch: Batch) => Iterable<Product>> {
+  const { schema } = decoder;
+  const named = namedColumnsOf(decoder);
   if (goal.kind === "batches") return (batch) => [{ batch: batch.toData() }];
   const encode =
     goal.kind === "pieces" && (await (await loadFormat(goal.format)).encoder(fields, { ...goal.options, schema }));
   return function* (batch: Batch): Generator<Product> {
     if (batch.numRows === 0) return yield {};
     const spent = new Set(batch.buffers());
-    if (!encode) yield { occurrence: findOccurrence(batch) };
+    if (!encode) yield { occurrence: findOccurrence(batch, (index) => named[index] ?? true) };
     else {
       for (const piece of encode(batch)) {
         // A piece may be made of the batch's own memory.

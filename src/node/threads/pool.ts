@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { WirecolError } from "../../errors.ts";
 import type { Block } from "../../framing/types.ts";
+import { addressBudget } from "../address-space.ts";
 import type { Result } from "../read/stage.ts";
 import { fromFailure, type Reply, type Request, type Work } from "./messages.ts";
 
@@ -86,7 +87,7 @@ export class Pool {
   #wake: (() => void) | undefined;
 
   constructor(threads: number = Math.min(availableParallelism(), MAX_DEFAULT_THREADS)) {
-    this.#maxWorkers = threads - 1;
+    this.#maxWorkers = Math.min(threads, addressBudget()?.threads ?? threads) - 1;
   }
 
   growFor(inputBytes: number): void {

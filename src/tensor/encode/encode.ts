@@ -1,6 +1,9 @@
+import { refuseDetached } from "../../bytes.ts";
+import { ANYTHING, checkOptions, type Rules } from "../../check-options.ts";
+import { reportingOutOfMemory } from "../../out-of-memory.ts";
 import type { DeclaredField } from "../../schema/model.ts";
-import { checkPerField, type SelectionOptions, select } from "../selection.ts";
-import { argumentError, checkOptions, checkShape, shapeText } from "../tensor.ts";
+import { checkPerField, SELECTION_RULES, type SelectionOptions, select } from "../selection.ts";
+import { argumentError, checkShape, shapeText } from "../tensor.ts";
 import { checkTensor, type InputTensor, inputOf } from "./input.ts";
 import { writeRecords } from "./records.ts";
 
@@ -17,14 +20,32 @@ export interface EncodedProto {
   bytes: Uint8Array[];
 }
 
+/** Callers spread the options and the result of `decodeProto` into this call. These then come along, with no effect. */
+type FromDecoding = Partial<Record<"outputTypes" | "maxCounts" | "missingValues" | "truncated", unknown>>;
+
+const RULES: Rules<EncodeProtoOptions & FromDecoding> = {
+  ...SELECTION_RULES,
+  sizes: ANYTHING,
+  values: ANYTHING,
+  outputTypes: ANYTHING,
+  maxCounts: ANYTHING,
+  missingValues: ANYTHING,
+  truncated: ANYTHING,
+};
+
 /** TensorFlow's `EncodeProto`, the inverse of `decodeProto`. */
 export function encodeProto(options: EncodeProtoOptions): EncodedProto {
-  checkOptions(options, "encodeProto");
+  checkOptions("encodeProto", options, RULES);
+  return reportingOutOfMemory(() => encodeTensors(options));
+}
+
+function encodeTensors(options: EncodeProtoOptions): EncodedProto {
   const selection = select(options);
   const { fields } = selection;
   const { sizes, values } = options;
   checkPerField(values, "values", selection);
   if (!(sizes?.data instanceof Int32Array)) throw argumentError("sizes must be a tensor whose data is an Int32Array.");
+  refuseDetached(sizes.data, "The data of sizes");
   if (checkShape(sizes.shape, "The shape of sizes") !== sizes.data.length || sizes.shape.at(-1) !== fields.length) {
     const given = `${sizes.data.length} elements and the shape ${shapeText(sizes.shape)}`;
     throw argumentError(`sizes must be full, with a last dimension of ${fields.length}. It has ${given}.`);

@@ -1,4 +1,5 @@
 /** The tensors given to `encodeProto`: checked, and brought to the width of their fields. */
+import { refuseDetached } from "../../bytes.ts";
 import { isAscii } from "../../columns/text.ts";
 import { WirecolError } from "../../errors.ts";
 import { isNumberType, NUMBER_FORMATS } from "../../schema/field-types.ts";
@@ -112,6 +113,7 @@ export function checkTensor(field: DeclaredField, tensor: InputTensor, batchShap
   const ArrayType = DTYPE_ARRAYS[dtype];
   if (!((data as unknown) instanceof ArrayType))
     throw argumentError(`The data of ${dtype} must be a ${ArrayType.name}.`, field.name);
+  refuseDetached(data as Uint8Array, "The data", { path: field.name });
   if (dtype !== "string") {
     if (data.length === count) return;
     throw argumentError(

@@ -1,7 +1,7 @@
 /** Feeds rows of tensors to the program, as many at a time as stay in cache. */
 import { WirecolError } from "../../errors.ts";
 import { MAX_BATCH_BYTES } from "../../limits.ts";
-import { encodeModule } from "../../wasm/encode.ts";
+import { compileModule, growMemory, instantiate, newMemory, PAGE_BYTES } from "../../wasm/host.ts";
 import { WireType } from "../../wire/cursor.ts";
 import { WireWriter } from "../../wire/writer.ts";
 import { bytesOf } from "../tensor.ts";
@@ -9,7 +9,6 @@ import type { FieldInput } from "./input.ts";
 import { buildProgram, ENTRY, ENTRY_BYTES, FORMS, OVERRUN_BYTES, type WriteRecords, widthOf } from "./program.ts";
 
 const CHUNK_BYTES = 256 * 1024;
-const PAGE_BYTES = 65_536;
 /** A memory cannot shrink, so one that has grown past this is let go. */
 const KEPT_BYTES = 16 * 2 ** 20;
 /** The most that a tag with a number, a tag with a length, or a group's two tags can take. */
@@ -24,9 +23,9 @@ interface Machine {
 }
 
 function newMachine(): Machine {
-  program ??= new WebAssembly.Module(encodeModule(buildProgram()));
-  const memory = new WebAssembly.Memory({ initial: 1 });
-  return { memory, write: new WebAssembly.Instance(program, { env: { memory } }).exports.write as WriteRecords };
+  program ??= compileModule(buildProgram());
+  const memory = newMemory(PAGE_BYTES);
+  return { memory, write: instantiate<{ write: WriteRecords }>(program, { memory }).write };
 }
 
 /** `fields` are in the order in which they are written. */
@@ -102,8 +101,7 @@ function reserve(memory: WebAssembly.Memory, bytes: number, record: number): voi
     const reason = `The row and its record may take ${bytes} bytes together, and the limit is ${MAX_BATCH_BYTES}.`;
     throw new WirecolError("limit", reason, { record });
   }
-  const missing = bytes - memory.buffer.byteLength;
-  if (missing > 0) memory.grow(Math.ceil(missing / PAGE_BYTES));
+  growMemory(memory, bytes);
 }
 
 function writeChunk(

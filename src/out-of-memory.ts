@@ -1,0 +1,20 @@
+import { WirecolError } from "./errors.ts";
+
+/** Engines report a refused allocation as a `RangeError`, each in its own words. */
+export function isAllocationFailure(error: unknown): boolean {
+  return error instanceof RangeError && /alloc|memory/i.test(error.message);
+}
+
+export function outOfMemory(cause?: unknown): WirecolError {
+  const remedy = "Allow the process more memory, select fewer fields or take fewer records at a time.";
+  return new WirecolError("limit", `There is not enough memory. ${remedy}`, {}, { cause });
+}
+
+/** Runs `work`, and turns a refused allocation into a `limit` error. */
+export function reportingOutOfMemory<Result>(work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw isAllocationFailure(error) ? outOfMemory(error) : error;
+  }
+}

@@ -1,0 +1,1125 @@
+(module
+  (import "env" "memory" (memory 0))
+  (import "env" "longLength" (func $longLength (param $pos i32) (result i64)))
+  (import "env" "copyBytes" (func $copyBytes (param $to i32) (param $from i32) (param $length i32)))
+  (import "env" "appendVarints32" (func $appendVarints32 (param $node i32) (param $row i32) (param $start i32) (param $end i32) (result i32)))
+  (import "env" "skipUnknown" (func $skipUnknown (param $pos i32) (param $end i32) (param $depth i32) (param $message i32) (result i32)))
+  (import "env" "isUtf8" (func $isUtf8 (param $start i32) (param $end i32) (result i32)))
+  (import "env" "prepare" (func $prepare (param $node i32) (param $row i32) (param $need i32)))
+  (import "env" "longTag" (func $longTag (param $pos i32) (result i32)))
+  (import "env" "noteUndeclared" (func $noteUndeclared (param $message i32) (param $tag i32)))
+  (import "env" "clear" (func $clear (param $node i32) (param $row i32)))
+  (export "run" (func $run))
+  (func $record (param $start i32) (param $end i32) (result i32)
+    (local i32 i32 i32 i32 i32 i64 v128 v128 i64 i64 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32)
+    (i32.ge_u (i32.add (i32.load offset=180312 (i32.const 0)) (i32.const 0)) (i32.load offset=180316 (i32.const 0))) if
+      (call $call.prepare (i32.add (i32.const 0) (i32.const 180304)) (i32.const 0) (i32.const 0))
+    end
+    (i32.store offset=180312 (i32.const 0) (i32.add (local.tee 4 (i32.load offset=180312 (i32.const 0))) (i32.const 1)))
+    (local.set 3 (i32.add (i32.load offset=180304 (i32.const 0)) (i32.shl (i32.const 0) (i32.const 2))))
+    (i32.store (local.get 3) (i32.add (i32.load (local.get 3)) (i32.const 1)))
+    (local.set 15 (local.get 4))
+    (local.set 13 (local.get $start))
+    (local.set 14 (local.get $end))
+    block $L0
+      (br_if $L0 (i32.ge_u (local.get 13) (local.get 14)))
+      (local.set 16 (local.get 13))
+      (i32.ge_u (local.tee 18 (i32.load8_u (local.get 13))) (i32.const 128)) if
+        (i32.lt_u (i32.sub (local.tee 12 (i32.load8_u offset=1 (local.get 13))) (i32.const 1)) (i32.const 127)) if
+          (local.set 18 (i32.or (i32.and (local.get 18) (i32.const 127)) (i32.shl (local.get 12) (i32.const 7))))
+          else
+          (local.set 18 (call $call.longTag (local.get 13)))
+          (local.set 13 (i32.add (local.get 13) (i32.load offset=40 (i32.const 0))))
+          (i32.ge_u (local.get 13) (local.get 14)) if
+            (local.set 18 (i32.const 0))
+          end
+        end
+      end
+      loop $L1
+        block $L2
+          block $L3
+            block $L4
+              block $L5
+                block $L6
+                  block $L7
+                    block $L8
+                    block $L9
+                    block $L10
+                    block $L11
+                    block $L12
+                    block $L13
+                    block $L14
+                    block $L15
+                    block $L16
+                    block $L17
+                    block $L18
+                    block $L19
+                    block $L20
+                    (br_if $L20 (i32.eq (local.get 18) (i32.const 8)))
+                    block $L21
+                    block $L22
+                    block $L23
+                    block $L24
+                    block $L25
+                    block $L26
+                    block $L27
+                    block $L28
+                    block $L29
+                    (br_table $L29 $L28 $L27 $L26 $L25 $L24 $L23 $L22 $L21 $L10 (i32.sub (i32.shr_u (local.get 18) (i32.const 3)) (i32.const 1)))
+                    end $L29
+                    (br_if $L20 (i32.eq (local.get 18) (i32.const 8)))
+                    (br $L10)
+                    end $L28
+                    (br_if $L19 (i32.eq (local.get 18) (i32.const 18)))
+                    (br $L10)
+                    end $L27
+                    (br_if $L18 (i32.eq (local.get 18) (i32.const 24)))
+                    (br $L10)
+                    end $L26
+                    (br_if $L17 (i32.eq (local.get 18) (i32.const 34)))
+                    (br_if $L16 (i32.eq (local.get 18) (i32.const 32)))
+                    (br $L10)
+                    end $L25
+                    (br_if $L15 (i32.eq (local.get 18) (i32.const 42)))
+                    (br $L10)
+                    end $L24
+                    (br_if $L14 (i32.eq (local.get 18) (i32.const 50)))
+                    (br $L10)
+                    end $L23
+                    (br_if $L13 (i32.eq (local.get 18) (i32.const 61)))
+                    (br $L10)
+                    end $L22
+                    (br_if $L12 (i32.eq (local.get 18) (i32.const 66)))
+                    (br $L10)
+                    end $L21
+                    (br_if $L11 (i32.eq (local.get 18) (i32.const 72)))
+                    (br $L10)
+                    end $L20
+                    (i32.lt_u (local.tee 12 (i32.load8_u offset=1 (local.get 13))) (i32.const 128)) if
+                    (local.set 7 (i64.extend_i32_u (local.get 12)))
+                    (local.set 17 (i32.add (local.get 13) (i32.const 2)))
+                    else
+                    (i64.eqz (local.tee 11 (i64.and (i64.xor (local.tee 10 (i64.load offset=1 (local.get 13))) (i64.const -1)) (i64.const -9187201950435737472)))) if
+                    (local.set 7 (i64.shl (i64.load8_u offset=9 (local.get 13)) (i64.const 56)))
+                    (i32.ge_u (i32.load8_u offset=9 (local.get 13)) (i32.const 128)) if
+                    (i32.ge_u (i32.load8_u offset=10 (local.get 13)) (i32.const 128)) if
+                    (br $L9)
+                    end
+                    (local.set 7 (i64.xor (local.get 7) (i64.shl (i64.xor (i64.load8_u offset=10 (local.get 13)) (i64.const 1)) (i64.const 63))))
+                    (local.set 17 (i32.add (local.get 13) (i32.const 11)))
+                    else
+                    (local.set 17 (i32.add (local.get 13) (i32.const 10)))
+                    end
+                    else
+                    (local.set 10 (i64.and (local.get 10) (i64.xor (local.get 11) (i64.sub (local.get 11) (i64.const 1)))))
+                    (local.set 7 (i64.const 0))
+                    (local.set 17 (i32.add (i32.add (local.get 13) (i32.const 2)) (i32.shr_u (i32.wrap_i64 (i64.ctz (local.get 11))) (i32.const 3))))
+                    end
+                    (local.set 10 (i64.or (i64.and (local.get 10) (i64.const 35747867511423103)) (i64.shr_u (i64.and (local.get 10) (i64.const 9151454082924314368)) (i64.const 1))))
+                    (local.set 10 (i64.or (i64.and (local.get 10) (i64.const 70364449226751)) (i64.shr_u (i64.and (local.get 10) (i64.const 4611404544524353536)) (i64.const 2))))
+                    (local.set 10 (i64.or (i64.and (local.get 10) (i64.const 268435455)) (i64.shr_u (i64.and (local.get 10) (i64.const 1152921500311879680)) (i64.const 4))))
+                    (local.set 7 (i64.or (local.get 7) (local.get 10)))
+                    end
+                    (local.set 7 (i64.xor (i64.shr_u (local.get 7) (i64.const 1)) (i64.sub (i64.const 0) (i64.and (local.get 7) (i64.const 1)))))
+                    (i32.eqz (i32.load offset=180464 (i32.const 0))) if
+                    (local.set 4 (i32.const 0))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 180464)))
+                    (local.set 18 (i32.const 8))
+                    (br $L8)
+                    end
+                    (i64.store (i32.add (i32.load offset=180464 (i32.const 0)) (i32.shl (local.get 15) (i32.const 3))) (local.get 7))
+                    (i32.store8 (i32.add (i32.load offset=180468 (i32.const 0)) (local.get 15)) (i32.const 1))
+                    (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
+                    (local.set 13 (local.get 17))
+                    (br_if $L19 (i32.eq (i32.load8_u (local.get 13)) (i32.const 18)))
+                    (br_if $L18 (i32.eq (i32.load8_u (local.get 13)) (i32.const 24)))
+                    (br_if $L17 (i32.eq (i32.load8_u (local.get 13)) (i32.const 34)))
+                    (br $L4)
+                    end $L19
+                    (i32.lt_u (local.tee 12 (i32.load8_u offset=1 (local.get 13))) (i32.const 128)) if
+                    (local.set 5 (local.get 12))
+                    (local.set 16 (i32.add (local.get 13) (i32.const 2)))
+                    else
+                    (local.set 5 (i32.load offset=1 (local.get 13)))
+                    (local.tee 12 (i32.and (i32.xor (local.get 5) (i32.const -1)) (i32.const -2139062144))) if
+                    (local.set 16 (i32.add (i32.add (local.get 13) (i32.const 2)) (i32.shr_u (i32.ctz (local.get 12)) (i32.const 3))))
+                    (local.set 5 (i32.and (local.get 5) (i32.xor (local.get 12) (i32.sub (local.get 12) (i32.const 1)))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 8323199)) (i32.shr_u (i32.and (local.get 5) (i32.const 2130738944)) (i32.const 1))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 16383)) (i32.shr_u (i32.and (local.get 5) (i32.const 1073676288)) (i32.const 2))))
+                    else
+                    (local.set 10 (call $call.longLength (i32.add (local.get 13) (i32.const 1))))
+                    (local.set 5 (i32.wrap_i64 (local.get 10)))
+                    (local.set 16 (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))))
+                    end
+                    end
+                    (i32.gt_s (local.get 5) (i32.sub (local.get 14) (local.get 16))) if
+                    (br $L2)
+                    end
+                    (local.set 17 (i32.add (local.get 16) (local.get 5)))
+                    (i32.ge_u (i32.add (i32.load offset=180552 (i32.const 0)) (i32.sub (local.get 17) (local.get 16))) (i32.load offset=180556 (i32.const 0))) if
+                    (local.set 4 (i32.sub (local.get 17) (local.get 16)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 180544)))
+                    (local.set 18 (i32.const 18))
+                    (br $L8)
+                    end
+                    (local.set 5 (i32.sub (local.get 17) (local.get 16)))
+                    (local.set 3 (i32.add (i32.load offset=180544 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))
+                    (local.set 2 (i32.sub (i32.load offset=180552 (i32.const 0)) (i32.load (local.get 3))))
+                    (i32.store (local.get 3) (local.get 5))
+                    (i32.store offset=180552 (i32.const 0) (i32.add (local.get 2) (local.get 5)))
+                    (i32.store8 (i32.add (i32.load offset=180548 (i32.const 0)) (local.get 15)) (i32.const 1))
+                    (local.set 3 (i32.add (i32.load offset=180560 (i32.const 0)) (local.get 2)))
+                    (i32.le_u (local.get 5) (i32.const 32)) if
+                    (local.set 8 (v128.load (local.get 16)))
+                    (local.set 9 (v128.load offset=16 (local.get 16)))
+                    (v128.store (local.get 3) (local.get 8))
+                    (v128.store offset=16 (local.get 3) (local.get 9))
+                    else
+                    (call $call.copyBytes (local.get 3) (local.get 16) (local.get 5))
+                    end
+                    (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
+                    (local.set 13 (local.get 17))
+                    (br_if $L18 (i32.eq (i32.load8_u (local.get 13)) (i32.const 24)))
+                    (br_if $L17 (i32.eq (i32.load8_u (local.get 13)) (i32.const 34)))
+                    (br_if $L15 (i32.eq (i32.load8_u (local.get 13)) (i32.const 42)))
+                    (br $L4)
+                    end $L18
+                    (i32.lt_u (local.tee 12 (i32.load8_u offset=1 (local.get 13))) (i32.const 128)) if
+                    (local.set 2 (local.get 12))
+                    (local.set 17 (i32.add (local.get 13) (i32.const 2)))
+                    else
+                    (i64.eqz (local.tee 11 (i64.and (i64.xor (local.tee 10 (i64.load offset=1 (local.get 13))) (i64.const -1)) (i64.const -9187201950435737472)))) if
+                    (i32.ge_u (i32.load8_u offset=9 (local.get 13)) (i32.const 128)) if
+                    (i32.ge_u (i32.load8_u offset=10 (local.get 13)) (i32.const 128)) if
+                    (br $L9)
+                    end
+                    (local.set 17 (i32.add (local.get 13) (i32.const 11)))
+                    else
+                    (local.set 17 (i32.add (local.get 13) (i32.const 10)))
+                    end
+                    else
+                    (local.set 10 (i64.and (local.get 10) (i64.xor (local.get 11) (i64.sub (local.get 11) (i64.const 1)))))
+                    (local.set 17 (i32.add (i32.add (local.get 13) (i32.const 2)) (i32.shr_u (i32.wrap_i64 (i64.ctz (local.get 11))) (i32.const 3))))
+                    end
+                    (local.set 2 (i32.wrap_i64 (local.get 10)))
+                    (local.set 2 (i32.or (i32.and (local.get 2) (i32.const 8323199)) (i32.shr_u (i32.and (local.get 2) (i32.const 2130738944)) (i32.const 1))))
+                    (local.set 2 (i32.or (i32.and (local.get 2) (i32.const 16383)) (i32.shr_u (i32.and (local.get 2) (i32.const 1073676288)) (i32.const 2))))
+                    (local.set 2 (i32.or (local.get 2) (i32.shl (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))) (i32.const 28))))
+                    end
+                    (i32.eqz (i32.le_u (i32.sub (local.get 2) (i32.const 0)) (i32.const 1))) if
+                    (local.set 18 (i32.const 24))
+                    (br $L7)
+                    end
+                    (i32.eqz (i32.load offset=180624 (i32.const 0))) if
+                    (local.set 4 (i32.const 0))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 180624)))
+                    (local.set 18 (i32.const 24))
+                    (br $L8)
+                    end
+                    (i32.store (i32.add (i32.load offset=180624 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (local.get 2))
+                    (i32.store8 (i32.add (i32.load offset=180628 (i32.const 0)) (local.get 15)) (i32.const 1))
+                    (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
+                    (local.set 13 (local.get 17))
+                    (br_if $L17 (i32.eq (i32.load8_u (local.get 13)) (i32.const 34)))
+                    (br_if $L15 (i32.eq (i32.load8_u (local.get 13)) (i32.const 42)))
+                    (br_if $L14 (i32.eq (i32.load8_u (local.get 13)) (i32.const 50)))
+                    (br $L4)
+                    end $L17
+                    (i32.lt_u (local.tee 12 (i32.load8_u offset=1 (local.get 13))) (i32.const 128)) if
+                    (local.set 5 (local.get 12))
+                    (local.set 16 (i32.add (local.get 13) (i32.const 2)))
+                    else
+                    (local.set 5 (i32.load offset=1 (local.get 13)))
+                    (local.tee 12 (i32.and (i32.xor (local.get 5) (i32.const -1)) (i32.const -2139062144))) if
+                    (local.set 16 (i32.add (i32.add (local.get 13) (i32.const 2)) (i32.shr_u (i32.ctz (local.get 12)) (i32.const 3))))
+                    (local.set 5 (i32.and (local.get 5) (i32.xor (local.get 12) (i32.sub (local.get 12) (i32.const 1)))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 8323199)) (i32.shr_u (i32.and (local.get 5) (i32.const 2130738944)) (i32.const 1))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 16383)) (i32.shr_u (i32.and (local.get 5) (i32.const 1073676288)) (i32.const 2))))
+                    else
+                    (local.set 10 (call $call.longLength (i32.add (local.get 13) (i32.const 1))))
+                    (local.set 5 (i32.wrap_i64 (local.get 10)))
+                    (local.set 16 (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))))
+                    end
+                    end
+                    (i32.gt_s (local.get 5) (i32.sub (local.get 14) (local.get 16))) if
+                    (br $L2)
+                    end
+                    (local.set 17 (i32.add (local.get 16) (local.get 5)))
+                    (i64.eq (i64.add (i64.ctz (i64.and (i64.xor (i64.load (local.get 16)) (i64.const -1)) (i64.const -9187201950435737472))) (i64.const 1)) (i64.shl (i64.extend_i32_u (i32.sub (local.get 17) (local.get 16))) (i64.const 3))) if
+                    (i32.lt_u (local.tee 12 (i32.load8_u (local.get 16))) (i32.const 128)) if
+                    (local.set 2 (local.get 12))
+                    (local.set 17 (i32.add (local.get 16) (i32.const 1)))
+                    else
+                    (i64.eqz (local.tee 11 (i64.and (i64.xor (local.tee 10 (i64.load (local.get 16))) (i64.const -1)) (i64.const -9187201950435737472)))) if
+                    (i32.ge_u (i32.load8_u offset=8 (local.get 16)) (i32.const 128)) if
+                    (i32.ge_u (i32.load8_u offset=9 (local.get 16)) (i32.const 128)) if
+                    (br $L9)
+                    end
+                    (local.set 17 (i32.add (local.get 16) (i32.const 10)))
+                    else
+                    (local.set 17 (i32.add (local.get 16) (i32.const 9)))
+                    end
+                    else
+                    (local.set 10 (i64.and (local.get 10) (i64.xor (local.get 11) (i64.sub (local.get 11) (i64.const 1)))))
+                    (local.set 17 (i32.add (i32.add (local.get 16) (i32.const 1)) (i32.shr_u (i32.wrap_i64 (i64.ctz (local.get 11))) (i32.const 3))))
+                    end
+                    (local.set 2 (i32.wrap_i64 (local.get 10)))
+                    (local.set 2 (i32.or (i32.and (local.get 2) (i32.const 8323199)) (i32.shr_u (i32.and (local.get 2) (i32.const 2130738944)) (i32.const 1))))
+                    (local.set 2 (i32.or (i32.and (local.get 2) (i32.const 16383)) (i32.shr_u (i32.and (local.get 2) (i32.const 1073676288)) (i32.const 2))))
+                    (local.set 2 (i32.or (local.get 2) (i32.shl (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))) (i32.const 28))))
+                    end
+                    (i32.ge_u (i32.add (i32.load offset=180712 (i32.const 0)) (i32.const 0)) (i32.load offset=180716 (i32.const 0))) if
+                    (local.set 4 (i32.const 0))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 180704)))
+                    (local.set 18 (i32.const 34))
+                    (br $L8)
+                    end
+                    (i32.store offset=180712 (i32.const 0) (i32.add (local.tee 4 (i32.load offset=180712 (i32.const 0))) (i32.const 1)))
+                    (local.set 3 (i32.add (i32.load offset=180704 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))
+                    (i32.store (local.get 3) (i32.add (i32.load (local.get 3)) (i32.const 1)))
+                    (i32.store (i32.add (i32.load offset=180720 (i32.const 0)) (i32.shl (local.get 4) (i32.const 2))) (local.get 2))
+                    else
+                    (br_if $L6 (i32.eqz (call $call.appendVarints32 (i32.add (i32.const 0) (i32.const 180704)) (local.get 15) (local.get 16) (local.get 17))))
+                    end
+                    (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
+                    (local.set 13 (local.get 17))
+                    (br_if $L15 (i32.eq (i32.load8_u (local.get 13)) (i32.const 42)))
+                    (br_if $L14 (i32.eq (i32.load8_u (local.get 13)) (i32.const 50)))
+                    (br_if $L13 (i32.eq (i32.load8_u (local.get 13)) (i32.const 61)))
+                    (br $L4)
+                    end $L16
+                    loop $L30
+                    (i32.lt_u (local.tee 12 (i32.load8_u offset=1 (local.get 13))) (i32.const 128)) if
+                    (local.set 2 (local.get 12))
+                    (local.set 17 (i32.add (local.get 13) (i32.const 2)))
+                    else
+                    (i64.eqz (local.tee 11 (i64.and (i64.xor (local.tee 10 (i64.load offset=1 (local.get 13))) (i64.const -1)) (i64.const -9187201950435737472)))) if
+                    (i32.ge_u (i32.load8_u offset=9 (local.get 13)) (i32.const 128)) if
+                    (i32.ge_u (i32.load8_u offset=10 (local.get 13)) (i32.const 128)) if
+                    (br $L9)
+                    end
+                    (local.set 17 (i32.add (local.get 13) (i32.const 11)))
+                    else
+                    (local.set 17 (i32.add (local.get 13) (i32.const 10)))
+                    end
+                    else
+                    (local.set 10 (i64.and (local.get 10) (i64.xor (local.get 11) (i64.sub (local.get 11) (i64.const 1)))))
+                    (local.set 17 (i32.add (i32.add (local.get 13) (i32.const 2)) (i32.shr_u (i32.wrap_i64 (i64.ctz (local.get 11))) (i32.const 3))))
+                    end
+                    (local.set 2 (i32.wrap_i64 (local.get 10)))
+                    (local.set 2 (i32.or (i32.and (local.get 2) (i32.const 8323199)) (i32.shr_u (i32.and (local.get 2) (i32.const 2130738944)) (i32.const 1))))
+                    (local.set 2 (i32.or (i32.and (local.get 2) (i32.const 16383)) (i32.shr_u (i32.and (local.get 2) (i32.const 1073676288)) (i32.const 2))))
+                    (local.set 2 (i32.or (local.get 2) (i32.shl (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))) (i32.const 28))))
+                    end
+                    (i32.ge_u (i32.add (i32.load offset=180712 (i32.const 0)) (i32.const 0)) (i32.load offset=180716 (i32.const 0))) if
+                    (local.set 4 (i32.const 0))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 180704)))
+                    (local.set 18 (i32.const 32))
+                    (br $L8)
+                    end
+                    (i32.store offset=180712 (i32.const 0) (i32.add (local.tee 4 (i32.load offset=180712 (i32.const 0))) (i32.const 1)))
+                    (local.set 3 (i32.add (i32.load offset=180704 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))
+                    (i32.store (local.get 3) (i32.add (i32.load (local.get 3)) (i32.const 1)))
+                    (i32.store (i32.add (i32.load offset=180720 (i32.const 0)) (i32.shl (local.get 4) (i32.const 2))) (local.get 2))
+                    (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
+                    (local.set 13 (local.get 17))
+                    (br_if $L30 (i32.eq (i32.load8_u (local.get 13)) (i32.const 32)))
+                    (br_if $L15 (i32.eq (i32.load8_u (local.get 13)) (i32.const 42)))
+                    (br_if $L14 (i32.eq (i32.load8_u (local.get 13)) (i32.const 50)))
+                    end $L30
+                    (br $L4)
+                    end $L15
+                    loop $L31
+                    (i32.lt_u (local.tee 12 (i32.load8_u offset=1 (local.get 13))) (i32.const 128)) if
+                    (local.set 5 (local.get 12))
+                    (local.set 16 (i32.add (local.get 13) (i32.const 2)))
+                    else
+                    (local.set 5 (i32.load offset=1 (local.get 13)))
+                    (local.tee 12 (i32.and (i32.xor (local.get 5) (i32.const -1)) (i32.const -2139062144))) if
+                    (local.set 16 (i32.add (i32.add (local.get 13) (i32.const 2)) (i32.shr_u (i32.ctz (local.get 12)) (i32.const 3))))
+                    (local.set 5 (i32.and (local.get 5) (i32.xor (local.get 12) (i32.sub (local.get 12) (i32.const 1)))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 8323199)) (i32.shr_u (i32.and (local.get 5) (i32.const 2130738944)) (i32.const 1))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 16383)) (i32.shr_u (i32.and (local.get 5) (i32.const 1073676288)) (i32.const 2))))
+                    else
+                    (local.set 10 (call $call.longLength (i32.add (local.get 13) (i32.const 1))))
+                    (local.set 5 (i32.wrap_i64 (local.get 10)))
+                    (local.set 16 (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))))
+                    end
+                    end
+                    (i32.gt_s (local.get 5) (i32.sub (local.get 14) (local.get 16))) if
+                    (br $L2)
+                    end
+                    (local.set 17 (i32.add (local.get 16) (local.get 5)))
+                    (i32.ge_u (i32.add (i32.load offset=180792 (i32.const 0)) (i32.const 0)) (i32.load offset=180796 (i32.const 0))) if
+                    (local.set 4 (i32.const 0))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 180784)))
+                    (local.set 18 (i32.const 42))
+                    (br $L8)
+                    end
+                    (i32.store offset=180792 (i32.const 0) (i32.add (local.tee 4 (i32.load offset=180792 (i32.const 0))) (i32.const 1)))
+                    (local.set 3 (i32.add (i32.load offset=180784 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))
+                    (i32.store (local.get 3) (i32.add (i32.load (local.get 3)) (i32.const 1)))
+                    (local.set 21 (local.get 4))
+                    (local.set 19 (local.get 16))
+                    (local.set 20 (local.get 17))
+                    block $L32
+                    (br_if $L32 (i32.ge_u (local.get 19) (local.get 20)))
+                    (local.set 22 (local.get 19))
+                    (i32.ge_u (local.tee 24 (i32.load8_u (local.get 19))) (i32.const 128)) if
+                    (i32.lt_u (i32.sub (local.tee 12 (i32.load8_u offset=1 (local.get 19))) (i32.const 1)) (i32.const 127)) if
+                    (local.set 24 (i32.or (i32.and (local.get 24) (i32.const 127)) (i32.shl (local.get 12) (i32.const 7))))
+                    else
+                    (local.set 24 (call $call.longTag (local.get 19)))
+                    (local.set 19 (i32.add (local.get 19) (i32.load offset=40 (i32.const 0))))
+                    (i32.ge_u (local.get 19) (local.get 20)) if
+                    (local.set 24 (i32.const 0))
+                    end
+                    end
+                    end
+                    loop $L33
+                    block $L34
+                    block $L35
+                    block $L36
+                    block $L37
+                    block $L38
+                    block $L39
+                    block $L40
+                    block $L41
+                    block $L42
+                    (br_if $L42 (i32.eq (local.get 24) (i32.const 9)))
+                    (br_if $L42 (i32.eq (local.get 24) (i32.const 9)))
+                    (br_if $L41 (i32.eq (local.get 24) (i32.const 18)))
+                    (br $L40)
+                    end $L42
+                    (local.set 7 (i64.load offset=1 (local.get 19)))
+                    (local.set 23 (i32.add (local.get 19) (i32.const 9)))
+                    (i32.eqz (i32.load offset=180944 (i32.const 0))) if
+                    (local.set 4 (i32.const 0))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 180944)))
+                    (local.set 24 (i32.const 9))
+                    (br $L39)
+                    end
+                    (i64.store (i32.add (i32.load offset=180944 (i32.const 0)) (i32.shl (local.get 21) (i32.const 3))) (local.get 7))
+                    (i32.store8 (i32.add (i32.load offset=180948 (i32.const 0)) (local.get 21)) (i32.const 1))
+                    (br_if $L35 (i32.ge_u (local.get 23) (local.get 20)))
+                    (local.set 19 (local.get 23))
+                    (br_if $L41 (i32.eq (i32.load8_u (local.get 19)) (i32.const 18)))
+                    (br $L36)
+                    end $L41
+                    (i32.lt_u (local.tee 12 (i32.load8_u offset=1 (local.get 19))) (i32.const 128)) if
+                    (local.set 5 (local.get 12))
+                    (local.set 22 (i32.add (local.get 19) (i32.const 2)))
+                    else
+                    (local.set 5 (i32.load offset=1 (local.get 19)))
+                    (local.tee 12 (i32.and (i32.xor (local.get 5) (i32.const -1)) (i32.const -2139062144))) if
+                    (local.set 22 (i32.add (i32.add (local.get 19) (i32.const 2)) (i32.shr_u (i32.ctz (local.get 12)) (i32.const 3))))
+                    (local.set 5 (i32.and (local.get 5) (i32.xor (local.get 12) (i32.sub (local.get 12) (i32.const 1)))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 8323199)) (i32.shr_u (i32.and (local.get 5) (i32.const 2130738944)) (i32.const 1))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 16383)) (i32.shr_u (i32.and (local.get 5) (i32.const 1073676288)) (i32.const 2))))
+                    else
+                    (local.set 10 (call $call.longLength (i32.add (local.get 19) (i32.const 1))))
+                    (local.set 5 (i32.wrap_i64 (local.get 10)))
+                    (local.set 22 (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))))
+                    end
+                    end
+                    (i32.gt_s (local.get 5) (i32.sub (local.get 20) (local.get 22))) if
+                    (br $L34)
+                    end
+                    (local.set 23 (i32.add (local.get 22) (local.get 5)))
+                    (i32.ge_u (i32.add (i32.load offset=181032 (i32.const 0)) (i32.sub (local.get 23) (local.get 22))) (i32.load offset=181036 (i32.const 0))) if
+                    (local.set 4 (i32.sub (local.get 23) (local.get 22)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181024)))
+                    (local.set 24 (i32.const 18))
+                    (br $L39)
+                    end
+                    (i32.eqz (call $check.Point (local.get 22) (local.get 23) (i32.add (i32.load offset=180936 (i32.const 0)) (i32.const 1)) (i32.const 0))) if
+                    (return (i32.const 0))
+                    end
+                    (local.set 5 (i32.sub (local.get 23) (local.get 22)))
+                    (local.set 3 (i32.add (i32.load offset=181024 (i32.const 0)) (i32.shl (local.get 21) (i32.const 2))))
+                    (local.set 2 (i32.load offset=181032 (i32.const 0)))
+                    (i32.store (local.get 3) (i32.add (i32.load (local.get 3)) (local.get 5)))
+                    (i32.store offset=181032 (i32.const 0) (i32.add (local.get 2) (local.get 5)))
+                    (i32.store8 (i32.add (i32.load offset=181028 (i32.const 0)) (local.get 21)) (i32.const 1))
+                    (local.set 3 (i32.add (i32.load offset=181040 (i32.const 0)) (local.get 2)))
+                    (i32.le_u (local.get 5) (i32.const 32)) if
+                    (local.set 8 (v128.load (local.get 22)))
+                    (local.set 9 (v128.load offset=16 (local.get 22)))
+                    (v128.store (local.get 3) (local.get 8))
+                    (v128.store offset=16 (local.get 3) (local.get 9))
+                    else
+                    (call $call.copyBytes (local.get 3) (local.get 22) (local.get 5))
+                    end
+                    (br_if $L35 (i32.ge_u (local.get 23) (local.get 20)))
+                    (local.set 19 (local.get 23))
+                    (br $L36)
+                    end $L40
+                    (i32.eqz (local.tee 23 (call $call.skipUnknown (local.get 22) (local.get 20) (i32.load offset=180936 (i32.const 0)) (i32.const 181504)))) if
+                    (return (i32.const 0))
+                    end
+                    (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 23) (local.get 22))))
+                    (br $L37)
+                    end $L39
+                    (call $call.prepare (local.get 3) (local.get 21) (local.get 4))
+                    (local.set 22 (local.get 19))
+                    (br $L33)
+                    end $L38
+                    (i32.store offset=32 (i32.const 0) (i32.const 2))
+                    (i32.store offset=36 (i32.const 0) (local.get 19))
+                    (return (i32.const 0))
+                    end $L37
+                    (br_if $L35 (i32.ge_u (local.get 23) (local.get 20)))
+                    (local.set 19 (local.get 23))
+                    end $L36
+                    (local.set 22 (local.get 19))
+                    (i32.ge_u (local.tee 24 (i32.load8_u (local.get 19))) (i32.const 128)) if
+                    (i32.lt_u (i32.sub (local.tee 12 (i32.load8_u offset=1 (local.get 19))) (i32.const 1)) (i32.const 127)) if
+                    (local.set 24 (i32.or (i32.and (local.get 24) (i32.const 127)) (i32.shl (local.get 12) (i32.const 7))))
+                    else
+                    (local.set 24 (call $call.longTag (local.get 19)))
+                    (local.set 19 (i32.add (local.get 19) (i32.load offset=40 (i32.const 0))))
+                    (i32.ge_u (local.get 19) (local.get 20)) if
+                    (local.set 24 (i32.const 0))
+                    end
+                    end
+                    end
+                    (br $L33)
+                    end $L35
+                    (br_if $L32 (i32.eq (local.get 23) (local.get 20)))
+                    end $L34
+                    (i32.store offset=32 (i32.const 0) (i32.const 1))
+                    (i32.store offset=36 (i32.const 0) (local.get 19))
+                    (return (i32.const 0))
+                    end $L33
+                    end $L32
+                    (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
+                    (local.set 13 (local.get 17))
+                    (br_if $L31 (i32.eq (i32.load8_u (local.get 13)) (i32.const 42)))
+                    (br_if $L14 (i32.eq (i32.load8_u (local.get 13)) (i32.const 50)))
+                    (br_if $L13 (i32.eq (i32.load8_u (local.get 13)) (i32.const 61)))
+                    end $L31
+                    (br $L4)
+                    end $L14
+                    loop $L43
+                    (i32.lt_u (local.tee 12 (i32.load8_u offset=1 (local.get 13))) (i32.const 128)) if
+                    (local.set 5 (local.get 12))
+                    (local.set 16 (i32.add (local.get 13) (i32.const 2)))
+                    else
+                    (local.set 5 (i32.load offset=1 (local.get 13)))
+                    (local.tee 12 (i32.and (i32.xor (local.get 5) (i32.const -1)) (i32.const -2139062144))) if
+                    (local.set 16 (i32.add (i32.add (local.get 13) (i32.const 2)) (i32.shr_u (i32.ctz (local.get 12)) (i32.const 3))))
+                    (local.set 5 (i32.and (local.get 5) (i32.xor (local.get 12) (i32.sub (local.get 12) (i32.const 1)))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 8323199)) (i32.shr_u (i32.and (local.get 5) (i32.const 2130738944)) (i32.const 1))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 16383)) (i32.shr_u (i32.and (local.get 5) (i32.const 1073676288)) (i32.const 2))))
+                    else
+                    (local.set 10 (call $call.longLength (i32.add (local.get 13) (i32.const 1))))
+                    (local.set 5 (i32.wrap_i64 (local.get 10)))
+                    (local.set 16 (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))))
+                    end
+                    end
+                    (i32.gt_s (local.get 5) (i32.sub (local.get 14) (local.get 16))) if
+                    (br $L2)
+                    end
+                    (local.set 17 (i32.add (local.get 16) (local.get 5)))
+                    (i32.eqz (call $lookup.M.FlagsEntry.k0 (local.get 16) (local.get 17) (local.get 15) (i32.add (i32.const 0) (i32.const 181104)))) if
+                    (return (i32.const 0))
+                    end
+                    (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
+                    (local.set 13 (local.get 17))
+                    (br_if $L43 (i32.eq (i32.load8_u (local.get 13)) (i32.const 50)))
+                    (br_if $L13 (i32.eq (i32.load8_u (local.get 13)) (i32.const 61)))
+                    (br_if $L12 (i32.eq (i32.load8_u (local.get 13)) (i32.const 66)))
+                    end $L43
+                    (br $L4)
+                    end $L13
+                    (local.set 2 (i32.load offset=1 (local.get 13)))
+                    (local.set 17 (i32.add (local.get 13) (i32.const 5)))
+                    (i32.eqz (i32.load offset=181344 (i32.const 0))) if
+                    (local.set 4 (i32.const 0))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181344)))
+                    (local.set 18 (i32.const 61))
+                    (br $L8)
+                    end
+                    (i32.and (i32.ne (local.tee 4 (i32.load (i32.add (i32.load offset=181344 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))) (i32.const 0)) (i32.ne (local.get 4) (i32.const 7))) if
+                    (local.set 4 (i32.const 7))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181344)))
+                    (local.set 18 (i32.const 61))
+                    (br $L8)
+                    end
+                    (i32.eqz (i32.load offset=181424 (i32.const 0))) if
+                    (local.set 4 (i32.const 0))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181424)))
+                    (local.set 18 (i32.const 61))
+                    (br $L8)
+                    end
+                    (i32.store (i32.add (i32.load offset=181344 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (i32.const 7))
+                    (i32.store (i32.add (i32.load offset=181424 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (local.get 2))
+                    (i32.store8 (i32.add (i32.load offset=181428 (i32.const 0)) (local.get 15)) (i32.const 1))
+                    (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
+                    (local.set 13 (local.get 17))
+                    (br_if $L11 (i32.eq (i32.load8_u (local.get 13)) (i32.const 72)))
+                    (br $L4)
+                    end $L12
+                    (i32.lt_u (local.tee 12 (i32.load8_u offset=1 (local.get 13))) (i32.const 128)) if
+                    (local.set 5 (local.get 12))
+                    (local.set 16 (i32.add (local.get 13) (i32.const 2)))
+                    else
+                    (local.set 5 (i32.load offset=1 (local.get 13)))
+                    (local.tee 12 (i32.and (i32.xor (local.get 5) (i32.const -1)) (i32.const -2139062144))) if
+                    (local.set 16 (i32.add (i32.add (local.get 13) (i32.const 2)) (i32.shr_u (i32.ctz (local.get 12)) (i32.const 3))))
+                    (local.set 5 (i32.and (local.get 5) (i32.xor (local.get 12) (i32.sub (local.get 12) (i32.const 1)))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 8323199)) (i32.shr_u (i32.and (local.get 5) (i32.const 2130738944)) (i32.const 1))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 16383)) (i32.shr_u (i32.and (local.get 5) (i32.const 1073676288)) (i32.const 2))))
+                    else
+                    (local.set 10 (call $call.longLength (i32.add (local.get 13) (i32.const 1))))
+                    (local.set 5 (i32.wrap_i64 (local.get 10)))
+                    (local.set 16 (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))))
+                    end
+                    end
+                    (i32.gt_s (local.get 5) (i32.sub (local.get 14) (local.get 16))) if
+                    (br $L2)
+                    end
+                    (local.set 17 (i32.add (local.get 16) (local.get 5)))
+                    (i32.eqz (i32.load offset=181344 (i32.const 0))) if
+                    (local.set 4 (i32.const 0))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181344)))
+                    (local.set 18 (i32.const 66))
+                    (br $L8)
+                    end
+                    (i32.and (i32.ne (local.tee 4 (i32.load (i32.add (i32.load offset=181344 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))) (i32.const 0)) (i32.ne (local.get 4) (i32.const 8))) if
+                    (local.set 4 (i32.const 8))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181344)))
+                    (local.set 18 (i32.const 66))
+                    (br $L8)
+                    end
+                    (i32.store (i32.add (i32.load offset=181344 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (i32.const 8))
+                    (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
+                    (local.set 13 (local.get 17))
+                    (br_if $L11 (i32.eq (i32.load8_u (local.get 13)) (i32.const 72)))
+                    (br $L4)
+                    end $L11
+                    (i64.eqz (local.tee 11 (i64.and (i64.xor (local.tee 10 (i64.load offset=1 (local.get 13))) (i64.const -1)) (i64.const -9187201950435737472)))) if
+                    (i32.ge_u (i32.load8_u offset=9 (local.get 13)) (i32.const 128)) if
+                    (i32.ge_u (i32.load8_u offset=10 (local.get 13)) (i32.const 128)) if
+                    (br $L9)
+                    end
+                    (local.set 17 (i32.add (local.get 13) (i32.const 11)))
+                    else
+                    (local.set 17 (i32.add (local.get 13) (i32.const 10)))
+                    end
+                    else
+                    (local.set 17 (i32.add (i32.add (local.get 13) (i32.const 2)) (i32.shr_u (i32.wrap_i64 (i64.ctz (local.get 11))) (i32.const 3))))
+                    end
+                    (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
+                    (local.set 13 (local.get 17))
+                    (br $L4)
+                    end $L10
+                    (i32.eqz (local.tee 17 (call $call.skipUnknown (local.get 16) (local.get 14) (i32.load offset=180456 (i32.const 0)) (i32.const 181536)))) if
+                    (return (i32.const 0))
+                    end
+                    (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 17) (local.get 16))))
+                    (br $L5)
+                    end $L9
+                    (i32.store offset=32 (i32.const 0) (i32.const 2))
+                    (i32.store offset=36 (i32.const 0) (local.get 13))
+                    (return (i32.const 0))
+                    end $L8
+                    (call $call.prepare (local.get 3) (local.get 15) (local.get 4))
+                    (local.set 16 (local.get 13))
+                    (br $L1)
+                  end $L7
+                  (call $call.noteUndeclared (i32.const 181536) (local.get 18))
+                  (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 17) (local.get 13))))
+                  (br $L5)
+                end $L6
+                (i32.store offset=32 (i32.const 0) (i32.const 6))
+                (i32.store offset=36 (i32.const 0) (local.get 13))
+                (return (i32.const 0))
+              end $L5
+              (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
+              (local.set 13 (local.get 17))
+            end $L4
+            (local.set 16 (local.get 13))
+            (i32.ge_u (local.tee 18 (i32.load8_u (local.get 13))) (i32.const 128)) if
+              (i32.lt_u (i32.sub (local.tee 12 (i32.load8_u offset=1 (local.get 13))) (i32.const 1)) (i32.const 127)) if
+                (local.set 18 (i32.or (i32.and (local.get 18) (i32.const 127)) (i32.shl (local.get 12) (i32.const 7))))
+                else
+                (local.set 18 (call $call.longTag (local.get 13)))
+                (local.set 13 (i32.add (local.get 13) (i32.load offset=40 (i32.const 0))))
+                (i32.ge_u (local.get 13) (local.get 14)) if
+                  (local.set 18 (i32.const 0))
+                end
+              end
+            end
+            (br $L1)
+          end $L3
+          (br_if $L0 (i32.eq (local.get 17) (local.get 14)))
+        end $L2
+        (i32.store offset=32 (i32.const 0) (i32.const 1))
+        (i32.store offset=36 (i32.const 0) (local.get 13))
+        (return (i32.const 0))
+      end $L1
+    end $L0
+    (return (i32.const 1))
+    unreachable
+  )
+  (func $call.longLength (param $pos i32) (result i64)
+    (return (call $longLength (local.get $pos)))
+    unreachable
+  )
+  (func $call.copyBytes (param $to i32) (param $from i32) (param $length i32)
+    (call $copyBytes (local.get $to) (local.get $from) (local.get $length))
+  )
+  (func $call.appendVarints32 (param $node i32) (param $row i32) (param $start i32) (param $end i32) (result i32)
+    (return (call $appendVarints32 (local.get $node) (local.get $row) (local.get $start) (local.get $end)))
+    unreachable
+  )
+  (func $check.Point (param $pos i32) (param $end i32) (param $row i32) (param $base i32) (result i32)
+    (local i32 i32 i32 i32 i32 i64 v128 v128 i64 i64 i32 i32 i32 i32)
+    (i32.gt_s (local.get $row) (i32.const 100)) if
+      (i32.store offset=32 (i32.const 0) (i32.const 7))
+      (i32.store offset=36 (i32.const 0) (local.get $pos))
+      (return (i32.const 0))
+    end
+    block $L0
+      (br_if $L0 (i32.ge_u (local.get $pos) (local.get $end)))
+      (local.set 15 (local.get $pos))
+      (i32.ge_u (local.tee 17 (i32.load8_u (local.get $pos))) (i32.const 128)) if
+        (i32.lt_u (i32.sub (local.tee 14 (i32.load8_u offset=1 (local.get $pos))) (i32.const 1)) (i32.const 127)) if
+          (local.set 17 (i32.or (i32.and (local.get 17) (i32.const 127)) (i32.shl (local.get 14) (i32.const 7))))
+          else
+          (local.set 17 (call $call.longTag (local.get $pos)))
+          (local.set $pos (i32.add (local.get $pos) (i32.load offset=40 (i32.const 0))))
+          (i32.ge_u (local.get $pos) (local.get $end)) if
+            (local.set 17 (i32.const 0))
+          end
+        end
+      end
+      loop $L1
+        block $L2
+          block $L3
+            block $L4
+              block $L5
+                block $L6
+                  block $L7
+                    block $L8
+                    block $L9
+                    (br_if $L9 (i32.eq (local.get 17) (i32.const 9)))
+                    (br_if $L9 (i32.eq (local.get 17) (i32.const 9)))
+                    (br_if $L8 (i32.eq (local.get 17) (i32.const 18)))
+                    (br $L7)
+                    end $L9
+                    (local.set 16 (i32.add (local.get $pos) (i32.const 9)))
+                    (br_if $L3 (i32.ge_u (local.get 16) (local.get $end)))
+                    (local.set $pos (local.get 16))
+                    (br_if $L8 (i32.eq (i32.load8_u (local.get $pos)) (i32.const 18)))
+                    (br $L4)
+                    end $L8
+                    (i32.lt_u (local.tee 14 (i32.load8_u offset=1 (local.get $pos))) (i32.const 128)) if
+                    (local.set 7 (local.get 14))
+                    (local.set 15 (i32.add (local.get $pos) (i32.const 2)))
+                    else
+                    (local.set 7 (i32.load offset=1 (local.get $pos)))
+                    (local.tee 14 (i32.and (i32.xor (local.get 7) (i32.const -1)) (i32.const -2139062144))) if
+                    (local.set 15 (i32.add (i32.add (local.get $pos) (i32.const 2)) (i32.shr_u (i32.ctz (local.get 14)) (i32.const 3))))
+                    (local.set 7 (i32.and (local.get 7) (i32.xor (local.get 14) (i32.sub (local.get 14) (i32.const 1)))))
+                    (local.set 7 (i32.or (i32.and (local.get 7) (i32.const 8323199)) (i32.shr_u (i32.and (local.get 7) (i32.const 2130738944)) (i32.const 1))))
+                    (local.set 7 (i32.or (i32.and (local.get 7) (i32.const 16383)) (i32.shr_u (i32.and (local.get 7) (i32.const 1073676288)) (i32.const 2))))
+                    else
+                    (local.set 12 (call $call.longLength (i32.add (local.get $pos) (i32.const 1))))
+                    (local.set 7 (i32.wrap_i64 (local.get 12)))
+                    (local.set 15 (i32.wrap_i64 (i64.shr_u (local.get 12) (i64.const 32))))
+                    end
+                    end
+                    (i32.gt_s (local.get 7) (i32.sub (local.get $end) (local.get 15))) if
+                    (br $L2)
+                    end
+                    (local.set 16 (i32.add (local.get 15) (local.get 7)))
+                    (i32.eqz (call $check.Point (local.get 15) (local.get 16) (i32.add (local.get $row) (i32.const 1)) (i32.const 0))) if
+                    (return (i32.const 0))
+                    end
+                    (br_if $L3 (i32.ge_u (local.get 16) (local.get $end)))
+                    (local.set $pos (local.get 16))
+                    (br $L4)
+                  end $L7
+                  (i32.eqz (local.tee 16 (call $call.skipUnknown (local.get 15) (local.get $end) (local.get $row) (i32.const 181584)))) if
+                    (return (i32.const 0))
+                  end
+                  (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 16) (local.get 15))))
+                  (br $L5)
+                end $L6
+                (i32.store offset=32 (i32.const 0) (i32.const 2))
+                (i32.store offset=36 (i32.const 0) (local.get $pos))
+                (return (i32.const 0))
+              end $L5
+              (br_if $L3 (i32.ge_u (local.get 16) (local.get $end)))
+              (local.set $pos (local.get 16))
+            end $L4
+            (local.set 15 (local.get $pos))
+            (i32.ge_u (local.tee 17 (i32.load8_u (local.get $pos))) (i32.const 128)) if
+              (i32.lt_u (i32.sub (local.tee 14 (i32.load8_u offset=1 (local.get $pos))) (i32.const 1)) (i32.const 127)) if
+                (local.set 17 (i32.or (i32.and (local.get 17) (i32.const 127)) (i32.shl (local.get 14) (i32.const 7))))
+                else
+                (local.set 17 (call $call.longTag (local.get $pos)))
+                (local.set $pos (i32.add (local.get $pos) (i32.load offset=40 (i32.const 0))))
+                (i32.ge_u (local.get $pos) (local.get $end)) if
+                  (local.set 17 (i32.const 0))
+                end
+              end
+            end
+            (br $L1)
+          end $L3
+          (br_if $L0 (i32.eq (local.get 16) (local.get $end)))
+        end $L2
+        (i32.store offset=32 (i32.const 0) (i32.const 1))
+        (i32.store offset=36 (i32.const 0) (local.get $pos))
+        (return (i32.const 0))
+      end $L1
+    end $L0
+    (return (i32.const 1))
+    unreachable
+  )
+  (func $call.skipUnknown (param $pos i32) (param $end i32) (param $depth i32) (param $message i32) (result i32)
+    (return (call $skipUnknown (local.get $pos) (local.get $end) (local.get $depth) (local.get $message)))
+    unreachable
+  )
+  (func $call.isUtf8 (param $start i32) (param $end i32) (result i32)
+    (return (call $isUtf8 (local.get $start) (local.get $end)))
+    unreachable
+  )
+  (func $call.prepare (param $node i32) (param $row i32) (param $need i32)
+    (call $prepare (local.get $node) (local.get $row) (local.get $need))
+  )
+  (func $call.longTag (param $pos i32) (result i32)
+    (return (call $longTag (local.get $pos)))
+    unreachable
+  )
+  (func $lookup.M.FlagsEntry.k0 (param $pos i32) (param $end i32) (param $row i32) (param $base i32) (result i32)
+    (local i32 i32 i32 i32 i32 i64 v128 v128 i64 i64 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i64 i64 i64 i32 i32 i32 i32 i32)
+    (local.set 25 (local.get $pos))
+    (local.set 16 (i32.const 0))
+    (local.set 15 (i32.const 72))
+    block $L0
+      (br_if $L0 (i32.ge_u (local.get 25) (local.get $end)))
+      (local.set 26 (local.get 25))
+      (i32.ge_u (local.tee 28 (i32.load8_u (local.get 25))) (i32.const 128)) if
+        (i32.lt_u (i32.sub (local.tee 14 (i32.load8_u offset=1 (local.get 25))) (i32.const 1)) (i32.const 127)) if
+          (local.set 28 (i32.or (i32.and (local.get 28) (i32.const 127)) (i32.shl (local.get 14) (i32.const 7))))
+          else
+          (local.set 28 (call $call.longTag (local.get 25)))
+          (local.set 25 (i32.add (local.get 25) (i32.load offset=40 (i32.const 0))))
+          (i32.ge_u (local.get 25) (local.get $end)) if
+            (local.set 28 (i32.const 0))
+          end
+        end
+      end
+      loop $L1
+        block $L2
+          block $L3
+            block $L4
+              block $L5
+                block $L6
+                  block $L7
+                    block $L8
+                    block $L9
+                    (br_if $L9 (i32.eq (local.get 28) (i32.const 10)))
+                    (br_if $L9 (i32.eq (local.get 28) (i32.const 10)))
+                    (br_if $L8 (i32.eq (local.get 28) (i32.const 16)))
+                    (br $L7)
+                    end $L9
+                    (i32.lt_u (local.tee 14 (i32.load8_u offset=1 (local.get 25))) (i32.const 128)) if
+                    (local.set 7 (local.get 14))
+                    (local.set 26 (i32.add (local.get 25) (i32.const 2)))
+                    else
+                    (local.set 7 (i32.load offset=1 (local.get 25)))
+                    (local.tee 14 (i32.and (i32.xor (local.get 7) (i32.const -1)) (i32.const -2139062144))) if
+                    (local.set 26 (i32.add (i32.add (local.get 25) (i32.const 2)) (i32.shr_u (i32.ctz (local.get 14)) (i32.const 3))))
+                    (local.set 7 (i32.and (local.get 7) (i32.xor (local.get 14) (i32.sub (local.get 14) (i32.const 1)))))
+                    (local.set 7 (i32.or (i32.and (local.get 7) (i32.const 8323199)) (i32.shr_u (i32.and (local.get 7) (i32.const 2130738944)) (i32.const 1))))
+                    (local.set 7 (i32.or (i32.and (local.get 7) (i32.const 16383)) (i32.shr_u (i32.and (local.get 7) (i32.const 1073676288)) (i32.const 2))))
+                    else
+                    (local.set 12 (call $call.longLength (i32.add (local.get 25) (i32.const 1))))
+                    (local.set 7 (i32.wrap_i64 (local.get 12)))
+                    (local.set 26 (i32.wrap_i64 (i64.shr_u (local.get 12) (i64.const 32))))
+                    end
+                    end
+                    (i32.gt_s (local.get 7) (i32.sub (local.get $end) (local.get 26))) if
+                    (br $L2)
+                    end
+                    (local.set 27 (i32.add (local.get 26) (local.get 7)))
+                    (local.set 15 (local.get 26))
+                    (local.set 16 (i32.sub (local.get 27) (local.get 26)))
+                    (br_if $L3 (i32.ge_u (local.get 27) (local.get $end)))
+                    (local.set 25 (local.get 27))
+                    (br_if $L8 (i32.eq (i32.load8_u (local.get 25)) (i32.const 16)))
+                    (br $L4)
+                    end $L8
+                    (i64.eqz (local.tee 13 (i64.and (i64.xor (local.tee 12 (i64.load offset=1 (local.get 25))) (i64.const -1)) (i64.const -9187201950435737472)))) if
+                    (i32.ge_u (i32.load8_u offset=9 (local.get 25)) (i32.const 128)) if
+                    (i32.ge_u (i32.load8_u offset=10 (local.get 25)) (i32.const 128)) if
+                    (br $L6)
+                    end
+                    (local.set 27 (i32.add (local.get 25) (i32.const 11)))
+                    else
+                    (local.set 27 (i32.add (local.get 25) (i32.const 10)))
+                    end
+                    else
+                    (local.set 27 (i32.add (i32.add (local.get 25) (i32.const 2)) (i32.shr_u (i32.wrap_i64 (i64.ctz (local.get 13))) (i32.const 3))))
+                    end
+                    (br_if $L3 (i32.ge_u (local.get 27) (local.get $end)))
+                    (local.set 25 (local.get 27))
+                    (br $L4)
+                  end $L7
+                  (i32.eqz (local.tee 27 (call $call.skipUnknown (local.get 26) (local.get $end) (i32.add (i32.load offset=72 (local.get $base)) (i32.const 1)) (i32.const 181600)))) if
+                    (return (i32.const 0))
+                  end
+                  (br $L5)
+                end $L6
+                (i32.store offset=32 (i32.const 0) (i32.const 2))
+                (i32.store offset=36 (i32.const 0) (local.get 25))
+                (return (i32.const 0))
+              end $L5
+              (br_if $L3 (i32.ge_u (local.get 27) (local.get $end)))
+              (local.set 25 (local.get 27))
+            end $L4
+            (local.set 26 (local.get 25))
+            (i32.ge_u (local.tee 28 (i32.load8_u (local.get 25))) (i32.const 128)) if
+              (i32.lt_u (i32.sub (local.tee 14 (i32.load8_u offset=1 (local.get 25))) (i32.const 1)) (i32.const 127)) if
+                (local.set 28 (i32.or (i32.and (local.get 28) (i32.const 127)) (i32.shl (local.get 14) (i32.const 7))))
+                else
+                (local.set 28 (call $call.longTag (local.get 25)))
+                (local.set 25 (i32.add (local.get 25) (i32.load offset=40 (i32.const 0))))
+                (i32.ge_u (local.get 25) (local.get $end)) if
+                  (local.set 28 (i32.const 0))
+                end
+              end
+            end
+            (br $L1)
+          end $L3
+          (br_if $L0 (i32.eq (local.get 27) (local.get $end)))
+        end $L2
+        (i32.store offset=32 (i32.const 0) (i32.const 1))
+        (i32.store offset=36 (i32.const 0) (local.get 25))
+        (return (i32.const 0))
+      end $L1
+    end $L0
+    (i64.eqz (i64.and (i64.shr_u (i64.const 2) (i64.extend_i32_u (local.get 16))) (i64.const 1))) if
+      (return (i32.const 1))
+    end
+    (local.set 33 (local.get 15))
+    (local.set 34 (local.get 16))
+    (local.set 32 (i64.load offset=64 (i32.const 0)))
+    (local.set 30 (i64.extend_i32_u (local.get 34)))
+    loop $L10
+      (local.set 35 (i32.sub (i32.const 272) (select (local.get 34) (i32.const 16) (i32.lt_u (local.get 34) (i32.const 16)))))
+      (local.set 30 (i64.add (local.get 30) (i64.and (i64.load (local.get 33)) (i64.load (local.get 35)))))
+      (local.set 30 (i64.mul (local.get 30) (local.get 32)))
+      (local.set 30 (i64.xor (local.get 30) (i64.shr_u (local.get 30) (i64.const 32))))
+      (local.set 31 (i64.xor (local.get 32) (i64.and (i64.load offset=8 (local.get 33)) (i64.load offset=8 (local.get 35)))))
+      (local.set 31 (i64.mul (local.get 31) (local.get 32)))
+      (local.set 31 (i64.xor (local.get 31) (i64.shr_u (local.get 31) (i64.const 32))))
+      (local.set 30 (i64.mul (i64.xor (local.get 30) (i64.add (local.get 31) (local.get 31))) (local.get 32)))
+      (i32.gt_u (local.get 34) (i32.const 16)) if
+        (local.set 33 (i32.add (local.get 33) (i32.const 16)))
+        (local.set 34 (i32.add (local.get 34) (i32.const -16)))
+        (br $L10)
+      end
+    end $L10
+    (local.set 29 (i32.wrap_i64 (i64.shr_u (i64.mul (i64.xor (local.get 30) (i64.shr_u (local.get 30) (i64.const 29))) (local.get 32)) (i64.const 32))))
+    block $L11
+      loop $L12
+        (local.set 17 (i32.add (i32.shl (i32.and (local.get 29) (i32.const 7)) (i32.const 4)) (i32.const 181648)))
+        (i32.eqz (i32.load (local.get 17))) if
+          (return (i32.const 1))
+        end
+        (local.set 29 (i32.add (local.get 29) (i32.const 1)))
+        (br_if $L12 (i32.ne (i32.load offset=4 (local.get 17)) (local.get 16)))
+        block $L13
+          (local.set 36 (i32.const 0))
+          loop $L14
+            (local.set 37 (i32.ctz (i32.xor (i8x16.bitmask (i8x16.eq (v128.load (i32.add (local.get 15) (local.get 36))) (v128.load (i32.add (i32.load (local.get 17)) (local.get 36))))) (i32.const -1))))
+            (br_if $L13 (i32.ge_u (i32.add (local.get 36) (local.get 37)) (local.get 16)))
+            (local.set 36 (i32.add (local.get 36) (i32.const 16)))
+            (br_if $L14 (i32.eq (local.get 37) (i32.const 16)))
+          end $L14
+          (br $L12)
+        end $L13
+        (br $L11)
+      end $L12
+    end $L11
+    (local.set 18 (i32.add (local.get $base) (i32.load offset=8 (local.get 17))))
+    block $L15
+      (br_table $L15 (i32.load offset=12 (local.get 17)))
+    end $L15
+    (i32.load (local.get 18)) if
+      (i32.load8_u (i32.add (i32.load offset=4 (local.get 18)) (local.get $row))) if
+        (call $call.clear (local.get 18) (local.get $row))
+      end
+    end
+    (i32.eqz (i32.load (local.get 18))) if
+      (call $call.prepare (local.get 18) (local.get $row) (i32.const 0))
+    end
+    (i32.store8 (i32.add (i32.load offset=4 (local.get 18)) (local.get $row)) (i32.const 1))
+    (local.set 21 (local.get $row))
+    (local.set 19 (local.get $pos))
+    (local.set 20 (local.get $end))
+    block $L16
+      (br_if $L16 (i32.ge_u (local.get 19) (local.get 20)))
+      (local.set 22 (local.get 19))
+      (i32.ge_u (local.tee 24 (i32.load8_u (local.get 19))) (i32.const 128)) if
+        (i32.lt_u (i32.sub (local.tee 14 (i32.load8_u offset=1 (local.get 19))) (i32.const 1)) (i32.const 127)) if
+          (local.set 24 (i32.or (i32.and (local.get 24) (i32.const 127)) (i32.shl (local.get 14) (i32.const 7))))
+          else
+          (local.set 24 (call $call.longTag (local.get 19)))
+          (local.set 19 (i32.add (local.get 19) (i32.load offset=40 (i32.const 0))))
+          (i32.ge_u (local.get 19) (local.get 20)) if
+            (local.set 24 (i32.const 0))
+          end
+        end
+      end
+      loop $L17
+        block $L18
+          block $L19
+            block $L20
+              block $L21
+                block $L22
+                  block $L23
+                    block $L24
+                    block $L25
+                    block $L26
+                    (br_if $L26 (i32.eq (local.get 24) (i32.const 10)))
+                    (br_if $L26 (i32.eq (local.get 24) (i32.const 10)))
+                    (br_if $L25 (i32.eq (local.get 24) (i32.const 16)))
+                    (br $L24)
+                    end $L26
+                    (i32.lt_u (local.tee 14 (i32.load8_u offset=1 (local.get 19))) (i32.const 128)) if
+                    (local.set 7 (local.get 14))
+                    (local.set 22 (i32.add (local.get 19) (i32.const 2)))
+                    else
+                    (local.set 7 (i32.load offset=1 (local.get 19)))
+                    (local.tee 14 (i32.and (i32.xor (local.get 7) (i32.const -1)) (i32.const -2139062144))) if
+                    (local.set 22 (i32.add (i32.add (local.get 19) (i32.const 2)) (i32.shr_u (i32.ctz (local.get 14)) (i32.const 3))))
+                    (local.set 7 (i32.and (local.get 7) (i32.xor (local.get 14) (i32.sub (local.get 14) (i32.const 1)))))
+                    (local.set 7 (i32.or (i32.and (local.get 7) (i32.const 8323199)) (i32.shr_u (i32.and (local.get 7) (i32.const 2130738944)) (i32.const 1))))
+                    (local.set 7 (i32.or (i32.and (local.get 7) (i32.const 16383)) (i32.shr_u (i32.and (local.get 7) (i32.const 1073676288)) (i32.const 2))))
+                    else
+                    (local.set 12 (call $call.longLength (i32.add (local.get 19) (i32.const 1))))
+                    (local.set 7 (i32.wrap_i64 (local.get 12)))
+                    (local.set 22 (i32.wrap_i64 (i64.shr_u (local.get 12) (i64.const 32))))
+                    end
+                    end
+                    (i32.gt_s (local.get 7) (i32.sub (local.get 20) (local.get 22))) if
+                    (br $L18)
+                    end
+                    (local.set 23 (i32.add (local.get 22) (local.get 7)))
+                    (br_if $L19 (i32.ge_u (local.get 23) (local.get 20)))
+                    (local.set 19 (local.get 23))
+                    (br_if $L25 (i32.eq (i32.load8_u (local.get 19)) (i32.const 16)))
+                    (br $L20)
+                    end $L25
+                    (i32.lt_u (local.tee 14 (i32.load8_u offset=1 (local.get 19))) (i32.const 128)) if
+                    (local.set 9 (i64.extend_i32_u (local.get 14)))
+                    (local.set 23 (i32.add (local.get 19) (i32.const 2)))
+                    else
+                    (i64.eqz (local.tee 13 (i64.and (i64.xor (local.tee 12 (i64.load offset=1 (local.get 19))) (i64.const -1)) (i64.const -9187201950435737472)))) if
+                    (local.set 9 (i64.shl (i64.load8_u offset=9 (local.get 19)) (i64.const 56)))
+                    (i32.ge_u (i32.load8_u offset=9 (local.get 19)) (i32.const 128)) if
+                    (i32.ge_u (i32.load8_u offset=10 (local.get 19)) (i32.const 128)) if
+                    (br $L23)
+                    end
+                    (local.set 9 (i64.xor (local.get 9) (i64.shl (i64.xor (i64.load8_u offset=10 (local.get 19)) (i64.const 1)) (i64.const 63))))
+                    (local.set 23 (i32.add (local.get 19) (i32.const 11)))
+                    else
+                    (local.set 23 (i32.add (local.get 19) (i32.const 10)))
+                    end
+                    else
+                    (local.set 12 (i64.and (local.get 12) (i64.xor (local.get 13) (i64.sub (local.get 13) (i64.const 1)))))
+                    (local.set 9 (i64.const 0))
+                    (local.set 23 (i32.add (i32.add (local.get 19) (i32.const 2)) (i32.shr_u (i32.wrap_i64 (i64.ctz (local.get 13))) (i32.const 3))))
+                    end
+                    (local.set 12 (i64.or (i64.and (local.get 12) (i64.const 35747867511423103)) (i64.shr_u (i64.and (local.get 12) (i64.const 9151454082924314368)) (i64.const 1))))
+                    (local.set 12 (i64.or (i64.and (local.get 12) (i64.const 70364449226751)) (i64.shr_u (i64.and (local.get 12) (i64.const 4611404544524353536)) (i64.const 2))))
+                    (local.set 12 (i64.or (i64.and (local.get 12) (i64.const 268435455)) (i64.shr_u (i64.and (local.get 12) (i64.const 1152921500311879680)) (i64.const 4))))
+                    (local.set 9 (i64.or (local.get 9) (local.get 12)))
+                    end
+                    (local.set 4 (i64.ne (local.get 9) (i64.const 0)))
+                    (i32.eqz (i32.load offset=80 (local.get 18))) if
+                    (local.set 6 (i32.const 0))
+                    (local.set 5 (i32.add (local.get 18) (i32.const 80)))
+                    (local.set 24 (i32.const 16))
+                    (br $L22)
+                    end
+                    (i32.store8 (i32.add (i32.load offset=80 (local.get 18)) (local.get 21)) (local.get 4))
+                    (br_if $L19 (i32.ge_u (local.get 23) (local.get 20)))
+                    (local.set 19 (local.get 23))
+                    (br $L20)
+                    end $L24
+                    (i32.eqz (local.tee 23 (call $call.skipUnknown (local.get 22) (local.get 20) (i32.load offset=72 (local.get 18)) (i32.const 181520)))) if
+                    (return (i32.const 0))
+                    end
+                    (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 23) (local.get 22))))
+                    (br $L21)
+                  end $L23
+                  (i32.store offset=32 (i32.const 0) (i32.const 2))
+                  (i32.store offset=36 (i32.const 0) (local.get 19))
+                  (return (i32.const 0))
+                end $L22
+                (call $call.prepare (local.get 5) (local.get 21) (local.get 6))
+                (local.set 22 (local.get 19))
+                (br $L17)
+              end $L21
+              (br_if $L19 (i32.ge_u (local.get 23) (local.get 20)))
+              (local.set 19 (local.get 23))
+            end $L20
+            (local.set 22 (local.get 19))
+            (i32.ge_u (local.tee 24 (i32.load8_u (local.get 19))) (i32.const 128)) if
+              (i32.lt_u (i32.sub (local.tee 14 (i32.load8_u offset=1 (local.get 19))) (i32.const 1)) (i32.const 127)) if
+                (local.set 24 (i32.or (i32.and (local.get 24) (i32.const 127)) (i32.shl (local.get 14) (i32.const 7))))
+                else
+                (local.set 24 (call $call.longTag (local.get 19)))
+                (local.set 19 (i32.add (local.get 19) (i32.load offset=40 (i32.const 0))))
+                (i32.ge_u (local.get 19) (local.get 20)) if
+                  (local.set 24 (i32.const 0))
+                end
+              end
+            end
+            (br $L17)
+          end $L19
+          (br_if $L16 (i32.eq (local.get 23) (local.get 20)))
+        end $L18
+        (i32.store offset=32 (i32.const 0) (i32.const 1))
+        (i32.store offset=36 (i32.const 0) (local.get 19))
+        (return (i32.const 0))
+      end $L17
+    end $L16
+    (return (i32.const 1))
+    unreachable
+  )
+  (func $call.noteUndeclared (param $message i32) (param $tag i32)
+    (call $noteUndeclared (local.get $message) (local.get $tag))
+  )
+  (func $run (param $index i32) (param $count i32) (param $allowance i32) (result i32)
+    (local i32)
+    (i32.store offset=32 (i32.const 0) (i32.const 0))
+    (i32.store offset=28 (i32.const 0) (i32.const 0))
+    block $L0
+      loop $L1
+        (br_if $L0 (i32.eqz (i32.and (i32.lt_u (local.get $index) (local.get $count)) (i32.le_u (i32.load offset=28 (i32.const 0)) (local.get $allowance)))))
+        (local.set 3 (i32.load offset=24 (i32.const 0)))
+        (i32.eqz (call $record (i32.load offset=16384 (i32.shl (local.get $index) (i32.const 3))) (i32.load offset=16388 (i32.shl (local.get $index) (i32.const 3))))) if
+          (i32.store offset=180312 (i32.const 0) (i32.add (i32.load offset=180312 (i32.const 0)) (i32.const -1)))
+          (call $call.clear (i32.const 180384) (i32.load offset=180312 (i32.const 0)))
+          (i32.store offset=24 (i32.const 0) (local.get 3))
+          (br $L0)
+        end
+        (local.set $index (i32.add (local.get $index) (i32.const 1)))
+        (br $L1)
+      end $L1
+    end $L0
+    (return (local.get $index))
+    unreachable
+  )
+  (func $call.clear (param $node i32) (param $row i32)
+    (call $clear (local.get $node) (local.get $row))
+  )
+)
