@@ -11,11 +11,12 @@ import { isDeepStrictEqual, parseArgs } from "node:util";
 import { compile } from "../../src/decoder/compile.ts";
 import { Schema } from "../../src/schema/schema.ts";
 import { type MessageType, modelOf } from "../../test/decoder/support/model.ts";
-import { Random, times } from "../../test/decoder/support/random.ts";
 import { mutants } from "../../test/decoder/support/random-message.ts";
 import { meaningOf, parse, type Quirk } from "../../test/decoder/support/reference.ts";
 import { checkBatch, sample, wholeCase } from "../../test/decoder/support/sample.ts";
-import { pack } from "../../test/decoder/support/wire.ts";
+import { times } from "../../test/support/lists.ts";
+import { Random } from "../../test/support/random.ts";
+import { pack } from "../../test/support/wire.ts";
 
 interface CorpusFile {
   readonly file: string;

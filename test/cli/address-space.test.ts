@@ -4,7 +4,8 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { describe, expect, test } from "vitest";
-import { events, parseLines, range, workspace } from "../node/fixtures.ts";
+import { events, parseLines, workspace } from "../node/fixtures.ts";
+import { range } from "../support/lists.ts";
 
 const GIB = 2 ** 20;
 const CONVERT = `"$0" "${resolve("dist/cli/main.js")}" convert -s event.proto -m Event`;

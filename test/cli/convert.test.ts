@@ -1,15 +1,15 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { createReadStream, readdirSync, readFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { tableFromIPC } from "@uwdata/flechette";
 import { expect, test, vi } from "vitest";
 import { describeProgress } from "../../src/cli/progress.ts";
 import { escapeLines } from "../../src/node/escape.ts";
-import { encode, events, parseLines, range, workspace } from "../node/fixtures.ts";
+import { encode, events, parseLines, workspace } from "../node/fixtures.ts";
+import { MAIN } from "../support/command.ts";
+import { range } from "../support/lists.ts";
 
-const MAIN = resolve("dist/cli/main.js");
 const command = (args) => [MAIN, "convert", "-s", "event.proto", "-m", "Event", ...args.split(" ")];
 const settings = (cwd) => ({ cwd, env: { ...process.env, TMPDIR: cwd } });
 const run = (cwd, args, input) => spawnSync(process.execPath, command(args), { ...settings(cwd), input });

@@ -1,7 +1,6 @@
-import { spawnSync } from "node:child_process";
-import { resolve } from "node:path";
 import { expect, test } from "vitest";
-import { workspace } from "../node/fixtures.ts";
+import { runCommand } from "../support/command.ts";
+import { folderOf } from "../support/folders.ts";
 
 const DEEP = `syntax = "proto3"; package deep;
   message Trace { repeated Scope instrumentation_scopes = 1; int32 id = 2; }
@@ -10,12 +9,8 @@ const DEEP = `syntax = "proto3"; package deep;
   message Attribute { string key = 1; oneof value { string string_value = 2; Span recursive_span_value = 3; } }`;
 
 function schema(args, columns = 80) {
-  const options = { cwd: workspace({ "deep.proto": DEEP }).folder, encoding: "utf8", env: { COLUMNS: `${columns}` } };
-  return spawnSync(
-    process.execPath,
-    [resolve("dist/cli/main.js"), "schema", "deep.proto", ...args.split(" ")],
-    options,
-  );
+  const options = { cwd: folderOf({ "deep.proto": DEEP }), env: { COLUMNS: String(columns) } };
+  return runCommand(["schema", "deep.proto", ...args.split(" ")], options);
 }
 
 const pathsIn = (nodes) => nodes.flatMap(({ path, children }) => [path, ...pathsIn(children)]);

@@ -2,7 +2,7 @@ import { deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { decompress, signatureAt } from "../../src/compression/codecs.ts";
 import { decompressors } from "../../src/node/zlib.ts";
-import { hex, join } from "../framing/frames.ts";
+import { hex, join } from "../support/wire.ts";
 
 const TEXT = Buffer.from(Array.from({ length: 50_000 }, (_, index) => index * index).join());
 const SKIPPABLE = hex("50 2a 4d 18 03 00 00 00 01 02 03");

@@ -1,12 +1,12 @@
 /** Damaged records. WIRECOL_FUZZ_RUNS sets how many; checks/fuzz does the same at length, with upb as the judge. */
 import { expect, test } from "vitest";
 import { compile } from "../../src/decoder/compile.ts";
+import { times } from "../support/lists.ts";
+import { pack } from "../support/wire.ts";
 import { rowsOf } from "./support/cells.ts";
-import { times } from "./support/random.ts";
 import { mutants } from "./support/random-message.ts";
 import { PathMaker } from "./support/random-paths.ts";
 import { checkBatch, sample, wholeCase } from "./support/sample.ts";
-import { pack } from "./support/wire.ts";
 
 const PER_SCHEMA = 300;
 const FIRST_SEED = 1000;

@@ -3,17 +3,17 @@ import { describe, expect, test } from "vitest";
 import { compile } from "../../src/decoder/compile.ts";
 import { Scratch } from "../../src/decoder/scratch.ts";
 import { MAX_RECORD_BYTES } from "../../src/limits.ts";
-import { errorOf } from "../tensor/support.ts";
+import { errorOf } from "../support/errors.ts";
+import { times } from "../support/lists.ts";
+import { group, hex, int, join, len, tag, varint } from "../support/wire.ts";
 import { bytesOf, proto3 } from "./support/examples.ts";
-import { times } from "./support/random.ts";
-import { group, hex, int, len, record, tag, varint } from "./support/wire.ts";
 
 const schema = proto3(`
   message Wide { ${times(1000, (index) => `double f${index} = ${index + 1};`).join(" ")} }
   message Item { string name = 1; repeated sint32 r = 2; }
   message M { int32 id = 1; repeated Item items = 2; M next = 3; repeated Wide wide = 4; bytes blob = 5; }`);
 const decoder = compile({ schema, message: "M" });
-const GOOD = record(int(1, 7), len(2, len(1, "a"), int(2, 3)));
+const GOOD = join(int(1, 7), len(2, len(1, "a"), int(2, 3)));
 const ROW = { id: 7, items: [{ name: "a", r: [-2] }], next: null, wide: [], blob: hex("") };
 
 function refusal(run: () => unknown) {
@@ -24,9 +24,10 @@ function refusal(run: () => unknown) {
 
 /** `count` empty elements of `wide`, each of which takes 8,000 bytes in a batch. */
 const wide = (count: number) => Buffer.alloc(2 * count, hex("22 00"));
-const blob = (size: number) => Buffer.concat([record(tag(5, 2), varint(size))], 1 + varint(size).length + size);
-const nested = (depth: number, inner: number[] = []) => times(depth, () => 0).reduce((bytes) => len(3, bytes), inner);
-const groups = (depth: number) => times(depth, () => 0).reduce<number[]>((bytes) => group(9, bytes), []);
+const blob = (size: number) => Buffer.concat([join(tag(5, 2), varint(size))], 1 + varint(size).length + size);
+const nested = (depth: number, inner = new Uint8Array(0)) =>
+  times(depth, () => 0).reduce((bytes) => len(3, bytes), inner);
+const groups = (depth: number) => times(depth, () => 0).reduce((bytes) => group(9, bytes), new Uint8Array(0));
 
 test.each([
   ["a cut varint", "0801 0880", 2, "id", "truncated"],
@@ -86,8 +87,8 @@ test.each([
   ["unknown groups", groups],
   ["both together", (depth: number) => nested(50, groups(depth - 50))],
 ])("%s may nest 100 deep", (_, make) => {
-  expect(decoder.decode([record(make(100))]).numRows).toBe(1);
-  const error = refusal(() => decoder.decode([record(make(101))]));
+  expect(decoder.decode([join(make(100))]).numRows).toBe(1);
+  const error = refusal(() => decoder.decode([join(make(101))]));
   expect(error).toMatchObject({ kind: "data", reason: expect.stringContaining("100 deep") });
 });
 

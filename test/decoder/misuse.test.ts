@@ -2,9 +2,9 @@
 import { describe, expect, test } from "vitest";
 import { compile } from "../../src/decoder/compile.ts";
 import { decodeProto, encodeProto, inferShapes, parseExample, parseSequenceExample } from "../../src/tensor/index.ts";
-import { errorOf } from "../tensor/support.ts";
+import { errorOf } from "../support/errors.ts";
+import { int, join } from "../support/wire.ts";
 import { proto3 } from "./support/examples.ts";
-import { int, record } from "./support/wire.ts";
 
 const schema = proto3("message M { int32 id = 7; string text = 8; map<string, int32> map = 9; }");
 const decoder = compile({ schema, message: "M", fields: ["id"], onError: "skip" });
@@ -34,8 +34,8 @@ describe.each([
   const zero = () => Int32Array.of(0);
 
   test.each([
-    ["record", [record(int(7, 1)), detached(record(int(7, 2)))]],
-    ["data", { data: detached(record(int(7, 2))), offsets: Int32Array.of(0, 0) }],
+    ["record", [join(int(7, 1)), detached(join(int(7, 2)))]],
+    ["data", { data: detached(join(int(7, 2))), offsets: Int32Array.of(0, 0) }],
     ["offsets", { data, offsets: detached(Int32Array.of(0, 0)) }],
     ["starts", { data, starts: detached(zero()), ends: zero() }],
     ["ends", { data, starts: zero(), ends: detached(zero()) }],
@@ -43,10 +43,10 @@ describe.each([
 
   // Sanitizing takes each record before any is decoded.
   test.skipIf(name.includes("sanitize"))("refuses to be called from a getter of other records", () => {
-    const records = [record(int(7, 1)), record(int(7, 2))];
+    const records = [join(int(7, 1)), join(int(7, 2))];
     const get = () => {
-      expectRefusal(() => call([record(int(7, 9))]), "getter");
-      return record(int(7, 3));
+      expectRefusal(() => call([join(int(7, 9))]), "getter");
+      return join(int(7, 3));
     };
     Object.defineProperty(records, 2, { get });
     expect([...(decoder.decode(records).column("id").values ?? [])]).toEqual([1, 2, 3]);

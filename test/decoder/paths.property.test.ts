@@ -2,13 +2,13 @@ import { expect, test } from "vitest";
 import { compile } from "../../src/decoder/compile.ts";
 import { splitOf } from "../../src/decoder/run.ts";
 import { decodeStream } from "../../src/stream/decode-stream.ts";
-import { collect } from "../framing/frames.ts";
+import { collect, times } from "../support/lists.ts";
+import { seeds } from "../support/random.ts";
+import { pack } from "../support/wire.ts";
 import { rowsOf } from "./support/cells.ts";
-import { seeds, times } from "./support/random.ts";
 import { PathMaker } from "./support/random-paths.ts";
 import { type Message, parse } from "./support/reference.ts";
 import { type Case, checkBatch, sample } from "./support/sample.ts";
-import { pack } from "./support/wire.ts";
 
 /** Endings that make a record bad whatever is selected, after all its fields have been written to the columns. */
 const BAD_ENDINGS = [[0x08], [0x00, 0x00], [0x0f], [0x0c], [0x0a, 0x05, 0x00]];

@@ -9,9 +9,9 @@ import { csv } from "../../src/formats/text/csv.ts";
 import { jsonl } from "../../src/formats/text/jsonl.ts";
 import { Schema } from "../../src/schema/schema.ts";
 import { write } from "../formats/text.ts";
-import { errorOf } from "../tensor/support.ts";
+import { errorOf } from "../support/errors.ts";
+import { hex, int, join, len, pack } from "../support/wire.ts";
 import { decode, proto2, proto3, valuesAt } from "./support/examples.ts";
-import { hex, int, len, pack, record } from "./support/wire.ts";
 
 const SHARED =
   "message Pair { string k = 1; int32 v = 2; } message Inner { int32 x = 1; int32 y = 2; repeated int32 r = 3; }";
@@ -190,7 +190,7 @@ describe("JavaScript's own", () => {
   test("__proto__ is an ordinary field, column and key", () => {
     const schema = m("Pair __proto__ = 1; map<string, int32> constructor = 2; google.protobuf.Struct toString = 3;");
     const entry = len(1, "__proto__");
-    const bytes = record(len(1, int(2, 1)), len(2, entry, int(2, 2)), len(3, len(1, entry, len(2, int(4, 1)))));
+    const bytes = join(len(1, int(2, 1)), len(2, entry, int(2, 2)), len(3, len(1, entry, len(2, int(4, 1)))));
     const [row] = compile({ schema, message: "M" }).decode([bytes]).toRows();
     expect(Object.getPrototypeOf(row)).toBe(Object.prototype);
     expect(Object.entries(row)).toEqual([

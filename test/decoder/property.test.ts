@@ -1,9 +1,10 @@
 import { test } from "vitest";
 import { compile } from "../../src/decoder/compile.ts";
-import { seeds, times } from "./support/random.ts";
+import { times } from "../support/lists.ts";
+import { seeds } from "../support/random.ts";
+import { pack } from "../support/wire.ts";
 import { mutate } from "./support/random-message.ts";
 import { type Case, checkBatch, sample, wholeCase } from "./support/sample.ts";
-import { pack } from "./support/wire.ts";
 
 const CHUNK_BYTES = 128 * 1024;
 

@@ -1,7 +1,7 @@
 /** The property tests trust the reference decoder, so here it is held against a decoder that others wrote. */
 import { fromBinary, toBinary } from "@bufbuild/protobuf";
 import { expect, test } from "vitest";
-import { seeds } from "./support/random.ts";
+import { seeds } from "../support/random.ts";
 import { meaningOf, parse } from "./support/reference.ts";
 import { sample } from "./support/sample.ts";
 

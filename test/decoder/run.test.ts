@@ -2,13 +2,14 @@ import { describe, expect, test } from "vitest";
 import { compile } from "../../src/decoder/compile.ts";
 import { decodeRun, namedColumnsOf, type RunOptions } from "../../src/decoder/run.ts";
 import type { Decoder } from "../../src/decoder/types.ts";
+import { times } from "../support/lists.ts";
+import { seeds } from "../support/random.ts";
+import { group, int, join, len, pack, tag } from "../support/wire.ts";
 import { rowsOf } from "./support/cells.ts";
 import { bytesOf, decode, proto2, proto3 } from "./support/examples.ts";
-import { seeds, times } from "./support/random.ts";
 import { PathMaker } from "./support/random-paths.ts";
 import { type Message, parse } from "./support/reference.ts";
 import { sample } from "./support/sample.ts";
-import { group, int, len, pack, record, tag } from "./support/wire.ts";
 
 function run(decoder: Decoder, records: readonly Uint8Array[], options: Partial<RunOptions> = {}) {
   const { data, offsets } = pack(records);
@@ -30,7 +31,7 @@ describe("strict wire types", () => {
   const decoderOf = (...fields: string[]) => compile({ schema, message: "M", fields });
 
   test("name the field, both types and the way out", () => {
-    const records = [record(int(1, 1)), record(int(2, 2), fixed64(1)), record(int(1, 3))];
+    const records = [join(int(1, 1)), join(int(2, 2), fixed64(1)), join(int(1, 3))];
     const decoded = run(decoderOf("a"), records);
     expect(decoded.errors).toEqual([
       {
@@ -62,9 +63,9 @@ describe("strict wire types", () => {
     ["raw.(M).a", len(10, fixed64(1)), "raw"],
   ])("hold in %s for %j", (path, bytes, place) => {
     const decoder = decoderOf(path);
-    expect(run(decoder, [record(bytes)], { strictWireTypes: false }).errors).toEqual([]);
-    expect(run(decoder, [record(bytes)]).errors).toMatchObject([{ path: place }]);
-    expect(decoder.decode([record(bytes)]).numRows).toBe(1);
+    expect(run(decoder, [join(bytes)], { strictWireTypes: false }).errors).toEqual([]);
+    expect(run(decoder, [join(bytes)]).errors).toMatchObject([{ path: place }]);
+    expect(decoder.decode([join(bytes)]).numRows).toBe(1);
   });
 
   test.each([
@@ -73,13 +74,13 @@ describe("strict wire types", () => {
     ["list", [...int(3, 1), ...len(3, [1, 2])]],
     ['map["k"]', len(4, len(1, "other"), len(2, "v"))],
   ])("do not concern %s for %j", (path, bytes) => {
-    expect(run(decoderOf(path), [record(bytes)]).errors).toEqual([]);
+    expect(run(decoderOf(path), [join(bytes)]).errors).toEqual([]);
   });
 
   test("hold in a wide message, and once the list of unknown fields is full", () => {
     const wide = proto3(`message M { ${times(300, (index) => `int32 f${index} = ${index + 1};`).join(" ")} }`);
-    const crowded = record(...times(500, (index) => int(1000 + index, 1)));
-    const decoded = run(compile({ schema: wide, message: "M" }), [crowded, record(fixed64(200))]);
+    const crowded = join(...times(500, (index) => int(1000 + index, 1)));
+    const decoded = run(compile({ schema: wide, message: "M" }), [crowded, join(fixed64(200))]);
     expect(decoded.errors).toMatchObject([{ record: 1, path: "f199" }]);
     expect(namesIn(decoded)).toEqual(times(64, (index) => `M ${1000 + index}`));
   });
@@ -91,16 +92,16 @@ describe("unknown fields", () => {
   const decoder = compile({ schema, message: "M" });
 
   test("are those of the good records of this run", () => {
-    const records = [record(int(20, 1)), record(int(20, 1), int(21, 1), int(22, 1), [0x08]), record(int(22, 1))];
+    const records = [join(int(20, 1)), join(int(20, 1), int(21, 1), int(22, 1), [0x08]), join(int(22, 1))];
     const decoded = run(decoder, records);
     expect([namesIn(decoded), decoded.unknownBytes]).toEqual([["M 20", "M 22"], 6]);
-    expect(namesIn(run(decoder, [record(int(22, 1))]))).toEqual(["M 22"]);
+    expect(namesIn(run(decoder, [join(int(22, 1))]))).toEqual(["M 22"]);
   });
 
   test("include undeclared numbers of closed enums, in messages that are only checked too", () => {
     const undeclared = [...int(1, 5), ...len(2, [0, 5]), ...len(3, int(1, 1), int(2, 5))];
     for (const bytes of [undeclared, len(4, undeclared)]) {
-      const decoded = run(decoder, [record(bytes)]);
+      const decoded = run(decoder, [join(bytes)]);
       expect([namesIn(decoded), decoded.unknownBytes, decoded.errors]).toEqual([["M 1", "M 2", "M 3"], 2 + 1 + 6, []]);
     }
   });
@@ -142,8 +143,8 @@ describe("slices", () => {
   const items = times(3000, (index) => len(2, int(1, index)));
 
   test.each([
-    ["an ancestor", [record(big, ...items)], undefined],
-    ["the context", items.map((item) => record(item)), { firstIndex: 0, context: record(big) }],
+    ["an ancestor", [join(big, ...items)], undefined],
+    ["the context", items.map((item) => join(item)), { firstIndex: 0, context: join(big) }],
   ])("bound the memory for a large value of %s", (_, records, elements) => {
     const decoded = run(decoder, records, { maxBytes: 1e6, elements });
     const numbers: number[] = [];
@@ -161,7 +162,7 @@ describe("slices", () => {
   });
 
   test("are one where the rows fit, even with no row", () => {
-    expect([...run(decoder, [record(big, items[1])]).slices()]).toHaveLength(1);
+    expect([...run(decoder, [join(big, items[1])]).slices()]).toHaveLength(1);
     expect([...run(decoder, []).slices()].map(({ batch }) => batch.numRows)).toEqual([0]);
   });
 

@@ -8,11 +8,10 @@ import { textToBinary } from "../../src/reflect/text-format.ts";
 import { Schema } from "../../src/schema/schema.ts";
 import { decodeStream } from "../../src/stream/decode-stream.ts";
 import { write } from "../formats/text.ts";
-import { collect } from "../framing/frames.ts";
-import { errorOf } from "../tensor/support.ts";
+import { errorOf } from "../support/errors.ts";
+import { collect, times } from "../support/lists.ts";
+import { group, hex, int, join, len } from "../support/wire.ts";
 import { decode, proto2, proto3, valuesAt } from "./support/examples.ts";
-import { times } from "./support/random.ts";
-import { group, hex, int, len, record } from "./support/wire.ts";
 
 const json = async (batch, schema?) => (await write(jsonl, batch, { schema })).lines.map((line) => JSON.parse(line));
 const MAX_64 = "ffffffffffffffffff01";
@@ -157,13 +156,13 @@ test("unknown fields and wrong wire types are counted, and fields that are not s
   const schema = proto3("message M { int32 a = 1; string b = 2; }");
   const unknown = [int(3, 300), group(4, len(1, "xy")), [...hex("0d 00000000")]];
   const batch = decode(schema, { fields: ["a"] }, [int(1, 1), len(2, "skipped"), ...unknown]);
-  expect([batch.toRows(), batch.unknownBytes]).toEqual([[{ a: 1 }], unknown.flat().length]);
+  expect([batch.toRows(), batch.unknownBytes]).toEqual([[{ a: 1 }], join(unknown).length]);
 });
 
 describe("a MessageSet", () => {
   const schema = proto2(`message M { option message_set_wire_format = true; extensions 4 to max; }
     message P { optional int32 x = 1; optional int32 y = 2; optional M set = 3; } extend M { optional P p = 100; }`);
-  const item = (...fields: number[][]) => group(1, int(2, 100), len(3, ...fields));
+  const item = (...fields: Uint8Array[]) => group(1, int(2, 100), len(3, ...fields));
 
   test("is read from its items, of which the last wins, at any depth", async () => {
     const twice = [item(int(1, 1)), group(1, len(3, int(2, 2)), int(2, 100))];
@@ -174,11 +173,11 @@ describe("a MessageSet", () => {
   });
 
   test("is written as items from text", () => {
-    expect(textToBinary(schema, schema.message("M"), Buffer.from("[p] { x: 1 }"))).toEqual(record(item(int(1, 1))));
+    expect(textToBinary(schema, schema.message("M"), Buffer.from("[p] { x: 1 }"))).toEqual(join(item(int(1, 1))));
   });
 
   test("is not taken for a wrong type", async () => {
-    const bytes = record(item(...times(50, () => int(1, 1))));
+    const bytes = join(item(...times(50, () => int(1, 1))));
     const batches = await collect(decodeStream(bytes, compile({ schema, message: "M" }), { framing: "message" }));
     expect(batches.map(({ numRows, unknownBytes }) => [numRows, unknownBytes])).toEqual([[1, 0]]);
   });
@@ -213,6 +212,6 @@ describe("the deepest messages stay as bytes", () => {
     const bytes = times(70, () => 0).reduce((inner) => len(1, inner), int(1, 5));
     const wanted = times(70, () => 0).reduce<object>((inner) => ({ f0: inner }), { x: 5 });
     const decoder = ladder(70, 1);
-    expect(await json(decoder.decode([record(bytes)]), decoder.schema)).toEqual([wanted]);
+    expect(await json(decoder.decode([join(bytes)]), decoder.schema)).toEqual([wanted]);
   });
 });

@@ -1,8 +1,9 @@
 /** Unselected varint fields with consecutive numbers are passed over together. */
 import { expect, test } from "vitest";
+import { times } from "../support/lists.ts";
+import { Random } from "../support/random.ts";
+import { int, join, len, tag, varint } from "../support/wire.ts";
 import { decode, proto3 } from "./support/examples.ts";
-import { Random, times } from "./support/random.ts";
-import { int, len, tag, varint } from "./support/wire.ts";
 
 const schema = proto3(`message M { ${times(10, (i) => `int64 f${i} = ${i + 2};`).join(" ")} int32 kept = 12; }`);
 const options = { fields: ["kept"], onError: "skip" } as const;
@@ -17,7 +18,7 @@ test("any lengths, order and padding lead to the selected field, and unknown one
   let unknownBytes = 0;
   const records = times(500, (row) => {
     const strays = times(random.below(2), () => random.pick(unknown));
-    unknownBytes += strays.flat().length;
+    unknownBytes += join(strays).length;
     return random.shuffle([...times(random.below(30), skipped), ...strays, int(12, row)]);
   });
   const batch = decode(schema, options, ...records);

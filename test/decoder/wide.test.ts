@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { compile } from "../../src/decoder/compile.ts";
 import { Schema } from "../../src/schema/schema.ts";
+import { times } from "../support/lists.ts";
+import { Random } from "../support/random.ts";
 import { modelOf } from "./support/model.ts";
-import { Random, times } from "./support/random.ts";
 import { MessageWriter, mutate } from "./support/random-message.ts";
 import { checkBatch, wholeCase } from "./support/sample.ts";
 

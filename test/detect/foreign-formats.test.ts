@@ -3,7 +3,9 @@ import { readFileSync } from "node:fs";
 import CRC32 from "crc-32";
 import { describe, expect, test } from "vitest";
 import { findForeignFormat } from "../../src/detect/foreign-formats.ts";
-import { field, frame, hex, join, number, RECORD_FRAMINGS, random, u32, varint } from "../framing/frames.ts";
+import { frame, RECORD_FRAMINGS } from "../support/frames.ts";
+import { random } from "../support/random.ts";
+import { hex, int, join, len, u32, varint } from "../support/wire.ts";
 
 const latin1 = (text) => Buffer.from(text, "latin1");
 const base64 = (text) => Buffer.from(text, "base64");
@@ -22,8 +24,8 @@ function tar(magic) {
 
 function kpl(keys, payload) {
   const body = join(
-    keys.map((key) => field(1, key)),
-    field(3, join(number(1, 0), field(3, payload))),
+    keys.map((key) => len(1, key)),
+    len(3, join(int(1, 0), len(3, payload))),
   );
   return join(hex("f3 89 9a c2"), body, createHash("md5").update(body).digest());
 }
@@ -52,11 +54,11 @@ const VERIFIED = [
   ["Arrow stream", base64("/////3gAAAAQAAAAAAAKAAwABgAFAAgACgAAAAABBAAMAAAACAAIAA==")], // pyarrow
   ["SQLite", base64("U1FMaXRlIGZvcm1hdCAzABAAAQEAQCAg")], // sqlite3
   ["Avro", base64("T2JqAQQUYXZyby5jb2RlYwhudWxsFmF2cm8uc2NoZW1hHnsi")], // fastavro
-  ["ORC", join("ORC", "stripes", field(8000, "ORC"), varint(7))],
+  ["ORC", join("ORC", "stripes", len(8000, "ORC"), varint(7))],
   ["SequenceFile", join("SEQ\x06", ["org.apache.hadoop.io.Text", "a.B$C"].map(javaClass), hex("00 00"))],
   ["Riegeli", hex("83af70d10d884a3f 0000000000000000 4000000000000000 91bac23c9287e1a9")],
   ["MCAP", latin1("\x89MCAP0\r\n\x01\x08\0\0\0\0\0\0\0")],
-  ["OpenStreetMap", join(u32(13), field(1, "OSMHeader"), number(3, 4), field(1, "ab"))],
+  ["OpenStreetMap", join(u32(13), len(1, "OSMHeader"), int(3, 4), len(1, "ab"))],
   ["Kinesis", kpl(["a"], "x")],
   ["Kinesis", kpl(["a"], MORE)],
   ["Kinesis", kpl(Array(1000).fill("partition"), "x")],
@@ -98,12 +100,12 @@ test.each([
   ["7z", spoiled(VERIFIED[4][1], 20)],
   ["PNG", spoiled(PNG, 20)],
   ["bzip2", latin1("BZh9 and more")],
-  ["ORC", frame("delimited", [join(field(10, "a".repeat(67)), field(1, "b".repeat(8)))])],
-  ["Parquet", join(number(10, 65), field(10, "a".repeat(49)))],
-  ["OpenStreetMap", frame("u32be", Array(2).fill(join(field(1, "OSMHeader"), number(3, 5))))],
-  ["HTML", field(1, "<html><body>Hello!</body></html>")],
+  ["ORC", frame("delimited", [join(len(10, "a".repeat(67)), len(1, "b".repeat(8)))])],
+  ["Parquet", join(int(10, 65), len(10, "a".repeat(49)))],
+  ["OpenStreetMap", frame("u32be", Array(2).fill(join(len(1, "OSMHeader"), int(3, 5))))],
+  ["HTML", len(1, "<html><body>Hello!</body></html>")],
   ["XML", latin1("<Error><Code>NoSuchKey</Code></Error>")],
-  ["JSON", field(1, '{"name":"thirty-two bytes long"}')],
+  ["JSON", len(1, '{"name":"thirty-two bytes long"}')],
   ["UTF-16", Buffer.from("id: 1\n", "utf16le")],
 ])("what only starts like %s is named, but not verified", (name, data) => {
   expect(find(data)).toMatchObject({ name: expect.stringMatching(name), verified: false });
@@ -120,12 +122,12 @@ test("random records are never verified, in any framing, even when they hold fil
   const next = random(1);
   const bytes = (length, least, bound) => Uint8Array.from({ length }, () => least + next(bound - least));
   const values = [
-    (id) => number(id, next(2 ** next(32))),
+    (id) => int(id, next(2 ** next(32))),
     (id) => join(varint(id * 8 + 5), bytes(4, 0, 256)),
     (id) => join(varint(id * 8 + 1), bytes(8, 0, 256)),
-    (id) => field(id, bytes(next(130), 0, 256)),
-    (id) => field(id, bytes(next(130), 32, 127)),
-    (id) => field(id, VERIFIED[next(VERIFIED.length)][1].subarray(0, 600)),
+    (id) => len(id, bytes(next(130), 0, 256)),
+    (id) => len(id, bytes(next(130), 32, 127)),
+    (id) => len(id, VERIFIED[next(VERIFIED.length)][1].subarray(0, 600)),
   ];
   const record = () => join(Array.from({ length: next(4) }, () => values[next(values.length)](1 + next(20))));
   for (let run = 0; run < 3000; run++) {

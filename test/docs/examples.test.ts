@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { folderOf } from "../support/folders.ts";
 import { blocksOf, PAGES } from "./pages.ts";
 
 /** Lines that fetch, build or test the project: they have been run by the time that this is. */
@@ -33,12 +33,8 @@ for (const page of PAGES) {
 
   // The examples of a page share a folder, so one may use the files that an earlier one wrote.
   describe(page, () => {
-    let cwd: string;
-    beforeAll(() => {
-      cwd = mkdtempSync(join(tmpdir(), "wirecol-docs-"));
-      furnish(cwd);
-    });
-    afterAll(() => rmSync(cwd, { recursive: true }));
+    const cwd = folderOf({}, afterAll);
+    beforeAll(() => furnish(cwd));
 
     test.each(examples)("line $line", async ({ language, code, output }) => {
       const script = join(cwd, language === "js" ? ".example.mjs" : ".example.sh");

@@ -1,23 +1,21 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import stringWidth from "string-width";
 import { afterAll, describe, expect, test } from "vitest";
 import { type ColumnNode, columnTree } from "../../src/explore/column-tree.ts";
 import { compile, Schema } from "../../src/index.ts";
-import { framed, hex, int, join, len, text, times } from "./wire.ts";
+import { runCommand } from "../support/command.ts";
+import { folderOf } from "../support/folders.ts";
+import { times } from "../support/lists.ts";
+import { delimited, hex, int, join, len } from "../support/wire.ts";
 
-const folder = mkdtempSync(resolve(tmpdir(), "wirecol-explore-"));
-afterAll(() => rmSync(folder, { recursive: true }));
+const folder = folderOf({}, afterAll);
 
 const ORDERS = resolve("examples/shop/orders.bin");
 const SHOP = ["-s", resolve("examples/shop/shop.proto"), "-m", "Order"];
 
-function wirecol(args: string[], input?: Uint8Array) {
-  const options = { cwd: folder, input, encoding: "utf8", env: { ...process.env, COLUMNS: "80" } } as const;
-  return spawnSync(process.execPath, [resolve("dist/cli/main.js"), ...args], options);
-}
+const wirecol = (args: string[], input?: Uint8Array) => runCommand(args, { cwd: folder, input });
 
 function file(name: string, content: Uint8Array | string) {
   writeFileSync(resolve(folder, name), content);
@@ -27,7 +25,7 @@ function file(name: string, content: Uint8Array | string) {
 describe("head", () => {
   test("aligns wide and combining characters, escapes controls, and stops before a bad record", () => {
     const cards = ["日本語".repeat(30), "e\u0301e\u0301", "👩‍👩‍👧", "\u001b[2J\u202e\n"];
-    const data = join(...cards.map((card, id) => framed(join(int(1, id), text(7, card)))), framed(hex("0f")));
+    const data = join(...cards.map((card, id) => delimited(join(int(1, id), len(7, card)))), delimited(hex("0f")));
     const { stdout, status } = wirecol(["head", file("wide.bin", data), ...SHOP, "-n", "4", "-f", "id", "-f", "card"]);
     const box = stdout.split("\n").filter((line) => /^[┌│├└]/.test(line));
     expect(box.map((line) => stringWidth(line))).toEqual(times(9, () => 80));
@@ -74,7 +72,7 @@ test("schema lists types and shows a tree", () => {
 });
 
 test("schema writes a descriptor set that stands in for the .proto files", () => {
-  const { stdout } = spawnSync(process.execPath, [resolve("dist/cli/main.js"), "schema", SHOP[1], "--descriptor-set"]);
+  const { stdout } = runCommand(["schema", SHOP[1], "--descriptor-set"], { encoding: "buffer" });
   const rows = wirecol(["convert", ORDERS, "-s", file("shop.binpb", stdout), "-m", "Order"]).stdout;
   expect(rows).toContain('"placed_at"');
   expect(rows).toBe(wirecol(["convert", ORDERS, ...SHOP]).stdout);
@@ -91,8 +89,13 @@ test("stats accounts for every byte, from a pipe too", () => {
 
 describe("inspect", () => {
   test("shows offsets, names and where a file stops making sense", () => {
-    const good = join(int(1, 7), len(2, text(2, "DE")), int(77, 1));
-    const data = join(framed(good), framed(good), framed(join(int(1, 8), len(2, hex("12 09 44")))), framed(good));
+    const good = join(int(1, 7), len(2, len(2, "DE")), int(77, 1));
+    const data = join(
+      delimited(good),
+      delimited(good),
+      delimited(join(int(1, 8), len(2, hex("12 09 44")))),
+      delimited(good),
+    );
     const { stdout, status } = wirecol(["inspect", file("bad.bin", data), ...SHOP]);
     expect(stdout).toContain('     5  │ │ 2 country "DE"\n     9  │ 77 (unknown) int64 1\n');
     expect(stdout).toContain("record 2, byte 29, field user.country: The field is truncated");

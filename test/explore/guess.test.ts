@@ -4,7 +4,9 @@ import { describe, expect, test } from "vitest";
 import { guessFraming } from "../../src/explore/guess-framing.ts";
 import { losses, protoText } from "../../src/explore/proto-text.ts";
 import { Schema } from "../../src/schema/schema.ts";
-import { bytesOf, fixed, framed, group, guess, hex, int, join, len, text, times, varint } from "./wire.ts";
+import { times } from "../support/lists.ts";
+import { bytesOf, delimited, fixed, group, hex, int, join, len, varint } from "../support/wire.ts";
+import { guess } from "./guess.ts";
 
 const declarations = async (messages: Uint8Array[], overrides?: string[]) =>
   protoText((await guess(messages, overrides)).root)
@@ -25,11 +27,11 @@ async function expectLossless(messages: Uint8Array[]) {
 describe("types", () => {
   test.each([
     ["optional string f1 = 1;", [hex("0a 02 78 73")]],
-    ["optional string f1 = 1;", [text(1, "naïve\n日本語"), text(1, "")]],
+    ["optional string f1 = 1;", [len(1, "naïve\n日本語"), len(1, "")]],
     ["optional F1 f1 = 1;", [hex("0a 02 78 73"), hex("0a 02 78 01")]],
-    ["optional F1 f1 = 1;", [len(1, text(1, "a line feed and a printable length come first"))]],
-    ["optional F1 f1 = 1;", times(8, (i) => len(1, text(4, "x".repeat(40 + i))))],
-    ["optional bytes f1 = 1;", [text(1, "fine"), len(1, hex("ff fe"))]],
+    ["optional F1 f1 = 1;", [len(1, len(1, "a line feed and a printable length come first"))]],
+    ["optional F1 f1 = 1;", times(8, (i) => len(1, len(4, "x".repeat(40 + i))))],
+    ["optional bytes f1 = 1;", [len(1, "fine"), len(1, hex("ff fe"))]],
     ["repeated int64 f1 = 1 [packed = true];", times(20, (i) => len(1, varint(i), varint(300 * i), varint(7)))],
     ["repeated int64 f1 = 1 [packed = true];", [int(1, 3), len(1, hex("01 02"))]],
     ["repeated float f1 = 1 [packed = true];", [len(1, bytesOf(Float32Array.of(0.1, 2.7, 0, -33.3)))]],
@@ -47,7 +49,7 @@ describe("types", () => {
   });
 
   test("the last record counts as much as the first", async () => {
-    const usual = times(3000, (i) => join(int(1, i), text(2, `name ${i}`), len(3, int(1, i), text(2, "x".repeat(20)))));
+    const usual = times(3000, (i) => join(int(1, i), len(2, `name ${i}`), len(3, int(1, i), len(2, "x".repeat(20)))));
     const last = join(int(1, 1), int(1, 2), len(2, hex("c0")), len(3, hex("08")), int(9, 0));
     expect(await declarations([...usual, last])).toEqual([
       "repeated int64 f1 = 1;",
@@ -59,7 +61,7 @@ describe("types", () => {
   });
 
   test("a message that protoc could not declare stays as bytes, and at the top is reported", async () => {
-    const reserved = times(20, (i) => len(1, int(1, i), int(19_500, 1), text(2, "some text")));
+    const reserved = times(20, (i) => len(1, int(1, i), int(19_500, 1), len(2, "some text")));
     expect(await expectLossless(reserved)).toContain("optional bytes f1 = 1;");
     expect(losses((await guess([int(1, 1), fixed(1, Int32Array.of(1))])).root)).toEqual([
       "field 1 is written both as varint and as fixed32",
@@ -81,7 +83,7 @@ describe("recursion", () => {
   const tree = (depth: number) =>
     times(depth, (level) => level).reduce(
       (sub, level) => join(len(2, sub), len(3, sub), int(4, level)),
-      text(1, "leaf"),
+      len(1, "leaf"),
     );
 
   test("a tree too bushy to spell out becomes a few types", async () => {
@@ -106,7 +108,7 @@ test("any records come back unchanged through their guessed schema", async () =>
     field: fc.oneof(
       { maxDepth: 4 },
       fc.uint8Array({ maxLength: 9 }).map((bytes) => (id: number) => len(id, bytes)),
-      fc.string().map((value) => (id: number) => text(id, value)),
+      fc.string().map((value) => (id: number) => len(id, value)),
       fc.bigInt(-5n, 2n ** 64n - 1n).map((value) => (id: number) => int(id + 4, value)),
       fc.double().map((value) => (id: number) => fixed(id + 8, Float64Array.of(value))),
       { weight: 3, arbitrary: tie("message").map((inner) => (id: number) => len(id, inner)) },
@@ -125,7 +127,7 @@ test("groups make the schema an edition", async () => {
 });
 
 describe("framing", () => {
-  const messages = times(30, (i) => join(int(1, i), text(2, "abc".repeat(i))));
+  const messages = times(30, (i) => join(int(1, i), len(2, "abc".repeat(i))));
   const prefix = (length: number, littleEndian: boolean) => {
     const view = new DataView(new ArrayBuffer(4));
     view.setUint32(0, length, littleEndian);
@@ -134,7 +136,7 @@ describe("framing", () => {
   const framingOf = (data: Uint8Array, complete = true) => guessFraming({ data, complete })?.framing;
 
   test.each<[string, (record: Uint8Array) => Uint8Array]>([
-    ["delimited", framed],
+    ["delimited", delimited],
     ["message", (record) => len(1, record)],
     ["u32be", (record) => join(prefix(record.length, false), record)],
     ["u32le", (record) => join(prefix(record.length, true), record)],
@@ -148,13 +150,15 @@ describe("framing", () => {
   });
 
   test("a Confluent header", () => {
-    const data = join(...messages.map((record) => framed(join(hex("00 00000007 00"), record))));
+    const data = join(...messages.map((record) => delimited(join(hex("00 00000007 00"), record))));
     expect(guessFraming({ data, complete: true })).toMatchObject({ framing: "delimited", confluent: true });
   });
 
   test("a long first record whose length also reads as a tag", () => {
-    const record = join(...times(40_000, (i) => len(1, int(1, i), text(2, "twenty bytes of text"))));
-    expect(framingOf(join(framed(record), framed(record)).subarray(0, 1.5 * record.length), false)).toBe("delimited");
+    const record = join(...times(40_000, (i) => len(1, int(1, i), len(2, "twenty bytes of text"))));
+    expect(framingOf(join(delimited(record), delimited(record)).subarray(0, 1.5 * record.length), false)).toBe(
+      "delimited",
+    );
   });
 
   test("text and noise are not taken for records", () => {

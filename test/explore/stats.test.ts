@@ -5,7 +5,8 @@ import { fieldStats } from "../../src/explore/stats.ts";
 import { Tally } from "../../src/explore/tally.ts";
 import { modelOf } from "../../src/schema/model.ts";
 import { Schema } from "../../src/schema/schema.ts";
-import { asRecords, bytesOf, fixed, hex, int, join, len, text, varint } from "./wire.ts";
+import { bytesOf, fixed, hex, int, join, len, varint } from "../support/wire.ts";
+import { asRecords } from "./guess.ts";
 
 const schema = Schema.fromProto(`syntax = "proto3";
   enum Color { NONE = 0; RED = 1; }
@@ -32,7 +33,7 @@ test("ranges are exact, with packed and plain values together", () => {
 });
 
 test("enums go by name and maps by key", () => {
-  const entry = (key: string, value: number) => len(5, text(1, key), int(2, value));
+  const entry = (key: string, value: number) => len(5, len(1, key), int(2, value));
   const { fields } = tallyOf(join(int(4, 1), entry("a", 1), entry("b", 9)), join(int(4, 1), entry("a", 3)), int(4, 7));
   expect(fields.color.values).toEqual([
     { value: "RED", count: 2 },
@@ -45,7 +46,7 @@ test("enums go by name and maps by key", () => {
 });
 
 test("unknown numbers and wrong wire types are counted, below recursion too", () => {
-  const { tally, fields } = tallyOf(join(text(99, "abc"), int(7, 1), len(6, len(6, int(50, 1)))));
+  const { tally, fields } = tallyOf(join(len(99, "abc"), int(7, 1), len(6, len(6, int(50, 1)))));
   expect(fields["#99"]).toMatchObject({ unknown: true, type: "length-delimited", bytes: 6 });
   expect(fields["#7"]).toMatchObject({ unknown: true, type: "varint", bytes: 2 });
   expect(fields.next).toMatchObject({ folded: true, bytes: 7 });

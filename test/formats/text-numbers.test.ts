@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { range } from "../support/lists.ts";
 import { spell } from "./text.ts";
 
 const words = fc.sample(fc.noBias(fc.bigInt(0n, 2n ** 64n - 1n)), { seed: 1, numRuns: 30_000 });
 const bits = BigUint64Array.from(words).buffer;
-const range = (from: number, to: number) => Array.from({ length: to - from + 1 }, (_, index) => from + index);
 
 function withNeighbours(values: Float32Array | Float64Array): number[] {
   return [-1, 0, 1].flatMap((step) => {
@@ -16,7 +16,7 @@ function withNeighbours(values: Float32Array | Float64Array): number[] {
 }
 
 describe("integers", () => {
-  const edges = [...range(0, 19).map((k) => 10n ** BigInt(k)), ...range(0, 64).map((k) => 1n << BigInt(k))];
+  const edges = [...range(0, 20).map((k) => 10n ** BigInt(k)), ...range(0, 65).map((k) => 1n << BigInt(k))];
   const values = [
     ...edges.flatMap((edge) => [edge - 1n, edge, -edge]),
     ...words.slice(0, 5000).map((word, index) => word >> BigInt(index % 64)),
@@ -36,13 +36,13 @@ describe("doubles are spelled as JavaScript spells them", () => {
   const cases = {
     "random bits": [...new Float64Array(bits)],
     "widened floats": [...new Float32Array(bits, 0, 10_000)],
-    "powers of two": withNeighbours(Float64Array.from(range(-1074, 1023), (k) => 2 ** k)),
-    "powers of ten": withNeighbours(Float64Array.from(range(-323, 308), (k) => Number(`1e${k}`))),
+    "powers of two": withNeighbours(Float64Array.from(range(-1074, 1024), (k) => 2 ** k)),
+    "powers of ten": withNeighbours(Float64Array.from(range(-323, 309), (k) => Number(`1e${k}`))),
     "every length at every place": words
       .slice(0, 10_000)
       .map((word, index) => Number(`.${String(word).slice(0, 1 + (index % 17))}e${(index % 37) - 10}`)),
     "large whole numbers": words.slice(0, 10_000).map((word, index) => Number(word >> BigInt(index % 16))),
-    subnormals: range(1, 1000).map((count) => count * Number.MIN_VALUE),
+    subnormals: range(1, 1001).map((count) => count * Number.MIN_VALUE),
     extremes: [Number.MAX_VALUE, -Number.MAX_VALUE, Infinity, -Infinity, NaN, 0],
   };
   test.each(Object.entries(cases))("%s", async (_, values) => {
@@ -54,12 +54,12 @@ describe("floats", () => {
   test("get the fewest digits that read back, and the closest such", async () => {
     const values = [
       ...new Float32Array(bits, 0, 20_000),
-      ...withNeighbours(Float32Array.from(range(-149, 127), (k) => 2 ** k)),
-      ...withNeighbours(Float32Array.from(range(-45, 38), (k) => Number(`1e${k}`))),
+      ...withNeighbours(Float32Array.from(range(-149, 128), (k) => 2 ** k)),
+      ...withNeighbours(Float32Array.from(range(-45, 39), (k) => Number(`1e${k}`))),
     ].filter(Number.isFinite);
     const wrong = (await spell("float32", values)).filter((text, index) => {
       const value = values[index];
-      const rounded = range(1, 9).map((digits) => Number(value.toPrecision(digits)));
+      const rounded = range(1, 10).map((digits) => Number(value.toPrecision(digits)));
       const fewest = rounded.findIndex((candidate) => Math.fround(candidate) === value) + 1;
       const digits = Number(text)
         .toExponential()

@@ -2,22 +2,9 @@ import { deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { blockBuffers, readBlocks } from "../../src/framing/blocks.ts";
 import { openBytes } from "../../src/framing/open.ts";
-import {
-  blocksOf,
-  chunked,
-  FRAME,
-  frame,
-  hex,
-  join,
-  payloads,
-  RECORD_FRAMINGS,
-  read,
-  sampleRecords,
-  tfHeader,
-  toHex,
-  u32,
-  varint,
-} from "./frames.ts";
+import { chunked, FRAME, frame, RECORD_FRAMINGS, sampleRecords, tfHeader } from "../support/frames.ts";
+import { hex, join, toHex, u32, varint } from "../support/wire.ts";
+import { blocksOf, payloads, read } from "./read.ts";
 
 const records = sampleRecords(40);
 const expected = records.map(toHex);

@@ -2,7 +2,9 @@ import { deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { loadCodec } from "../../src/compression/codecs.ts";
 import { openBytes } from "../../src/framing/open.ts";
-import { chunked, field, frame, hex, join, payloads, sampleRecords, toHex } from "./frames.ts";
+import { chunked, frame, sampleRecords } from "../support/frames.ts";
+import { hex, join, len, toHex } from "../support/wire.ts";
+import { payloads } from "./read.ts";
 
 // Written by the zstd command: 02 08 05 from a pipe, and 02 08 (i % 100) for i to 100,000 from a file, at level 19.
 const ZSTD_SMALL = Buffer.from("KLUv/QRYGQAAAggFuGRTsQ==", "base64");
@@ -86,8 +88,7 @@ function* nonEmpty(pieces) {
 }
 
 describe("plain input that starts like an archive", () => {
-  const ofLength = (length) =>
-    field(2, new Uint8Array(length - (length > 16_386 ? 4 : length > 129 ? 3 : 2)).fill(0x61));
+  const ofLength = (length) => len(2, new Uint8Array(length - (length > 16_386 ? 4 : length > 129 ? 3 : 2)).fill(0x61));
   const rest = sampleRecords(60);
   test.each([
     ["delimited", [join(hex("da 01 75"), new Uint8Array(117).fill(0x61))], "78da"],

@@ -1,18 +1,8 @@
 import { describe, expect, test } from "vitest";
-import {
-  blocksOf,
-  chunked,
-  FRAME,
-  field,
-  frame,
-  hex,
-  join,
-  payloads,
-  random,
-  read,
-  sampleRecords,
-  toHex,
-} from "./frames.ts";
+import { chunked, FRAME, frame, sampleRecords } from "../support/frames.ts";
+import { random } from "../support/random.ts";
+import { hex, join, len, toHex } from "../support/wire.ts";
+import { blocksOf, payloads, read } from "./read.ts";
 
 const SKIP = { onError: "skip" };
 const records = sampleRecords(60);
@@ -92,7 +82,7 @@ test("a flipped TFRecord payload byte makes that record bad", async () => {
 describe("the elements of one message", () => {
   const roles = { 1: "element", 2: "context", 3: "other" };
   const elements = { roleOf: (id) => roles[id] ?? "unknown", messages: true };
-  const tagged = records.map((record) => field(1, record));
+  const tagged = records.map((record) => len(1, record));
 
   test("other fields are counted and dropped as they arrive", async () => {
     let largest = 0;
@@ -100,8 +90,8 @@ describe("the elements of one message", () => {
       largest = Math.max(largest, length);
       return new Uint8Array(length);
     };
-    const [other, unknown, group] = [field(3, new Uint8Array(3e6)), field(9, new Uint8Array(2e6)), hex("4b 08 01 4c")];
-    const bytes = join(tagged[0], other, field(2, "a"), unknown, group, tagged[1], field(2, "b"));
+    const [other, unknown, group] = [len(3, new Uint8Array(3e6)), len(9, new Uint8Array(2e6)), hex("4b 08 01 4c")];
+    const bytes = join(tagged[0], other, len(2, "a"), unknown, group, tagged[1], len(2, "b"));
     const blocks = await blocksOf(chunked(bytes, 10_000), "message", { elements, allocate, blockBytes: 20_000 });
     const sum = (key) => blocks.reduce((total, block) => total + block.elements[key], 0);
     expect(sum("unknownBytes")).toBe(unknown.length + group.length);
@@ -112,14 +102,14 @@ describe("the elements of one message", () => {
   });
 
   test("a cut in a dropped field is reported", async () => {
-    const bytes = join(tagged[0], field(3, new Uint8Array(3e6))).subarray(0, -1);
+    const bytes = join(tagged[0], len(3, new Uint8Array(3e6))).subarray(0, -1);
     const found = await read(chunked(bytes, 50_000), "message", { elements });
     expect(found).toMatchObject([{ record: 0 }, { frame: tagged[0].length, lost: bytes.length - tagged[0].length }]);
   });
 
   test.each([0, 1])("a spoiled byte %i of an element's header loses only that element", async (at) => {
     const bytes = join(tagged);
-    bytes[join(tagged.slice(0, 20)).length + at] ^= 0x45;
+    bytes[join(tagged.slice(0, 20)).length + at] ^= 0x46;
     expect(await payloads(bytes, "message", { elements, ...SKIP })).toEqual(tagged.map(toHex).with(20, null));
   });
 });

@@ -3,7 +3,8 @@ import { gzipSync } from "node:zlib";
 import { tableFromIPC } from "@uwdata/flechette";
 import { describe, expect, test } from "vitest";
 import { convert } from "../../src/node/index.ts";
-import { BAD_RECORD, events, idsIn, range, readLines, workspace } from "./fixtures.ts";
+import { range } from "../support/lists.ts";
+import { BAD_RECORD, events, idsIn, readLines, workspace } from "./fixtures.ts";
 
 describe("a file", () => {
   test("is written in the format of its extension, and summed up", async () => {

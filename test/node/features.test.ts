@@ -1,7 +1,9 @@
 import protobuf from "protobufjs";
 import { expect, test } from "vitest";
 import { readBatches } from "../../src/node/index.ts";
-import { encode, events, range, rowsOf, tfrecord, workspace } from "./fixtures.ts";
+import { tfrecord } from "../support/frames.ts";
+import { range } from "../support/lists.ts";
+import { encode, events, rowsOf, workspace } from "./fixtures.ts";
 
 const SequenceExample = protobuf
   .parse(`syntax = "proto3";

@@ -1,9 +1,8 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import crc32c from "crc-32/crc32c.js";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import protobuf from "protobufjs";
-import { onTestFinished } from "vitest";
+import { folderOf } from "../support/folders.ts";
+import { delimited } from "../support/wire.ts";
 
 export const PROTO = `
 syntax = "proto3";
@@ -16,39 +15,21 @@ message Other { double a = 11; double b = 12; }
 // protobuf.js writes the records, so that nothing of ours is on both sides of a test.
 const { root } = protobuf.parse(PROTO);
 export const encode = (type, value) => Buffer.from(root.lookupType(type).encode(value).finish());
-export const frame = (record) => Buffer.from(protobuf.Writer.create().bytes(record).finish());
-export const range = (from, to) => Array.from({ length: to - from }, (_, index) => from + index);
 
 /** Delimited events with these ids. A negative one stands for a record that is cut off inside a field. */
 export function events(ids, padding = 0) {
   const text = "x".repeat(padding);
-  return Buffer.concat(ids.map((id) => frame(id < 0 ? BAD_RECORD : encode("Event", { id, text: `e${id}${text}` }))));
+  return Buffer.concat(
+    ids.map((id) => delimited(id < 0 ? BAD_RECORD : encode("Event", { id, text: `e${id}${text}` }))),
+  );
 }
 
 export const BAD_RECORD = Buffer.from("08011205", "hex");
 
-export function tfrecord(records) {
-  const masked = (bytes) => {
-    const crc = crc32c.buf(bytes);
-    return Buffer.from(Uint32Array.of(((crc >>> 15) | (crc << 17)) + 0xa282ead8).buffer);
-  };
-  return Buffer.concat(
-    records.flatMap((record) => {
-      const length = Buffer.from(BigUint64Array.of(BigInt(record.length)).buffer);
-      return [length, masked(length), record, masked(record)];
-    }),
-  );
-}
-
 /** A folder that lasts for one test, with the schema in it. */
 export function workspace(files = {}) {
-  const folder = mkdtempSync(join(tmpdir(), "wirecol-test-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  const folder = folderOf({ "event.proto": PROTO, ...files });
   const at = (name) => join(folder, name);
-  for (const [name, content] of Object.entries({ "event.proto": PROTO, ...files })) {
-    mkdirSync(dirname(at(name)), { recursive: true });
-    writeFileSync(at(name), content);
-  }
   return { folder, at, event: { schema: at("event.proto"), message: "Event" } };
 }
 

@@ -2,7 +2,10 @@ import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { readBatches } from "../../src/node/index.ts";
-import { encode, events, frame, range, rowsOf, tfrecord, workspace } from "./fixtures.ts";
+import { tfrecord } from "../support/frames.ts";
+import { range } from "../support/lists.ts";
+import { delimited as frame } from "../support/wire.ts";
+import { encode, events, rowsOf, workspace } from "./fixtures.ts";
 
 const idsOf = async (files, options) => (await rowsOf(readBatches(files, options))).map(({ id }) => id);
 

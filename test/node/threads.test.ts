@@ -2,7 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 // Workers run the built files.
 import { convert, readBatches } from "../../dist/node/index.js";
-import { events, range, workspace } from "./fixtures.ts";
+import { range } from "../support/lists.ts";
+import { events, workspace } from "./fixtures.ts";
 
 const ids = range(0, 9000);
 const data = events(ids, 1000);

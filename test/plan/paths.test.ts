@@ -1,9 +1,9 @@
 /** The path language of docs/paths.md, by example. */
 import { describe, expect, test } from "vitest";
 import { decode, proto2, proto3, valuesAt } from "../decoder/support/examples.ts";
-import { times } from "../decoder/support/random.ts";
-import { hex, int, len } from "../decoder/support/wire.ts";
-import { errorOf } from "../tensor/support.ts";
+import { errorOf } from "../support/errors.ts";
+import { times } from "../support/lists.ts";
+import { hex, int, len } from "../support/wire.ts";
 
 const schema = proto3(`
   enum Kind { NONE = 0; BIG = 1; }
@@ -55,7 +55,7 @@ describe("a path", () => {
   });
 
   test("goes on into a map's value, and a later entry replaces it whole", () => {
-    const entry = (...fields: number[][]) => len(7, int(1, 7), len(2, ...fields));
+    const entry = (...fields: Uint8Array[]) => len(7, int(1, 7), len(2, ...fields));
     expect(at("by_id[7].country", [entry(len(2, "NZ"))], [entry(len(2, "NZ")), entry()], [])).toEqual(["NZ", "", null]);
   });
 

@@ -11,7 +11,8 @@ import { textToBinary } from "../../src/reflect/text-format.ts";
 import { modelOf } from "../../src/schema/model.ts";
 import { Schema } from "../../src/schema/schema.ts";
 import { WireWriter } from "../../src/wire/writer.ts";
-import { errorOf, hex } from "../tensor/support.ts";
+import { errorOf } from "../support/errors.ts";
+import { hex } from "../support/wire.ts";
 
 const folder = fileURLToPath(new URL(".", import.meta.url));
 const schema = Schema.fromProto(readFileSync(`${folder}sample.proto`, "utf8"));

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { Schema } from "../../src/schema/schema.ts";
+import { errorOf } from "../support/errors.ts";
 import { INVALID_FILES } from "./invalid.ts";
-import { errorOf, protoc } from "./protoc.ts";
+import { protoc } from "./protoc.ts";
 
 test.each(INVALID_FILES)("%s", (marked, message, other) => {
   const files = { ...(other === undefined ? {} : { "b.proto": other }), "a.proto": marked.replace("^", "") };

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { WirecolError } from "../../src/errors.ts";
 import { declaredDefault, mapEntryOf } from "../../src/schema/fields.ts";
 import { Schema } from "../../src/schema/schema.ts";
+import { random } from "../support/random.ts";
 import { INVALID_FILES } from "./invalid.ts";
 import { HARD_FILES } from "./protoc.ts";
 
@@ -29,15 +30,6 @@ const ODDITIES = [
 
 const SHORT_FILE = `package p; enum E { A = 0; } extend M { repeated E x = 9; }
   message M { map<string, E> m = 1; oneof o { bytes b = 2 [default = "\\1"]; group G = 3 {} } extensions 9; }`;
-
-/** A seeded source of whole numbers below a bound. */
-function seeded(seed: number) {
-  let state = seed;
-  return (bound: number) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * bound);
-  };
-}
 
 /** Deletes, replaces, inserts, copies or cuts off, once or a few times. */
 function mutate<T>(original: readonly T[], below: (bound: number) => number, invent: (old: T) => T): T[] {
@@ -91,7 +83,7 @@ function expectBothOutcomes(run: () => boolean) {
 }
 
 test("mutated .proto text loads or is refused with its place", { timeout: TIMEOUT }, () => {
-  const below = seeded(1);
+  const below = random(1);
   const pick = (items) => items[below(items.length)];
   const seeds = Object.entries(HARD_FILES).map(([name, text]) => ({
     name,
@@ -116,7 +108,7 @@ test("mutated .proto text loads or is refused with its place", { timeout: TIMEOU
 });
 
 test("a mutated descriptor set loads or is refused", { timeout: TIMEOUT }, () => {
-  const below = seeded(2);
+  const below = random(2);
   const [two, three] = ["proto2.proto", "proto3.proto"].map((name) =>
     Schema.fromProto(withImports(name)).toDescriptorSet(),
   );

@@ -5,7 +5,9 @@ import { expect, test } from "vitest";
 import { MAX_SCHEMA_BYTES } from "../../src/limits.ts";
 import { loadSchema } from "../../src/node/load-schema.ts";
 import { Schema } from "../../src/schema/schema.ts";
-import { errorOf, folderOf, HARD_FILES, namesOf, protoc } from "./protoc.ts";
+import { errorOf } from "../support/errors.ts";
+import { folderOf } from "../support/folders.ts";
+import { HARD_FILES, namesOf, protoc } from "./protoc.ts";
 
 const MONEY = "package common; message Money { optional int32 cents = 1; }";
 const order = (name) => `package shop.v1; import "${name}"; message Order { optional common.Money total = 1; }`;

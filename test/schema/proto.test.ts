@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { MAX_SCHEMA_BYTES, MAX_SCHEMA_DEPTH } from "../../src/limits.ts";
 import { Schema } from "../../src/schema/schema.ts";
-import { errorOf, filesOf, HARD_FILES, namesOf, PROTOC_PACKAGE, protoc, protosIn } from "./protoc.ts";
+import { errorOf } from "../support/errors.ts";
+import { filesOf, HARD_FILES, namesOf, PROTOC_PACKAGE, protoc, protosIn } from "./protoc.ts";
 
 function expectSameAsProtoc(files) {
   const schema = Schema.fromProto(files);

@@ -1,13 +1,11 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { fromBinary, type JsonValue, toJson } from "@bufbuild/protobuf";
 import { FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
-import { onTestFinished } from "vitest";
-import { WirecolError } from "../../src/errors.ts";
 import type { Schema } from "../../src/schema/schema.ts";
+import { folderOf } from "../support/folders.ts";
 
 const here = dirname(fileURLToPath(import.meta.url));
 export const PROTOC_PACKAGE = join(here, "../../node_modules/protoc");
@@ -26,17 +24,6 @@ export function protosIn(folder: string): Record<string, string> {
 }
 
 export const HARD_FILES = protosIn(join(here, "protos"));
-
-/** Writes files into a folder that lasts as long as the test. */
-export function folderOf(files: Record<string, string | Uint8Array>): string {
-  const folder = mkdtempSync(join(tmpdir(), "wirecol-schema-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), content);
-  }
-  return folder;
-}
 
 /** protoc's descriptor set for these files; undefined if it refuses them. */
 export function protoc(files: Record<string, string>, ...flags: string[]): Uint8Array | undefined {
@@ -60,16 +47,6 @@ export function filesOf(set: Uint8Array, schema: Schema): Record<string, JsonVal
   });
   // protoc leaves the syntax out for proto2.
   return Object.fromEntries(file.map((proto) => [proto.name, { syntax: "proto2", ...proto }]));
-}
-
-export function errorOf(action: () => unknown): WirecolError {
-  try {
-    action();
-  } catch (error) {
-    if (error instanceof WirecolError) return error;
-    throw error;
-  }
-  throw new Error("Nothing was thrown.");
 }
 
 export function namesOf(schema: Schema): string[] {

@@ -6,7 +6,8 @@ import { describe, expect, test } from "vitest";
 import { MAX_SCHEMA_BYTES } from "../../src/limits.ts";
 import { declaredDefault, mapEntryOf, validatesUtf8 } from "../../src/schema/fields.ts";
 import { Schema } from "../../src/schema/schema.ts";
-import { errorOf, HARD_FILES, namesOf, protoc } from "./protoc.ts";
+import { errorOf } from "../support/errors.ts";
+import { HARD_FILES, namesOf, protoc } from "./protoc.ts";
 
 const SHOP = {
   "money.proto": 'syntax = "proto3"; package shop; message Money { int64 cents = 1; }',

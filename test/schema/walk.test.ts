@@ -3,10 +3,11 @@ import { compile } from "../../src/decoder/compile.ts";
 import { modelOf } from "../../src/schema/model.ts";
 import { Action, checkStructure, Verdict, Walk } from "../../src/schema/walk.ts";
 import { proto2 } from "../decoder/support/examples.ts";
-import { seeds, times } from "../decoder/support/random.ts";
 import { mutants } from "../decoder/support/random-message.ts";
 import { sample } from "../decoder/support/sample.ts";
-import { group, hex, int, len, record, tag } from "../decoder/support/wire.ts";
+import { times } from "../support/lists.ts";
+import { seeds } from "../support/random.ts";
+import { group, hex, int, join, len, tag } from "../support/wire.ts";
 
 test.each(seeds(12))("the walk and the decoder agree on the records of random schema %i", (seed) => {
   const { random, schema, record } = sample(seed);
@@ -64,7 +65,7 @@ test.each([
 });
 
 test("the budget counts the fields inside groups too", () => {
-  const bytes = record(group(9, int(1, 1), int(1, 1), int(1, 1)), [0]);
+  const bytes = join(group(9, int(1, 1), int(1, 1), int(1, 1)), [0]);
   expect(checkStructure(bytes, 0, bytes.length, bytes.length, 3)).toBe(Verdict.STOPPED);
   expect(checkStructure(bytes, 0, bytes.length)).toBe(Verdict.MALFORMED);
 });
@@ -80,7 +81,7 @@ test("a visitor is told why a field is unknown, and in which type", () => {
   });
   const items = [9, 10].map((typeId) => group(1, int(2, typeId), len(3, int(1, 5))));
   const fields = [int(7, 0), len(1, "x"), int(3, 2), len(3, [1, 6, 1]), len(4, int(1, 1), int(2, 2)), len(5, ...items)];
-  expect(walk.run(model, record(...fields))).toBe(Verdict.SOUND);
+  expect(walk.run(model, join(...fields))).toBe(Verdict.SOUND);
   expect(seen).toEqual([
     ["M", 7, "number"],
     ["M", 1, "wireType"],
@@ -98,7 +99,7 @@ test("a visitor is told why a field is unknown, and in which type", () => {
 
 test("with strict wire types, a declared field of another wire type is a fault", () => {
   const walk = new Walk(null, { strictWireTypes: true });
-  walk.run(model, record(int(7, 0), len(2, tag(1, 5), [0, 0, 0, 0])));
+  walk.run(model, join(int(7, 0), len(2, tag(1, 5), [0, 0, 0, 0])));
   expect(walk.fault).toEqual({
     offset: 4,
     path: "next.id",

@@ -6,19 +6,8 @@ import { compile } from "../../src/decoder/compile.ts";
 import { Schema } from "../../src/schema/schema.ts";
 import { decodeStream } from "../../src/stream/decode-stream.ts";
 import { openInput } from "../../src/stream/input.ts";
-import {
-  chunked,
-  FRAME,
-  field,
-  frame,
-  hex,
-  join,
-  number,
-  RECORD_FRAMINGS,
-  sampleRecords,
-  u32,
-  varint,
-} from "../framing/frames.ts";
+import { chunked, FRAME, frame, RECORD_FRAMINGS, sampleRecords } from "../support/frames.ts";
+import { len as field, hex, join, int as number, u32, varint } from "../support/wire.ts";
 import { batchesOf, decoderOf, idsOf, rowsOf, upTo } from "./decode.ts";
 
 const decoder = decoderOf("Record");

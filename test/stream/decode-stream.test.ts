@@ -5,18 +5,8 @@ import { addCounts, noCounts } from "../../src/stream/counts.ts";
 import { decodeBlock } from "../../src/stream/decode-block.ts";
 import { decodeStream } from "../../src/stream/decode-stream.ts";
 import { openInput, readContext } from "../../src/stream/input.ts";
-import {
-  chunked,
-  FRAME,
-  field,
-  frame,
-  hex,
-  join,
-  number,
-  RECORD_FRAMINGS,
-  sampleRecords,
-  u32,
-} from "../framing/frames.ts";
+import { chunked, FRAME, frame, RECORD_FRAMINGS, sampleRecords } from "../support/frames.ts";
+import { len as field, hex, join, int as number, u32 } from "../support/wire.ts";
 import { batchesOf, decoderOf, idsOf, rowsOf, upTo } from "./decode.ts";
 
 const decoder = decoderOf("Record");

@@ -1,7 +1,7 @@
 import { compile } from "../../src/decoder/compile.ts";
 import { Schema } from "../../src/schema/schema.ts";
 import { decodeStream } from "../../src/stream/decode-stream.ts";
-import { collect } from "../framing/frames.ts";
+import { collect } from "../support/lists.ts";
 
 export const schema = Schema.fromProto(`
   syntax = "proto3";

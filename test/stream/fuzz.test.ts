@@ -4,19 +4,10 @@ import { deflateSync, gzipSync } from "node:zlib";
 import { test } from "vitest";
 import { WirecolError } from "../../src/errors.ts";
 import { FieldCursor, Status } from "../../src/wire/cursor.ts";
-import {
-  chunked,
-  field,
-  frame,
-  hex,
-  join,
-  number,
-  RECORD_FRAMINGS,
-  random,
-  read,
-  sampleRecords,
-  toHex,
-} from "../framing/frames.ts";
+import { read } from "../framing/read.ts";
+import { chunked, frame, RECORD_FRAMINGS, sampleRecords } from "../support/frames.ts";
+import { random } from "../support/random.ts";
+import { len as field, hex, join, int as number, toHex } from "../support/wire.ts";
 import { decoderOf, rowsOf } from "./decode.ts";
 
 const RUNS = Number(process.env.WIRECOL_FUZZ_RUNS ?? 1000);

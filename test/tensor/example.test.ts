@@ -3,7 +3,8 @@ import { fromJson, toBinary } from "@bufbuild/protobuf";
 import { describe, expect, test } from "vitest";
 import { exampleSchema } from "../../src/tensor/example-schema.ts";
 import { parseExample, parseSequenceExample } from "../../src/tensor/index.ts";
-import { errorOf, listOf } from "./support.ts";
+import { errorOf } from "../support/errors.ts";
+import { listOf } from "./list-of.ts";
 
 const serialize = (type, json) => {
   const desc = exampleSchema().message(type);

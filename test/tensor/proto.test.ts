@@ -1,14 +1,16 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { create, toBinary } from "@bufbuild/protobuf";
 import fc from "fast-check";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import * as node from "../../src/node/tensor.ts";
 import { Schema } from "../../src/schema/schema.ts";
 import { decodeProto, encodeProto, inferShapes, isCompatibleType, registerTypes } from "../../src/tensor/index.ts";
-import { errorOf, hex, listOf } from "./support.ts";
+import { errorOf } from "../support/errors.ts";
+import { folderOf } from "../support/folders.ts";
+import { hex } from "../support/wire.ts";
+import { listOf } from "./list-of.ts";
 
 const schema = Schema.fromProto(`
   edition = "2023";
@@ -212,9 +214,7 @@ describe("descriptorSource", () => {
   });
 
   test("is a file in Node, read afresh when it changes", () => {
-    const folder = mkdtempSync(join(tmpdir(), "wirecol-"));
-    onTestFinished(() => rmSync(folder, { recursive: true }));
-    const path = join(folder, "a b.binpb");
+    const path = join(folderOf(), "a b.binpb");
     expect(errorOf(() => read(path))).toMatchObject({ kind: "argument", file: path });
     writeFileSync(path, setOf("int32"));
     expect([path, pathToFileURL(path), pathToFileURL(path).href].map(read)).toEqual([1, 1, 1]);

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { decodeProto, encodeProto } from "../../src/node/tensor.ts";
 import { DTYPE_ARRAYS } from "../../src/tensor/dtypes.ts";
 import { toElements } from "../../src/tensor/tensor.ts";
-import { errorOf } from "./support.ts";
+import { errorOf } from "../support/errors.ts";
 
 const folder = new URL("../../../shared/vectors/decode-proto/", import.meta.url);
 const descriptorSource = new URL("schemas.binpb", folder);

@@ -2,9 +2,9 @@ import { BinaryWriter } from "@bufbuild/protobuf/wire";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { FieldCursor, Status, WireType } from "../../src/wire/index.ts";
+import { hex } from "../support/wire.ts";
 
 const { OK, DONE, ERROR } = Status;
-const hex = (text) => Uint8Array.from(Buffer.from(text.replaceAll(" ", ""), "hex"));
 const first = (bytes) => {
   const cursor = new FieldCursor(typeof bytes === "string" ? hex(bytes) : bytes);
   expect(cursor.parseField()).toBe(OK);

@@ -2,8 +2,8 @@
 import { compile } from "../../../src/decoder/compile.ts";
 import type { CompileOptions } from "../../../src/decoder/types.ts";
 import { Schema } from "../../../src/schema/schema.ts";
+import { type Bytes, hex, join } from "../../support/wire.ts";
 import { rowsOf } from "./cells.ts";
-import { hex } from "./wire.ts";
 
 const IMPORTS = ["any", "duration", "empty", "struct", "timestamp", "wrappers"]
   .map((name) => `import "google/protobuf/${name}.proto";`)
@@ -13,9 +13,9 @@ export const proto2 = (text: string) => Schema.fromProto(`syntax = "proto2"; ${I
 export const proto3 = (text: string) => Schema.fromProto(`syntax = "proto3"; ${IMPORTS} ${text}`);
 
 /** A record, in hexadecimal or as a list of fields. */
-type Given = string | readonly (readonly number[])[];
+type Given = string | readonly Bytes[];
 
-export const bytesOf = (given: Given) => (typeof given === "string" ? hex(given) : Uint8Array.from(given.flat()));
+export const bytesOf = (given: Given) => (typeof given === "string" ? hex(given) : join(given));
 
 /** Decodes records of the type M. */
 export function decode(schema: Schema, options: Partial<CompileOptions>, ...records: Given[]) {

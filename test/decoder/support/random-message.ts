@@ -1,6 +1,7 @@
+import { times } from "../../support/lists.ts";
+import type { Random } from "../../support/random.ts";
+import { tag, varint } from "../../support/wire.ts";
 import { isPackable, type Member, type MessageType, wireTypeOf } from "./model.ts";
-import { type Random, times } from "./random.ts";
-import { tag, varint } from "./wire.ts";
 
 /** Values that come up often, so that map keys collide and lookups find something. */
 export const COMMON_INTEGERS = [0n, 1n, 2n, 7n, -1n, 128n, 2n ** 53n, 2n ** 53n + 1n];
@@ -83,7 +84,7 @@ export class MessageWriter {
       const bits = type === "float" || type === "double" ? random.bits(64) : value;
       return [...new Uint8Array(BigInt64Array.of(bits).buffer, 0, wireType === 1 ? 8 : 4)];
     }
-    const bytes = varint(value, this.#odd(0.5) ? 1 + random.below(10) : 0);
+    const bytes = [...varint(value, this.#odd(0.5) ? 1 + random.below(10) : 0)];
     // The six spare bits of a tenth byte are dropped.
     if (bytes.length === 10 && upbOnly && this.#odd()) bytes[9] |= random.below(64) << 1;
     return bytes;
@@ -115,17 +116,17 @@ export class MessageWriter {
     const noise = (length: number) => times(length, () => random.below(256));
     if (wireType === 2) return this.#delimited(number, noise(random.below(20)));
     if (wireType === 3) return this.#group(number, times(random.below(3), () => this.#unknown(type, depth + 1)).flat());
-    const value = wireType === 0 ? varint(random.bits(1 + random.below(64))) : noise(wireType === 1 ? 8 : 4);
+    const value = wireType === 0 ? [...varint(random.bits(1 + random.below(64)))] : noise(wireType === 1 ? 8 : 4);
     return this.#tag(number, wireType).concat(value);
   }
 
   #tag(number: number, wireType: number): number[] {
-    return tag(number, wireType, this.#odd(0.3) ? 1 + this.#random.below(5) : 0);
+    return [...tag(number, wireType, this.#odd(0.3) ? 1 + this.#random.below(5) : 0)];
   }
 
   #delimited(number: number, payload: number[]): number[] {
     const size = this.#odd(0.5) ? 1 + this.#random.below(5) : 0;
-    return this.#tag(number, 2).concat(varint(payload.length, size), payload);
+    return this.#tag(number, 2).concat([...varint(payload.length, size)], payload);
   }
 
   #group(number: number, contents: number[]): number[] {

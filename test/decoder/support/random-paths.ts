@@ -1,7 +1,9 @@
 /** Random paths, each made together with a plain function that evaluates it over the reference decoder's messages. */
+
+import { times } from "../../support/lists.ts";
+import type { Random } from "../../support/random.ts";
 import { expectedField, expectedItem, type Way, wellKnownName } from "./expected.ts";
 import type { Member, MessageType } from "./model.ts";
-import { type Random, times } from "./random.ts";
 import { COMMON_INTEGERS, COMMON_TEXTS } from "./random-message.ts";
 import { type Item, type Message, parse, type Scalar } from "./reference.ts";
 

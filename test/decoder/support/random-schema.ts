@@ -1,4 +1,5 @@
-import { type Random, times } from "./random.ts";
+import { times } from "../../support/lists.ts";
+import type { Random } from "../../support/random.ts";
 
 const INTEGERS = ["int", "uint", "sint", "fixed", "sfixed"].flatMap((name) => [`${name}32`, `${name}64`]);
 const NUMBERS = [...INTEGERS, "bool", "float", "double"];

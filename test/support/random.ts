@@ -1,3 +1,5 @@
+import { times } from "./lists.ts";
+
 /** A small seeded generator (mulberry32), so that a failure can be replayed from its seed. */
 export class Random {
   #state: number;
@@ -36,8 +38,10 @@ export class Random {
   }
 }
 
-export function times<T>(count: number, make: (index: number) => T): T[] {
-  return Array.from({ length: count }, (_, index) => make(index));
+/** A generator's `below` alone. */
+export function random(seed: number): (bound: number) => number {
+  const source = new Random(seed);
+  return (bound) => source.below(bound);
 }
 
 /** The seeds of a property test. WIRECOL_SEEDS=500 tries more, and WIRECOL_SEED=17 starts from another. */

@@ -1,0 +1,47 @@
+/** Writers of each framing. They share no code with the product. */
+import crc32c from "crc-32/crc32c.js";
+import { times } from "./lists.ts";
+import { random } from "./random.ts";
+import { delimited, hex, int, join, len, toHex, u32 } from "./wire.ts";
+
+function maskedCrc(bytes) {
+  const crc = crc32c.buf(bytes);
+  return u32((((crc >>> 15) | (crc << 17)) + 0xa282ead8) >>> 0, true);
+}
+
+export function tfHeader(length) {
+  const bytes = join(u32(length % 2 ** 32, true), u32(length / 2 ** 32, true));
+  return join(bytes, maskedCrc(bytes));
+}
+
+export const FRAME = {
+  delimited,
+  tfrecord: (record) => join(tfHeader(record.length), record, maskedCrc(record)),
+  u32be: (record) => join(u32(record.length), record),
+  u32le: (record) => join(u32(record.length, true), record),
+  grpc: (record) => join(hex("00"), u32(record.length), record),
+  base64: (record) => join(`${Buffer.from(record).toString("base64")}\n`),
+  hex: (record) => join(`${toHex(record)}\n`),
+};
+export const RECORD_FRAMINGS = Object.keys(FRAME);
+export const frame = (framing, records) => join(records.map(FRAME[framing]));
+export const tfrecord = (records) => frame("tfrecord", records);
+
+/** Gives every chunk in one buffer, at an offset, and spoils it afterwards, as a thrifty producer may. */
+export async function* chunked(bytes, size) {
+  const buffer = new Uint8Array(size + 3);
+  for (let at = 0; at < bytes.length; at += size) {
+    const piece = bytes.subarray(at, at + size);
+    buffer.set(piece, 3);
+    yield buffer.subarray(3, 3 + piece.length);
+    buffer.fill(0xee);
+  }
+}
+
+/** Records of `{int32 id = 1; string text = 2; Inner inner = 3}`, whose id is their place plus one. */
+export function sampleRecords(count, seed = 1, maxText = 200) {
+  const next = random(seed);
+  return times(count, (index) =>
+    join(int(1, index + 1), len(2, "some text ".repeat(maxText).slice(0, next(maxText))), len(3, int(1, next(1000)))),
+  );
+}
