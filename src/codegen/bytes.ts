@@ -4,7 +4,7 @@ import { block, br, brIf, increment, loop, select, when } from "../wasm/control.
 import type { NewLocal } from "../wasm/module.ts";
 import { i32, i64 } from "../wasm/numeric.ts";
 import { i8x16, v128 } from "../wasm/simd.ts";
-import { GLOBAL } from "./layout.ts";
+import { GLOBAL } from "./memory-map.ts";
 import { prefixMask } from "./tables.ts";
 
 export function minU(a: I32, b: I32): Expr<"i32"> {

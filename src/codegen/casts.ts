@@ -5,7 +5,7 @@ import { block, br, brIf, forRange, when } from "../wasm/control.ts";
 import { i32 } from "../wasm/numeric.ts";
 import { requireEqual } from "./bytes.ts";
 import { type Frame, recordOf } from "./frame.ts";
-import { NodeRecord } from "./layout.ts";
+import { NodeRecord } from "./node-record.ts";
 import { prepared, withoutCounting, writePayload } from "./writers.ts";
 
 const SLASH = 0x2f;
@@ -14,12 +14,14 @@ function tableOf({ unit }: Frame, cast: CastPlan): NodeRecord {
   return new NodeRecord(0, unit.program.image.get(cast, "table"));
 }
 
-/** Notes where the coming record's rows start. */
+/**
+ * Before a record is read, saves the number of rows in the cast's table, which is where the record's own will start.
+ */
 export function beginCast(frame: Frame, cast: CastPlan): Statement {
   return recordOf(frame, cast).set("marks", tableOf(frame, cast).get("count"));
 }
 
-/** Rows are taken in order, as the lists inside the cast need. */
+/** Reads the cast for each of the record's rows, in order, since lists inside it can only be appended to. */
 export function finishCast(outer: Frame, cast: CastPlan): Statement {
   const [row, start, end] = [outer.local("i32"), outer.local("i32"), outer.local("i32")];
   const frame = { ...outer, row, depth: -1 };

@@ -8,7 +8,7 @@ import { i32 } from "../wasm/numeric.ts";
 import { WireType } from "../wire/cursor.ts";
 import { FIELD_ENTRY, FIELD_ENTRY_BYTES, type FieldTable } from "./field-table.ts";
 import { type Frame, recordOf } from "./frame.ts";
-import { global, scaled } from "./layout.ts";
+import { global, scaled } from "./memory-map.ts";
 
 /** One form that a field takes on the wire. */
 export interface Handler {
@@ -56,7 +56,7 @@ export function readTag({ unit, temporaries }: Frame, pos: Local<"i32">, end: I3
   );
 }
 
-/** Branches to the handler of `tag`: by a table where field numbers are dense, else by halving. */
+/** Branches to the handler of `tag`: by a table where field numbers are dense, else by binary search. */
 export function jumpToHandler(fields: readonly Handler[][], tag: I32, unknown: Label): Statement {
   const compare = (handlers: readonly Handler[]): Statement => [
     handlers.map((handler) => brIf(handler.label, i32.eq(tag, handler.tag))),
@@ -79,7 +79,7 @@ export function jumpToHandler(fields: readonly Handler[][], tag: I32, unknown: L
   return sections(brTable(i32.sub(i32.shrU(tag, 3), first), table, unknown), cases);
 }
 
-/** Branches to the handler that the table gives for `tag`, with `nodes` set for it. Goes on if it gives none. */
+/** Sets `nodes` to the field's first node and branches to its shared handler. Falls through if the table has none. */
 export function jumpThroughTable(
   frame: Frame,
   { address, length, anchor }: FieldTable,

@@ -8,12 +8,14 @@ import { guessNext, type Handler, handlersOf, jumpThroughTable, jumpToHandler, r
 import type { FieldTable } from "./field-table.ts";
 import type { Frame } from "./frame.ts";
 import { nodesOf } from "./image.ts";
-import { global } from "./layout.ts";
+import { global } from "./memory-map.ts";
 import { fail } from "./runtime/interface.ts";
-import type { Write } from "./writers.ts";
+import type { GuardedWrite } from "./writers.ts";
 
-/** The ways out of a handler, each into code that the whole loop shares. That keeps calls off the usual path. */
+/** The rare cases, for which a handler jumps to code that the whole loop shares. That keeps calls off the hot path. */
 type Exit = "undeclared" | "nonAscii" | "prepare" | "longVarint" | "badRun" | "truncated";
+
+type Section = readonly [Label, Statement];
 
 /** What a loop does with the fields that it has no handler for. */
 export interface UnknownFields {
@@ -32,6 +34,14 @@ export class FieldLoop {
   readonly next: Local<"i32">;
   readonly #tag: Local<"i32">;
   readonly #unknown: UnknownFields;
+  /** The places in the loop that many handlers jump to. */
+  readonly #joins = {
+    dispatch: new Label(),
+    unknown: new Label(),
+    afterField: new Label(),
+    nextTag: new Label(),
+    atEnd: new Label(),
+  };
   readonly #exits = new Map<Exit, Label>();
   readonly #labels = new Map<FieldPlan, Label>();
   /** The fields whose handlers serve a whole group, with the frame in which their readers are found. */
@@ -53,7 +63,7 @@ export class FieldLoop {
     return label;
   }
 
-  /** Goes on in the handler of a field with a higher number. */
+  /** Jumps to the handler of a field with a higher number. */
   continueAs(field: FieldPlan): Statement {
     return br(this.#labels.get(field) as Label);
   }
@@ -81,10 +91,10 @@ export class FieldLoop {
     return !this.#shared.has(field) && this.#tag.set(tag);
   }
 
-  /** A write that, if it has to wait, goes to the shared call of `prepare` and then handles the field afresh. */
-  write(handler: Handler, { waits, code }: Write): Statement {
+  /** When a guard fails, as for a full buffer, the handler jumps to a shared `prepare` call, then retries the field. */
+  write(handler: Handler, { guards, code }: GuardedWrite): Statement {
     const { slot, count } = this.frame.temporaries;
-    const checks = waits.map(({ condition, record, need }) =>
+    const checks = guards.map(({ condition, record, need }) =>
       when(condition, [count.set(need), slot.set(record.address), this.#restoreTag(handler), br(this.exit("prepare"))]),
     );
     return [checks, code];
@@ -92,71 +102,108 @@ export class FieldLoop {
 
   /** The loop over `fields` and those of `table`. It returns 0 from the function after a fault. */
   over(fields: readonly FieldPlan[], handle: (handler: Handler) => Statement, table?: FieldTable): Statement {
-    const { frame, pos, end, start, next } = this;
-    const { runtime } = frame.unit;
-    const { slot, count } = frame.temporaries;
+    const { pos, end, next } = this;
     const tag = this.#tag;
-    // Where the tag really starts, padding included. Only unknown fields need it.
-    const tagStart = start;
-    const [top, unknown, afterField, nextTag, atEnd] = Array.from({ length: 5 }, () => new Label());
+    const { dispatch, unknown, afterField, nextTag, atEnd } = this.#joins;
     const byField = fields.toSorted((a, b) => a.number - b.number).map(handlersOf);
     for (const [{ field, label }] of byField) this.#labels.set(field, label);
     const { byGroup, jumpToShared } = table ? this.#share(table) : { byGroup: [], jumpToShared: false as const };
-    const moveOn = [brIf(atEnd, i32.geU(next, end)), pos.set(next)];
-    const { message, countsBytes } = this.#unknown;
-    const tally = (from: I32): Statement => countsBytes && global("unknownBytes").add(i32.sub(next, from));
-
-    const handlers = byField.flatMap((forms, index) =>
-      forms.map((handler) => {
-        const body = (again: Label): Statement => [
-          handle(handler),
-          moveOn,
-          guessNext(byField, index, handler, pos, again),
-        ];
-        const repeats = handler.field.repeated && !handler.packed;
-        return [handler.label, [repeats ? loop(body) : body(top), br(nextTag)]] as const;
-      }),
-    );
-    const sharedHandlers = byGroup.flat().map((handler) => [handler.label, [handle(handler), br(afterField)]] as const);
-    const skip = runtime.skipUnknown.call({ pos: tagStart, end, depth: frame.depth, message });
-    const skipUnknown = [when(i32.eqz(next.tee(skip)), ret(0)), tally(tagStart), br(afterField)];
-    const exitCode: Record<Exit, Statement> = {
-      undeclared: this.#exits.has("undeclared") && [
-        runtime.noteUndeclared.call({ message, tag }),
-        [tally(pos), br(afterField)],
-      ],
-      nonAscii: [brIf(afterField, runtime.isUtf8.call({ start, end: next })), fail(Fault.UTF8, pos)],
-      prepare: [runtime.prepare.call({ node: slot, row: frame.row, need: count }), tagStart.set(pos), br(top)],
-      longVarint: fail(Fault.LONG_VARINT, pos),
-      badRun: fail(Fault.PACKED, pos),
-      truncated: fail(Fault.TRUNCATED, pos),
-    };
-    const truncated = this.exit("truncated");
-    const exits = [...this.#exits].map(([exit, label]) => [label, exitCode[exit]] as const);
+    const handlers = [
+      ...byField.flatMap((forms, index) => forms.map((form) => this.#ownHandler(byField, index, form, handle))),
+      ...byGroup.flat().map((handler): Section => [handler.label, [handle(handler), br(afterField)]]),
+    ];
     const firstGuess = byField.length > 0 && brIf(byField[0][0].label, i32.eq(tag, byField[0][0].tag));
-    const readNextTag = [tagStart.set(pos), readTag(frame, pos, end, tag)];
+    const body = (done: Label): Statement =>
+      sections(
+        [jumpToShared, firstGuess, jumpToHandler(byField, tag, unknown)],
+        [
+          ...handlers,
+          [unknown, this.#skipUnknown()],
+          ...this.#usedExits(),
+          [afterField, this.#advance()],
+          [nextTag, [this.#readTag(), br(dispatch)]],
+          // A value may have been read past the end, but it is undone with the rest of its record.
+          [atEnd, brIf(done, i32.eq(next, end))],
+          [this.exit("truncated"), this.#exitCode("truncated")],
+        ],
+      );
+    return block((done) => [brIf(done, i32.geU(pos, end)), this.#readTag(), loop(() => body(done), dispatch)]);
+  }
 
-    return block((done) => [
-      [brIf(done, i32.geU(pos, end)), readNextTag],
-      loop(
-        () =>
-          sections(
-            [jumpToShared, firstGuess, jumpToHandler(byField, tag, unknown)],
-            [
-              ...handlers,
-              ...sharedHandlers,
-              [unknown, skipUnknown],
-              ...exits.filter(([label]) => label !== truncated),
-              [afterField, moveOn],
-              [nextTag, [readNextTag, br(top)]],
-              // A value may have been read past the end, but it is undone with the rest of its record.
-              [atEnd, brIf(done, i32.eq(next, end))],
-              [truncated, exitCode.truncated],
-            ],
-          ),
-        top,
-      ),
-    ]);
+  /** The handler of one form of the field at `index`, followed by guesses of the next tag. */
+  #ownHandler(
+    byField: readonly Handler[][],
+    index: number,
+    handler: Handler,
+    handle: (handler: Handler) => Statement,
+  ): Section {
+    const { dispatch, nextTag } = this.#joins;
+    const body = (again: Label): Statement => [
+      handle(handler),
+      this.#advance(),
+      guessNext(byField, index, handler, this.pos, again),
+    ];
+    const repeats = handler.field.repeated && !handler.packed;
+    return [handler.label, [repeats ? loop(body) : body(dispatch), br(nextTag)]];
+  }
+
+  /** The one bounds check of a field: what was read before it lies at most `SLACK` past the end. */
+  #advance(): Statement {
+    return [brIf(this.#joins.atEnd, i32.geU(this.next, this.end)), this.pos.set(this.next)];
+  }
+
+  /** `readTag` moves `pos` past any padding, so `start` keeps where the tag begins, in case the field is unknown. */
+  #readTag(): Statement {
+    return [this.start.set(this.pos), readTag(this.frame, this.pos, this.end, this.#tag)];
+  }
+
+  #skipUnknown(): Statement {
+    const { frame, start, end, next } = this;
+    const skip = frame.unit.runtime.skipUnknown.call({
+      pos: start,
+      end,
+      depth: frame.depth,
+      message: this.#unknown.message,
+    });
+    return [when(i32.eqz(next.tee(skip)), ret(0)), this.#countUnknown(start)];
+  }
+
+  #countUnknown(from: I32): Statement {
+    return [
+      this.#unknown.countsBytes && global("unknownBytes").add(i32.sub(this.next, from)),
+      br(this.#joins.afterField),
+    ];
+  }
+
+  /** Those that some handler jumps to. `truncated` comes last in the loop, since the check at the end falls into it. */
+  #usedExits(): Section[] {
+    return [...this.#exits]
+      .filter(([exit]) => exit !== "truncated")
+      .map(([exit, label]) => [label, this.#exitCode(exit)]);
+  }
+
+  #exitCode(exit: Exit): Statement {
+    const { frame, pos, start, next } = this;
+    const { runtime } = frame.unit;
+    switch (exit) {
+      case "undeclared":
+        return [
+          runtime.noteUndeclared.call({ message: this.#unknown.message, tag: this.#tag }),
+          this.#countUnknown(pos),
+        ];
+      case "nonAscii":
+        return [brIf(this.#joins.afterField, runtime.isUtf8.call({ start, end: next })), fail(Fault.UTF8, pos)];
+      case "prepare": {
+        const { slot: node, count: need } = frame.temporaries;
+        return [runtime.prepare.call({ node, row: frame.row, need }), start.set(pos), br(this.#joins.dispatch)];
+      }
+      case "longVarint":
+        return fail(Fault.LONG_VARINT, pos);
+      case "badRun":
+        return fail(Fault.PACKED, pos);
+      case "truncated":
+        return fail(Fault.TRUNCATED, pos);
+    }
   }
 
   #share(table: FieldTable): { byGroup: Handler[][]; jumpToShared: Statement } {

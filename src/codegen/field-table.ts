@@ -1,17 +1,21 @@
 /**
  * Code for each field of a very wide message would take seconds to optimize and would not fit the instruction cache.
- * There, fields that are read alike share one handler, and a table by field number says which and where its nodes are.
+ * There, fields of the same type and cardinality share a handler. A table by field number gives each field's handler
+ * and the address of its nodes.
  */
 import type { FieldPlan, MessagePlan } from "../plan/plan.ts";
 import { type Image, type Node, nodesOf } from "./image.ts";
-import { numberOf, type Shapes } from "./shapes.ts";
+import { numberOf, type Patterns } from "./patterns.ts";
 
 /** Up to this many fields, a handler for each is faster, since each learns which tag comes next. */
 const MAX_NARROW_FIELDS = 128;
 /** The table has at most this many entries for each field. Higher numbers keep handlers of their own. */
 const SPREAD = 8;
 
-/** Byte offsets in an entry: 1 more than the index of the field's group or else 0, and its nodes' distance from the anchor. */
+/**
+ * Byte offsets in an entry: 1 more than the index of the field's group or else 0, and its nodes' distance from the
+ * anchor.
+ */
 export const FIELD_ENTRY = { group: 0, nodes: 4 } as const;
 export const FIELD_ENTRY_BYTES = 8;
 
@@ -19,7 +23,7 @@ export interface FieldGroups {
   /** The first field of each group is the one that its handler is written from. */
   readonly groups: readonly (readonly FieldPlan[])[];
   readonly own: readonly FieldPlan[];
-  /** Any one node of the message. Messages of the same shape have the others at the same distances from it. */
+  /** Any one node of the message. All messages of one pattern have their other nodes at the same offsets from it. */
   readonly anchor: Node | undefined;
   /** The number of entries. */
   readonly length: number;
@@ -33,8 +37,8 @@ export function isWide({ fields }: MessagePlan): boolean {
   return fields.length > MAX_NARROW_FIELDS;
 }
 
-export function groupFields({ fields }: MessagePlan, shapes: Shapes): FieldGroups {
-  // The code for a group and for a map of closed enums holds more of the field than its likeness.
+export function groupFields({ fields }: MessagePlan, patterns: Patterns): FieldGroups {
+  // A group's code holds its end tag, and that of a map of closed enums its entry type, so neither can be shared.
   const canShare = ({ number, type, closedEntry }: FieldPlan): boolean =>
     number < fields.length * SPREAD && type !== "group" && !closedEntry;
   const shared = fields.filter(canShare);
@@ -46,10 +50,10 @@ export function groupFields({ fields }: MessagePlan, shapes: Shapes): FieldGroup
     const tagBits = 35 - Math.clz32(number);
     // A sub-message's routine is found through its node, so its type does not matter.
     const [first] = readers;
-    const reading = readers.length === 1 && first.kind === "struct" ? first.nullable : shapes.ofSlot(field);
+    const reading = readers.length === 1 && first.kind === "struct" ? first.nullable : patterns.ofReaders(field);
     const form = [type, repeated, packed, validatesUtf8, Math.ceil(tagBits / 7)];
-    const likeness = `${form},${identity(closedEnum)},${identity(oneof)},${reading}`;
-    if (!groups.get(likeness)?.push(field)) groups.set(likeness, [field]);
+    const key = `${form},${identity(closedEnum)},${identity(oneof)},${reading}`;
+    if (!groups.get(key)?.push(field)) groups.set(key, [field]);
   }
   return {
     groups: [...groups.values()],

@@ -9,7 +9,7 @@ import { WireType } from "../wire/cursor.ts";
 import type { Handler } from "./dispatch.ts";
 import type { FieldLoop } from "./field-loop.ts";
 import { type Frame, recordOf } from "./frame.ts";
-import { global } from "./layout.ts";
+import { global } from "./memory-map.ts";
 import { readLength } from "./runtime/skip.ts";
 import {
   isOneVarint,
@@ -20,7 +20,15 @@ import {
   unzigzag64,
   type VarintSource,
 } from "./varint.ts";
-import { all, type Payload, type Write, writeCase, writeFixedRun, writeNumber, writePayload } from "./writers.ts";
+import {
+  all,
+  type GuardedWrite,
+  type Payload,
+  writeCase,
+  writeFixedRun,
+  writeNumber,
+  writePayload,
+} from "./writers.ts";
 
 /** A closed enum with up to this many runs of consecutive numbers is tested in place. */
 const FEW_RUNS = 6;
@@ -29,7 +37,7 @@ export function handleField(loop: FieldLoop, handler: Handler): Statement {
   const frame = loop.frameOf(handler);
   const { field, packed } = handler;
   const { readers, oneof, type } = field;
-  const write = (...writes: Write[]): Statement =>
+  const write = (...writes: GuardedWrite[]): Statement =>
     loop.write(handler, all(oneof ? [writeCase(loop.frame, oneof, loop.numberOf(handler)), ...writes] : writes));
 
   if (isNumberType(type) && !packed) {
@@ -55,7 +63,7 @@ function valueSource(loop: FieldLoop, { tagBytes }: Handler): VarintSource {
   return { ...frame.temporaries, address: pos, offset: tagBytes.length, next, onTooLong: br(loop.exit("longVarint")) };
 }
 
-/** Sets `next` alone. */
+/** Sets `next` without decoding the value. */
 export function skipValue(loop: FieldLoop, handler: Handler): Statement {
   const { field, packed, tagBytes } = handler;
   if (!isNumberType(field.type) || packed) return readPayload(loop, handler).read;
@@ -64,7 +72,7 @@ export function skipValue(loop: FieldLoop, handler: Handler): Statement {
   return loop.next.set(i32.add(loop.pos, tagBytes.length + width));
 }
 
-/** Sets `value32`, or `value64` for a type of eight bytes. Leaves as unknown if a closed enum lacks the number. */
+/** Sets `value32`, or `value64` for a type of eight bytes. An undeclared number of a closed enum is unknown. */
 export function readNumber(loop: FieldLoop, handler: Handler): Statement {
   const { frame, pos } = loop;
   const { value32, value64 } = frame.temporaries;

@@ -2,33 +2,42 @@
 import type { LookupNode, MessagePlan, StructNode } from "../plan/plan.ts";
 import type { I32, Local, Statement } from "../wasm/code.ts";
 import { ret, when } from "../wasm/control.ts";
-import type { Arguments, NewLocal } from "../wasm/module.ts";
+import type { Arguments, Locals, NewLocal } from "../wasm/module.ts";
 import { i32 } from "../wasm/numeric.ts";
 import type { Node } from "./image.ts";
-import { NodeRecord } from "./layout.ts";
-import type { Program, Routine } from "./program.ts";
+import { NodeRecord } from "./node-record.ts";
+import type { Program } from "./program.ts";
 import type { Runtime } from "./runtime/interface.ts";
 import { type VarintTemporaries, varintTemporaries } from "./varint.ts";
 
 /** A routine reads the bytes from `pos` to `end` into `row` of the nodes at `base`. */
 export const ROUTINE_PARAMS = { pos: "i32", end: "i32", row: "i32", base: "i32" } as const;
 
-/** The module being written. */
+/** A function that reads or checks one message, and returns 0 after a fault. */
+export interface Routine {
+  /** Routines of the same name are the same. */
+  readonly name: string;
+  body(unit: Unit, params: Locals<typeof ROUTINE_PARAMS>, local: NewLocal): Statement;
+}
+
+/** The compilation unit: the module being written. */
 export interface Unit {
   readonly program: Program;
   readonly runtime: Runtime;
-  /** Fields hold messages, which hold fields. The emitters of fields get those of messages from here. */
+  /** The emitters of messages and of fields call each other. Passing these in avoids a circle of imports. */
   readonly routines: {
     readMessage(frame: Frame, node: StructNode, start: I32, end: I32, row: I32): Statement;
     checkRoutine(message: MessagePlan): Routine;
     entryRoutine(entry: MessagePlan): Routine;
     lookupRoutine(frame: Frame, node: LookupNode): Routine;
   };
-  /** A routine is written once, however often it is called. In a lazy program, `slot` may pick another in its place. */
+  /**
+   * Emits a call, and the routine itself the first time. In a lazy program, `slot` can choose the callee at run time.
+   */
   call(routine: Routine, args: Arguments<typeof ROUTINE_PARAMS>, slot?: I32): I32;
 }
 
-/** Locals that hold nothing from one field to the next, so that messages read in place can share them. */
+/** Locals that hold nothing from one field to the next, so that inlined messages can share them. */
 export interface Temporaries extends VarintTemporaries {
   readonly low: Local<"v128">;
   readonly high: Local<"v128">;
@@ -40,20 +49,20 @@ export interface Temporaries extends VarintTemporaries {
   readonly nonAscii: Local<"i32">;
 }
 
-/** A function, and where in the plan its code stands. */
+/** The function being written, and the place in the plan that its code is for. */
 export interface Frame {
   readonly unit: Unit;
   readonly local: NewLocal;
   readonly temporaries: Temporaries;
-  /** `base` holds the address of the record that, in the plan that the code is written from, lies at `origin`. */
+  /** At run time, `base` holds the address of a node. `origin` is that of the node that the code is written from. */
   readonly base: I32;
   readonly origin: number;
   readonly row: I32;
   /** How many messages lie between the record and the fields being read. */
   readonly depth: I32;
-  /** Whether small sub-messages are read in place. */
+  /** Whether small sub-messages are inlined. */
   readonly inlines: boolean;
-  /** Whether the code serves several fields of a wide message, whose sub-messages may differ in shape. */
+  /** Whether the code serves several fields of a wide message, whose sub-messages may differ in pattern. */
   readonly isShared: boolean;
 }
 
@@ -83,7 +92,7 @@ export function recordOf({ unit, base, origin }: Frame, node: Node): NodeRecord 
   return new NodeRecord(base, unit.program.image.address(node) - origin);
 }
 
-/** Calls a routine, and passes on its fault. */
+/** Calls a routine, and returns 0 from this function if it reports a fault. */
 export function callOrFail(
   { unit }: Frame,
   routine: Routine,

@@ -5,11 +5,13 @@ import { type Arguments, type Func, ModuleBuilder } from "../wasm/module.ts";
 import { i32 } from "../wasm/numeric.ts";
 import { printModule } from "../wasm/print.ts";
 import { beginCast, finishCast } from "./casts.ts";
-import { newFrame, ROUTINE_PARAMS, type Unit } from "./frame.ts";
-import { BOUNDS_ADDRESS, global, NodeRecord, scaled } from "./layout.ts";
+import { newFrame, ROUTINE_PARAMS, type Routine, type Unit } from "./frame.ts";
 import { lookupRoutine } from "./lookup.ts";
+import { BOUNDS_ADDRESS, global, scaled } from "./memory-map.ts";
 import { checkRoutine, entryRoutine, readMessage, readRoutine } from "./messages.ts";
-import type { Program, Routine } from "./program.ts";
+import { NodeRecord } from "./node-record.ts";
+import type { Program } from "./program.ts";
+import { RoutineTable } from "./routine-table.ts";
 import { importRuntime, type Runtime } from "./runtime/interface.ts";
 import { prepared, writePayload } from "./writers.ts";
 
@@ -26,12 +28,12 @@ export interface MainExports extends WebAssembly.Exports {
 /** A routine in the table is also told its slot, which only `unlinked` needs. */
 const LINKED_PARAMS = { ...ROUTINE_PARAMS, slot: "i32" } as const;
 
-export function generateMain(program: Program): ModuleBuilder {
-  const unit = new ModuleWriter(program);
+export function generateMain(program: Program, table: RoutineTable): ModuleBuilder {
+  const unit = new ModuleWriter(program, table);
   const { module } = unit;
   if (program.isLazy) {
-    // These come first, so that a message's shape is its slot.
-    for (const node of program.shapes.structs) program.slotOf(readRoutine(program, node));
+    // These come first, so that a message's pattern is its slot.
+    for (const node of program.patterns.structs) table.slotOf(readRoutine(program, node));
     const link = module.import("link", { slot: "i32" }, "void");
     const unlinked = unit.exportLinked("unlinked");
     unlinked.define((params) => [link.call(params), ret(unlinked.callThroughTable(params.slot, params))]);
@@ -41,17 +43,17 @@ export function generateMain(program: Program): ModuleBuilder {
 }
 
 /** A module that exports the routine of one slot under that routine's name. */
-export function generateLinked(program: Program, routine: Routine): ModuleBuilder {
-  const unit = new ModuleWriter(program);
+export function generateLinked(program: Program, table: RoutineTable, routine: Routine): ModuleBuilder {
+  const unit = new ModuleWriter(program, table);
   unit.exportLinked(routine.name).define((params, local) => routine.body(unit, params, local));
   return unit.finish();
 }
 
 /** The text of all modules, with each routine that the data could call for. */
 export function printProgram(program: Program): string {
-  const texts = [printModule(generateMain(program))];
-  // Writing a routine adds those that it calls.
-  for (const routine of program.linked) texts.push(printModule(generateLinked(program, routine)));
+  const table = new RoutineTable();
+  const texts = [printModule(generateMain(program, table))];
+  for (const routine of table.routines) texts.push(printModule(generateLinked(program, table, routine)));
   return texts.join("\n");
 }
 
@@ -65,8 +67,10 @@ class ModuleWriter implements Unit {
   readonly #functions = new Map<string, Func<typeof ROUTINE_PARAMS, "i32">>();
   /** Bodies are written from a queue, since types refer to each other in circles and long chains. */
   readonly #unwritten: (() => void)[] = [];
+  readonly #table: RoutineTable;
 
-  constructor(program: Program) {
+  constructor(program: Program, table: RoutineTable) {
+    this.#table = table;
     this.program = program;
   }
 
@@ -78,7 +82,7 @@ class ModuleWriter implements Unit {
 
   call(routine: Routine, args: Arguments<typeof ROUTINE_PARAMS>, other?: I32): I32 {
     if (!this.#linked) return this.#function(routine).call(args);
-    const slot = other ?? this.program.slotOf(routine);
+    const slot = other ?? this.#table.slotOf(routine);
     return this.#linked.callThroughTable(slot, { ...args, slot });
   }
 

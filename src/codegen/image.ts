@@ -1,13 +1,14 @@
-import type { CaseNode, CastPlan, Check, ListNode, LookupNode, Plan, Reader, Slot } from "../plan/plan.ts";
+import type { CaseNode, CastPlan, Check, ListNode, LookupNode, Plan, Reader, ReaderSet } from "../plan/plan.ts";
 import { NUMBER_FORMATS } from "../schema/field-types.ts";
 import { isLaterCast, laterInspectors } from "./inspectors.ts";
-import { IMAGE_ADDRESS, NODE, NODE_BYTES, NodeKind, SLACK } from "./layout.ts";
-import type { Shapes } from "./shapes.ts";
+import { IMAGE_ADDRESS, SLACK } from "./memory-map.ts";
+import { NODE, NODE_BYTES, StorageKind } from "./node-record.ts";
+import type { Patterns } from "./patterns.ts";
 
 /** What has a node record. */
 export type Node = Exclude<Reader, Check> | CaseNode | CastPlan;
 
-export function nodesOf({ readers }: Slot): Exclude<Reader, Check>[] {
+export function nodesOf({ readers }: ReaderSet): Exclude<Reader, Check>[] {
   return readers.filter((reader) => reader.kind !== "check");
 }
 
@@ -28,12 +29,12 @@ export class Image {
   readonly #addresses = new Map<Node, number>();
   /** The numbers of packed lists, which live in their list's record. */
   readonly #items = new Set<Node>();
-  readonly #shapes: Shapes;
+  readonly #patterns: Patterns;
   #words = new Int32Array(1024);
   #length = 0;
 
-  constructor({ root }: Plan, shapes: Shapes) {
-    this.#shapes = shapes;
+  constructor({ root }: Plan, patterns: Patterns) {
+    this.#patterns = patterns;
     this.#add(root, { table: 0, depth: -1, counts: true });
   }
 
@@ -95,9 +96,9 @@ export class Image {
     this.#set(address, "nullable", nullable);
     this.#set(address, "table", around.table);
     this.#set(address, "depth", depth);
-    if (node.kind === "struct") this.#set(address, "shape", this.#shapes.ofStruct(node));
+    if (node.kind === "struct") this.#set(address, "pattern", this.#patterns.ofStruct(node));
     if (around.table) this.#words[wordIndex(around.table, "rowBytes")] += width + nullable;
-    children({ table: kind === NodeKind.TABLE ? address : around.table, depth, counts: around.counts });
+    children({ table: kind === StorageKind.TABLE ? address : around.table, depth, counts: around.counts });
     this.#set(address, "end", IMAGE_ADDRESS + this.#length);
   }
 
@@ -105,19 +106,19 @@ export class Image {
     if (node.kind === "list") this.#addItem(node, inside);
     else if (node.kind === "lookup") {
       this.lookups.push(node);
-      this.#addSlots(node.targets, inside);
+      this.#addReaders(node.targets, inside);
     } else if (node.kind === "cast") {
       this.casts.push(node);
       if (!inside.counts) this.uncountedCasts.add(node);
-      this.#addSlots([node], inside);
+      this.#addReaders([node], inside);
     } else if (node.kind === "struct") {
       const { fields, casts } = node.message;
-      const oneofs = new Map<CaseNode, Slot[]>();
+      const oneofs = new Map<CaseNode, ReaderSet[]>();
       for (const field of fields) {
-        if (!field.oneof) this.#addSlots([field], inside);
+        if (!field.oneof) this.#addReaders([field], inside);
         else if (!oneofs.get(field.oneof)?.push(field)) oneofs.set(field.oneof, [field]);
       }
-      for (const [oneof, members] of oneofs) this.#add(oneof, inside, () => this.#addSlots(members, inside));
+      for (const [oneof, members] of oneofs) this.#add(oneof, inside, () => this.#addReaders(members, inside));
       for (const cast of casts) this.#add(cast, { ...inside, counts: inside.counts && !isLaterCast(cast, casts) });
     }
   }
@@ -130,10 +131,10 @@ export class Image {
     if (list.key) this.#set(this.address(list), "key", this.address(list.key));
   }
 
-  #addSlots(slots: readonly Slot[], inside: Surroundings): void {
-    for (const slot of slots) {
-      const later = slot.readers.length > 1 ? laterInspectors(slot.readers) : undefined;
-      for (const node of nodesOf(slot)) this.#add(node, later?.has(node) ? { ...inside, counts: false } : inside);
+  #addReaders(sets: readonly ReaderSet[], inside: Surroundings): void {
+    for (const set of sets) {
+      const later = set.readers.length > 1 ? laterInspectors(set.readers) : undefined;
+      for (const node of nodesOf(set)) this.#add(node, later?.has(node) ? { ...inside, counts: false } : inside);
     }
   }
 }
@@ -142,22 +143,22 @@ function wordIndex(address: number, name: keyof typeof NODE): number {
   return (address - IMAGE_ADDRESS + NODE[name]) >>> 2;
 }
 
-function storageOf(node: Node): [kind: NodeKind, width: number, itemWidth: number] {
+function storageOf(node: Node): [kind: StorageKind, width: number, itemWidth: number] {
   switch (node.kind) {
     case "number":
-      return [NodeKind.NUMBER, NUMBER_FORMATS[node.type].width, 0];
+      return [StorageKind.NUMBER, NUMBER_FORMATS[node.type].width, 0];
     case "bytes":
-      return [NodeKind.BYTES, 4, 1];
+      return [StorageKind.BYTES, 4, 1];
     case "span":
-      return [NodeKind.SPAN, 8, 0];
+      return [StorageKind.SPAN, 8, 0];
     case "case":
-      return [NodeKind.CASE, 4, 0];
+      return [StorageKind.CASE, 4, 0];
     case "list":
-      if (node.item.kind === "number") return [NodeKind.NUMBER_LIST, 4, NUMBER_FORMATS[node.item.type].width];
-      return [NodeKind.TABLE, 4, 0];
+      if (node.item.kind === "number") return [StorageKind.NUMBER_LIST, 4, NUMBER_FORMATS[node.item.type].width];
+      return [StorageKind.TABLE, 4, 0];
     case "struct":
     case "lookup":
     case "cast":
-      return [NodeKind.STRUCT, 0, 0];
+      return [StorageKind.STRUCT, 0, 0];
   }
 }

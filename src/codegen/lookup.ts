@@ -10,22 +10,22 @@ import { hashKey, requireEqual } from "./bytes.ts";
 import type { Handler } from "./dispatch.ts";
 import { FieldLoop } from "./field-loop.ts";
 import { readNumber, readPayload, skipValue } from "./fields.ts";
-import { type Frame, newFrame, type ROUTINE_PARAMS, recordOf, type Unit } from "./frame.ts";
+import { type Frame, newFrame, type ROUTINE_PARAMS, type Routine, recordOf, type Unit } from "./frame.ts";
 import { type Node, nodesOf } from "./image.ts";
 import { KEY_SLOT, KEY_SLOT_BYTES, type KeyTable } from "./key-table.ts";
-import { GLOBAL, NodeRecord, scaled } from "./layout.ts";
-import type { Routine } from "./program.ts";
+import { GLOBAL, scaled } from "./memory-map.ts";
+import { NodeRecord } from "./node-record.ts";
 import { prepared, storeNumber, writePayload } from "./writers.ts";
 
 /** Where the key's bytes are; 0 while the element has no key. */
-interface Key {
+interface KeyBytes {
   readonly address: Local<"i32">;
   readonly length: Local<"i32">;
 }
 
 export function lookupRoutine({ unit }: Frame, lookup: LookupNode): Routine {
   return {
-    name: `lookup.${lookup.element.typeName}.${unit.program.shapes.ofReader(lookup)}`,
+    name: `lookup.${lookup.element.typeName}.${unit.program.patterns.ofReader(lookup)}`,
     body: (writer, params, local) => lookupBody(writer, lookup, params, local),
   };
 }
@@ -55,7 +55,7 @@ function lookupBody(unit: Unit, lookup: LookupNode, params: Locals<typeof ROUTIN
 }
 
 /** The key may stand after the value, or twice, so the whole element is passed over first. */
-function findKey(frame: Frame, lookup: LookupNode, start: I32, end: Local<"i32">, key: Key): Statement {
+function findKey(frame: Frame, lookup: LookupNode, start: I32, end: Local<"i32">, key: KeyBytes): Statement {
   const { type } = lookup.key;
   const width = isNumberType(type) ? NUMBER_FORMATS[type].width : 0;
   const fields = new FieldLoop(frame, frame.local("i32"), end, {
@@ -82,7 +82,13 @@ function findKey(frame: Frame, lookup: LookupNode, start: I32, end: Local<"i32">
 }
 
 /** Sets `slot` to the key's slot, or returns from the function if no column wants the key. */
-function findSlot(local: NewLocal, { targets }: LookupNode, table: KeyTable, key: Key, slot: Local<"i32">): Statement {
+function findSlot(
+  local: NewLocal,
+  { targets }: LookupNode,
+  table: KeyTable,
+  key: KeyBytes,
+  slot: Local<"i32">,
+): Statement {
   const hash = local("i32");
   // Most unwanted keys differ in length from all wanted ones. The shift takes the length modulo 64.
   const lengths = targets.reduce((bits, { key }) => bits | (1n << BigInt(key.length % 64)), 0n);

@@ -8,48 +8,48 @@ import { Fault } from "../wire/fault.ts";
 import type { Handler } from "./dispatch.ts";
 import { FieldLoop } from "./field-loop.ts";
 import { handleField, isDeclared, readNumber } from "./fields.ts";
-import { callOrFail, type Frame, newFrame, recordOf } from "./frame.ts";
-import { NodeRecord } from "./layout.ts";
-import type { Program, Routine } from "./program.ts";
+import { callOrFail, type Frame, newFrame, type Routine, recordOf } from "./frame.ts";
+import { NodeRecord } from "./node-record.ts";
+import type { Program } from "./program.ts";
 import { fail } from "./runtime/interface.ts";
 import { skipRun, unreadRuns } from "./varint-runs.ts";
 
-/** A message with up to this many fields, those of its sub-messages included, is read in place without a call. */
+/** A message with up to this many fields, those of its sub-messages included, is inlined in its parent. */
 const INLINE_FIELDS = 12;
-/** A message with more fields than this calls even its small sub-messages: most never occur. */
-const MAX_HOST_FIELDS = 32;
+/** A message with more fields than this inlines none of its sub-messages, since most never occur. */
+const MAX_INLINING_FIELDS = 32;
 
 type Bounds = Record<"pos" | "end", Local<"i32">>;
 
-/** Reads the fields of a message from `start` to `end` into `row`, in place or by a call. */
+/** Reads the fields of a message from `start` to `end` into `row`, inline or by a call. */
 export function readMessage(frame: Frame, node: StructNode, start: I32, end: I32, row: I32): Statement {
   const { message } = node;
   const { program } = frame.unit;
   const record = recordOf(frame, node);
   if (node === program.plan.root.item || (frame.inlines && inlineSize(message, INLINE_FIELDS) <= INLINE_FIELDS)) {
     const own = { pos: frame.local("i32"), end: frame.local("i32"), row: frame.local("i32") };
-    const inner = { ...frame, row: own.row, depth: record.get("depth"), inlines: hosts(message) };
+    const inner = { ...frame, row: own.row, depth: record.get("depth"), inlines: inlinesChildren(message) };
     return [
       own.row.set(row),
       own.pos.set(start),
       own.end.set(end),
-      readFields(inner, own, message, program.shapes.structs[program.shapes.ofStruct(node)].message),
+      readFields(inner, own, message, program.patterns.structs[program.patterns.ofStruct(node)].message),
     ];
   }
   const args = { pos: start, end, row, base: record.address };
-  return callOrFail(frame, readRoutine(program, node), args, frame.isShared ? record.get("shape") : undefined);
+  return callOrFail(frame, readRoutine(program, node), args, frame.isShared ? record.get("pattern") : undefined);
 }
 
-/** The routine for all nodes of this one's shape. */
-export function readRoutine({ shapes, image }: Program, like: StructNode): Routine {
-  const shape = shapes.ofStruct(like);
-  const node = shapes.structs[shape];
+/** The routine for all nodes of this one's pattern. */
+export function readRoutine({ patterns, image }: Program, like: StructNode): Routine {
+  const pattern = patterns.ofStruct(like);
+  const node = patterns.structs[pattern];
   const { message } = node;
   return {
-    name: `read.${message.typeName}.${shape}`,
+    name: `read.${message.typeName}.${pattern}`,
     body: (unit, { pos, end, row, base }, local) => {
       const place = { base, origin: image.address(node), row, depth: new NodeRecord(base).get("depth") };
-      const inner = { ...newFrame(unit, local, place), inlines: hosts(message) };
+      const inner = { ...newFrame(unit, local, place), inlines: inlinesChildren(message) };
       return [readFields(inner, { pos, end }, message), ret(1)];
     },
   };
@@ -84,7 +84,7 @@ function checker(name: string, body: (frame: Frame, bounds: Bounds) => Statement
   };
 }
 
-/** `example` is the message that stands for all of this one's shape. */
+/** `example` is the first message of the same pattern, which is the one that has a `MESSAGE_INFO`. */
 function readFields(frame: Frame, { pos, end }: Bounds, message: MessagePlan, example = message): Statement {
   const { program } = frame.unit;
   const loop = new FieldLoop(frame, pos, end, { message: program.infoOf(example), countsBytes: true });
@@ -101,8 +101,8 @@ function readFields(frame: Frame, { pos, end }: Bounds, message: MessagePlan, ex
   return loop.over(fields, handle, table);
 }
 
-function hosts({ fields }: MessagePlan): boolean {
-  return fields.length <= MAX_HOST_FIELDS;
+function inlinesChildren({ fields }: MessagePlan): boolean {
+  return fields.length <= MAX_INLINING_FIELDS;
 }
 
 /** The fields of a message and of those read inside it. Counting stops soon after `limit`. */

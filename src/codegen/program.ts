@@ -1,18 +1,8 @@
 import type { FieldPlan, LookupNode, MessagePlan, Plan } from "../plan/plan.ts";
-import type { Statement } from "../wasm/code.ts";
-import type { Locals, NewLocal } from "../wasm/module.ts";
 import { addFieldTable, type FieldTable, groupFields, isWide } from "./field-table.ts";
-import type { ROUTINE_PARAMS, Unit } from "./frame.ts";
 import { Image } from "./image.ts";
 import { buildKeyTable, type KeyTable } from "./key-table.ts";
-import { Shapes } from "./shapes.ts";
-
-/** A function that reads or checks one message, and returns 0 after a fault. */
-export interface Routine {
-  /** Routines of the same name are the same. */
-  readonly name: string;
-  body(unit: Unit, params: Locals<typeof ROUTINE_PARAMS>, local: NewLocal): Statement;
-}
+import { Patterns } from "./patterns.ts";
 
 /** Above this many fields, writing all the code costs more than most jobs would spend on decoding. */
 const MAX_EAGER_FIELDS = 400;
@@ -26,13 +16,11 @@ function isSelected({ readers, oneof }: FieldPlan): boolean {
 export class Program {
   readonly plan: Plan;
   readonly image: Image;
-  readonly shapes = new Shapes();
+  readonly patterns = new Patterns();
   /** Whether each routine is compiled only when the data first calls for it. */
   readonly isLazy: boolean;
-  /** The routines that modules call through the table, by slot, and how many there can be. */
-  readonly linked: Routine[] = [];
+  /** The most routines that modules can call through the table. */
   readonly maxLinked: number;
-  readonly #slots = new Map<string, number>();
   readonly #enums = new Map<readonly number[], number>();
   readonly #infos = new Map<MessagePlan, number>();
   readonly #messages = new Map<number, MessagePlan>();
@@ -42,11 +30,11 @@ export class Program {
   /** `hash` must be the runtime's. */
   constructor(plan: Plan, hash: (key: Uint8Array) => number) {
     this.plan = plan;
-    this.image = new Image(plan, this.shapes);
-    const read = [...this.shapes.structs.map(({ message }) => message), ...plan.checks.values()];
+    this.image = new Image(plan, this.patterns);
+    const read = [...this.patterns.structs.map(({ message }) => message), ...plan.checks.values()];
     const messages = [...read, ...this.image.lookups.map(({ element }) => element)];
     for (const message of read.filter(isWide)) {
-      const groups = groupFields(message, this.shapes);
+      const groups = groupFields(message, this.patterns);
       this.#fieldTables.set(message, { ...groups, address: addFieldTable(groups, this.image) });
     }
     for (const message of read) this.#addInfo(message, message.fields.filter(isSelected));
@@ -54,8 +42,9 @@ export class Program {
     const fields = messages.flatMap((message) => message.fields);
     for (const field of fields) this.#addEnums(field);
     for (const lookup of this.image.lookups) {
-      const shape = this.shapes.ofReader(lookup);
-      if (!this.#keyTables.has(shape)) this.#keyTables.set(shape, buildKeyTable(lookup, this.image, this.shapes, hash));
+      const pattern = this.patterns.ofReader(lookup);
+      if (!this.#keyTables.has(pattern))
+        this.#keyTables.set(pattern, buildKeyTable(lookup, this.image, this.patterns, hash));
     }
     this.isLazy = fields.length > MAX_EAGER_FIELDS || this.#fieldTables.size > 0;
     this.maxLinked = this.isLazy ? messages.length + plan.checks.size : 0;
@@ -66,7 +55,9 @@ export class Program {
     return this.#enums.get(numbers) as number;
   }
 
-  /** The address of the `MESSAGE_INFO` of a check, a lookup's element, or the message of a node in `shapes.structs`. */
+  /**
+   * The address of the `MESSAGE_INFO` of a check, a lookup's element, or the message of a node in `patterns.structs`.
+   */
   infoOf(message: MessagePlan): number {
     return this.#infos.get(message) as number;
   }
@@ -75,19 +66,13 @@ export class Program {
     return this.#messages.get(info) as MessagePlan;
   }
 
-  /** For a wide message, which must be a check or that of a node in `shapes.structs`. */
+  /** For a wide message, which must be a check or that of a node in `patterns.structs`. */
   fieldTable(message: MessagePlan): FieldTable | undefined {
     return this.#fieldTables.get(message);
   }
 
   keyTable(lookup: LookupNode): KeyTable {
-    return this.#keyTables.get(this.shapes.ofReader(lookup)) as KeyTable;
-  }
-
-  slotOf(routine: Routine): number {
-    const slot = this.#slots.get(routine.name) ?? this.linked.push(routine) - 1;
-    this.#slots.set(routine.name, slot);
-    return slot;
+    return this.#keyTables.get(this.patterns.ofReader(lookup)) as KeyTable;
   }
 
   #addInfo(message: MessagePlan, selected: readonly FieldPlan[]): void {

@@ -2,7 +2,7 @@
 import type { Expr, I32 } from "../wasm/code.ts";
 import { i32 } from "../wasm/numeric.ts";
 import { v128 } from "../wasm/simd.ts";
-import { TABLES_ADDRESS } from "./layout.ts";
+import { TABLES_ADDRESS } from "./memory-map.ts";
 
 const contents: number[] = [];
 

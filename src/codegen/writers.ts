@@ -9,16 +9,17 @@ import { copyShort, SHORT_BYTES } from "./bytes.ts";
 import { callOrFail, type Frame, recordOf } from "./frame.ts";
 import type { Node } from "./image.ts";
 import { laterInspectors } from "./inspectors.ts";
-import { global, type NodeRecord, scaled, Word } from "./layout.ts";
+import { global, scaled, Word } from "./memory-map.ts";
+import type { NodeRecord } from "./node-record.ts";
 
-/** A write has two halves, so that all readers of a field can be made ready before the first is written. */
-export interface Write {
+/** Guards are kept apart from code, so that all guards of a field run before any store and the field can be retried. */
+export interface GuardedWrite {
   /** Conditions under which `prepare` must run first. Testing them changes nothing. */
-  readonly waits: readonly Wait[];
+  readonly guards: readonly Guard[];
   readonly code: Statement;
 }
 
-export interface Wait {
+export interface Guard {
   readonly condition: I32;
   readonly record: NodeRecord;
   readonly need: I32;
@@ -32,28 +33,30 @@ export interface Payload {
   readonly isText: boolean;
 }
 
-/** From this size a table's rows are counted as they are added, so that one chunk cannot blow up a batch. */
+/**
+ * An empty element of two bytes can make a row this large, so such rows are counted towards the cap as they are added.
+ */
 const WIDE_ROW_BYTES = 128;
 
-/** Joins writes. Waits are in order, so each may count on those before it. */
-export function all(writes: readonly Write[]): Write {
-  return { waits: writes.flatMap(({ waits }) => waits), code: writes.map(({ code }) => code) };
+/** Joins writes. Guards run in order, so each may assume that those before it have passed. */
+export function all(writes: readonly GuardedWrite[]): GuardedWrite {
+  return { guards: writes.flatMap(({ guards }) => guards), code: writes.map(({ code }) => code) };
 }
 
-/** A write for code that is not hot, or cannot be run again: it calls `prepare` where it stands. */
-export function prepared(frame: Frame, { waits, code }: Write): Statement {
-  const prepare = ({ condition, record, need }: Wait): Statement =>
+/** Emits a write with its calls of `prepare` inline, for code that is not hot or cannot be retried. */
+export function prepared(frame: Frame, { guards, code }: GuardedWrite): Statement {
+  const prepare = ({ condition, record, need }: Guard): Statement =>
     when(condition, frame.unit.runtime.prepare.call({ node: record.address, row: frame.row, need }));
-  return [waits.map(prepare), code];
+  return [guards.map(prepare), code];
 }
 
-function waitForSlots(frame: Frame, node: Node): Wait {
+function needSlots(frame: Frame, node: Node): Guard {
   const record = recordOf(frame, node);
   return { condition: i32.eqz(record.get("values")), record, need: 0 };
 }
 
-/** An untouched node has no capacity, so this also waits for its slots. */
-function waitForRoom(frame: Frame, node: Node, need: I32): Wait {
+/** A node with no buffers yet has no capacity, so this guard also covers `needSlots`. */
+function needRoom(frame: Frame, node: Node, need: I32): Guard {
   const record = recordOf(frame, node);
   return { condition: i32.geU(i32.add(record.get("count"), need), record.get("capacity")), record, need };
 }
@@ -68,19 +71,19 @@ export function storeNumber({ temporaries }: Frame, width: number, address: I32)
   return (width === 4 ? i32.store : i32.store8)(address, temporaries.value32);
 }
 
-export function writeNumber(frame: Frame, reader: Reader): Write {
+export function writeNumber(frame: Frame, reader: Reader): GuardedWrite {
   if (reader.kind === "check") return all([]);
   const { row, temporaries } = frame;
   const record = recordOf(frame, reader);
   if (reader.kind === "list") {
     const { width } = NUMBER_FORMATS[(reader.item as NumberNode).type];
     const store = storeNumber(frame, width, record.at("items", temporaries.count, width));
-    return { waits: [waitForRoom(frame, reader, 0)], code: [append(frame, reader, 1), store] };
+    return { guards: [needRoom(frame, reader, 0)], code: [append(frame, reader, 1), store] };
   }
   const node = reader as NumberNode;
   const { width } = NUMBER_FORMATS[node.type];
   const code = [storeNumber(frame, width, record.at("values", row, width)), markPresent(frame, node, row)];
-  return { waits: [waitForSlots(frame, node)], code };
+  return { guards: [needSlots(frame, node)], code };
 }
 
 /** Adds to a list's count and to this row's length, and leaves the old count in the `count` temporary. */
@@ -94,30 +97,30 @@ function append(frame: Frame, list: ListNode, items: I32): Statement {
 }
 
 /** A packed run of fixed-width numbers is already an array of them. */
-export function writeFixedRun(frame: Frame, list: ListNode, { start, end }: Payload): Write {
+export function writeFixedRun(frame: Frame, list: ListNode, { start, end }: Payload): GuardedWrite {
   const { width } = NUMBER_FORMATS[(list.item as NumberNode).type];
   const items = i32.shrU(i32.sub(end, start), Math.log2(width));
   const target = recordOf(frame, list).at("items", frame.temporaries.count, width);
   return {
-    waits: [waitForRoom(frame, list, items)],
+    guards: [needRoom(frame, list, items)],
     code: [append(frame, list, items), copyValue(frame, target, start, i32.sub(end, start), false)],
   };
 }
 
 /** Notes which member of a oneof is set. If another is, `prepare` first clears it. */
-export function writeCase(frame: Frame, node: CaseNode, number: I32): Write {
+export function writeCase(frame: Frame, node: CaseNode, number: I32): GuardedWrite {
   const { row, temporaries } = frame;
   const record = recordOf(frame, node);
   const slot = record.at("values", row, 4);
   const current = temporaries.count;
   const hasRival = i32.and(i32.ne(current.tee(i32.load(slot)), 0), i32.ne(current, number));
   return {
-    waits: [waitForSlots(frame, node), { condition: hasRival, record, need: number }],
+    guards: [needSlots(frame, node), { condition: hasRival, record, need: number }],
     code: [i32.store(slot, number), markPresent(frame, node, row)],
   };
 }
 
-export function writePayload(frame: Frame, readers: readonly Reader[], payload: Payload): Write {
+export function writePayload(frame: Frame, readers: readonly Reader[], payload: Payload): GuardedWrite {
   const uncounted = laterInspectors(readers);
   return all(
     readers.map((reader) => {
@@ -133,7 +136,7 @@ export function withoutCounting(frame: Frame, code: Statement): Statement {
   return [saved.set(unknown.get()), code, unknown.set(saved)];
 }
 
-function writeOne(frame: Frame, reader: Reader, payload: Payload): Write {
+function writeOne(frame: Frame, reader: Reader, payload: Payload): GuardedWrite {
   const { unit, row, temporaries } = frame;
   const { start, end } = payload;
   switch (reader.kind) {
@@ -141,7 +144,7 @@ function writeOne(frame: Frame, reader: Reader, payload: Payload): Write {
       return writeBytes(frame, reader, payload, row, reader.merges ? "append" : "replace");
     case "struct":
       return {
-        waits: reader.nullable ? [waitForSlots(frame, reader)] : [],
+        guards: reader.nullable ? [needSlots(frame, reader)] : [],
         code: [markPresent(frame, reader, row), unit.routines.readMessage(frame, reader, start, end, row)],
       };
     case "list":
@@ -149,17 +152,17 @@ function writeOne(frame: Frame, reader: Reader, payload: Payload): Write {
     case "span": {
       const { slot } = temporaries;
       const code = [i32.store(slot.tee(recordOf(frame, reader).at("values", row, 8)), start), i32.store(slot, end, 4)];
-      return { waits: [waitForSlots(frame, reader)], code };
+      return { guards: [needSlots(frame, reader)], code };
     }
     case "lookup": {
       const args = { pos: start, end, row, base: recordOf(frame, reader).address };
-      return { waits: [], code: callOrFail(frame, unit.routines.lookupRoutine(frame, reader), args) };
+      return { guards: [], code: callOrFail(frame, unit.routines.lookupRoutine(frame, reader), args) };
     }
     case "check": {
       const message = reader.typeName && unit.program.plan.checks.get(reader.typeName);
-      if (!message) return { waits: [], code: payload.isText && temporaries.nonAscii.set(1) };
+      if (!message) return { guards: [], code: payload.isText && temporaries.nonAscii.set(1) };
       const args = { pos: start, end, row: i32.add(frame.depth, 1), base: 0 };
-      return { waits: [], code: callOrFail(frame, unit.routines.checkRoutine(message), args) };
+      return { guards: [], code: callOrFail(frame, unit.routines.checkRoutine(message), args) };
     }
     case "number":
       return writeNumber(frame, reader);
@@ -167,18 +170,18 @@ function writeOne(frame: Frame, reader: Reader, payload: Payload): Write {
 }
 
 /** The element's row is counted before it is read, so that `clear` finds whatever a fault leaves behind. */
-function writeElement(frame: Frame, list: ListNode, payload: Payload): Write {
+function writeElement(frame: Frame, list: ListNode, payload: Payload): GuardedWrite {
   const { unit, temporaries } = frame;
   const rowBytes = unit.program.image.get(list, "rowBytes");
   const addRow = {
-    waits: [waitForRoom(frame, list, 0)],
+    guards: [needRoom(frame, list, 0)],
     code: [append(frame, list, 1), rowBytes >= WIDE_ROW_BYTES && global("wideBytes").add(rowBytes)],
   };
   const { item } = list;
   if (item.kind === "bytes") return all([addRow, writeBytes(frame, item, payload, temporaries.count, "new")]);
   const code =
     item.kind === "struct" && unit.routines.readMessage(frame, item, payload.start, payload.end, temporaries.count);
-  return all([addRow, { waits: [], code }]);
+  return all([addRow, { guards: [], code }]);
 }
 
 /** This row's bytes are the last in the column, so a second value replaces the first by rewinding over it. */
@@ -188,13 +191,13 @@ function writeBytes(
   { start, end, isText }: Payload,
   row: I32,
   mode: "new" | "replace" | "append",
-): Write {
+): GuardedWrite {
   const { temporaries } = frame;
   const { slot, length, value32: used } = temporaries;
   const record = recordOf(frame, node);
   const rowLength = new Word(slot, 0);
   return {
-    waits: [waitForRoom(frame, node, i32.sub(end, start))],
+    guards: [needRoom(frame, node, i32.sub(end, start))],
     code: [
       [length.set(i32.sub(end, start)), slot.set(i32.add(record.get("values"), scaled(row, 4)))],
       used.set(mode === "replace" ? i32.sub(record.get("count"), rowLength.get()) : record.get("count")),

@@ -17,7 +17,7 @@ export function isLimitError(error: unknown): error is WirecolError {
 }
 
 /** Adds up a batch's memory before it is allocated, and throws a `limit` error once that passes a cap. */
-export class Budget {
+export class BatchBudget {
   spent: number;
   readonly cap: number;
 

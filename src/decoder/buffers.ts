@@ -1,5 +1,6 @@
 import type { Image, Node } from "../codegen/image.ts";
-import { ENTRY, ENTRY_WORDS, GLOBAL } from "../codegen/layout.ts";
+import { GLOBAL } from "../codegen/memory-map.ts";
+import { ENTRY, ENTRY_WORDS } from "../codegen/node-record.ts";
 import type { Values } from "../columns/types.ts";
 import { reportingOutOfMemory } from "../out-of-memory.ts";
 import type { Scratch } from "./scratch.ts";
@@ -60,7 +61,7 @@ export class NodeBuffers {
     return this.#view(node, ENTRY.replaced, Uint8Array, (length + 7) >>> 3);
   }
 
-  /** 0, where the directory itself lies, means no buffer. */
+  /** An offset in the block, `~i` for large buffer `i`, or 0 for none: offset 0 is the directory itself. */
   #location(node: Node, part: number): number {
     this.#directory ??= new Int32Array(this.#block, 0, this.#entryCount * ENTRY_WORDS);
     if (!this.#entries) {

@@ -1,6 +1,6 @@
 import type { DescMessage } from "@bufbuild/protobuf";
 import { checkOptions } from "../check-options.ts";
-import { UnknownPolicy } from "../codegen/layout.ts";
+import { UnknownPolicy } from "../codegen/memory-map.ts";
 import { Batch } from "../columns/batch.ts";
 import type { Field } from "../columns/types.ts";
 import { WirecolError } from "../errors.ts";

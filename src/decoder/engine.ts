@@ -1,13 +1,14 @@
 import { printProgram } from "../codegen/generate.ts";
-import { BOUNDS_ADDRESS, GLOBAL, IMAGE_ADDRESS, NODE, type UnknownPolicy, WRONG_WIRE_TYPE } from "../codegen/layout.ts";
+import { BOUNDS_ADDRESS, GLOBAL, IMAGE_ADDRESS, type UnknownPolicy } from "../codegen/memory-map.ts";
+import { NODE } from "../codegen/node-record.ts";
 import { Program } from "../codegen/program.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { UnknownField } from "../schema/model.ts";
-import type { Fault } from "../wire/fault.ts";
+import { Fault } from "../wire/fault.ts";
 import { batchTooLarge } from "./budget.ts";
 import { NodeBuffers } from "./buffers.ts";
-import { Linker } from "./linker.ts";
+import { ModuleLinker } from "./linker.ts";
 import type { RecordLoader } from "./record-loader.ts";
 import { Scratch } from "./scratch.ts";
 import { forgetUndoneFields, readUnknownFields } from "./unknown-fields.ts";
@@ -41,13 +42,13 @@ export interface EngineOutput {
   readonly expandedBytes: number;
 }
 
-/** Guesses of sizes are scaled in 256ths, and given an eighth to spare. */
+/** The factor from the last batch's sizes to the next one's, in 256ths: 1, with an eighth to spare. */
 const HINT_UNIT = 288;
 
 /** A plan's compiled module, and the loop that feeds it. */
 export class Engine {
   readonly #program: Program;
-  readonly #linker: Linker;
+  readonly #linker: ModuleLinker;
   readonly #imageBytes: Uint8Array;
   readonly #rowBytes: number;
   /** The records of the last batch, and whether it ended at the cap on its size. */
@@ -55,7 +56,7 @@ export class Engine {
 
   constructor(plan: Plan) {
     this.#program = new Program(plan, (key) => Scratch.current.hash(key));
-    this.#linker = new Linker(this.#program);
+    this.#linker = new ModuleLinker(this.#program);
     this.#imageBytes = this.#program.image.finish();
     this.#rowBytes = this.#program.image.get(plan.root, "rowBytes");
   }
@@ -118,7 +119,7 @@ export class Engine {
 
   #causeOfFault(scratch: Scratch): BadRecord["cause"] {
     const code = scratch.word(GLOBAL.fault);
-    if (code !== WRONG_WIRE_TYPE) return code as Fault;
+    if (code !== Fault.WIRE_TYPE) return code as Fault;
     return { message: this.#program.messageAt(scratch.word(GLOBAL.faultMessage)), tag: scratch.word(GLOBAL.faultTag) };
   }
 

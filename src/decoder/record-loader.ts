@@ -1,6 +1,6 @@
 /** Checks the records that a caller gives, and copies them into the scratch memory a chunk at a time. */
 import { refuseDetached } from "../bytes.ts";
-import { BOUNDS_ADDRESS, CHUNK_BYTES, CHUNK_RECORDS, GLOBAL, INPUT_ADDRESS } from "../codegen/layout.ts";
+import { BOUNDS_ADDRESS, CHUNK_BYTES, CHUNK_RECORDS, GLOBAL, INPUT_ADDRESS } from "../codegen/memory-map.ts";
 import { WirecolError } from "../errors.ts";
 import { MAX_RECORD_BYTES } from "../limits.ts";
 import type { PackedRecords, RecordSpans, Records } from "../records.ts";

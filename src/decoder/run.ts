@@ -1,6 +1,6 @@
 /** How streams and files use a decoder. Bad records are data here, and one record's rows may span several batches. */
 import { isDetached } from "../bytes.ts";
-import { UnknownPolicy } from "../codegen/layout.ts";
+import { UnknownPolicy } from "../codegen/memory-map.ts";
 import { Batch, type ColumnSource } from "../columns/batch.ts";
 import type { Column, Field } from "../columns/types.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
@@ -8,7 +8,7 @@ import { reportingOutOfMemory } from "../out-of-memory.ts";
 import type { Split } from "../plan/plan.ts";
 import type { RecordSpans } from "../records.ts";
 import type { UnknownField } from "../schema/model.ts";
-import { Budget, halveUntilItFits, isLimitError } from "./budget.ts";
+import { BatchBudget, halveUntilItFits, isLimitError } from "./budget.ts";
 import { tableReaderOf } from "./compile.ts";
 import type { RowRange } from "./projection.ts";
 import { RecordLoader } from "./record-loader.ts";
@@ -127,7 +127,7 @@ class Slicer {
   #tryWhole(): RowSlice | null {
     const { projection, isFree, budget: own } = this.table;
     const range = { from: 0, to: projection.numRows };
-    const budget = new Budget(own.spent, own.spent + this.#allowanceFor(range.to));
+    const budget = new BatchBudget(own.spent, own.spent + this.#allowanceFor(range.to));
     const source = projection.allRows(budget.charge);
     try {
       return reportingOutOfMemory(() => this.#slice(range, source, budget, isFree));
@@ -144,7 +144,7 @@ class Slicer {
     for (let from = 0, rows = projection.numRows >>> 1; from < projection.numRows; ) {
       const slice = halveUntilItFits(Math.min(rows, projection.numRows - from), (count) => {
         const range = { from, to: from + count };
-        const budget = new Budget(0, this.#allowanceFor(count));
+        const budget = new BatchBudget(0, this.#allowanceFor(count));
         const columns = projection.copyRows(range, budget.charge);
         return this.#slice(range, { column: (index) => columns[index] }, budget, true);
       });
@@ -160,7 +160,7 @@ class Slicer {
     return rows > 1 ? this.#maxBytes * REPEAT_ALLOWANCE : MAX_BATCH_BYTES;
   }
 
-  #slice(range: RowRange, source: ColumnSource, budget: Budget, isFree: boolean): RowSlice {
+  #slice(range: RowRange, source: ColumnSource, budget: BatchBudget, isFree: boolean): RowSlice {
     const batch = new Batch(range.to - range.from, this.#fields, source, [], 0);
     if (!isFree) void batch.columns;
     return { batch, expandedBytes: budget.spent, recordOfRows: () => recordOfRows(this.table, range) };

@@ -1,4 +1,4 @@
-import { GLOBAL, IMAGE_ADDRESS, INPUT_ADDRESS, SLACK } from "../codegen/layout.ts";
+import { GLOBAL, IMAGE_ADDRESS, INPUT_ADDRESS, SLACK } from "../codegen/memory-map.ts";
 import { buildRuntime, type RuntimeExports } from "../codegen/runtime/index.ts";
 import { writeTables } from "../codegen/tables.ts";
 import { WirecolError } from "../errors.ts";
@@ -7,7 +7,7 @@ import { compileModule, growMemory, instantiate, newMemory } from "../wasm/host.
 import { batchTooLarge } from "./budget.ts";
 
 const INITIAL_BYTES = 16 * 1024 * 1024;
-/** A memory cannot shrink, so one that has grown past this is let go after its batch. */
+/** A memory cannot shrink, so one that has grown past this is dropped after its batch. */
 const OUTSIZED_BYTES = 256 * 1024 * 1024;
 
 /** Odd, and the same for every memory of this thread, since lookup tables are built with it. */
@@ -21,7 +21,7 @@ export class Scratch {
   readonly memory = newMemory(INITIAL_BYTES);
   #bytes = new Uint8Array(this.memory.buffer);
   #words = new Uint32Array(this.memory.buffer);
-  /** The image in memory, if it is in its state between batches. */
+  /** The image that the memory holds; `null` during a batch, and after one that threw. */
   #image: Uint8Array | null = null;
   #isInUse = false;
 
@@ -71,7 +71,7 @@ export class Scratch {
     return this.runtime.hash(INPUT_ADDRESS, key.length);
   }
 
-  /** Takes the memory for a batch. If `release` is not told that it was finished, the image is loaded again. */
+  /** Takes the memory for a batch, and loads the image unless the last batch left the same one there intact. */
   acquire(image: Uint8Array): void {
     if (this.#image !== image) {
       this.#evict();
@@ -90,7 +90,7 @@ export class Scratch {
     current = undefined;
   }
 
-  /** Saves the image, with the sizes that it has learned. */
+  /** Copies the image back to its engine, which keeps the sizes of the last batch's buffers as hints for the next. */
   #evict(): void {
     this.#image?.set(this.bytes.subarray(IMAGE_ADDRESS, IMAGE_ADDRESS + this.#image.length));
     this.#image = null;

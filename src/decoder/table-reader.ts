@@ -1,14 +1,14 @@
 /** What `decode`, `decodePart` and `decodeRun` share: records in, a projection and the errors of bad records out. */
 import type { DescMessage } from "@bufbuild/protobuf";
 import type { Advice } from "../advice.ts";
-import type { UnknownPolicy } from "../codegen/layout.ts";
+import type { UnknownPolicy } from "../codegen/memory-map.ts";
 import type { RecordError } from "../columns/batch.ts";
 import { WirecolError } from "../errors.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Schema } from "../schema/schema.ts";
 import { Fault } from "../wire/fault.ts";
-import { Budget } from "./budget.ts";
+import { BatchBudget } from "./budget.ts";
 import { type BadRecord, Engine, type EngineOutput, type EngineSettings } from "./engine.ts";
 import { describeFault } from "./faults.ts";
 import { type Enclosing, Projection, type RowRange } from "./projection.ts";
@@ -32,7 +32,7 @@ export interface DecodedTable {
   readonly errors: readonly RunError[];
   readonly projection: Projection;
   /** Holds the size of the columns so far, and the most that one batch of them may take. */
-  readonly budget: Budget;
+  readonly budget: BatchBudget;
   /** Whether the columns cost nothing to make, so that each can wait until it is asked for. */
   readonly isFree: boolean;
 }
@@ -80,7 +80,7 @@ export class TableReader {
     const errors = output.bad.length === 0 ? NO_ERRORS : output.bad.map((bad) => this.#describe(records, bad));
     const { next, expandedBytes, buffers } = output;
     const cap = next - start > 1 ? expandedBytes + settings.maxBytes * REPEAT_ALLOWANCE : MAX_BATCH_BYTES;
-    const budget = new Budget(expandedBytes, cap);
+    const budget = new BatchBudget(expandedBytes, cap);
     const enclosing: Enclosing | null = elements
       ? {
           context: this.#contextOf(elements.context, settings.unknownPolicy),

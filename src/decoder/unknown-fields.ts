@@ -2,11 +2,11 @@
 import {
   GLOBAL,
   IMAGE_ADDRESS,
-  NODE,
   UNKNOWN_ENTRY,
   UNKNOWN_ENTRY_BYTES,
   UNKNOWN_LIST_ADDRESS,
-} from "../codegen/layout.ts";
+} from "../codegen/memory-map.ts";
+import { NODE } from "../codegen/node-record.ts";
 import type { Program } from "../codegen/program.ts";
 import type { UnknownField } from "../schema/model.ts";
 import type { Scratch } from "./scratch.ts";

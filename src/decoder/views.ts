@@ -9,7 +9,7 @@ import { structToJson } from "../reflect/json.ts";
 import type { NodeBuffers } from "./buffers.ts";
 
 /** A list's elements, without the map entries that later ones replace. */
-export interface Elements {
+export interface ListElements {
   readonly offsets: Int32Array;
   /** How many were decoded. */
   readonly decoded: number;
@@ -34,7 +34,7 @@ export class Viewer {
     this.#charge = charge;
   }
 
-  /** `parentLength` is the number of rows of the table around the view's own, which only an index needs. */
+  /** `parentLength` is the number of rows of the table around the view's own, which only `_index` needs. */
   column(view: View, type: DataType, length: number, parentLength: number): Column {
     const buffers = this.#buffers;
     const validity = view.presence && buffers.validity(view.presence, length);
@@ -80,12 +80,12 @@ export class Viewer {
         return take(this.column(view.item, type, offsets[length], length), rows, this.#charge, true);
       }
       case "index":
-        return column(null, placesInList(this.elements(view.node, parentLength)));
+        return column(null, positionsInList(this.elements(view.node, parentLength)));
     }
   }
 
   /** The elements of a list that has `length` rows. */
-  elements(node: ListNode, length: number): Elements {
+  elements(node: ListNode, length: number): ListElements {
     const all = this.#buffers.offsets(node, length);
     const decoded = all[length];
     const replaced = this.#buffers.replaced(node, decoded);
@@ -107,12 +107,12 @@ export class Viewer {
   }
 }
 
-function placesInList({ offsets, decoded, kept }: Elements): Int32Array {
-  const places = new Int32Array(decoded);
+function positionsInList({ offsets, decoded, kept }: ListElements): Int32Array {
+  const positions = new Int32Array(decoded);
   for (let row = 0; row + 1 < offsets.length; row++) {
-    for (let i = offsets[row]; i < offsets[row + 1]; i++) places[kept ? kept[i] : i] = i - offsets[row];
+    for (let i = offsets[row]; i < offsets[row + 1]; i++) positions[kept ? kept[i] : i] = i - offsets[row];
   }
-  return places;
+  return positions;
 }
 
 function toJson(

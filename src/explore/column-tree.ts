@@ -1,8 +1,8 @@
 import type { DescMessage } from "@bufbuild/protobuf";
 import type { DataType, Field } from "../columns/types.ts";
-import { buildPlan, type Selection } from "../plan/build.ts";
+import { buildPlan, type PlanOptions } from "../plan/build.ts";
 import { parsePath } from "../plan/path.ts";
-import { Resolver, type Trail } from "../plan/resolve.ts";
+import { PathResolver, type Trail } from "../plan/resolve.ts";
 import { ReaderTree } from "../plan/tree.ts";
 import type { AnyField } from "../schema/fields.ts";
 import { memberName } from "../schema/fields.ts";
@@ -54,12 +54,20 @@ export function listTypes(schema: Schema): TypeSummary[] {
 }
 
 /** The columns of a selection with all that paths can reach in them: parts, map values and oneofs. */
-export function columnTree(schema: Schema, message: DescMessage, selection: Selection): ColumnNode[] {
+export function columnTree(schema: Schema, message: DescMessage, selection: PlanOptions): ColumnNode[] {
   const fields = buildPlan(schema, message, selection).columns.map(({ field }) => field);
   const tree = new ReaderTree(schema, "schema");
-  const resolver = new Resolver(tree);
-  const site = { slot: { readers: [] }, source: null, message, repeated: true, nullable: false };
-  const record: Trail = { site, onElement: true, subject: "value", presence: null, crossings: [], way: [], level: 0 };
+  const resolver = new PathResolver(tree);
+  const site = { readerSet: { readers: [] }, source: null, message, repeated: true, nullable: false };
+  const record: Trail = {
+    site,
+    onElement: true,
+    subject: "value",
+    presence: null,
+    crossings: [],
+    enclosing: [],
+    level: 0,
+  };
   const row = selection.rows ? resolver.elements(resolver.follow(record, parsePath(selection.rows).steps)) : record;
 
   function parts(prefix: string, fields: readonly Field[], parent: DescMessage | undefined, way: Way): ColumnNode[] {
@@ -101,7 +109,7 @@ export function columnTree(schema: Schema, message: DescMessage, selection: Sele
   const aliased = new Map(selection.fields.map(parsePath).map(({ alias, text }) => [alias, text]));
   return fields.map((field) => {
     const { text, steps, absolute } = parsePath(aliased.get(field.name) ?? field.name);
-    const { site, way } = resolver.follow(absolute ? record : row, steps);
+    const { site, enclosing: way } = resolver.follow(absolute ? record : row, steps);
     const type = site.source?.field.fieldKind === "map" && site.repeated ? site.source.field.message : site.message;
     return describe(text, field, type, way);
   });

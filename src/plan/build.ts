@@ -3,47 +3,47 @@ import { WirecolError } from "../errors.ts";
 import { MAX_COLUMNS } from "../limits.ts";
 import { fieldTypeOf, isNumberType } from "../schema/field-types.ts";
 import type { Schema } from "../schema/schema.ts";
-import { Expander, listOf, type Shape, toField } from "./expand.ts";
+import { Expander, listOf, type TypedView, toField } from "./expand.ts";
 import { type Path, parsePath, pathError, type Step } from "./path.ts";
 import type { ColumnPlan, FieldPlan, ListNode, Plan, Split } from "./plan.ts";
-import { isScalarLike, listOfSite, Resolver, type Trail } from "./resolve.ts";
+import { isScalarLike, listOfSite, PathResolver, type Trail } from "./resolve.ts";
 import { type Mapping, type MessageSite, ReaderTree, type Site } from "./tree.ts";
 
-export interface Selection {
+export interface PlanOptions {
   readonly fields?: readonly string[];
   readonly rows?: string;
   readonly mapping?: Mapping;
 }
 
-interface Request {
+interface ColumnRequest {
   readonly name: string;
   readonly trail: Trail;
   readonly isNamed: boolean;
 }
 
-export function buildPlan(schema: Schema, message: DescMessage, selection: Selection): Plan {
-  return new Planner(schema, message, selection.mapping ?? "schema").plan(selection);
+export function buildPlan(schema: Schema, message: DescMessage, options: PlanOptions): Plan {
+  return new Planner(schema, message, options.mapping ?? "schema").plan(options);
 }
 
 class Planner {
   readonly #tree: ReaderTree;
-  readonly #resolver: Resolver;
+  readonly #resolver: PathResolver;
   readonly #expander: Expander;
   readonly #record: Trail;
 
   constructor(schema: Schema, message: DescMessage, mapping: Mapping) {
     this.#tree = new ReaderTree(schema, mapping);
-    this.#resolver = new Resolver(this.#tree);
+    this.#resolver = new PathResolver(this.#tree);
     this.#expander = new Expander(this.#tree);
-    const site = { slot: { readers: [] }, source: null, message, repeated: true, nullable: false };
-    this.#record = { site, onElement: true, subject: "value", presence: null, crossings: [], way: [], level: 0 };
+    const site = { readerSet: { readers: [] }, source: null, message, repeated: true, nullable: false };
+    this.#record = { site, onElement: true, subject: "value", presence: null, crossings: [], enclosing: [], level: 0 };
   }
 
-  plan({ fields, rows }: Selection): Plan {
+  plan({ fields, rows }: PlanOptions): Plan {
     if (fields && fields.length > MAX_COLUMNS) throw tooManyColumns();
     const { row, lists } = rows === undefined ? { row: this.#record, lists: [] } : this.#rows(parsePath(rows));
     const everything = lists.length > 0 && isScalarLike(row.site) ? "value" : "*";
-    const requests: Request[] = [];
+    const requests: ColumnRequest[] = [];
     for (const text of fields ?? ["*"]) {
       const path = parsePath(text.trim() === "*" ? everything : text);
       const more = this.#requests(path, path.absolute ? this.#record : row);
@@ -79,7 +79,7 @@ class Planner {
     return { row: this.#resolver.startRows(row), lists: row.crossings.map(({ site }) => site) };
   }
 
-  #requests({ text, steps, alias, absolute }: Path, start: Trail): Omit<Request, "isNamed">[] {
+  #requests({ text, steps, alias, absolute }: Path, start: Trail): Omit<ColumnRequest, "isNamed">[] {
     const last = steps.at(-1) as Step;
     if (last.kind !== "star") {
       const trail = this.#resolver.follow(start, steps);
@@ -97,8 +97,8 @@ class Planner {
     );
   }
 
-  #column({ name, trail, isNamed }: Request, depth: number): ColumnPlan {
-    const shape = trail.crossings.reduceRight<Shape>(
+  #column({ name, trail, isNamed }: ColumnRequest, depth: number): ColumnPlan {
+    const typed = trail.crossings.reduceRight<TypedView>(
       (item, { site, presence, index }) => {
         const node = this.#list(site);
         if (index === null) return listOf(node, item, presence);
@@ -107,11 +107,11 @@ class Planner {
       this.#innermost(trail, depth),
     );
     const source = trail.subject === "value" ? trail.site.source?.field : undefined;
-    return { field: toField(name, shape, source), view: shape.view, level: trail.level, isNamed };
+    return { field: toField(name, typed, source), view: typed.view, level: trail.level, isNamed };
   }
 
-  #innermost(trail: Trail, depth: number): Shape {
-    const { site, subject, presence, way } = trail;
+  #innermost(trail: Trail, depth: number): TypedView {
+    const { site, subject, presence, enclosing } = trail;
     if (subject === "index") {
       return { type: { kind: "int32" }, view: { kind: "index", node: this.#list(site), presence: null } };
     }
@@ -121,8 +121,10 @@ class Planner {
       const names = new Map(subject.oneof.fields.map(({ number, name }) => [number, name]));
       return { type: { kind: "oneof", names }, view: { kind: "values", node, presence: node } };
     }
-    const room = { way, level: arrowLevel(trail), depth };
-    return trail.onElement ? this.#expander.value(site, presence, room) : this.#expander.whole(site, presence, room);
+    const nesting = { enclosing, level: arrowLevel(trail), depth };
+    return trail.onElement
+      ? this.#expander.value(site, presence, nesting)
+      : this.#expander.whole(site, presence, nesting);
   }
 
   /** A list reader for the site. If only its length is needed and nothing reads it yet, the cheapest is added. */
@@ -148,7 +150,7 @@ function tooManyColumns(): WirecolError {
   return new WirecolError("limit", reason, {}, { advice: [{ purpose: "To select fewer", options: { fields: null } }] });
 }
 
-function refuseDuplicates(requests: readonly Request[]): void {
+function refuseDuplicates(requests: readonly ColumnRequest[]): void {
   const names = new Set<string>();
   for (const { name } of requests) {
     if (names.has(name)) throw new WirecolError("argument", `Two columns are called "${name}". Rename one with "as".`);

@@ -1,4 +1,4 @@
-/** The type mapping: what becomes of the value at the end of a path, and of all that is under it. */
+/** The type mapping: the column type of the value at the end of a path, and of the fields inside it. */
 import type { DescEnum, DescMessage } from "@bufbuild/protobuf";
 import type { DataType, Field } from "../columns/types.ts";
 import { MAX_ARROW_DEPTH, MAX_COLUMNS } from "../limits.ts";
@@ -9,15 +9,15 @@ import type { ListNode, Presence, ValueNode, View } from "./plan.ts";
 import { type MessageSite, type ReaderTree, type Scope, type Site, valueMessage } from "./tree.ts";
 
 /** A column's type and how to make it. */
-export interface Shape {
+export interface TypedView {
   readonly type: DataType;
   readonly view: View;
 }
 
 /** What decides whether a message is expanded. */
-export interface Room {
-  /** The types on the way here, which would recur for ever. */
-  readonly way: readonly DescMessage[];
+export interface Nesting {
+  /** The types that enclose the value. Expanding one of them again would never end. */
+  readonly enclosing: readonly DescMessage[];
   /** The Arrow level of the value: 1 for a column, one more inside each list or struct. */
   readonly level: number;
   /** How many more levels of messages the limit on columns allows. */
@@ -36,11 +36,11 @@ export class Expander {
   }
 
   /** The greatest depth at which these values together stay within the limit on columns. */
-  fittingDepth(values: readonly { site: Site; way: Room["way"]; level: number }[]): number {
+  fittingDepth(values: readonly { site: Site; enclosing: Nesting["enclosing"]; level: number }[]): number {
     const fits = (depth: number): boolean => {
       let left = MAX_COLUMNS;
-      for (const { site, way, level } of values) {
-        left = this.#subtractColumns(site.message, isMap(site), { way, level, depth }, left);
+      for (const { site, enclosing, level } of values) {
+        left = this.#subtractColumns(site.message, isMap(site), { enclosing, level, depth }, left);
       }
       return left >= 0;
     };
@@ -51,7 +51,7 @@ export class Expander {
   }
 
   /** One value of a site: for a repeated site, one element, with the list that it is in. */
-  value(site: Site, inherited: Presence, room: Room): Shape & { readonly list: ListNode | null } {
+  value(site: Site, inherited: Presence, nesting: Nesting): TypedView & { readonly list: ListNode | null } {
     const presenceOf = (node: ValueNode): Presence => (node.nullable ? node : inherited);
     if (!site.message) {
       const field = site.source?.field as AnyField;
@@ -60,7 +60,7 @@ export class Expander {
       return { type: this.#scalarType(field), view: { kind: "values", node, presence: presenceOf(node) }, list };
     }
     const { typeName } = site.message;
-    const treatment = this.#treatment(site.message, isMap(site), room);
+    const treatment = this.#treatment(site.message, isMap(site), nesting);
     if (treatment === "bytes" || treatment === "json") {
       const { node, list } = this.#tree.readBytes(site);
       const presence = presenceOf(node);
@@ -69,24 +69,29 @@ export class Expander {
         : { type: { kind: "message", typeName }, view: { kind: "values", node, presence }, list };
     }
     const { node, list, scope } = this.#tree.enter(site as MessageSite);
-    return { ...this.#expanded(scope, treatment, presenceOf(node), inside(site.message, isMap(site), room)), list };
+    return { ...this.#expanded(scope, treatment, presenceOf(node), inside(site.message, isMap(site), nesting)), list };
   }
 
   /** All values of a site: for a repeated site, its list or map. */
-  whole(site: Site, inherited: Presence, room: Room): Shape {
-    if (!site.repeated) return this.value(site, inherited, room);
-    const { list, ...item } = this.value(site, null, { ...room, level: room.level + 1 });
-    const shape = listOf(list as ListNode, item, inherited);
-    if (!isMap(site) || item.type.kind !== "struct") return shape;
+  whole(site: Site, inherited: Presence, nesting: Nesting): TypedView {
+    if (!site.repeated) return this.value(site, inherited, nesting);
+    const { list, ...item } = this.value(site, null, { ...nesting, level: nesting.level + 1 });
+    const typed = listOf(list as ListNode, item, inherited);
+    if (!isMap(site) || item.type.kind !== "struct") return typed;
     const [key, value] = item.type.fields;
-    return { ...shape, type: { kind: "map", key, value } };
+    return { ...typed, type: { kind: "map", key, value } };
   }
 
-  #expanded(scope: Scope, treatment: Exclude<Treatment, "bytes" | "json">, presence: Presence, room: Room): Shape {
+  #expanded(
+    scope: Scope,
+    treatment: Exclude<Treatment, "bytes" | "json">,
+    presence: Presence,
+    nesting: Nesting,
+  ): TypedView {
     const members = this.#tree.members(scope.message);
     const sites = members.map((field) => this.#tree.site(scope, field));
     if (treatment === "marker") return { type: { kind: "bool" }, view: { kind: "marker", presence } };
-    const children = sites.map((site) => this.whole(site, null, room));
+    const children = sites.map((site) => this.whole(site, null, nesting));
     const views = children.map(({ view }) => view);
     if (treatment === "wrapper") return { type: children[0].type, view: { ...views[0], presence } };
     if (treatment !== "struct") {
@@ -97,14 +102,14 @@ export class Expander {
     return { type: { kind: "struct", fields }, view: { kind: "struct", children: views, presence } };
   }
 
-  #treatment(message: DescMessage, isMapEntry: boolean, { way, level, depth }: Room): Treatment {
+  #treatment(message: DescMessage, isMapEntry: boolean, { enclosing, level, depth }: Nesting): Treatment {
     if (this.#tree.mapping === "wire") return "bytes";
     if (isMapEntry) return "struct";
     const known = wellKnown(message);
     if (known && known !== "any") return known;
     if (this.#tree.members(message).length === 0) return "marker";
     const fits = depth > 0 && level + this.#levelsBelow(message) <= MAX_ARROW_DEPTH;
-    return fits && !way.includes(message) ? "struct" : "bytes";
+    return fits && !enclosing.includes(message) ? "struct" : "bytes";
   }
 
   /** The Arrow levels that a message needs for its fields even if all its sub-messages stay as bytes. */
@@ -123,9 +128,9 @@ export class Expander {
   }
 
   /** Takes a value's leaf columns from `left`, and stops early once that is negative. */
-  #subtractColumns(message: DescMessage | undefined, isMapEntry: boolean, room: Room, left: number): number {
-    if (left < 0 || !message || this.#treatment(message, isMapEntry, room) !== "struct") return left - 1;
-    const inner = inside(message, isMapEntry, room);
+  #subtractColumns(message: DescMessage | undefined, isMapEntry: boolean, nesting: Nesting, left: number): number {
+    if (left < 0 || !message || this.#treatment(message, isMapEntry, nesting) !== "struct") return left - 1;
+    const inner = inside(message, isMapEntry, nesting);
     const inList = { ...inner, level: inner.level + 1 };
     return this.#tree.members(message).reduce((rest, field) => {
       const repeated = field.fieldKind === "list" || field.fieldKind === "map";
@@ -155,20 +160,22 @@ function isMap({ source }: Site): boolean {
   return source?.field.fieldKind === "map";
 }
 
-/** The room for a message's fields. A map entry is only the frame around its value, so it takes up no depth. */
-function inside(message: DescMessage, isMapEntry: boolean, { way, level, depth }: Room): Room {
-  return isMapEntry ? { way, level: level + 1, depth } : { way: [...way, message], level: level + 1, depth: depth - 1 };
+/** The nesting of a message's fields. A map entry only wraps its value, so it does not count against `depth`. */
+function inside(message: DescMessage, isMapEntry: boolean, { enclosing, level, depth }: Nesting): Nesting {
+  return isMapEntry
+    ? { enclosing, level: level + 1, depth }
+    : { enclosing: [...enclosing, message], level: level + 1, depth: depth - 1 };
 }
 
-export function listOf(node: ListNode, item: Shape, presence: Presence): Shape {
+export function listOf(node: ListNode, item: TypedView, presence: Presence): TypedView {
   return {
     type: { kind: "list", item: toField("item", item) },
     view: { kind: "list", node, item: item.view, presence },
   };
 }
 
-/** Names a shape. `source` is the field that it shows, whose number and default go in the metadata. */
-export function toField(name: string, { type, view }: Shape, source?: AnyField): Field {
+/** Makes the field of a column. `source` is the field that it shows, whose number and default go in the metadata. */
+export function toField(name: string, { type, view }: TypedView, source?: AnyField): Field {
   const nullable = view.presence !== null || view.kind === "element";
   if (!source) return { name, type, nullable };
   const metadata: Record<string, string> = { "protobuf.field_number": String(source.number) };

@@ -35,17 +35,17 @@ export interface ColumnPlan {
 
 export interface MessagePlan {
   readonly typeName: string;
-  /** Every field of the type, selected or not: the others count as unknown. */
+  /** Every field of the type, selected or not, since any other field number counts as unknown. */
   readonly fields: readonly FieldPlan[];
   readonly casts: CastPlan[];
 }
 
-/** A source of values. Each reader gets each value; with none, values are skipped unread. */
-export interface Slot {
+/** The readers of one field, cast or key. Each gets every value; with none, values are skipped unread. */
+export interface ReaderSet {
   readonly readers: Reader[];
 }
 
-export interface FieldPlan extends Slot {
+export interface FieldPlan extends ReaderSet {
   readonly name: string;
   readonly number: number;
   readonly type: FieldType;
@@ -62,7 +62,7 @@ export interface FieldPlan extends Slot {
 }
 
 /** Reads bytes as a message when the record has ended, because a later occurrence may still replace them. */
-export interface CastPlan extends Slot {
+export interface CastPlan extends ReaderSet {
   readonly kind: "cast";
   readonly typeName: string;
   readonly value: SpanNode;
@@ -86,7 +86,7 @@ export interface BytesNode {
   readonly merges: boolean;
 }
 
-/** A message whose fields share its row number, so that merging and last-wins come free. */
+/** A message whose fields share its row number, so that merging and "the last value wins" need no code. */
 export interface StructNode {
   readonly kind: "struct";
   readonly nullable: boolean;
@@ -118,7 +118,7 @@ export interface LookupNode {
   readonly targets: LookupTarget[];
 }
 
-export interface LookupTarget extends Slot {
+export interface LookupTarget extends ReaderSet {
   /** Text as UTF-8, a number in little-endian order. */
   readonly key: Uint8Array;
 }
@@ -148,7 +148,7 @@ export type View = { readonly presence: Presence } & (
   | { readonly kind: "list"; readonly node: ListNode; readonly item: View }
   /** One element of a list. */
   | { readonly kind: "element"; readonly node: ListNode; readonly item: View; readonly index: number }
-  /** Each element's place in its list. */
+  /** Each element's position in its list. */
   | { readonly kind: "index"; readonly node: ListNode }
   /** True where a message without fields is present. */
   | { readonly kind: "marker" }

@@ -21,17 +21,17 @@ export interface Crossing {
   readonly index: number | null;
 }
 
-/** Where a path has got to. */
+/** The state after some steps of a path. */
 export interface Trail {
   readonly site: Site;
   /** Whether it stands on an element of a repeated site rather than on the whole list. */
   readonly onElement: boolean;
-  /** What it means there: the site's values, a oneof of its message, or the element's place in its list. */
+  /** What the path selects there: the site's values, a oneof of its message, or the element's place in its list. */
   readonly subject: "value" | "index" | { readonly scope: Scope; readonly oneof: DescOneof };
   readonly presence: Presence;
   readonly crossings: readonly Crossing[];
   /** The message types entered so far. */
-  readonly way: readonly DescMessage[];
+  readonly enclosing: readonly DescMessage[];
   /** How many lists of `rows` lie above it. */
   readonly level: number;
 }
@@ -39,8 +39,9 @@ export interface Trail {
 /** The most names that an error lists. */
 const MAX_NAMES = 24;
 
-export class Resolver {
+export class PathResolver {
   readonly #tree: ReaderTree;
+  readonly #membersByName = new Map<DescMessage, Map<string, DescField | DescOneof>>();
   /** The lists that `rows` goes through. A path from the record stays on the row's own element in each. */
   #rowLists: readonly Site[] = [];
   /** Where relative paths start, and the types on the way there from the record. */
@@ -53,7 +54,10 @@ export class Resolver {
   /** Makes the elements at `end` the rows, and gives the trail that relative paths start from. */
   startRows(end: Trail): Trail {
     this.#rowLists = end.crossings.map(({ site }) => site);
-    this.#row = { trail: { ...end, crossings: [], way: [], level: this.#rowLists.length }, ancestors: end.way };
+    this.#row = {
+      trail: { ...end, crossings: [], enclosing: [], level: this.#rowLists.length },
+      ancestors: end.enclosing,
+    };
     return this.#row.trail;
   }
 
@@ -80,7 +84,7 @@ export class Resolver {
   }
 
   isRowList({ site, crossings, level, onElement }: Trail): boolean {
-    return !onElement && crossings.length === 0 && site.slot === this.#rowLists[level]?.slot;
+    return !onElement && crossings.length === 0 && site.readerSet === this.#rowLists[level]?.readerSet;
   }
 
   #step(trail: Trail, step: Step, option: PathOption): Trail {
@@ -101,8 +105,9 @@ export class Resolver {
   #name(from: Trail, step: Step & { kind: "name" }, option: PathOption): Trail {
     const trail = this.elements(from);
     const { message, repeated, source } = trail.site;
-    const field = message?.fields.find(({ name }) => name === step.name);
-    const oneof = message?.oneofs.find(({ name }) => name === step.name);
+    const member = message && this.#memberNamed(message, step.name);
+    const field = member?.kind === "field" ? member : undefined;
+    const oneof = member?.kind === "oneof" ? member : undefined;
     // After a cast, a row is no longer the element itself.
     const list = trail === this.#row?.trail ? this.#rowLists.at(-1) : repeated && source && trail.site;
     if (!field && !oneof && list) {
@@ -131,10 +136,16 @@ export class Resolver {
     return prefixesOf(modelOf(this.#tree.schema, record), name).map((prefix) => `/${prefix}`);
   }
 
+  #memberNamed(message: DescMessage, name: string): DescField | DescOneof | undefined {
+    const members =
+      this.#membersByName.get(message) ??
+      new Map([...message.fields, ...message.oneofs].map((each) => [each.name, each]));
+    this.#membersByName.set(message, members);
+    return members.get(name);
+  }
+
   #ancestorWith(name: string): DescMessage | undefined {
-    return this.#row?.ancestors.findLast(({ fields, oneofs }) =>
-      [...fields, ...oneofs].some((each) => each.name === name),
-    );
+    return this.#row?.ancestors.findLast((message) => this.#memberNamed(message, name));
   }
 
   #fullName(trail: Trail, step: Step & { kind: "fullName" }): Trail {
@@ -195,7 +206,7 @@ export class Resolver {
     const { node, scope } = this.#tree.enter(trail.site as MessageSite);
     return {
       scope,
-      inside: { ...trail, presence: node.nullable ? node : trail.presence, way: [...trail.way, message] },
+      inside: { ...trail, presence: node.nullable ? node : trail.presence, enclosing: [...trail.enclosing, message] },
     };
   }
 
@@ -235,12 +246,12 @@ export function isScalarLike({ message }: Site): boolean {
   return !message || (wellKnown(message) ?? "any") !== "any";
 }
 
-/** A cast asks for its type by name, so that type is expanded even if it is on the way. */
+/** A cast asks for its type by name, so that type is expanded even where it encloses the cast. */
 function castTo(trail: Trail, site: Site): Trail {
-  return { ...trail, site, way: trail.way.filter((type) => type !== site.message) };
+  return { ...trail, site, enclosing: trail.enclosing.filter((type) => type !== site.message) };
 }
 
 /** A list reader of a repeated site. All of them have the same offsets. */
-export function listOfSite({ slot }: Site): ListNode | undefined {
-  return slot.readers.find((reader) => reader.kind === "list");
+export function listOfSite({ readerSet }: Site): ListNode | undefined {
+  return readerSet.readers.find((reader) => reader.kind === "list");
 }

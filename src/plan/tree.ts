@@ -16,7 +16,7 @@ import type {
   MessagePlan,
   NumberNode,
   Reader,
-  Slot,
+  ReaderSet,
   SpanNode,
   StructNode,
   ValueNode,
@@ -31,9 +31,11 @@ export interface Scope {
   readonly isMapEntry: boolean;
 }
 
-/** A slot and what its values are. How to read them is decided later, by the end of the path. */
+/**
+ * A place in the reader tree where values arrive, and their type. The end of the path decides which readers it gets.
+ */
 export interface Site {
-  readonly slot: Slot;
+  readonly readerSet: ReaderSet;
   /** The field that the values come from and the message that holds it; `null` for the records themselves. */
   readonly source: { readonly scope: Scope; readonly field: AnyField } | null;
   /** The type of the values, if they are messages. */
@@ -51,7 +53,7 @@ export interface Read<Node extends ValueNode> {
   readonly list: ListNode | null;
 }
 
-/** Grows the reader tree as paths ask for values, giving the same reader to all that ask for the same. */
+/** Grows the reader tree as paths ask for values, so that paths through the same field share its reader. */
 export class ReaderTree {
   readonly schema: Schema;
   readonly mapping: Mapping;
@@ -78,11 +80,17 @@ export class ReaderTree {
   }
 
   site(scope: Scope, field: AnyField): Site {
-    const slot = this.#fieldPlan(scope, field);
+    const readerSet = this.#fieldPlan(scope, field);
     const hasPresence = this.mapping === "wire" || field.presence !== IMPLICIT_PRESENCE;
     // An omitted key or value of a map is the default, never null.
-    const nullable = !slot.repeated && hasPresence && !scope.isMapEntry;
-    return { slot, source: { scope, field }, message: valueMessage(field), repeated: slot.repeated, nullable };
+    const nullable = !readerSet.repeated && hasPresence && !scope.isMapEntry;
+    return {
+      readerSet,
+      source: { scope, field },
+      message: valueMessage(field),
+      repeated: readerSet.repeated,
+      nullable,
+    };
   }
 
   readNumber(site: Site, type: NumberType): Read<NumberNode> {
@@ -91,7 +99,7 @@ export class ReaderTree {
 
   readBytes(site: Site): Read<BytesNode> {
     const merges = site.message !== undefined && !site.repeated;
-    if (site.message && this.mapping === "schema") this.#addCheck(site.slot, site.message);
+    if (site.message && this.mapping === "schema") this.#addCheck(site.readerSet, site.message);
     return this.#read(site, isKind("bytes"), () => ({ kind: "bytes", nullable: site.nullable, merges }));
   }
 
@@ -137,13 +145,13 @@ export class ReaderTree {
     if (isMap) this.#guardEntries(site);
     const targets = this.#targets.get(lookup) ?? new Map<string, LookupTarget>();
     this.#targets.set(lookup, targets);
-    let slot = targets.get(key.join());
-    if (!slot) {
-      slot = { key, readers: [] };
-      targets.set(key.join(), slot);
-      lookup.targets.push(slot);
+    let readerSet = targets.get(key.join());
+    if (!readerSet) {
+      readerSet = { key, readers: [] };
+      targets.set(key.join(), readerSet);
+      lookup.targets.push(readerSet);
     }
-    return { ...site, slot, repeated: false, nullable: true };
+    return { ...site, readerSet, repeated: false, nullable: true };
   }
 
   /** A singular `bytes` field of `scope` read as a message; with `typeUrl`, only where that field names the type. */
@@ -164,7 +172,7 @@ export class ReaderTree {
     if (!same) casts.push(cast);
     // Bytes without presence are empty when absent, and so hold an empty message.
     const nullable = typeUrl !== null || this.site(scope, value).nullable;
-    return { slot: same ?? cast, source: { scope, field: value }, message, repeated: false, nullable };
+    return { readerSet: same ?? cast, source: { scope, field: value }, message, repeated: false, nullable };
   }
 
   #read<Node extends ValueNode>(site: Site, matches: (node: Reader) => node is Node, create: () => Node): Read<Node> {
@@ -177,13 +185,13 @@ export class ReaderTree {
     return { node: list.item as Node, list };
   }
 
-  #reader<R extends Reader>({ slot, source }: Site, matches: (reader: Reader) => reader is R, create: () => R): R {
-    const existing = slot.readers.find(matches);
+  #reader<R extends Reader>({ readerSet, source }: Site, matches: (reader: Reader) => reader is R, create: () => R): R {
+    const existing = readerSet.readers.find(matches);
     if (existing) return existing;
     const oneof = source?.field.oneof;
     if (oneof && !this.#fieldPlan(source.scope, source.field).oneof) this.readCase(source.scope, oneof);
     const reader = create();
-    slot.readers.push(reader);
+    readerSet.readers.push(reader);
     return reader;
   }
 
@@ -197,10 +205,10 @@ export class ReaderTree {
     return field.fieldKind === "map" && field.enum?.open === false;
   }
 
-  #addCheck(slot: Slot, message: DescMessage): void {
+  #addCheck(readerSet: ReaderSet, message: DescMessage): void {
     const { typeName } = message;
-    if (slot.readers.some((reader) => reader.kind === "check" && reader.typeName === typeName)) return;
-    slot.readers.push({ kind: "check", typeName });
+    if (readerSet.readers.some((reader) => reader.kind === "check" && reader.typeName === typeName)) return;
+    readerSet.readers.push({ kind: "check", typeName });
     this.#planCheck(message);
   }
 

@@ -35,7 +35,7 @@ export interface DecodedProto<T extends readonly Dtype[] = readonly Dtype[]> {
 }
 
 /** An output with its column. */
-interface Source {
+interface OutputColumn {
   readonly output: Output;
   readonly column: Column;
   readonly width: number;
@@ -84,7 +84,7 @@ function decodeTensors<T extends readonly Dtype[]>(options: DecodeProtoOptions<T
   };
 }
 
-function sourceOf(output: Output, column: Column): Source {
+function sourceOf(output: Output, column: Column): OutputColumn {
   const { field, dtype, fill } = output;
   if (field.repeated) {
     const rows = rowsOf(column.offsets as Int32Array);
@@ -107,11 +107,11 @@ function presentRows({ length, validity }: Column): Rows {
   return { starts, ends };
 }
 
-function isUnused({ output, column }: Source): boolean {
+function isUnused({ output, column }: OutputColumn): boolean {
   return !output.field.repeated && !(column.validity as Uint8Array).some((byte) => byte !== 0);
 }
 
-function checkSize(sources: readonly Source[], count: number): void {
+function checkSize(sources: readonly OutputColumn[], count: number): void {
   let size = 4 * count * sources.length;
   for (const { elements, rows, width, output } of sources) {
     size += rows ? paddedSize(elements, rows, width, output.fill) : elements.data.byteLength;
@@ -123,7 +123,7 @@ function checkSize(sources: readonly Source[], count: number): void {
 const BLOCK_ROWS = 256;
 
 /** Returns how many values each field lost. */
-function writeSizes(sizes: Int32Array, sources: readonly Source[], count: number): number[] {
+function writeSizes(sizes: Int32Array, sources: readonly OutputColumn[], count: number): number[] {
   const stride = sources.length;
   const truncated = sources.map(() => 0);
   for (let start = 0; start < count; start += BLOCK_ROWS) {

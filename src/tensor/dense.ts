@@ -89,7 +89,7 @@ function isDense(source: Elements, { starts, ends }: Rows, width: number): boole
 /** Above this many units, making a view for `set` costs less than a loop. */
 const LOOP_UNITS = 40;
 
-/** An element is `units` of the arrays' own. */
+/** One element of the tensor is `units` elements of these arrays. */
 function padUnits<T extends Int32Array | Uint8Array>(
   target: T,
   source: T,

@@ -39,7 +39,7 @@ export interface FeatureSpec {
 
 export type FeatureSpecs = Readonly<Record<string, FeatureSpec>>;
 
-/** `Dense` for a spec with a shape, `Otherwise` for one without, and either where the types do not tell. */
+/** `Dense` for a spec with a shape, `Otherwise` for one without, and their union where its type allows both. */
 export type ByShape<Spec, Dense, Otherwise> = Spec extends { readonly shape: readonly unknown[] }
   ? Dense
   : "shape" extends keyof Spec
@@ -67,14 +67,14 @@ export function parseExample<const F extends FeatureSpecs>(options: ParseExample
   return reportingOutOfMemory(() => featureTensors(features, columns, { bytes: 0 })) as ParsedFeatures<F>;
 }
 
-interface Feature extends FeatureRequest<FeatureSpec> {
+interface ResolvedFeature extends FeatureRequest<FeatureSpec> {
   /** The number of values in the fixed dimensions. */
   readonly stride: number;
   /** Null where the feature is required. */
   readonly fill: Elements | null;
 }
 
-export function resolveFeatures(specs: FeatureSpecs, scope: FeatureScope): Feature[] {
+export function resolveFeatures(specs: FeatureSpecs, scope: FeatureScope): ResolvedFeature[] {
   return requestsOf(specs, scope, FEATURE_RULES).map(({ name, spec }) => {
     const { dtype, shape, defaultValue } = spec;
     if (shape === undefined) {
@@ -106,7 +106,7 @@ function flatten(value: DefaultValue): unknown[] {
 }
 
 export function featureTensors(
-  features: readonly Feature[],
+  features: readonly ResolvedFeature[],
   columns: readonly FeatureColumns[],
   budget: { bytes: number },
 ): Record<string, Tensor | Ragged<Tensor>> {
@@ -115,7 +115,11 @@ export function featureTensors(
   );
 }
 
-function tensorOf(feature: Feature, columns: FeatureColumns, budget: { bytes: number }): Tensor | Ragged<Tensor> {
+function tensorOf(
+  feature: ResolvedFeature,
+  columns: FeatureColumns,
+  budget: { bytes: number },
+): Tensor | Ragged<Tensor> {
   const values = new FeatureValues(feature, columns, (record) => record);
   const { spec, stride, fill } = feature;
   if (spec.shape === undefined) return values.ragged();

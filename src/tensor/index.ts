@@ -9,7 +9,7 @@ export {
 export { type DecodedProto, type DecodeProtoOptions, decodeProto } from "./decode.ts";
 export { type Dtype, isCompatibleType } from "./dtypes.ts";
 export { type EncodedProto, type EncodeProtoOptions, encodeProto } from "./encode/encode.ts";
-export type { InputTensor } from "./encode/input.ts";
+export type { InputTensor } from "./encode/field-tensor.ts";
 export { type FeatureSpec, type ParseExampleOptions, parseExample } from "./example.ts";
 export type { Ragged } from "./features.ts";
 export { type FeatureListSpec, type ParseSequenceExampleOptions, parseSequenceExample } from "./sequence-example.ts";

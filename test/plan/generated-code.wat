@@ -1,17 +1,18 @@
 (module
   (import "env" "memory" (memory 0))
   (import "env" "longLength" (func $longLength (param $pos i32) (result i64)))
-  (import "env" "copyBytes" (func $copyBytes (param $to i32) (param $from i32) (param $length i32)))
-  (import "env" "appendVarints32" (func $appendVarints32 (param $node i32) (param $row i32) (param $start i32) (param $end i32) (result i32)))
-  (import "env" "skipUnknown" (func $skipUnknown (param $pos i32) (param $end i32) (param $depth i32) (param $message i32) (result i32)))
-  (import "env" "isUtf8" (func $isUtf8 (param $start i32) (param $end i32) (result i32)))
-  (import "env" "prepare" (func $prepare (param $node i32) (param $row i32) (param $need i32)))
+  (import "env" "copyText" (func $copyText (param $to i32) (param $from i32) (param $length i32) (result i32)))
   (import "env" "longTag" (func $longTag (param $pos i32) (result i32)))
+  (import "env" "skipUnknown" (func $skipUnknown (param $pos i32) (param $end i32) (param $depth i32) (param $message i32) (result i32)))
+  (import "env" "prepare" (func $prepare (param $node i32) (param $row i32) (param $need i32)))
+  (import "env" "isUtf8" (func $isUtf8 (param $start i32) (param $end i32) (result i32)))
+  (import "env" "appendVarints32" (func $appendVarints32 (param $node i32) (param $row i32) (param $start i32) (param $end i32) (result i32)))
+  (import "env" "copyBytes" (func $copyBytes (param $to i32) (param $from i32) (param $length i32)))
   (import "env" "noteUndeclared" (func $noteUndeclared (param $message i32) (param $tag i32)))
   (import "env" "clear" (func $clear (param $node i32) (param $row i32)))
   (export "run" (func $run))
   (func $record (param $start i32) (param $end i32) (result i32)
-    (local i32 i32 i32 i32 i32 i64 v128 v128 i64 i64 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32)
+    (local i32 i32 i32 i32 i32 i64 v128 v128 i64 i64 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32)
     (i32.ge_u (i32.add (i32.load offset=180312 (i32.const 0)) (i32.const 0)) (i32.load offset=180316 (i32.const 0))) if
       (call $call.prepare (i32.add (i32.const 0) (i32.const 180304)) (i32.const 0) (i32.const 0))
     end
@@ -156,27 +157,133 @@
                     (br $L2)
                     end
                     (local.set 17 (i32.add (local.get 16) (local.get 5)))
-                    (i32.ge_u (i32.add (i32.load offset=180552 (i32.const 0)) (i32.sub (local.get 17) (local.get 16))) (i32.load offset=180556 (i32.const 0))) if
-                    (local.set 4 (i32.sub (local.get 17) (local.get 16)))
+                    (i32.eqz (i32.load offset=180544 (i32.const 0))) if
+                    (local.set 4 (i32.const 0))
                     (local.set 3 (i32.add (i32.const 0) (i32.const 180544)))
                     (local.set 18 (i32.const 18))
                     (br $L8)
                     end
-                    (local.set 5 (i32.sub (local.get 17) (local.get 16)))
-                    (local.set 3 (i32.add (i32.load offset=180544 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))
-                    (local.set 2 (i32.sub (i32.load offset=180552 (i32.const 0)) (i32.load (local.get 3))))
-                    (i32.store (local.get 3) (local.get 5))
-                    (i32.store offset=180552 (i32.const 0) (i32.add (local.get 2) (local.get 5)))
                     (i32.store8 (i32.add (i32.load offset=180548 (i32.const 0)) (local.get 15)) (i32.const 1))
-                    (local.set 3 (i32.add (i32.load offset=180560 (i32.const 0)) (local.get 2)))
+                    (local.set 21 (local.get 15))
+                    (local.set 19 (local.get 16))
+                    (local.set 20 (local.get 17))
+                    block $L30
+                    (br_if $L30 (i32.ge_u (local.get 19) (local.get 20)))
+                    (local.set 22 (local.get 19))
+                    (i32.ge_u (local.tee 24 (i32.load8_u (local.get 19))) (i32.const 128)) if
+                    (i32.lt_u (i32.sub (local.tee 12 (i32.load8_u offset=1 (local.get 19))) (i32.const 1)) (i32.const 127)) if
+                    (local.set 24 (i32.or (i32.and (local.get 24) (i32.const 127)) (i32.shl (local.get 12) (i32.const 7))))
+                    else
+                    (local.set 24 (call $call.longTag (local.get 19)))
+                    (local.set 19 (i32.add (local.get 19) (i32.load offset=40 (i32.const 0))))
+                    (i32.ge_u (local.get 19) (local.get 20)) if
+                    (local.set 24 (i32.const 0))
+                    end
+                    end
+                    end
+                    loop $L31
+                    block $L32
+                    block $L33
+                    block $L34
+                    block $L35
+                    block $L36
+                    block $L37
+                    block $L38
+                    block $L39
+                    block $L40
+                    (br_if $L40 (i32.eq (local.get 24) (i32.const 10)))
+                    (br_if $L40 (i32.eq (local.get 24) (i32.const 10)))
+                    (br $L39)
+                    end $L40
+                    (i32.lt_u (local.tee 12 (i32.load8_u offset=1 (local.get 19))) (i32.const 128)) if
+                    (local.set 5 (local.get 12))
+                    (local.set 22 (i32.add (local.get 19) (i32.const 2)))
+                    else
+                    (local.set 5 (i32.load offset=1 (local.get 19)))
+                    (local.tee 12 (i32.and (i32.xor (local.get 5) (i32.const -1)) (i32.const -2139062144))) if
+                    (local.set 22 (i32.add (i32.add (local.get 19) (i32.const 2)) (i32.shr_u (i32.ctz (local.get 12)) (i32.const 3))))
+                    (local.set 5 (i32.and (local.get 5) (i32.xor (local.get 12) (i32.sub (local.get 12) (i32.const 1)))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 8323199)) (i32.shr_u (i32.and (local.get 5) (i32.const 2130738944)) (i32.const 1))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 16383)) (i32.shr_u (i32.and (local.get 5) (i32.const 1073676288)) (i32.const 2))))
+                    else
+                    (local.set 10 (call $call.longLength (i32.add (local.get 19) (i32.const 1))))
+                    (local.set 5 (i32.wrap_i64 (local.get 10)))
+                    (local.set 22 (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))))
+                    end
+                    end
+                    (i32.gt_s (local.get 5) (i32.sub (local.get 20) (local.get 22))) if
+                    (br $L32)
+                    end
+                    (local.set 23 (i32.add (local.get 22) (local.get 5)))
+                    (i32.ge_u (i32.add (i32.load offset=180632 (i32.const 0)) (i32.sub (local.get 23) (local.get 22))) (i32.load offset=180636 (i32.const 0))) if
+                    (local.set 4 (i32.sub (local.get 23) (local.get 22)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 180624)))
+                    (local.set 24 (i32.const 10))
+                    (br $L37)
+                    end
+                    (local.set 5 (i32.sub (local.get 23) (local.get 22)))
+                    (local.set 3 (i32.add (i32.load offset=180624 (i32.const 0)) (i32.shl (local.get 21) (i32.const 2))))
+                    (local.set 2 (i32.sub (i32.load offset=180632 (i32.const 0)) (i32.load (local.get 3))))
+                    (i32.store (local.get 3) (local.get 5))
+                    (i32.store offset=180632 (i32.const 0) (i32.add (local.get 2) (local.get 5)))
+                    (local.set 3 (i32.add (i32.load offset=180640 (i32.const 0)) (local.get 2)))
                     (i32.le_u (local.get 5) (i32.const 32)) if
-                    (local.set 8 (v128.load (local.get 16)))
-                    (local.set 9 (v128.load offset=16 (local.get 16)))
+                    (local.set 8 (v128.load (local.get 22)))
+                    (local.set 9 (v128.load offset=16 (local.get 22)))
                     (v128.store (local.get 3) (local.get 8))
                     (v128.store offset=16 (local.get 3) (local.get 9))
+                    (local.set 6 (i32.lt_u (i32.ctz (i32.or (i8x16.bitmask (local.get 8)) (i32.shl (i8x16.bitmask (local.get 9)) (i32.const 16)))) (local.get 5)))
                     else
-                    (call $call.copyBytes (local.get 3) (local.get 16) (local.get 5))
+                    (local.set 6 (call $call.copyText (local.get 3) (local.get 22) (local.get 5)))
                     end
+                    (br_if $L36 (local.get 6))
+                    (br_if $L33 (i32.ge_u (local.get 23) (local.get 20)))
+                    (local.set 19 (local.get 23))
+                    (br $L34)
+                    end $L39
+                    (i32.eqz (local.tee 23 (call $call.skipUnknown (local.get 22) (local.get 20) (i32.load offset=180616 (i32.const 0)) (i32.const 181584)))) if
+                    (return (i32.const 0))
+                    end
+                    (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 23) (local.get 22))))
+                    (br $L35)
+                    end $L38
+                    (i32.store offset=32 (i32.const 0) (i32.const 2))
+                    (i32.store offset=36 (i32.const 0) (local.get 19))
+                    (return (i32.const 0))
+                    end $L37
+                    (call $call.prepare (local.get 3) (local.get 21) (local.get 4))
+                    (local.set 22 (local.get 19))
+                    (br $L31)
+                    end $L36
+                    (br_if $L35 (call $call.isUtf8 (local.get 22) (local.get 23)))
+                    (i32.store offset=32 (i32.const 0) (i32.const 5))
+                    (i32.store offset=36 (i32.const 0) (local.get 19))
+                    (return (i32.const 0))
+                    end $L35
+                    (br_if $L33 (i32.ge_u (local.get 23) (local.get 20)))
+                    (local.set 19 (local.get 23))
+                    end $L34
+                    (local.set 22 (local.get 19))
+                    (i32.ge_u (local.tee 24 (i32.load8_u (local.get 19))) (i32.const 128)) if
+                    (i32.lt_u (i32.sub (local.tee 12 (i32.load8_u offset=1 (local.get 19))) (i32.const 1)) (i32.const 127)) if
+                    (local.set 24 (i32.or (i32.and (local.get 24) (i32.const 127)) (i32.shl (local.get 12) (i32.const 7))))
+                    else
+                    (local.set 24 (call $call.longTag (local.get 19)))
+                    (local.set 19 (i32.add (local.get 19) (i32.load offset=40 (i32.const 0))))
+                    (i32.ge_u (local.get 19) (local.get 20)) if
+                    (local.set 24 (i32.const 0))
+                    end
+                    end
+                    end
+                    (br $L31)
+                    end $L33
+                    (br_if $L30 (i32.eq (local.get 23) (local.get 20)))
+                    end $L32
+                    (i32.store offset=32 (i32.const 0) (i32.const 1))
+                    (i32.store offset=36 (i32.const 0) (local.get 19))
+                    (return (i32.const 0))
+                    end $L31
+                    end $L30
                     (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
                     (local.set 13 (local.get 17))
                     (br_if $L18 (i32.eq (i32.load8_u (local.get 13)) (i32.const 24)))
@@ -210,14 +317,14 @@
                     (local.set 18 (i32.const 24))
                     (br $L7)
                     end
-                    (i32.eqz (i32.load offset=180624 (i32.const 0))) if
+                    (i32.eqz (i32.load offset=180704 (i32.const 0))) if
                     (local.set 4 (i32.const 0))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 180624)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 180704)))
                     (local.set 18 (i32.const 24))
                     (br $L8)
                     end
-                    (i32.store (i32.add (i32.load offset=180624 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (local.get 2))
-                    (i32.store8 (i32.add (i32.load offset=180628 (i32.const 0)) (local.get 15)) (i32.const 1))
+                    (i32.store (i32.add (i32.load offset=180704 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (local.get 2))
+                    (i32.store8 (i32.add (i32.load offset=180708 (i32.const 0)) (local.get 15)) (i32.const 1))
                     (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
                     (local.set 13 (local.get 17))
                     (br_if $L17 (i32.eq (i32.load8_u (local.get 13)) (i32.const 34)))
@@ -268,18 +375,18 @@
                     (local.set 2 (i32.or (i32.and (local.get 2) (i32.const 16383)) (i32.shr_u (i32.and (local.get 2) (i32.const 1073676288)) (i32.const 2))))
                     (local.set 2 (i32.or (local.get 2) (i32.shl (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))) (i32.const 28))))
                     end
-                    (i32.ge_u (i32.add (i32.load offset=180712 (i32.const 0)) (i32.const 0)) (i32.load offset=180716 (i32.const 0))) if
+                    (i32.ge_u (i32.add (i32.load offset=180792 (i32.const 0)) (i32.const 0)) (i32.load offset=180796 (i32.const 0))) if
                     (local.set 4 (i32.const 0))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 180704)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 180784)))
                     (local.set 18 (i32.const 34))
                     (br $L8)
                     end
-                    (i32.store offset=180712 (i32.const 0) (i32.add (local.tee 4 (i32.load offset=180712 (i32.const 0))) (i32.const 1)))
-                    (local.set 3 (i32.add (i32.load offset=180704 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))
+                    (i32.store offset=180792 (i32.const 0) (i32.add (local.tee 4 (i32.load offset=180792 (i32.const 0))) (i32.const 1)))
+                    (local.set 3 (i32.add (i32.load offset=180784 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))
                     (i32.store (local.get 3) (i32.add (i32.load (local.get 3)) (i32.const 1)))
-                    (i32.store (i32.add (i32.load offset=180720 (i32.const 0)) (i32.shl (local.get 4) (i32.const 2))) (local.get 2))
+                    (i32.store (i32.add (i32.load offset=180800 (i32.const 0)) (i32.shl (local.get 4) (i32.const 2))) (local.get 2))
                     else
-                    (br_if $L6 (i32.eqz (call $call.appendVarints32 (i32.add (i32.const 0) (i32.const 180704)) (local.get 15) (local.get 16) (local.get 17))))
+                    (br_if $L6 (i32.eqz (call $call.appendVarints32 (i32.add (i32.const 0) (i32.const 180784)) (local.get 15) (local.get 16) (local.get 17))))
                     end
                     (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
                     (local.set 13 (local.get 17))
@@ -288,7 +395,7 @@
                     (br_if $L13 (i32.eq (i32.load8_u (local.get 13)) (i32.const 61)))
                     (br $L4)
                     end $L16
-                    loop $L30
+                    loop $L41
                     (i32.lt_u (local.tee 12 (i32.load8_u offset=1 (local.get 13))) (i32.const 128)) if
                     (local.set 2 (local.get 12))
                     (local.set 17 (i32.add (local.get 13) (i32.const 2)))
@@ -311,196 +418,25 @@
                     (local.set 2 (i32.or (i32.and (local.get 2) (i32.const 16383)) (i32.shr_u (i32.and (local.get 2) (i32.const 1073676288)) (i32.const 2))))
                     (local.set 2 (i32.or (local.get 2) (i32.shl (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))) (i32.const 28))))
                     end
-                    (i32.ge_u (i32.add (i32.load offset=180712 (i32.const 0)) (i32.const 0)) (i32.load offset=180716 (i32.const 0))) if
-                    (local.set 4 (i32.const 0))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 180704)))
-                    (local.set 18 (i32.const 32))
-                    (br $L8)
-                    end
-                    (i32.store offset=180712 (i32.const 0) (i32.add (local.tee 4 (i32.load offset=180712 (i32.const 0))) (i32.const 1)))
-                    (local.set 3 (i32.add (i32.load offset=180704 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))
-                    (i32.store (local.get 3) (i32.add (i32.load (local.get 3)) (i32.const 1)))
-                    (i32.store (i32.add (i32.load offset=180720 (i32.const 0)) (i32.shl (local.get 4) (i32.const 2))) (local.get 2))
-                    (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
-                    (local.set 13 (local.get 17))
-                    (br_if $L30 (i32.eq (i32.load8_u (local.get 13)) (i32.const 32)))
-                    (br_if $L15 (i32.eq (i32.load8_u (local.get 13)) (i32.const 42)))
-                    (br_if $L14 (i32.eq (i32.load8_u (local.get 13)) (i32.const 50)))
-                    end $L30
-                    (br $L4)
-                    end $L15
-                    loop $L31
-                    (i32.lt_u (local.tee 12 (i32.load8_u offset=1 (local.get 13))) (i32.const 128)) if
-                    (local.set 5 (local.get 12))
-                    (local.set 16 (i32.add (local.get 13) (i32.const 2)))
-                    else
-                    (local.set 5 (i32.load offset=1 (local.get 13)))
-                    (local.tee 12 (i32.and (i32.xor (local.get 5) (i32.const -1)) (i32.const -2139062144))) if
-                    (local.set 16 (i32.add (i32.add (local.get 13) (i32.const 2)) (i32.shr_u (i32.ctz (local.get 12)) (i32.const 3))))
-                    (local.set 5 (i32.and (local.get 5) (i32.xor (local.get 12) (i32.sub (local.get 12) (i32.const 1)))))
-                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 8323199)) (i32.shr_u (i32.and (local.get 5) (i32.const 2130738944)) (i32.const 1))))
-                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 16383)) (i32.shr_u (i32.and (local.get 5) (i32.const 1073676288)) (i32.const 2))))
-                    else
-                    (local.set 10 (call $call.longLength (i32.add (local.get 13) (i32.const 1))))
-                    (local.set 5 (i32.wrap_i64 (local.get 10)))
-                    (local.set 16 (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))))
-                    end
-                    end
-                    (i32.gt_s (local.get 5) (i32.sub (local.get 14) (local.get 16))) if
-                    (br $L2)
-                    end
-                    (local.set 17 (i32.add (local.get 16) (local.get 5)))
                     (i32.ge_u (i32.add (i32.load offset=180792 (i32.const 0)) (i32.const 0)) (i32.load offset=180796 (i32.const 0))) if
                     (local.set 4 (i32.const 0))
                     (local.set 3 (i32.add (i32.const 0) (i32.const 180784)))
-                    (local.set 18 (i32.const 42))
+                    (local.set 18 (i32.const 32))
                     (br $L8)
                     end
                     (i32.store offset=180792 (i32.const 0) (i32.add (local.tee 4 (i32.load offset=180792 (i32.const 0))) (i32.const 1)))
                     (local.set 3 (i32.add (i32.load offset=180784 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))
                     (i32.store (local.get 3) (i32.add (i32.load (local.get 3)) (i32.const 1)))
-                    (local.set 21 (local.get 4))
-                    (local.set 19 (local.get 16))
-                    (local.set 20 (local.get 17))
-                    block $L32
-                    (br_if $L32 (i32.ge_u (local.get 19) (local.get 20)))
-                    (local.set 22 (local.get 19))
-                    (i32.ge_u (local.tee 24 (i32.load8_u (local.get 19))) (i32.const 128)) if
-                    (i32.lt_u (i32.sub (local.tee 12 (i32.load8_u offset=1 (local.get 19))) (i32.const 1)) (i32.const 127)) if
-                    (local.set 24 (i32.or (i32.and (local.get 24) (i32.const 127)) (i32.shl (local.get 12) (i32.const 7))))
-                    else
-                    (local.set 24 (call $call.longTag (local.get 19)))
-                    (local.set 19 (i32.add (local.get 19) (i32.load offset=40 (i32.const 0))))
-                    (i32.ge_u (local.get 19) (local.get 20)) if
-                    (local.set 24 (i32.const 0))
-                    end
-                    end
-                    end
-                    loop $L33
-                    block $L34
-                    block $L35
-                    block $L36
-                    block $L37
-                    block $L38
-                    block $L39
-                    block $L40
-                    block $L41
-                    block $L42
-                    (br_if $L42 (i32.eq (local.get 24) (i32.const 9)))
-                    (br_if $L42 (i32.eq (local.get 24) (i32.const 9)))
-                    (br_if $L41 (i32.eq (local.get 24) (i32.const 18)))
-                    (br $L40)
-                    end $L42
-                    (local.set 7 (i64.load offset=1 (local.get 19)))
-                    (local.set 23 (i32.add (local.get 19) (i32.const 9)))
-                    (i32.eqz (i32.load offset=180944 (i32.const 0))) if
-                    (local.set 4 (i32.const 0))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 180944)))
-                    (local.set 24 (i32.const 9))
-                    (br $L39)
-                    end
-                    (i64.store (i32.add (i32.load offset=180944 (i32.const 0)) (i32.shl (local.get 21) (i32.const 3))) (local.get 7))
-                    (i32.store8 (i32.add (i32.load offset=180948 (i32.const 0)) (local.get 21)) (i32.const 1))
-                    (br_if $L35 (i32.ge_u (local.get 23) (local.get 20)))
-                    (local.set 19 (local.get 23))
-                    (br_if $L41 (i32.eq (i32.load8_u (local.get 19)) (i32.const 18)))
-                    (br $L36)
-                    end $L41
-                    (i32.lt_u (local.tee 12 (i32.load8_u offset=1 (local.get 19))) (i32.const 128)) if
-                    (local.set 5 (local.get 12))
-                    (local.set 22 (i32.add (local.get 19) (i32.const 2)))
-                    else
-                    (local.set 5 (i32.load offset=1 (local.get 19)))
-                    (local.tee 12 (i32.and (i32.xor (local.get 5) (i32.const -1)) (i32.const -2139062144))) if
-                    (local.set 22 (i32.add (i32.add (local.get 19) (i32.const 2)) (i32.shr_u (i32.ctz (local.get 12)) (i32.const 3))))
-                    (local.set 5 (i32.and (local.get 5) (i32.xor (local.get 12) (i32.sub (local.get 12) (i32.const 1)))))
-                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 8323199)) (i32.shr_u (i32.and (local.get 5) (i32.const 2130738944)) (i32.const 1))))
-                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 16383)) (i32.shr_u (i32.and (local.get 5) (i32.const 1073676288)) (i32.const 2))))
-                    else
-                    (local.set 10 (call $call.longLength (i32.add (local.get 19) (i32.const 1))))
-                    (local.set 5 (i32.wrap_i64 (local.get 10)))
-                    (local.set 22 (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))))
-                    end
-                    end
-                    (i32.gt_s (local.get 5) (i32.sub (local.get 20) (local.get 22))) if
-                    (br $L34)
-                    end
-                    (local.set 23 (i32.add (local.get 22) (local.get 5)))
-                    (i32.ge_u (i32.add (i32.load offset=181032 (i32.const 0)) (i32.sub (local.get 23) (local.get 22))) (i32.load offset=181036 (i32.const 0))) if
-                    (local.set 4 (i32.sub (local.get 23) (local.get 22)))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 181024)))
-                    (local.set 24 (i32.const 18))
-                    (br $L39)
-                    end
-                    (i32.eqz (call $check.Point (local.get 22) (local.get 23) (i32.add (i32.load offset=180936 (i32.const 0)) (i32.const 1)) (i32.const 0))) if
-                    (return (i32.const 0))
-                    end
-                    (local.set 5 (i32.sub (local.get 23) (local.get 22)))
-                    (local.set 3 (i32.add (i32.load offset=181024 (i32.const 0)) (i32.shl (local.get 21) (i32.const 2))))
-                    (local.set 2 (i32.load offset=181032 (i32.const 0)))
-                    (i32.store (local.get 3) (i32.add (i32.load (local.get 3)) (local.get 5)))
-                    (i32.store offset=181032 (i32.const 0) (i32.add (local.get 2) (local.get 5)))
-                    (i32.store8 (i32.add (i32.load offset=181028 (i32.const 0)) (local.get 21)) (i32.const 1))
-                    (local.set 3 (i32.add (i32.load offset=181040 (i32.const 0)) (local.get 2)))
-                    (i32.le_u (local.get 5) (i32.const 32)) if
-                    (local.set 8 (v128.load (local.get 22)))
-                    (local.set 9 (v128.load offset=16 (local.get 22)))
-                    (v128.store (local.get 3) (local.get 8))
-                    (v128.store offset=16 (local.get 3) (local.get 9))
-                    else
-                    (call $call.copyBytes (local.get 3) (local.get 22) (local.get 5))
-                    end
-                    (br_if $L35 (i32.ge_u (local.get 23) (local.get 20)))
-                    (local.set 19 (local.get 23))
-                    (br $L36)
-                    end $L40
-                    (i32.eqz (local.tee 23 (call $call.skipUnknown (local.get 22) (local.get 20) (i32.load offset=180936 (i32.const 0)) (i32.const 181504)))) if
-                    (return (i32.const 0))
-                    end
-                    (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 23) (local.get 22))))
-                    (br $L37)
-                    end $L39
-                    (call $call.prepare (local.get 3) (local.get 21) (local.get 4))
-                    (local.set 22 (local.get 19))
-                    (br $L33)
-                    end $L38
-                    (i32.store offset=32 (i32.const 0) (i32.const 2))
-                    (i32.store offset=36 (i32.const 0) (local.get 19))
-                    (return (i32.const 0))
-                    end $L37
-                    (br_if $L35 (i32.ge_u (local.get 23) (local.get 20)))
-                    (local.set 19 (local.get 23))
-                    end $L36
-                    (local.set 22 (local.get 19))
-                    (i32.ge_u (local.tee 24 (i32.load8_u (local.get 19))) (i32.const 128)) if
-                    (i32.lt_u (i32.sub (local.tee 12 (i32.load8_u offset=1 (local.get 19))) (i32.const 1)) (i32.const 127)) if
-                    (local.set 24 (i32.or (i32.and (local.get 24) (i32.const 127)) (i32.shl (local.get 12) (i32.const 7))))
-                    else
-                    (local.set 24 (call $call.longTag (local.get 19)))
-                    (local.set 19 (i32.add (local.get 19) (i32.load offset=40 (i32.const 0))))
-                    (i32.ge_u (local.get 19) (local.get 20)) if
-                    (local.set 24 (i32.const 0))
-                    end
-                    end
-                    end
-                    (br $L33)
-                    end $L35
-                    (br_if $L32 (i32.eq (local.get 23) (local.get 20)))
-                    end $L34
-                    (i32.store offset=32 (i32.const 0) (i32.const 1))
-                    (i32.store offset=36 (i32.const 0) (local.get 19))
-                    (return (i32.const 0))
-                    end $L33
-                    end $L32
+                    (i32.store (i32.add (i32.load offset=180800 (i32.const 0)) (i32.shl (local.get 4) (i32.const 2))) (local.get 2))
                     (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
                     (local.set 13 (local.get 17))
-                    (br_if $L31 (i32.eq (i32.load8_u (local.get 13)) (i32.const 42)))
+                    (br_if $L41 (i32.eq (i32.load8_u (local.get 13)) (i32.const 32)))
+                    (br_if $L15 (i32.eq (i32.load8_u (local.get 13)) (i32.const 42)))
                     (br_if $L14 (i32.eq (i32.load8_u (local.get 13)) (i32.const 50)))
-                    (br_if $L13 (i32.eq (i32.load8_u (local.get 13)) (i32.const 61)))
-                    end $L31
+                    end $L41
                     (br $L4)
-                    end $L14
-                    loop $L43
+                    end $L15
+                    loop $L42
                     (i32.lt_u (local.tee 12 (i32.load8_u offset=1 (local.get 13))) (i32.const 128)) if
                     (local.set 5 (local.get 12))
                     (local.set 16 (i32.add (local.get 13) (i32.const 2)))
@@ -521,40 +457,211 @@
                     (br $L2)
                     end
                     (local.set 17 (i32.add (local.get 16) (local.get 5)))
-                    (i32.eqz (call $lookup.M.FlagsEntry.k0 (local.get 16) (local.get 17) (local.get 15) (i32.add (i32.const 0) (i32.const 181104)))) if
+                    (i32.ge_u (i32.add (i32.load offset=180872 (i32.const 0)) (i32.const 0)) (i32.load offset=180876 (i32.const 0))) if
+                    (local.set 4 (i32.const 0))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 180864)))
+                    (local.set 18 (i32.const 42))
+                    (br $L8)
+                    end
+                    (i32.store offset=180872 (i32.const 0) (i32.add (local.tee 4 (i32.load offset=180872 (i32.const 0))) (i32.const 1)))
+                    (local.set 3 (i32.add (i32.load offset=180864 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))
+                    (i32.store (local.get 3) (i32.add (i32.load (local.get 3)) (i32.const 1)))
+                    (local.set 27 (local.get 4))
+                    (local.set 25 (local.get 16))
+                    (local.set 26 (local.get 17))
+                    block $L43
+                    (br_if $L43 (i32.ge_u (local.get 25) (local.get 26)))
+                    (local.set 28 (local.get 25))
+                    (i32.ge_u (local.tee 30 (i32.load8_u (local.get 25))) (i32.const 128)) if
+                    (i32.lt_u (i32.sub (local.tee 12 (i32.load8_u offset=1 (local.get 25))) (i32.const 1)) (i32.const 127)) if
+                    (local.set 30 (i32.or (i32.and (local.get 30) (i32.const 127)) (i32.shl (local.get 12) (i32.const 7))))
+                    else
+                    (local.set 30 (call $call.longTag (local.get 25)))
+                    (local.set 25 (i32.add (local.get 25) (i32.load offset=40 (i32.const 0))))
+                    (i32.ge_u (local.get 25) (local.get 26)) if
+                    (local.set 30 (i32.const 0))
+                    end
+                    end
+                    end
+                    loop $L44
+                    block $L45
+                    block $L46
+                    block $L47
+                    block $L48
+                    block $L49
+                    block $L50
+                    block $L51
+                    block $L52
+                    block $L53
+                    (br_if $L53 (i32.eq (local.get 30) (i32.const 9)))
+                    (br_if $L53 (i32.eq (local.get 30) (i32.const 9)))
+                    (br_if $L52 (i32.eq (local.get 30) (i32.const 18)))
+                    (br $L51)
+                    end $L53
+                    (local.set 7 (i64.load offset=1 (local.get 25)))
+                    (local.set 29 (i32.add (local.get 25) (i32.const 9)))
+                    (i32.eqz (i32.load offset=181024 (i32.const 0))) if
+                    (local.set 4 (i32.const 0))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181024)))
+                    (local.set 30 (i32.const 9))
+                    (br $L50)
+                    end
+                    (i64.store (i32.add (i32.load offset=181024 (i32.const 0)) (i32.shl (local.get 27) (i32.const 3))) (local.get 7))
+                    (i32.store8 (i32.add (i32.load offset=181028 (i32.const 0)) (local.get 27)) (i32.const 1))
+                    (br_if $L46 (i32.ge_u (local.get 29) (local.get 26)))
+                    (local.set 25 (local.get 29))
+                    (br_if $L52 (i32.eq (i32.load8_u (local.get 25)) (i32.const 18)))
+                    (br $L47)
+                    end $L52
+                    (i32.lt_u (local.tee 12 (i32.load8_u offset=1 (local.get 25))) (i32.const 128)) if
+                    (local.set 5 (local.get 12))
+                    (local.set 28 (i32.add (local.get 25) (i32.const 2)))
+                    else
+                    (local.set 5 (i32.load offset=1 (local.get 25)))
+                    (local.tee 12 (i32.and (i32.xor (local.get 5) (i32.const -1)) (i32.const -2139062144))) if
+                    (local.set 28 (i32.add (i32.add (local.get 25) (i32.const 2)) (i32.shr_u (i32.ctz (local.get 12)) (i32.const 3))))
+                    (local.set 5 (i32.and (local.get 5) (i32.xor (local.get 12) (i32.sub (local.get 12) (i32.const 1)))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 8323199)) (i32.shr_u (i32.and (local.get 5) (i32.const 2130738944)) (i32.const 1))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 16383)) (i32.shr_u (i32.and (local.get 5) (i32.const 1073676288)) (i32.const 2))))
+                    else
+                    (local.set 10 (call $call.longLength (i32.add (local.get 25) (i32.const 1))))
+                    (local.set 5 (i32.wrap_i64 (local.get 10)))
+                    (local.set 28 (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))))
+                    end
+                    end
+                    (i32.gt_s (local.get 5) (i32.sub (local.get 26) (local.get 28))) if
+                    (br $L45)
+                    end
+                    (local.set 29 (i32.add (local.get 28) (local.get 5)))
+                    (i32.ge_u (i32.add (i32.load offset=181112 (i32.const 0)) (i32.sub (local.get 29) (local.get 28))) (i32.load offset=181116 (i32.const 0))) if
+                    (local.set 4 (i32.sub (local.get 29) (local.get 28)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181104)))
+                    (local.set 30 (i32.const 18))
+                    (br $L50)
+                    end
+                    (i32.eqz (call $check.Point (local.get 28) (local.get 29) (i32.add (i32.load offset=181016 (i32.const 0)) (i32.const 1)) (i32.const 0))) if
+                    (return (i32.const 0))
+                    end
+                    (local.set 5 (i32.sub (local.get 29) (local.get 28)))
+                    (local.set 3 (i32.add (i32.load offset=181104 (i32.const 0)) (i32.shl (local.get 27) (i32.const 2))))
+                    (local.set 2 (i32.load offset=181112 (i32.const 0)))
+                    (i32.store (local.get 3) (i32.add (i32.load (local.get 3)) (local.get 5)))
+                    (i32.store offset=181112 (i32.const 0) (i32.add (local.get 2) (local.get 5)))
+                    (i32.store8 (i32.add (i32.load offset=181108 (i32.const 0)) (local.get 27)) (i32.const 1))
+                    (local.set 3 (i32.add (i32.load offset=181120 (i32.const 0)) (local.get 2)))
+                    (i32.le_u (local.get 5) (i32.const 32)) if
+                    (local.set 8 (v128.load (local.get 28)))
+                    (local.set 9 (v128.load offset=16 (local.get 28)))
+                    (v128.store (local.get 3) (local.get 8))
+                    (v128.store offset=16 (local.get 3) (local.get 9))
+                    else
+                    (call $call.copyBytes (local.get 3) (local.get 28) (local.get 5))
+                    end
+                    (br_if $L46 (i32.ge_u (local.get 29) (local.get 26)))
+                    (local.set 25 (local.get 29))
+                    (br $L47)
+                    end $L51
+                    (i32.eqz (local.tee 29 (call $call.skipUnknown (local.get 28) (local.get 26) (i32.load offset=181016 (i32.const 0)) (i32.const 181600)))) if
+                    (return (i32.const 0))
+                    end
+                    (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 29) (local.get 28))))
+                    (br $L48)
+                    end $L50
+                    (call $call.prepare (local.get 3) (local.get 27) (local.get 4))
+                    (local.set 28 (local.get 25))
+                    (br $L44)
+                    end $L49
+                    (i32.store offset=32 (i32.const 0) (i32.const 2))
+                    (i32.store offset=36 (i32.const 0) (local.get 25))
+                    (return (i32.const 0))
+                    end $L48
+                    (br_if $L46 (i32.ge_u (local.get 29) (local.get 26)))
+                    (local.set 25 (local.get 29))
+                    end $L47
+                    (local.set 28 (local.get 25))
+                    (i32.ge_u (local.tee 30 (i32.load8_u (local.get 25))) (i32.const 128)) if
+                    (i32.lt_u (i32.sub (local.tee 12 (i32.load8_u offset=1 (local.get 25))) (i32.const 1)) (i32.const 127)) if
+                    (local.set 30 (i32.or (i32.and (local.get 30) (i32.const 127)) (i32.shl (local.get 12) (i32.const 7))))
+                    else
+                    (local.set 30 (call $call.longTag (local.get 25)))
+                    (local.set 25 (i32.add (local.get 25) (i32.load offset=40 (i32.const 0))))
+                    (i32.ge_u (local.get 25) (local.get 26)) if
+                    (local.set 30 (i32.const 0))
+                    end
+                    end
+                    end
+                    (br $L44)
+                    end $L46
+                    (br_if $L43 (i32.eq (local.get 29) (local.get 26)))
+                    end $L45
+                    (i32.store offset=32 (i32.const 0) (i32.const 1))
+                    (i32.store offset=36 (i32.const 0) (local.get 25))
+                    (return (i32.const 0))
+                    end $L44
+                    end $L43
+                    (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
+                    (local.set 13 (local.get 17))
+                    (br_if $L42 (i32.eq (i32.load8_u (local.get 13)) (i32.const 42)))
+                    (br_if $L14 (i32.eq (i32.load8_u (local.get 13)) (i32.const 50)))
+                    (br_if $L13 (i32.eq (i32.load8_u (local.get 13)) (i32.const 61)))
+                    end $L42
+                    (br $L4)
+                    end $L14
+                    loop $L54
+                    (i32.lt_u (local.tee 12 (i32.load8_u offset=1 (local.get 13))) (i32.const 128)) if
+                    (local.set 5 (local.get 12))
+                    (local.set 16 (i32.add (local.get 13) (i32.const 2)))
+                    else
+                    (local.set 5 (i32.load offset=1 (local.get 13)))
+                    (local.tee 12 (i32.and (i32.xor (local.get 5) (i32.const -1)) (i32.const -2139062144))) if
+                    (local.set 16 (i32.add (i32.add (local.get 13) (i32.const 2)) (i32.shr_u (i32.ctz (local.get 12)) (i32.const 3))))
+                    (local.set 5 (i32.and (local.get 5) (i32.xor (local.get 12) (i32.sub (local.get 12) (i32.const 1)))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 8323199)) (i32.shr_u (i32.and (local.get 5) (i32.const 2130738944)) (i32.const 1))))
+                    (local.set 5 (i32.or (i32.and (local.get 5) (i32.const 16383)) (i32.shr_u (i32.and (local.get 5) (i32.const 1073676288)) (i32.const 2))))
+                    else
+                    (local.set 10 (call $call.longLength (i32.add (local.get 13) (i32.const 1))))
+                    (local.set 5 (i32.wrap_i64 (local.get 10)))
+                    (local.set 16 (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))))
+                    end
+                    end
+                    (i32.gt_s (local.get 5) (i32.sub (local.get 14) (local.get 16))) if
+                    (br $L2)
+                    end
+                    (local.set 17 (i32.add (local.get 16) (local.get 5)))
+                    (i32.eqz (call $lookup.M.FlagsEntry.k0 (local.get 16) (local.get 17) (local.get 15) (i32.add (i32.const 0) (i32.const 181184)))) if
                     (return (i32.const 0))
                     end
                     (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
                     (local.set 13 (local.get 17))
-                    (br_if $L43 (i32.eq (i32.load8_u (local.get 13)) (i32.const 50)))
+                    (br_if $L54 (i32.eq (i32.load8_u (local.get 13)) (i32.const 50)))
                     (br_if $L13 (i32.eq (i32.load8_u (local.get 13)) (i32.const 61)))
                     (br_if $L12 (i32.eq (i32.load8_u (local.get 13)) (i32.const 66)))
-                    end $L43
+                    end $L54
                     (br $L4)
                     end $L13
                     (local.set 2 (i32.load offset=1 (local.get 13)))
                     (local.set 17 (i32.add (local.get 13) (i32.const 5)))
-                    (i32.eqz (i32.load offset=181344 (i32.const 0))) if
-                    (local.set 4 (i32.const 0))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 181344)))
-                    (local.set 18 (i32.const 61))
-                    (br $L8)
-                    end
-                    (i32.and (i32.ne (local.tee 4 (i32.load (i32.add (i32.load offset=181344 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))) (i32.const 0)) (i32.ne (local.get 4) (i32.const 7))) if
-                    (local.set 4 (i32.const 7))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 181344)))
-                    (local.set 18 (i32.const 61))
-                    (br $L8)
-                    end
                     (i32.eqz (i32.load offset=181424 (i32.const 0))) if
                     (local.set 4 (i32.const 0))
                     (local.set 3 (i32.add (i32.const 0) (i32.const 181424)))
                     (local.set 18 (i32.const 61))
                     (br $L8)
                     end
-                    (i32.store (i32.add (i32.load offset=181344 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (i32.const 7))
-                    (i32.store (i32.add (i32.load offset=181424 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (local.get 2))
-                    (i32.store8 (i32.add (i32.load offset=181428 (i32.const 0)) (local.get 15)) (i32.const 1))
+                    (i32.and (i32.ne (local.tee 4 (i32.load (i32.add (i32.load offset=181424 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))) (i32.const 0)) (i32.ne (local.get 4) (i32.const 7))) if
+                    (local.set 4 (i32.const 7))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181424)))
+                    (local.set 18 (i32.const 61))
+                    (br $L8)
+                    end
+                    (i32.eqz (i32.load offset=181504 (i32.const 0))) if
+                    (local.set 4 (i32.const 0))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181504)))
+                    (local.set 18 (i32.const 61))
+                    (br $L8)
+                    end
+                    (i32.store (i32.add (i32.load offset=181424 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (i32.const 7))
+                    (i32.store (i32.add (i32.load offset=181504 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (local.get 2))
+                    (i32.store8 (i32.add (i32.load offset=181508 (i32.const 0)) (local.get 15)) (i32.const 1))
                     (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
                     (local.set 13 (local.get 17))
                     (br_if $L11 (i32.eq (i32.load8_u (local.get 13)) (i32.const 72)))
@@ -580,19 +687,19 @@
                     (br $L2)
                     end
                     (local.set 17 (i32.add (local.get 16) (local.get 5)))
-                    (i32.eqz (i32.load offset=181344 (i32.const 0))) if
+                    (i32.eqz (i32.load offset=181424 (i32.const 0))) if
                     (local.set 4 (i32.const 0))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 181344)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181424)))
                     (local.set 18 (i32.const 66))
                     (br $L8)
                     end
-                    (i32.and (i32.ne (local.tee 4 (i32.load (i32.add (i32.load offset=181344 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))) (i32.const 0)) (i32.ne (local.get 4) (i32.const 8))) if
+                    (i32.and (i32.ne (local.tee 4 (i32.load (i32.add (i32.load offset=181424 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))) (i32.const 0)) (i32.ne (local.get 4) (i32.const 8))) if
                     (local.set 4 (i32.const 8))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 181344)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181424)))
                     (local.set 18 (i32.const 66))
                     (br $L8)
                     end
-                    (i32.store (i32.add (i32.load offset=181344 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (i32.const 8))
+                    (i32.store (i32.add (i32.load offset=181424 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (i32.const 8))
                     (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
                     (local.set 13 (local.get 17))
                     (br_if $L11 (i32.eq (i32.load8_u (local.get 13)) (i32.const 72)))
@@ -614,7 +721,7 @@
                     (local.set 13 (local.get 17))
                     (br $L4)
                     end $L10
-                    (i32.eqz (local.tee 17 (call $call.skipUnknown (local.get 16) (local.get 14) (i32.load offset=180456 (i32.const 0)) (i32.const 181536)))) if
+                    (i32.eqz (local.tee 17 (call $call.skipUnknown (local.get 16) (local.get 14) (i32.load offset=180456 (i32.const 0)) (i32.const 181632)))) if
                     (return (i32.const 0))
                     end
                     (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 17) (local.get 16))))
@@ -628,7 +735,7 @@
                     (local.set 16 (local.get 13))
                     (br $L1)
                   end $L7
-                  (call $call.noteUndeclared (i32.const 181536) (local.get 18))
+                  (call $call.noteUndeclared (i32.const 181632) (local.get 18))
                   (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 17) (local.get 13))))
                   (br $L5)
                 end $L6
@@ -667,8 +774,24 @@
     (return (call $longLength (local.get $pos)))
     unreachable
   )
-  (func $call.copyBytes (param $to i32) (param $from i32) (param $length i32)
-    (call $copyBytes (local.get $to) (local.get $from) (local.get $length))
+  (func $call.copyText (param $to i32) (param $from i32) (param $length i32) (result i32)
+    (return (call $copyText (local.get $to) (local.get $from) (local.get $length)))
+    unreachable
+  )
+  (func $call.longTag (param $pos i32) (result i32)
+    (return (call $longTag (local.get $pos)))
+    unreachable
+  )
+  (func $call.skipUnknown (param $pos i32) (param $end i32) (param $depth i32) (param $message i32) (result i32)
+    (return (call $skipUnknown (local.get $pos) (local.get $end) (local.get $depth) (local.get $message)))
+    unreachable
+  )
+  (func $call.prepare (param $node i32) (param $row i32) (param $need i32)
+    (call $prepare (local.get $node) (local.get $row) (local.get $need))
+  )
+  (func $call.isUtf8 (param $start i32) (param $end i32) (result i32)
+    (return (call $isUtf8 (local.get $start) (local.get $end)))
+    unreachable
   )
   (func $call.appendVarints32 (param $node i32) (param $row i32) (param $start i32) (param $end i32) (result i32)
     (return (call $appendVarints32 (local.get $node) (local.get $row) (local.get $start) (local.get $end)))
@@ -742,7 +865,7 @@
                     (local.set $pos (local.get 16))
                     (br $L4)
                   end $L7
-                  (i32.eqz (local.tee 16 (call $call.skipUnknown (local.get 15) (local.get $end) (local.get $row) (i32.const 181584)))) if
+                  (i32.eqz (local.tee 16 (call $call.skipUnknown (local.get 15) (local.get $end) (local.get $row) (i32.const 181680)))) if
                     (return (i32.const 0))
                   end
                   (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 16) (local.get 15))))
@@ -779,20 +902,8 @@
     (return (i32.const 1))
     unreachable
   )
-  (func $call.skipUnknown (param $pos i32) (param $end i32) (param $depth i32) (param $message i32) (result i32)
-    (return (call $skipUnknown (local.get $pos) (local.get $end) (local.get $depth) (local.get $message)))
-    unreachable
-  )
-  (func $call.isUtf8 (param $start i32) (param $end i32) (result i32)
-    (return (call $isUtf8 (local.get $start) (local.get $end)))
-    unreachable
-  )
-  (func $call.prepare (param $node i32) (param $row i32) (param $need i32)
-    (call $prepare (local.get $node) (local.get $row) (local.get $need))
-  )
-  (func $call.longTag (param $pos i32) (result i32)
-    (return (call $longTag (local.get $pos)))
-    unreachable
+  (func $call.copyBytes (param $to i32) (param $from i32) (param $length i32)
+    (call $copyBytes (local.get $to) (local.get $from) (local.get $length))
   )
   (func $lookup.M.FlagsEntry.k0 (param $pos i32) (param $end i32) (param $row i32) (param $base i32) (result i32)
     (local i32 i32 i32 i32 i32 i64 v128 v128 i64 i64 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i64 i64 i64 i32 i32 i32 i32 i32)
@@ -870,7 +981,7 @@
                     (local.set 25 (local.get 27))
                     (br $L4)
                   end $L7
-                  (i32.eqz (local.tee 27 (call $call.skipUnknown (local.get 26) (local.get $end) (i32.add (i32.load offset=72 (local.get $base)) (i32.const 1)) (i32.const 181600)))) if
+                  (i32.eqz (local.tee 27 (call $call.skipUnknown (local.get 26) (local.get $end) (i32.add (i32.load offset=72 (local.get $base)) (i32.const 1)) (i32.const 181696)))) if
                     (return (i32.const 0))
                   end
                   (br $L5)
@@ -928,7 +1039,7 @@
     (local.set 29 (i32.wrap_i64 (i64.shr_u (i64.mul (i64.xor (local.get 30) (i64.shr_u (local.get 30) (i64.const 29))) (local.get 32)) (i64.const 32))))
     block $L11
       loop $L12
-        (local.set 17 (i32.add (i32.shl (i32.and (local.get 29) (i32.const 7)) (i32.const 4)) (i32.const 181648)))
+        (local.set 17 (i32.add (i32.shl (i32.and (local.get 29) (i32.const 7)) (i32.const 4)) (i32.const 181744)))
         (i32.eqz (i32.load (local.get 17))) if
           (return (i32.const 1))
         end
@@ -1054,7 +1165,7 @@
                     (local.set 19 (local.get 23))
                     (br $L20)
                     end $L24
-                    (i32.eqz (local.tee 23 (call $call.skipUnknown (local.get 22) (local.get 20) (i32.load offset=72 (local.get 18)) (i32.const 181520)))) if
+                    (i32.eqz (local.tee 23 (call $call.skipUnknown (local.get 22) (local.get 20) (i32.load offset=72 (local.get 18)) (i32.const 181616)))) if
                     (return (i32.const 0))
                     end
                     (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 23) (local.get 22))))

@@ -43,7 +43,8 @@ test("the code for the main kinds of field is as last reviewed", async () => {
     enum Color { RED = 0; BLUE = 1; }
     message Point { optional double x = 1; optional Point next = 2; }
     message M {
-      optional sint64 number = 1; optional string text = 2; optional Color color = 3; repeated int32 packed = 4 [packed = true];
+      optional sint64 number = 1; optional google.protobuf.StringValue text = 2; optional Color color = 3;
+      repeated int32 packed = 4 [packed = true];
       repeated Point points = 5; map<string, bool> flags = 6; oneof choice { fixed32 read = 7; bytes rival = 8; }
       optional uint32 skipped = 9;
     }`);

@@ -6,7 +6,7 @@ import type { Func, ModuleBuilder } from "../../wasm/module.ts";
 import { i32, i64, memory } from "../../wasm/numeric.ts";
 import { i32x4, v128 } from "../../wasm/simd.ts";
 import { maxU } from "../bytes.ts";
-import { global, SLACK } from "../layout.ts";
+import { global, SLACK } from "../memory-map.ts";
 import { BULK_BYTES } from "./copy.ts";
 import type { RuntimeFunctions } from "./interface.ts";
 

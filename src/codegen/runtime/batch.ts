@@ -4,7 +4,8 @@ import { forRange, increment, ret, when } from "../../wasm/control.ts";
 import type { ModuleBuilder } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { i8x16, i16x8, i32x4, v128 } from "../../wasm/simd.ts";
-import { ENTRY, ENTRY_WORDS, global, IMAGE_ADDRESS, NodeKind, NodeRecord, scaled } from "../layout.ts";
+import { global, IMAGE_ADDRESS, scaled } from "../memory-map.ts";
+import { ENTRY, ENTRY_WORDS, NodeRecord, StorageKind } from "../node-record.ts";
 import { type Arena, zeroVector } from "./arena.ts";
 import { type Buffers, eachLinked } from "./buffers.ts";
 import { defineDuplicates } from "./duplicates.ts";
@@ -85,13 +86,13 @@ export function defineBatch(module: ModuleBuilder, arena: Arena, buffers: Buffer
             emit.bitmap({ location: locate("validity"), from: record.get("validity"), count: rows }),
           ),
           when(
-            i32.or(i32.eq(kind, NodeKind.NUMBER), i32.and(i32.eq(kind, NodeKind.CASE), record.get("nullable"))),
+            i32.or(i32.eq(kind, StorageKind.NUMBER), i32.and(i32.eq(kind, StorageKind.CASE), record.get("nullable"))),
             numbers("values", values, rows, record.get("width")),
           ),
-          when(i32.geU(kind, NodeKind.BYTES), [
+          when(i32.geU(kind, StorageKind.BYTES), [
             emit.offsets({ location: locate("values"), from: values, count: rows }),
-            when(i32.eq(kind, NodeKind.BYTES), elements("items", items, count, 1)),
-            when(i32.eq(kind, NodeKind.NUMBER_LIST), numbers("items", items, count, record.get("itemWidth"))),
+            when(i32.eq(kind, StorageKind.BYTES), elements("items", items, count, 1)),
+            when(i32.eq(kind, StorageKind.NUMBER_LIST), numbers("items", items, count, record.get("itemWidth"))),
             when(record.get("marks"), emit.bitmap({ location: locate("replaced"), from: record.get("marks"), count })),
           ]),
           increment(entry, ENTRY_WORDS * 4),
@@ -142,7 +143,7 @@ function defineEmitters(module: ModuleBuilder, arena: Arena): Record<"plain" | "
       ],
     );
   };
-  /** Overruns leave other records' bytes behind, which must not get out in the padding. */
+  /** Zeroes the padding after a buffer, where overruns may have left bytes of other records. */
   const seal = (end: I32): Statement => v128.store(end, zeroVector());
 
   const plain = module.func("emitPlain", params, "void", ({ location, from, count }, local) => {

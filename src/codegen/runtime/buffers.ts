@@ -5,7 +5,8 @@ import { ret, select, when, whileLoop } from "../../wasm/control.ts";
 import type { Func, ModuleBuilder } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { maxU, minU } from "../bytes.ts";
-import { global, NodeKind, NodeRecord } from "../layout.ts";
+import { global } from "../memory-map.ts";
+import { NodeRecord, StorageKind } from "../node-record.ts";
 import type { Arena } from "./arena.ts";
 import type { RuntimeFunctions } from "./interface.ts";
 
@@ -94,7 +95,7 @@ export function defineBuffers(module: ModuleBuilder, runtime: RuntimeFunctions, 
     const record = new NodeRecord(node);
     const [capacity, most] = [local("i32"), local("i32")];
     const width = record.get("itemWidth");
-    // Items are not zeroed, so spare room costs only addresses. Four times is safe until it passes the whole input.
+    // Items are not zeroed, so spare room costs no pages. The buffer grows fourfold, up to the size of the input.
     const generous = select("i32", i32.ltU(needed, 1 << 29), i32.shl(needed, 2), -1);
     const ample = minU(generous, maxU(global("inputBytes").get(), i32.add(needed, i32.shrU(needed, 1))));
     return [
@@ -111,14 +112,14 @@ export function defineBuffers(module: ModuleBuilder, runtime: RuntimeFunctions, 
     const [kind, current, needed] = [local("i32"), local("i32"), local("i32")];
     return [
       when(i32.eqz(record.get("values")), touch.call({ node })),
-      when(i32.eq(kind.tee(record.get("kind")), NodeKind.CASE), [
+      when(i32.eq(kind.tee(record.get("kind")), StorageKind.CASE), [
         current.set(i32.load(record.at("values", row, 4))),
         when(i32.and(i32.ne(current, 0), i32.ne(current, need)), runtime.clear.call({ node, row })),
       ]),
-      when(i32.ltU(kind, NodeKind.BYTES), ret()),
+      when(i32.ltU(kind, StorageKind.BYTES), ret()),
       when(i32.ltU(needed.tee(i32.add(record.get("count"), need)), record.get("capacity")), ret()),
       when(
-        i32.eq(kind, NodeKind.TABLE),
+        i32.eq(kind, StorageKind.TABLE),
         resizeTable.call({ node, capacity: maxU(i32.shl(needed, 1), hinted(record)) }),
         growItems.call({ node, needed }),
       ),

@@ -1,11 +1,11 @@
 import type { Statement } from "../../wasm/code.ts";
 import { br, increment, when, whileLoop } from "../../wasm/control.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
-import { NODE_BYTES, NodeKind, NodeRecord } from "../layout.ts";
+import { NODE_BYTES, NodeRecord, StorageKind } from "../node-record.ts";
 import type { RuntimeFunctions } from "./interface.ts";
 
 /**
- * The one way to undo: for a second oneof member, a later match of a key, and a bad record. What a row appended lies
+ * Undoes a row, for a second oneof member, a later match of a key or a bad record. What a row appended lies
  * at the end of each list, since nothing is written to a later row before an earlier one is done.
  */
 export function defineClear(runtime: RuntimeFunctions): void {
@@ -36,8 +36,11 @@ export function defineClear(runtime: RuntimeFunctions): void {
             i32.store8(slot, 0),
           ]),
           when(width, [length.set(i32.load(slot.tee(record.at("values", row, width)))), zeroSlot]),
-          when(i32.and(i32.eq(kind, NodeKind.CASE), i32.eqz(length)), skipSubtree),
-          when(i32.geU(kind, NodeKind.BYTES), [when(i32.eq(kind, NodeKind.TABLE), dropRows, dropItems), skipSubtree]),
+          when(i32.and(i32.eq(kind, StorageKind.CASE), i32.eqz(length)), skipSubtree),
+          when(i32.geU(kind, StorageKind.BYTES), [
+            when(i32.eq(kind, StorageKind.TABLE), dropRows, dropItems),
+            skipSubtree,
+          ]),
           increment(node, NODE_BYTES),
         ];
       }),

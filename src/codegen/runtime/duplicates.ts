@@ -3,11 +3,12 @@ import { block, br, brIf, forRange, increment, select, when, whileLoop } from ".
 import type { Func, ModuleBuilder } from "../../wasm/module.ts";
 import { i32 } from "../../wasm/numeric.ts";
 import { hashKey, maxU, minU, requireEqual } from "../bytes.ts";
-import { global, NodeKind, NodeRecord, scaled } from "../layout.ts";
+import { global, scaled } from "../memory-map.ts";
+import { NodeRecord, StorageKind } from "../node-record.ts";
 import type { Arena } from "./arena.ts";
 import type { Buffers } from "./buffers.ts";
 
-/** Even small maps get this many slots, when there are enough entries to pay for them, so that keys seldom collide. */
+/** The least size of the hash table, so that keys seldom collide. A batch with few entries gets a smaller one. */
 const ROOMY_SLOTS = 1024;
 
 /**
@@ -26,9 +27,9 @@ export function defineDuplicates(module: ModuleBuilder, arena: Arena, buffers: B
       select("i32", isText, i32.load(keys.at("values", index, isTextWidth)), keys.get("width"));
     const isTextWidth = i32.shl(isText, 2);
 
-    // Rows often have the very keys of the row before. If those were distinct, two comparisons replace all hashing.
+    // Rows often have the same keys as the row before. If those were distinct, two comparisons replace all hashing.
     const [count, last] = [word(), { key: word(), count: word(), bytes: word() }];
-    const skipIfLikeLast = (next: Label): Statement =>
+    const skipIfSameKeys = (next: Label): Statement =>
       block((unlike) => [
         brIf(unlike, i32.ne(count, last.count)),
         when(
@@ -75,12 +76,12 @@ export function defineDuplicates(module: ModuleBuilder, arena: Arena, buffers: B
     return [
       // Entries may all have left out their key.
       when(i32.eqz(keys.get("values")), buffers.touch.call({ node: keys.address })),
-      isText.set(i32.eq(keys.get("kind"), NodeKind.BYTES)),
+      isText.set(i32.eq(keys.get("kind"), StorageKind.BYTES)),
       key.set(select("i32", isText, keys.get("items"), keys.get("values"))),
       forRange(row, 0, new NodeRecord(map.get("table")).get("count"), 1, [
         [first.set(end), increment(end, count.tee(i32.load(map.at("values", row, 4))))],
         block((next) => [
-          skipIfLikeLast(next),
+          skipIfSameKeys(next),
           [makeRoom, last.key.set(key), last.count.set(count)],
           forRange(entry, first, end, 1, [length.set(lengthOf(entry)), insert, increment(key, length)]),
           last.bytes.set(i32.sub(key, last.key)),

@@ -21,7 +21,10 @@ export interface RuntimeExports extends WebAssembly.Exports {
   hash(address: number, length: number): number;
 }
 
-/** The module that is the same for every plan. Its imports must throw: `overflow` if a batch is too large, `exhausted` if the memory cannot grow. */
+/**
+ * The module that is the same for every plan. Its imports must throw: `overflow` if a batch is too large, `exhausted`
+ * if the memory cannot grow.
+ */
 export function buildRuntime(): ModuleBuilder {
   const module = new ModuleBuilder();
   const runtime = declareRuntime(module);

@@ -2,14 +2,14 @@ import type { Expr, I32, ResultType, Statement, ValueType } from "../../wasm/cod
 import { ret } from "../../wasm/control.ts";
 import type { Arguments, Func, ModuleBuilder, Params } from "../../wasm/module.ts";
 import type { Fault } from "../../wire/fault.ts";
-import { global, type WRONG_WIRE_TYPE } from "../layout.ts";
+import { global } from "../memory-map.ts";
 
 const PACKED_RUN = { node: "i32", row: "i32", start: "i32", end: "i32" } as const;
 const CLOSED_ENUM = { numbers: "i32", count: "i32", message: "i32", tag: "i32" } as const;
 
 /** The routines that generated code calls. They are the same for every plan, so they are compiled once. */
 const SIGNATURES = {
-  /** Does what a write is waiting for: buffers, room for `need` more items, or for a oneof, member `need` alone. */
+  /** Makes a failed guard pass: allocates buffers, makes room for `need` items, or clears a oneof for member `need`. */
   prepare: [{ node: "i32", row: "i32", need: "i32" }, "void"],
   /** Takes back all that was written under a node for a row, which must be the last written. */
   clear: [{ node: "i32", row: "i32" }, "void"],
@@ -60,7 +60,7 @@ export function declareRuntime(module: ModuleBuilder): RuntimeFunctions {
 
 /**
  * The routines as imports, each added when it is first called. Calls go through a wrapper, because a function that
- * calls an import, however seldom, makes V8 keep two registers for that throughout.
+ * calls an import, however seldom, makes V8 keep two registers for that call in its whole body.
  */
 export function importRuntime(module: ModuleBuilder): Runtime {
   const entries = ROUTINES.map(([name, [params, result]]) => {
@@ -78,6 +78,6 @@ export function importRuntime(module: ModuleBuilder): Runtime {
 }
 
 /** Records why and where a record is bad, and returns 0, as every caller then does. */
-export function fail(fault: Fault | typeof WRONG_WIRE_TYPE, address: I32): Statement {
+export function fail(fault: Fault, address: I32): Statement {
   return [global("fault").set(fault), global("faultAddress").set(address), ret(0)];
 }

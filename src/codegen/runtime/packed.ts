@@ -5,16 +5,17 @@ import type { Locals, NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { i8x16, i16x8, i32x4, i64x2, v128 } from "../../wasm/simd.ts";
 import { minU } from "../bytes.ts";
-import { global, NodeRecord, scaled, Word } from "../layout.ts";
+import { global, scaled, Word } from "../memory-map.ts";
+import { NodeRecord } from "../node-record.ts";
 import { VARINT_GATHERS, vector } from "../tables.ts";
 import { readVarint64, skipVarint, unzigzag32, unzigzag64, type VarintSource, varintTemporaries } from "../varint.ts";
 import { zeroVector } from "./arena.ts";
 import type { RuntimeFunctions } from "./interface.ts";
 import { varintSize } from "./skip.ts";
 
-type Run = Locals<RuntimeFunctions["appendBools"]["params"]>;
+type PackedRun = Locals<RuntimeFunctions["appendBools"]["params"]>;
 
-interface Output {
+interface ItemWriter {
   readonly width: 1 | 4 | 8;
   readonly zigzag: boolean;
   /** Where the next value goes. */
@@ -22,7 +23,11 @@ interface Output {
 }
 
 export function definePacked(runtime: RuntimeFunctions): void {
-  const define = (name: `append${string}` & keyof RuntimeFunctions, width: Output["width"], zigzag: boolean): unknown =>
+  const define = (
+    name: `append${string}` & keyof RuntimeFunctions,
+    width: ItemWriter["width"],
+    zigzag: boolean,
+  ): unknown =>
     runtime[name].define((run, local) => appendRun(runtime, run, local, { width, zigzag, to: local("i32") }));
   define("appendBools", 1, false);
   define("appendVarints32", 4, false);
@@ -43,9 +48,9 @@ function varintAt(local: NewLocal, address: Local<"i32">): VarintSource {
 
 function appendRun(
   runtime: RuntimeFunctions,
-  { node, row, start, end }: Run,
+  { node, row, start, end }: PackedRun,
   local: NewLocal,
-  output: Output,
+  output: ItemWriter,
 ): Statement {
   const list = new NodeRecord(node);
   const { width, to } = output;
@@ -78,7 +83,7 @@ function countVarints(local: NewLocal, count: Local<"i32">, start: I32, end: I32
 }
 
 /** Decodes the varints that start from `at` up to `end`. */
-function oneByOne(local: NewLocal, at: Local<"i32">, end: I32, { width, zigzag, to }: Output): Statement {
+function oneByOne(local: NewLocal, at: Local<"i32">, end: I32, { width, zigzag, to }: ItemWriter): Statement {
   const value = local("i64");
   const low = i32.wrap(value);
   const store = {
@@ -97,7 +102,7 @@ function oneByOne(local: NewLocal, at: Local<"i32">, end: I32, { width, zigzag, 
  * Decodes all varints that start in the next eight bytes at once, then moves on by eight whatever their lengths: no
  * branch depends on a length, and no step waits for the one before. Varints of over four bytes go one by one.
  */
-function eightBytesAStep(local: NewLocal, at: Local<"i32">, end: Local<"i32">, output: Output): Statement {
+function eightBytesAStep(local: NewLocal, at: Local<"i32">, end: Local<"i32">, output: ItemWriter): Statement {
   const { width, zigzag, to } = output;
   const [bytes, lanes, stops] = [local("v128"), local("v128"), local("v128")];
   const [continues, starts, inVarint, gather, stop] = Array.from({ length: 5 }, (): Local<"i32"> => local("i32"));

@@ -5,7 +5,7 @@ import { br, brIf, brTable, increment, loop, ret, sections, select, when } from 
 import type { NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { Fault } from "../../wire/fault.ts";
-import { global } from "../layout.ts";
+import { global } from "../memory-map.ts";
 import { readShortLength, readVarint64, skipVarint, type VarintSource, varintTemporaries } from "../varint.ts";
 import { fail, type Runtime, type RuntimeFunctions } from "./interface.ts";
 import type { UnknownHandler } from "./unknown.ts";

@@ -3,12 +3,12 @@ import type { I32, Local, Statement } from "../../wasm/code.ts";
 import { block, brIf, forRange, ret, when } from "../../wasm/control.ts";
 import type { Func, ModuleBuilder } from "../../wasm/module.ts";
 import { i32 } from "../../wasm/numeric.ts";
+import { Fault } from "../../wire/fault.ts";
 import {
   global,
   IMAGE_ADDRESS,
   MAX_UNKNOWN_ENTRIES,
   MESSAGE_INFO,
-  NodeRecord,
   scaled,
   UNKNOWN_ENTRY,
   UNKNOWN_ENTRY_BYTES,
@@ -17,8 +17,8 @@ import {
   UNKNOWN_LIST_ADDRESS,
   UnknownPolicy,
   Word,
-  WRONG_WIRE_TYPE,
-} from "../layout.ts";
+} from "../memory-map.ts";
+import { NodeRecord } from "../node-record.ts";
 import { fail, type RuntimeFunctions } from "./interface.ts";
 
 /** A field that the code for `message`, the address of its `MESSAGE_INFO`, had no handler for. */
@@ -83,7 +83,7 @@ export function defineUnknown(module: ModuleBuilder, runtime: RuntimeFunctions):
       numbers: i32.add(message, MESSAGE_INFO.selected),
       count: i32.load(message, MESSAGE_INFO.count),
     });
-    const refuse = [global("faultMessage").set(message), global("faultTag").set(tag), fail(WRONG_WIRE_TYPE, field)];
+    const refuse = [global("faultMessage").set(message), global("faultTag").set(tag), fail(Fault.WIRE_TYPE, field)];
     return unlessListed(unknown, position, [
       when(i32.eq(global("unknownPolicy").get(), UnknownPolicy.STRICT), when(isSelected, refuse)),
       add.call(unknown),

@@ -4,7 +4,7 @@ import { reportingOutOfMemory } from "../../out-of-memory.ts";
 import type { DeclaredField } from "../../schema/model.ts";
 import { checkPerField, SELECTION_RULES, type SelectionOptions, select } from "../selection.ts";
 import { argumentError, checkShape, shapeText } from "../tensor.ts";
-import { checkTensor, type InputTensor, inputOf } from "./input.ts";
+import { checkTensor, fieldTensorOf, type InputTensor } from "./field-tensor.ts";
 import { writeRecords } from "./records.ts";
 
 export interface EncodeProtoOptions extends SelectionOptions {
@@ -55,7 +55,7 @@ function encodeTensors(options: EncodeProtoOptions): EncodedProto {
   for (const [index, field] of fields.entries()) checkTensor(field, values[index], shape);
   checkSizes(sizes.data, fields, values);
   const inputs = fields.map((field, index) =>
-    inputOf(field, values[index], index, (record) => sizes.data[record * fields.length + index]),
+    fieldTensorOf(field, values[index], index, (record) => sizes.data[record * fields.length + index]),
   );
   inputs.sort((a, b) => a.field.number - b.field.number);
   return { shape, bytes: writeRecords(inputs, sizes.data, count) };

@@ -5,32 +5,32 @@ import { compileModule, growMemory, instantiate, newMemory, PAGE_BYTES } from ".
 import { WireType } from "../../wire/cursor.ts";
 import { WireWriter } from "../../wire/writer.ts";
 import { bytesOf } from "../tensor.ts";
-import type { FieldInput } from "./input.ts";
+import type { FieldTensor } from "./field-tensor.ts";
 import { buildProgram, ENTRY, ENTRY_BYTES, FORMS, OVERRUN_BYTES, type WriteRecords, widthOf } from "./program.ts";
 
 const CHUNK_BYTES = 256 * 1024;
-/** A memory cannot shrink, so one that has grown past this is let go. */
+/** A memory cannot shrink, so one that has grown past this is dropped. */
 const KEPT_BYTES = 16 * 2 ** 20;
 /** The most that a tag with a number, a tag with a length, or a group's two tags can take. */
 const VALUE_BYTES = 15;
 
 let program: WebAssembly.Module | undefined;
-let kept: Machine | undefined;
+let kept: RecordWriter | undefined;
 
-interface Machine {
+interface RecordWriter {
   readonly memory: WebAssembly.Memory;
   readonly write: WriteRecords;
 }
 
-function newMachine(): Machine {
+function newRecordWriter(): RecordWriter {
   program ??= compileModule(buildProgram());
   const memory = newMemory(PAGE_BYTES);
   return { memory, write: instantiate<{ write: WriteRecords }>(program, { memory }).write };
 }
 
 /** `fields` are in the order in which they are written. */
-export function writeRecords(fields: readonly FieldInput[], sizes: Int32Array, count: number): Uint8Array[] {
-  const machine = kept ?? newMachine();
+export function writeRecords(fields: readonly FieldTensor[], sizes: Int32Array, count: number): Uint8Array[] {
+  const writer = kept ?? newRecordWriter();
   kept = undefined;
   const table = tableOf(fields);
   const records: Uint8Array[] = new Array(count);
@@ -46,18 +46,18 @@ export function writeRecords(fields: readonly FieldInput[], sizes: Int32Array, c
     }
     const chunkSizes = sizes.subarray(first * fields.length, (first + rows) * fields.length);
     reserve(
-      machine.memory,
+      writer.memory,
       table.length + inputBytes(fields, first, rows) + outputBytes(fields, chunkSizes, first, rows),
       first,
     );
-    writeChunk(machine, table, fields, chunkSizes, first, rows, records);
+    writeChunk(writer, table, fields, chunkSizes, first, rows, records);
   }
-  if (machine.memory.buffer.byteLength <= KEPT_BYTES) kept = machine;
+  if (writer.memory.buffer.byteLength <= KEPT_BYTES) kept = writer;
   return records;
 }
 
 /** The parts of each entry that hold for every chunk. */
-function tableOf(fields: readonly FieldInput[]): Uint8Array {
+function tableOf(fields: readonly FieldTensor[]): Uint8Array {
   const table = new Uint8Array(fields.length * ENTRY_BYTES);
   const words = new Int32Array(table.buffer);
   const tag = new WireWriter(16);
@@ -73,20 +73,20 @@ function tableOf(fields: readonly FieldInput[]): Uint8Array {
   return table;
 }
 
-function textBytes({ strings, width }: FieldInput, first: number, rows: number): number {
+function textBytes({ strings, width }: FieldTensor, first: number, rows: number): number {
   return strings ? strings.offsets[(first + rows) * width] - strings.offsets[first * width] : 0;
 }
 
 /** Each row's end, sizes and values, and one more offset for each field. */
-function inputBytes(fields: readonly FieldInput[], first: number, rows: number): number {
+function inputBytes(fields: readonly FieldTensor[], first: number, rows: number): number {
   let bytes = 4 * rows;
   for (const input of fields)
     bytes += rows * (4 + input.width * widthOf(input.form)) + textBytes(input, first, rows) + 4;
   return bytes;
 }
 
-/** At most. A lone row may be huge, so there only the values that are written count. */
-function outputBytes(fields: readonly FieldInput[], sizes: Int32Array, first: number, rows: number): number {
+/** An upper bound. A single row may be huge, so for one row it counts only the values that are written. */
+function outputBytes(fields: readonly FieldTensor[], sizes: Int32Array, first: number, rows: number): number {
   let bytes = OVERRUN_BYTES;
   for (const input of fields) {
     const { field, form, width, index } = input;
@@ -105,9 +105,9 @@ function reserve(memory: WebAssembly.Memory, bytes: number, record: number): voi
 }
 
 function writeChunk(
-  { memory, write }: Machine,
+  { memory, write }: RecordWriter,
   table: Uint8Array,
-  fields: readonly FieldInput[],
+  fields: readonly FieldTensor[],
   sizes: Int32Array,
   first: number,
   rows: number,

@@ -19,7 +19,7 @@ export interface InputTensor {
   readonly offsets?: Int32Array;
 }
 
-export interface FieldInput {
+export interface FieldTensor {
   readonly field: DeclaredField;
   readonly form: Form;
   /** The field's place in a row of `sizes`. */
@@ -31,12 +31,12 @@ export interface FieldInput {
 }
 
 /** Only the values that `sizeOf` counts must suit the field; padding need not. */
-export function inputOf(
+export function fieldTensorOf(
   field: DeclaredField,
   tensor: InputTensor,
   index: number,
   sizeOf: (record: number) => number,
-): FieldInput {
+): FieldTensor {
   const form = formOf(field);
   const width = tensor.shape[tensor.shape.length - 1];
   if (tensor.dtype === "string") {

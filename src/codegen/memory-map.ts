@@ -59,10 +59,10 @@ export const GLOBAL = {
   touchedCount: 12,
   /** What the last batch's sizes are multiplied by to guess this one's, in 256ths. */
   hintScale: 16,
-  /** The input so far: no string column can be longer. */
+  /** The size of the batch's input so far, which no string column can pass. */
   inputBytes: 20,
   unknownBytes: 24,
-  /** The expanded size of the wide rows that this run has added. */
+  /** The expanded size of the rows that this call of `run` has added to tables with large rows. */
   wideBytes: 28,
   fault: 32,
   faultAddress: 36,
@@ -80,7 +80,7 @@ export const GLOBAL = {
   /** An `UnknownPolicy`, and the length of the list of unknown fields. */
   unknownPolicy: 80,
   unknownCount: 84,
-  /** After `WRONG_WIRE_TYPE`: the address of the `MESSAGE_INFO`, and the tag that was met. */
+  /** After `Fault.WIRE_TYPE`: the address of the `MESSAGE_INFO`, and the tag that was met. */
   faultMessage: 88,
   faultTag: 92,
 } as const;
@@ -88,9 +88,6 @@ export const GLOBAL = {
 export function global(name: keyof typeof GLOBAL): Word {
   return new Word(0, GLOBAL[name]);
 }
-
-/** The code in `fault` for a record that is well formed, but has a selected field of a wrong wire type. */
-export const WRONG_WIRE_TYPE = 0xff;
 
 /** What is done with a field that has no handler. Each policy includes those before it. */
 export const UnknownPolicy = {
@@ -112,101 +109,7 @@ export const UNKNOWN_INDEX_BITS = 11;
 /** Byte offsets in the image's data on a message: how many numbers follow, then 0 and its selected fields', sorted. */
 export const MESSAGE_INFO = { count: 0, selected: 4 } as const;
 
-/**
- * What a node's buffers are. Every node belongs to a table, the nearest list above it, and has one slot in `values`
- * and `validity` for each row of that table.
- */
-export const NodeKind = {
-  /** No slots, or only validity: a message, a lookup or a cast. */
-  STRUCT: 0,
-  NUMBER: 1,
-  /** The slot holds the start and end address of a value. */
-  SPAN: 2,
-  /** The slot holds a field number. The members' nodes are this node's children. */
-  CASE: 3,
-  /** From here on the slot holds a length, and `count` is the sum of all slots. */
-  BYTES: 4,
-  NUMBER_LIST: 5,
-  /** A list that is the table of the nodes below it. Its element is the next node. */
-  TABLE: 6,
-} as const;
-export type NodeKind = (typeof NodeKind)[keyof typeof NodeKind];
-
-export const NODE_BYTES = 80;
-
-/** Byte offsets in a node record. Records are in preorder, so a subtree is one range. */
-export const NODE = {
-  /** Buffers, 0 until the node is first written: an absent field costs nothing. Slots start as zero. */
-  values: 0,
-  validity: 4,
-  /** Bytes, numbers or rows appended so far, and the room for them. */
-  count: 8,
-  capacity: 12,
-  items: 16,
-  /** `count` in the last batch that had this node. */
-  hint: 20,
-  /** A table's touched nodes, as a linked list; the link in that list; the link in the global one. */
-  members: 24,
-  nextMember: 28,
-  nextTouched: 32,
-  /** For a map, a byte for each entry that a later one replaces. For a cast, the record's first row in the table. */
-  marks: 36,
-  // The rest is constant.
-  kind: 40,
-  table: 44,
-  /** The address after this node's subtree. */
-  end: 48,
-  /** Bytes for a slot, and for an item. */
-  width: 52,
-  itemWidth: 56,
-  nullable: 60,
-  /** For a table, the bytes of one row once every column is written out. */
-  rowBytes: 64,
-  /** For a map, the node of its keys. */
-  key: 68,
-  /** How many messages enclose this node's fields, less one. */
-  depth: 72,
-  /** For a message, its shape, which in a lazy program is the slot of its routine. */
-  shape: 76,
-} as const;
-
-/** A node record as generated code sees it: at a constant offset from an address. */
-export class NodeRecord {
-  readonly #base: I32;
-  readonly #offset: number;
-
-  constructor(base: I32, offset = 0) {
-    this.#base = base;
-    this.#offset = offset;
-  }
-
-  get address(): I32 {
-    return this.#offset === 0 ? this.#base : i32.add(this.#base, this.#offset);
-  }
-
-  word(name: keyof typeof NODE): Word {
-    return new Word(this.#base, this.#offset + NODE[name]);
-  }
-
-  get(name: keyof typeof NODE): Expr<"i32"> {
-    return this.word(name).get();
-  }
-
-  set(name: keyof typeof NODE, value: I32): Statement {
-    return this.word(name).set(value);
-  }
-
-  /** The address of element `index` in one of the node's buffers. */
-  at(buffer: "values" | "validity" | "items", index: I32, width: I32): Expr<"i32"> {
-    return i32.add(this.get(buffer), scaled(index, width));
-  }
-}
-
 export function scaled(index: I32, width: I32): I32 {
   if (typeof width !== "number") return i32.mul(index, width);
   return width === 1 ? index : i32.shl(index, Math.log2(width));
 }
-
-/** Word offsets in an entry of a batch's directory. A location is an offset in the block, or `~i` for large buffer i. */
-export const ENTRY = { node: 0, validity: 1, values: 2, items: 3, replaced: 4 } as const;
-export const ENTRY_WORDS = 5;
