@@ -5,7 +5,7 @@ import { fullBitmap, getBit } from "../columns/bitmap.ts";
 import { type Charge, take } from "../columns/take.ts";
 import { type Column, childFields, type DataType, NUMBER_ARRAYS, type Values } from "../columns/types.ts";
 import type { ListNode, View } from "../plan/plan.ts";
-import { structToJson } from "../reflect/json.ts";
+import { structPrinter } from "../reflect/json.ts";
 import type { NodeBuffers } from "./buffers.ts";
 
 /** A list's elements, without the map entries that later ones replace. */
@@ -122,8 +122,9 @@ function toJson(
   validity: Uint8Array | null,
 ): [Int32Array, Uint8Array] {
   const encoder = new TextEncoder();
+  const printer = structPrinter(typeName);
   const texts = Array.from(offsets.subarray(1), (end, row) =>
-    encoder.encode(validity && !getBit(validity, row) ? "" : structToJson(typeName, bytes.subarray(offsets[row], end))),
+    encoder.encode(validity && !getBit(validity, row) ? "" : printer.print(bytes.subarray(offsets[row], end))),
   );
   const ends = new Int32Array(offsets.length);
   for (const [row, text] of texts.entries()) ends[row + 1] = ends[row] + text.length;

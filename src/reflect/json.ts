@@ -1,58 +1,58 @@
 /** Messages as JSON text, spelled as the rows of JSONL are. */
-import type { DescMessage } from "@bufbuild/protobuf";
 import { ListValueSchema, StructSchema, ValueSchema } from "@bufbuild/protobuf/wkt";
-import { base64Text, bytesToText, float32Text, nameOf } from "../columns/text.ts";
+import { base64Text, bytesToText, float32Text, nameOf, utf8Text } from "../columns/text.ts";
 import { durationText, timestampText } from "../columns/time.ts";
 import { isNumberType } from "../schema/field-types.ts";
-import { type EnumModel, type FieldModel, modelOf } from "../schema/model.ts";
-import type { Schema } from "../schema/schema.ts";
+import { type EnumModel, type FieldModel, type MessageModel, modelOf } from "../schema/model.ts";
+import { countInvalidBytes } from "../utf8.ts";
 import { FieldCursor, Status } from "../wire/cursor.ts";
-import { MessageValue, type Slot } from "./message.ts";
-import { readMessage } from "./read.ts";
+import { type FieldValues, MessageValue } from "./message.ts";
+import { MessageReader } from "./read.ts";
 
 export interface JsonOptions {
   /** Default: `"name"`. */
   readonly enums?: "name" | "number";
 }
 
-/** A `google.protobuf.Struct`, `Value` or `ListValue`, whose bytes were checked, as the JSON that it stands for. */
-export function structToJson(typeName: string, bytes: Uint8Array): string {
+/** A printer of `google.protobuf.Struct`, `Value` or `ListValue` as the JSON that it stands for. */
+export function structPrinter(typeName: string): JsonPrinter {
   const desc = [StructSchema, ListValueSchema].find((type) => type.typeName === typeName) ?? ValueSchema;
-  return new JsonPrinter(bytes, {}).message(readMessage(modelOf(null, desc), bytes));
-}
-
-export function messageToJson(
-  schema: Schema,
-  message: DescMessage,
-  bytes: Uint8Array,
-  options: JsonOptions = {},
-): string {
-  return new JsonPrinter(bytes, options).message(readMessage(modelOf(schema, message), bytes));
+  return new JsonPrinter(modelOf(null, desc));
 }
 
 /** Reads as zero in every wire type. */
 const ZEROS = new Uint8Array(8);
 
-class JsonPrinter {
-  readonly #bytes: Uint8Array;
-  readonly #cursor: FieldCursor;
+/** Prints messages of one type. Each is parsed into a tree first, since fields can be replaced or merged. */
+export class JsonPrinter {
+  /** How many strings so far were not UTF-8, and so were printed with `\xNN`. */
+  escaped = 0;
+  readonly #model: MessageModel;
   readonly #options: JsonOptions;
+  readonly #reader = new MessageReader();
+  readonly #cursor = new FieldCursor(ZEROS);
+  #bytes: Uint8Array = ZEROS;
 
-  constructor(bytes: Uint8Array, options: JsonOptions) {
-    this.#bytes = bytes;
-    this.#cursor = new FieldCursor(bytes);
+  constructor(model: MessageModel, options: JsonOptions = {}) {
+    this.#model = model;
     this.#options = options;
   }
 
-  message(message: MessageValue): string {
+  print(bytes: Uint8Array): string {
+    this.#bytes = bytes;
+    return this.#message(this.#reader.read(this.#model, bytes));
+  }
+
+  #message(message: MessageValue): string {
     const { fields } = message.model;
     const special = this.#wellKnown(message);
     if (special) return special;
     if (fields.length === 0) return "true";
     let text = "";
     for (const field of fields) {
-      const slot = message.get(field);
-      if (slot || field.repeated || field.implicit) text += `${text && ","}"${field.name}":${this.#field(field, slot)}`;
+      const values = message.get(field);
+      if (values || field.repeated || field.implicit)
+        text += `${text && ","}"${field.name}":${this.#field(field, values)}`;
     }
     return `{${text}}`;
   }
@@ -65,7 +65,7 @@ class JsonPrinter {
       return `"${(wellKnown === "duration" ? durationText : timestampText)(seconds, nanos)}"`;
     }
     if (wellKnown === "json" && typeName === ValueSchema.typeName) {
-      const [kind] = message.slots;
+      const [kind] = message.present;
       return !kind || kind.field.enum ? "null" : this.#field(kind.field, kind);
     }
     return (wellKnown === "json" || wellKnown === "wrapper") && this.#member(message, 0);
@@ -77,14 +77,14 @@ class JsonPrinter {
   }
 
   /** An absent field is printed as empty or zero. */
-  #field(field: FieldModel, slot: Slot | undefined): string {
-    if (field.isMap) return slot ? this.#map(slot.messages) : "{}";
-    if (field.repeated) return slot ? `[${this.#elements(slot).join(",")}]` : "[]";
-    if (field.message) return this.message(slot?.messages[0] ?? new MessageValue(field.message));
-    if (!isNumberType(field.type)) return slot ? this.#string(field, slot.spans[0], slot.spans[1]) : '""';
-    return field.enum && !slot
+  #field(field: FieldModel, values: FieldValues | undefined): string {
+    if (field.isMap) return values ? this.#map(values.messages) : "{}";
+    if (field.repeated) return values ? `[${this.#elements(values).join(",")}]` : "[]";
+    if (field.message) return this.#message(values?.messages[0] ?? new MessageValue(field.message));
+    if (!isNumberType(field.type)) return values ? this.#string(field, values.spans[0], values.spans[1]) : '""';
+    return field.enum && !values
       ? this.#enum(field.enum, field.enum.first)
-      : this.#scalar(field, this.#number(field, slot));
+      : this.#scalar(field, this.#number(field, values));
   }
 
   #map(entries: readonly MessageValue[]): string {
@@ -97,8 +97,8 @@ class JsonPrinter {
     return `{${[...members.values()].join(",")}}`;
   }
 
-  #elements({ field, spans, messages }: Slot): string[] {
-    const elements = messages.map((message) => this.message(message));
+  #elements({ field, spans, messages }: FieldValues): string[] {
+    const elements = messages.map((message) => this.#message(message));
     for (let index = 0; index < spans.length; index += 2) {
       if (isNumberType(field.type)) {
         const run = this.#cursor.reset(this.#bytes, spans[index], spans[index + 1]);
@@ -110,15 +110,20 @@ class JsonPrinter {
     return elements;
   }
 
-  #number({ wireType }: FieldModel, slot: Slot | undefined): FieldCursor {
-    const cursor = slot ? this.#cursor.reset(this.#bytes, slot.spans[0], slot.spans[1]) : this.#cursor.reset(ZEROS);
+  #number({ wireType }: FieldModel, values: FieldValues | undefined): FieldCursor {
+    const cursor = values
+      ? this.#cursor.reset(this.#bytes, values.spans[0], values.spans[1])
+      : this.#cursor.reset(ZEROS);
     cursor.parseValue(wireType);
     return cursor;
   }
 
-  #string({ type }: FieldModel, start: number, end: number): string {
+  #string({ type, validatesUtf8 }: FieldModel, start: number, end: number): string {
     const bytes = this.#bytes.subarray(start, end);
-    return type === "bytes" ? `"${base64Text(bytes)}"` : JSON.stringify(bytesToText(bytes));
+    if (type === "bytes") return `"${base64Text(bytes)}"`;
+    if (validatesUtf8 || countInvalidBytes(this.#bytes, start, end) === 0) return JSON.stringify(utf8Text(bytes));
+    this.escaped++;
+    return JSON.stringify(bytesToText(bytes));
   }
 
   #enum({ names }: EnumModel, value: number): string {

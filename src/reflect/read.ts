@@ -3,27 +3,20 @@ import type { FieldModel, MessageModel } from "../schema/model.ts";
 import { Action, type Visitor, Walk } from "../schema/walk.ts";
 import { MessageValue } from "./message.ts";
 
-/** Parses a message in full. The spans of the result index `bytes`. */
-export function readMessage(
-  model: MessageModel,
-  bytes: Uint8Array,
-  start: number = 0,
-  end: number = bytes.length,
-): MessageValue {
-  const message = new MessageValue(model);
-  const walk = new Walk(new TreeBuilder(message));
-  walk.run(model, bytes, start, end);
-  const { fault } = walk;
-  if (fault) throw new WirecolError("data", fault.reason, fault);
-  return message;
-}
-
-class TreeBuilder implements Visitor {
+/** Parses messages into trees. */
+export class MessageReader implements Visitor {
   /** The messages that are being read, by depth. */
-  readonly #open: MessageValue[];
+  readonly #open: MessageValue[] = [];
+  readonly #walk = new Walk(this);
 
-  constructor(root: MessageValue) {
-    this.#open = [root];
+  /** The spans of the result index `bytes`. */
+  read(model: MessageModel, bytes: Uint8Array): MessageValue {
+    const message = new MessageValue(model);
+    this.#open[0] = message;
+    this.#walk.run(model, bytes);
+    const { fault } = this.#walk;
+    if (fault) throw new WirecolError("data", fault.reason, fault);
+    return message;
   }
 
   field(walk: Walk): Action {

@@ -1,4 +1,10 @@
-/** The protobuf text format: https://protobuf.dev/reference/protobuf/textformat-spec/ */
+/**
+ * The protobuf text format: https://protobuf.dev/reference/protobuf/textformat-spec/
+ *
+ * `fromText` of protobuf-es 2.17 passes the same conformance tests, but cannot stand in for this parser. It turns bytes
+ * that are not UTF-8 in a proto2 string into U+FFFD, writes a MessageSet's extensions as plain fields, which the decoder
+ * counts as unknown, and gives errors no line or column. It also took 2.3 times as long on a trace of 7.7 MB.
+ */
 import type { DescMessage } from "@bufbuild/protobuf";
 import { MAX_DEPTH } from "../limits.ts";
 import { type DeclaredField, type DeclaredMessage, modelOf } from "../schema/model.ts";
@@ -45,6 +51,9 @@ function fieldsByName(model: DeclaredMessage): Map<string, DeclaredField> {
       // A group also goes by the name of its type.
       const group = field.type === "group" && desc.kind === "field" && field.message?.desc.name;
       if (group && group.toLowerCase() === desc.name) names.set(group, field);
+      // So does the extension of a MessageSet that is declared inside its own type.
+      const item = model.isMessageSet && field.message?.typeName;
+      if (item && item === desc.parent?.typeName) names.set(`[${item}]`, field);
     }
     textNames.set(model, names);
   }

@@ -5,7 +5,7 @@ import { type FieldModel, ITEM_MESSAGE, ITEM_TYPE_ID, MESSAGE_SET_ITEM } from ".
 import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
 import { isPlainRun } from "../wire/runs.ts";
 import type { WireWriter } from "../wire/writer.ts";
-import type { MessageValue, Slot } from "./message.ts";
+import type { FieldValues, MessageValue } from "./message.ts";
 
 /** Fields in the order of their numbers, unknown ones last, varints at their shortest. Spans index `bytes`. */
 export function writeMessage(out: WireWriter, message: MessageValue, bytes: Uint8Array): void {
@@ -13,19 +13,19 @@ export function writeMessage(out: WireWriter, message: MessageValue, bytes: Uint
 }
 
 function writeFields(out: WireWriter, message: MessageValue, source: FieldCursor): void {
-  const { model, slots, unknown } = message;
+  const { model, present, unknown } = message;
   if (model.isMapEntry) {
     // An entry always spells out its key and its value, and nothing else.
     for (const field of model.fields) {
-      const slot = message.get(field);
-      if (slot) writeSlot(out, slot, source);
+      const values = message.get(field);
+      if (values) writeValues(out, values, source);
       else writeZero(out, field);
     }
     return;
   }
-  for (const slot of slots) {
-    if (model.isMessageSet) writeItem(out, slot, source);
-    else if (!slot.field.implicit || !isZero(slot, source)) writeSlot(out, slot, source);
+  for (const values of present) {
+    if (model.isMessageSet) writeItem(out, values, source);
+    else if (!values.field.implicit || !isZero(values, source)) writeValues(out, values, source);
   }
   for (let index = 0; unknown && index < unknown.length; index += 3) {
     source.reset(source.bytes, unknown[index + 1], unknown[index + 2]);
@@ -38,12 +38,12 @@ function writeFields(out: WireWriter, message: MessageValue, source: FieldCursor
   }
 }
 
-function writeItem(out: WireWriter, extension: Slot, source: FieldCursor): void {
+function writeItem(out: WireWriter, extension: FieldValues, source: FieldCursor): void {
   out
     .tag(MESSAGE_SET_ITEM.number, WireType.START_GROUP)
     .tag(ITEM_TYPE_ID.number, WireType.VARINT)
     .varint(extension.field.number);
-  writeSlot(out, { ...extension, field: ITEM_MESSAGE }, source);
+  writeValues(out, { ...extension, field: ITEM_MESSAGE }, source);
   out.tag(MESSAGE_SET_ITEM.number, WireType.END_GROUP);
 }
 
@@ -63,7 +63,7 @@ function writeUnknown(out: WireWriter, fields: FieldCursor): void {
   }
 }
 
-function writeSlot(out: WireWriter, { field, spans, messages }: Slot, source: FieldCursor): void {
+function writeValues(out: WireWriter, { field, spans, messages }: FieldValues, source: FieldCursor): void {
   const { number, wireType, packed } = field;
   for (const message of messages) {
     if (field.type === "group") {
@@ -110,7 +110,7 @@ function highHalf({ type }: FieldModel, value: FieldCursor): number {
   return type === "uint32" || type === "sint32" || type === "bool" ? 0 : value.high32 | 0;
 }
 
-function isZero({ field, spans }: Slot, source: FieldCursor): boolean {
+function isZero({ field, spans }: FieldValues, source: FieldCursor): boolean {
   if (!isNumberType(field.type)) return spans[0] === spans[1];
   source.reset(source.bytes, spans[0], spans[1]).parseValue(field.wireType);
   return lowHalf(field, source) === 0 && highHalf(field, source) === 0;

@@ -176,6 +176,14 @@ describe("a MessageSet", () => {
     expect(textToBinary(schema, schema.message("M"), Buffer.from("[p] { x: 1 }"))).toEqual(join(item(int(1, 1))));
   });
 
+  test("names an extension in text by its type too, if it is declared inside that", () => {
+    const own = proto2(`package x; message M { option message_set_wire_format = true; extensions 4 to max; }
+      message Item { extend M { optional Item message_set_extension = 100; } optional int32 v = 1; }`);
+    for (const name of ["x.Item", "x.Item.message_set_extension"]) {
+      expect(textToBinary(own, own.message("M"), Buffer.from(`[${name}] { v: 1 }`))).toEqual(record(item(int(1, 1))));
+    }
+  });
+
   test("is not taken for a wrong type", async () => {
     const bytes = join(item(...times(50, () => int(1, 1))));
     const batches = await collect(decodeStream(bytes, compile({ schema, message: "M" }), { framing: "message" }));

@@ -5,7 +5,7 @@ import { fromJson, toBinary } from "@bufbuild/protobuf";
 import { ValueSchema } from "@bufbuild/protobuf/wkt";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { messageToJson, structToJson } from "../../src/reflect/json.ts";
+import { JsonPrinter, structPrinter } from "../../src/reflect/json.ts";
 import { sanitize } from "../../src/reflect/sanitize.ts";
 import { textToBinary } from "../../src/reflect/text-format.ts";
 import { modelOf } from "../../src/schema/model.ts";
@@ -130,7 +130,14 @@ describe("sanitize", () => {
 });
 
 describe("JSON", () => {
-  const json = (text, options) => messageToJson(schema, desc, fromText(text), options);
+  test("counts the strings that it escapes, and not those that only look so", () => {
+    const loose = Schema.fromProto('syntax = "proto2"; message M { repeated string s = 1; }');
+    const printer = new JsonPrinter(modelOf(loose, loose.message("M")));
+    expect(JSON.parse(printer.print(hex("0a 01 ff 0a 04 5c 78 66 66")))).toEqual({ s: ["\\xff", "\\xff"] });
+    expect(printer.escaped).toBe(1);
+  });
+
+  const json = (text, options) => new JsonPrinter(modelOf(schema, desc), options).print(fromText(text));
   const EMPTY = { plain: 0, reals: [], flags: [], suits: [], counts: {}, trumps: {} };
 
   test("spells values as ProtoJSON does, and leaves out only nulls", () => {
@@ -165,7 +172,7 @@ describe("JSON", () => {
   test("a Value gives back the JSON that protobuf-es made it from", () => {
     const property = fc.property(fc.json(), (text) => {
       const bytes = toBinary(ValueSchema, fromJson(ValueSchema, JSON.parse(text)));
-      expect(JSON.parse(structToJson("google.protobuf.Value", bytes))).toEqual(JSON.parse(text));
+      expect(JSON.parse(structPrinter("google.protobuf.Value").print(bytes))).toEqual(JSON.parse(text));
     });
     fc.assert(property, { seed: 1 });
   });
@@ -175,5 +182,7 @@ describe("JSON", () => {
     ["Value", "11 00 00 00 00 00 00 f0 7f", '"Infinity"'],
     ["Struct", "0a 00", '{"":null}'],
     ["ListValue", "", "[]"],
-  ])("%s %j is %s", (type, bytes, wanted) => expect(structToJson(`google.protobuf.${type}`, hex(bytes))).toBe(wanted));
+  ])("%s %j is %s", (type, bytes, wanted) =>
+    expect(structPrinter(`google.protobuf.${type}`).print(hex(bytes))).toBe(wanted),
+  );
 });

@@ -5,12 +5,9 @@ import { timeText } from "../../columns/time.ts";
 import type { Column, DataType } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { MAX_BATCH_BYTES } from "../../limits.ts";
-import { type JsonOptions, messageToJson } from "../../reflect/json.ts";
-import type { MessageValue } from "../../reflect/message.ts";
-import { readMessage } from "../../reflect/read.ts";
+import { type JsonOptions, JsonPrinter } from "../../reflect/json.ts";
 import { modelOf } from "../../schema/model.ts";
 import type { Schema } from "../../schema/schema.ts";
-import { countInvalidBytes } from "../../utf8.ts";
 import type { FormatOptions } from "../types.ts";
 import { hasOrdinaryTimes } from "./times.ts";
 
@@ -44,34 +41,18 @@ function simplified(column: Column, { enums }: FormatOptions): Column {
 }
 
 function printMessages(column: Column, schema: Schema, typeName: string, options: JsonOptions): Prepared {
-  const message = schema.message(typeName);
+  const printer = new JsonPrinter(modelOf(schema, schema.message(typeName)), options);
   const [bytes, offsets] = [column.values as Uint8Array, column.offsets as Int32Array];
-  let escaped = 0;
-  const print = (row: number): string => {
-    const value = bytes.subarray(offsets[row], offsets[row + 1]);
-    const text = messageToJson(schema, message, value, options);
-    if (text.includes("\\\\x")) escaped += countInvalidStrings(readMessage(modelOf(schema, message), value), value);
-    return text;
-  };
+  const print = (row: number): string => printer.print(bytes.subarray(offsets[row], offsets[row + 1]));
   try {
     const printed = spellRows(column, { kind: "json" }, print);
-    return { column: printed, escaped };
+    return { column: printed, escaped: printer.escaped };
   } catch (cause) {
     // V8's strings end at about 512 MiB.
     if (!(cause instanceof RangeError)) throw cause;
     const reason = `A ${typeName} is too large to print as JSON. Select the fields within it, or write Arrow or Parquet.`;
     throw new WirecolError("limit", reason, {}, { cause });
   }
-}
-
-function countInvalidStrings({ slots }: MessageValue, bytes: Uint8Array): number {
-  let count = 0;
-  for (const { field, spans, messages } of slots) {
-    for (const message of messages) count += countInvalidStrings(message, bytes);
-    if (field.type !== "string") continue;
-    for (let at = 0; at < spans.length; at += 2) if (countInvalidBytes(bytes, spans[at], spans[at + 1]) > 0) count++;
-  }
-  return count;
 }
 
 /** A column laid out as strings, of the text of each row that is not null. */
