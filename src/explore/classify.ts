@@ -7,7 +7,7 @@ import type { PayloadEvidence, WordEvidence } from "./value-evidence.ts";
 
 const { VARINT, FIXED64, DELIMITED, START_GROUP, FIXED32 } = WireType;
 
-/** With fewer payloads than this, a parse can be luck and must look the part too. */
+/** Fewer payloads than this may parse as messages by chance, so they must also have plausible field numbers. */
 const MANY_PAYLOADS = 16;
 const LARGEST_USUAL_NUMBER = 2047;
 /** UUIDs and hashes, half of which are valid varints by chance. */
@@ -73,9 +73,9 @@ function isMessage({ message, payloads, failures }: FieldEvidence): boolean {
   // A few failures among many long payloads are damage; short ones parse by chance too often to tell.
   if (failures > 0)
     return failures <= count / 10 && bytes >= 8 * count && !(utf8 && controls === 0) && isUsual(message);
-  // Clean text parses now and then, as "xs" does. It does not hold lengths that keep agreeing with its own.
+  // Text such as "xs" can parse as a message by chance, but not with nested lengths that match at varying sizes.
   if (utf8 && controls === 0) return longest - shortest >= 3 && holdsPayloads(message);
-  // Nor is a run of one float, such as 0.5 each time, evidence however often it parses.
+  // A packed run of one constant float, such as 0.5, can parse every time, so a high count proves nothing there.
   const couldBeLuck = count < MANY_PAYLOADS || packedType(payloads) !== "int64";
   return !couldBeLuck || isUsual(message) || (bytes > 64 && holdsPayloads(message));
 }

@@ -33,12 +33,12 @@ export class FieldEvidence {
   /** What the payloads hold when read as messages, for as long as they can be. */
   message: MessageEvidence | null = null;
   couldBeMessage = true;
-  /** Whether some payload went unread because it lay too deep. */
+  /** Whether some payload was not parsed because it was nested too deep. */
   tooDeep = false;
   /** The payloads that did not parse as a message. */
   failures = 0;
   firstFailure: InputFault | null = null;
-  /** By depth, since a recursive type is open at several at once: the last message that held the field. */
+  /** The serial number of the last message that held the field. By depth, since a recursive type can be open at several. */
   readonly lastSeenIn: number[] = [];
 
   constructor(number: number, path: string, override: FieldType | undefined) {
@@ -85,7 +85,7 @@ export class Evidence implements Visitor {
   readonly #levels: Level[] = [];
   readonly #checker = new Walk();
   #record!: WireRecord;
-  /** Numbers the messages, to tell a second occurrence from a first. */
+  /** Gives each message a serial number, to detect a field that occurs twice in one. */
   #serial = 0;
   #rootSerial = 0;
   #fieldCount = 0;
@@ -170,7 +170,7 @@ export class Evidence implements Visitor {
     return field;
   }
 
-  /** Counts the fields that are still in use, and gives up the deepest level for as long as they are too many. */
+  /** Recounts the reachable fields, and drops the deepest levels until they are within the limit. */
   #shrink(): void {
     const messages = [...this.root.reachable()];
     this.#fieldCount = 0;

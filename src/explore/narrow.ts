@@ -26,7 +26,7 @@ export function tallyAt(root: MessageTally, path: string): FieldTally | undefine
   return field;
 }
 
-/** Paths, in declared order, that cover all that a tally has met: whole fields, and of wide ones their parts. */
+/** Paths, in declared order, that cover every field that occurred. A wide message is listed by its own fields. */
 export function occurringPaths({ model, byTag }: MessageTally, prefix: string = ""): string[] {
   const met = new Map([...byTag.values()].map((tally) => [tally.model, tally]));
   return model.fields.flatMap((field) => {

@@ -47,7 +47,7 @@ export interface OutlineOptions extends WalkOptions {
   readonly maxDepth: number;
   /** How much of a long value is spelled, in bytes. */
   readonly valueBytes: number;
-  /** Shows only the way to this offset. */
+  /** Shows only the fields that lead to this offset. */
   readonly at?: number;
 }
 

@@ -2,7 +2,7 @@ import { wireTypeOf } from "../schema/field-types.ts";
 import { classify } from "./classify.ts";
 import type { Evidence, FieldEvidence, MessageEvidence } from "./evidence.ts";
 
-/** How often a way must lead from a type to its like. Shallower recursion is left spelled out, which gives columns. */
+/** How many times a path must lead to a similar message to count as recursion. Shallower nesting stays as columns. */
 const TURNS = 3;
 const LONGEST_CYCLE = 6;
 
@@ -15,13 +15,13 @@ export function foldRecursion({ root, overrides }: Evidence): boolean {
   const isOverridden = ({ path }: FieldEvidence): boolean =>
     [...overrides.keys()].some((key) => key.startsWith(`${path}.`));
 
-  function visit(message: MessageEvidence, above: MessageEvidence[], way: number[]): void {
+  function visit(message: MessageEvidence, above: MessageEvidence[], route: number[]): void {
     for (const field of message.fields.values()) {
       const child = messageIn(field);
       if (!child) continue;
       const [chain, numbers] = [
         [...above, message],
-        [...way, field.number],
+        [...route, field.number],
       ];
       // Never the root: should the guess fail, a field can fall back on bytes and a record cannot.
       const ancestor = chain.find(
@@ -43,18 +43,18 @@ function messageIn(field: FieldEvidence | undefined): MessageEvidence | null {
   return field?.message && ["message", "group"].includes(classify(field)) ? field.message : null;
 }
 
-function recurs(ancestor: MessageEvidence, child: MessageEvidence, way: readonly number[]): boolean {
+function recurs(ancestor: MessageEvidence, child: MessageEvidence, route: readonly number[]): boolean {
   const turns = [ancestor, child];
   while (turns.length <= TURNS) {
     let next: MessageEvidence | null = turns[turns.length - 1];
-    for (const number of way) next = messageIn(next?.fields.get(number));
+    for (const number of route) next = messageIn(next?.fields.get(number));
     if (!next) return false;
     turns.push(next);
   }
   return turns.every((turn, index) => turns.slice(0, index).every((earlier) => agree(earlier, turn)));
 }
 
-/** Whether nothing tells two messages apart. `deeper` is still a tree, so this ends. */
+/** Whether two messages could be of one type. `deeper` has no cycles yet, so the recursion ends. */
 function agree(upper: MessageEvidence, deeper: MessageEvidence): boolean {
   for (const field of deeper.fields.values()) {
     const other = upper.fields.get(field.number);

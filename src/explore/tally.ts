@@ -10,6 +10,8 @@ import { startOf } from "./value-text.ts";
 const MAX_FIELDS = 20_000;
 const MAX_UNKNOWN_FIELDS = 100;
 const EXAMPLE_BYTES = 80;
+/** The field numbers of a map entry. */
+const [KEY, VALUE] = [1, 2];
 
 /** Walks records by their type and keeps figures for each field. */
 export class Tally {
@@ -23,10 +25,8 @@ export class Tally {
   readonly #walk: Walk;
 
   constructor(model: MessageModel, options: WalkOptions = {}) {
-    const tree = new TallyTree();
     this.root = new MessageTally(model, [model]);
-    this.#counter = new Counter(tree, new KeyCounter(tree));
-    this.#counter.open[0] = this.root;
+    this.#counter = new Counter(this.root);
     this.#walk = new Walk(this.#counter, options);
   }
 
@@ -54,101 +54,113 @@ export class Tally {
   }
 }
 
-/** Adds each field that a walk meets to its tally. */
+/** The tallies of the messages that are being walked, by depth, from that of a map entry down. */
+interface Branch {
+  depth: number;
+  readonly open: MessageTally[];
+}
+
+/** Adds each field that a walk meets to its tally, and inside the value of a map also to the tally of that key. */
 class Counter implements Visitor {
-  /** The tallies of the messages that are being walked, by depth. */
-  readonly open: MessageTally[] = [];
   /** The unknown fields of this record that no sound record has had, each with the name of the type that holds it. */
   readonly unlisted = new Map<FieldTally, string>();
-  readonly #tree: TallyTree;
-  /** Null in the counter that itself counts by key. */
-  readonly #keys: KeyCounter | null;
+  readonly #tree = new TallyTree();
+  readonly #open: MessageTally[];
+  /** The first `#keyedCount` are for the map entries around the current field, the outermost first. */
+  readonly #keyed: Branch[] = [];
+  #keyedCount = 0;
+  readonly #cursor = new FieldCursor(new Uint8Array());
 
-  constructor(tree: TallyTree, keys: KeyCounter | null) {
-    this.#tree = tree;
-    this.#keys = keys;
+  constructor(root: MessageTally) {
+    this.#open = [root];
   }
 
   field(walk: Walk): Action {
-    const { field, wireType, start, end } = walk;
-    const message = this.open[walk.depth];
-    const tag = walk.number * 8 + wireType;
-    const tally =
-      walk.unknown === "enumValue"
-        ? this.#tree.undeclaredValues(message, walk.number, wireType)
-        : ((tag < 256 ? message.common[tag] : message.byTag.get(tag)) ?? this.#tree.addField(message, walk));
-    tally.bytes += walk.fieldEnd - walk.fieldStart;
-    if (tally.reading >= 0 && wireType === WireType.DELIMITED) {
-      tally.count += addPacked(walk.data, start, end, field as FieldModel, tally.reading, tally.distribution);
-      return Action.READ;
-    }
-    tally.count++;
-    if (tally.reading >= 0) {
-      addNumber(tally.reading, walk.low, walk.high, tally.distribution);
-      return Action.READ;
-    }
-    tally.distribution.add(end - start);
-    if (!field) this.#noteUnknown(message, tally);
-    else if (field.message) {
-      tally.inner ??= this.#tree.below(message, field.message);
-      this.open[walk.depth + 1] = tally.inner;
-      if (tally.byKey) this.#keys?.add(message, tally, walk);
-    } else if (start < end) tally.example ??= Uint8Array.from(startOf(walk.data.subarray(start, end), EXAMPLE_BYTES));
+    const { field, depth } = walk;
+    if (this.#keyedCount > 0) this.#countByKey(walk);
+    const tally = this.#count(this.#open, walk);
+    if (field === null) this.#noteUnknown(this.#open[depth], tally);
+    else if (tally.byKey !== null) this.#enterEntry(tally, walk);
     return Action.READ;
   }
 
   /** Moves a value from the tally of its packed run to that of an unknown field. */
   undeclared({ depth, number }: Walk, start: number, end: number): void {
-    const message = this.open[depth];
-    const tally = this.#tree.undeclaredValues(message, number, WireType.VARINT);
-    (message.byTag.get(number * 8) as FieldTally).bytes -= end - start;
-    tally.bytes += end - start;
+    const move = (message: MessageTally): FieldTally => {
+      const tally = this.#tree.undeclaredValues(message, number, WireType.VARINT);
+      (message.byTag.get(number * 8) as FieldTally).bytes -= end - start;
+      tally.bytes += end - start;
+      tally.count++;
+      return tally;
+    };
+    for (let index = 0; index < this.#keyedCount; index++) move(this.#keyed[index].open[depth]);
+    this.#noteUnknown(this.#open[depth], move(this.#open[depth]));
+  }
+
+  #count(open: MessageTally[], walk: Walk): FieldTally {
+    const { field, wireType, start, end } = walk;
+    const message = open[walk.depth];
+    const tag = walk.number * 8 + wireType;
+    const tally =
+      field === null && walk.unknown === "enumValue"
+        ? this.#tree.undeclaredValues(message, walk.number, wireType)
+        : ((tag < 256 ? message.common[tag] : message.byTag.get(tag)) ?? this.#tree.addField(message, walk));
+    const { reading, distribution } = tally;
+    tally.bytes += walk.fieldEnd - walk.fieldStart;
+    if (reading >= 0 && wireType === WireType.DELIMITED) {
+      tally.count += addPacked(walk.data, start, end, field as FieldModel, reading, distribution);
+      return tally;
+    }
     tally.count++;
-    this.#noteUnknown(message, tally);
+    if (reading >= 0) {
+      addNumber(reading, walk.low, walk.high, distribution);
+      return tally;
+    }
+    distribution.add(end - start);
+    if (field !== null && field.message !== null) {
+      tally.inner ??= this.#tree.below(message, field.message);
+      open[walk.depth + 1] = tally.inner;
+    } else if (tally.example === null && field !== null && start < end) {
+      tally.example = Uint8Array.from(startOf(walk.data.subarray(start, end), EXAMPLE_BYTES));
+    }
+    return tally;
+  }
+
+  #countByKey(walk: Walk): void {
+    const { field, depth } = walk;
+    while (this.#keyedCount > 0 && this.#keyed[this.#keyedCount - 1].depth > depth) this.#keyedCount--;
+    for (let index = 0; index < this.#keyedCount; index++) {
+      const branch = this.#keyed[index];
+      if (depth > branch.depth || field?.number === VALUE) this.#count(branch.open, walk);
+    }
+  }
+
+  /** Looks ahead for the key, which may stand after the value. */
+  #enterEntry(map: FieldTally, { data, start, end, fieldStart, fieldEnd, depth }: Walk): void {
+    const entry = this.#cursor.reset(data, start, end);
+    const { wireType } = (map.inner as MessageTally).model.fields[1];
+    let keyStart = 0;
+    let keyLength = 0;
+    let valueBytes = 0;
+    while (entry.parseField() === Status.OK) {
+      if (entry.id === KEY && entry.wireType === WireType.DELIMITED) {
+        keyStart = entry.start;
+        keyLength = entry.length;
+      } else if (entry.id === VALUE && entry.wireType === wireType) valueBytes += entry.position - entry.fieldStart;
+    }
+    const keyed = entry.status === Status.DONE ? map.underKey(this.#open[depth], data, keyStart, keyLength) : null;
+    if (keyed === null) return;
+    // A key's tally takes the whole entry. The value adds its own bytes and count when the walk gets to it.
+    keyed.tally.bytes += fieldEnd - fieldStart - valueBytes;
+    if (valueBytes === 0) keyed.tally.count++;
+    this.#keyed[this.#keyedCount] ??= { depth: 0, open: [] };
+    const branch = this.#keyed[this.#keyedCount++];
+    branch.depth = depth + 1;
+    branch.open[depth + 1] = keyed.holder;
   }
 
   #noteUnknown(message: MessageTally, tally: FieldTally): void {
-    if (!tally.isListed && this.#keys) this.unlisted.set(tally, message.model.typeName);
-  }
-}
-
-/** Counts the value of a map entry a second time, under its key. */
-class KeyCounter {
-  readonly #counter: Counter;
-  readonly #walk: Walk;
-  readonly #cursor = new FieldCursor(new Uint8Array());
-
-  constructor(tree: TallyTree) {
-    this.#counter = new Counter(tree, null);
-    this.#walk = new Walk(this.#counter);
-  }
-
-  add(message: MessageTally, map: FieldTally, { data, start, end, fieldStart, fieldEnd, depth }: Walk): void {
-    const entry = this.#cursor.reset(data, start, end);
-    let keyStart = 0;
-    let keyLength = 0;
-    let valueStart = 0;
-    let valueEnd = 0;
-    let valueWireType = -1;
-    while (entry.parseField() === Status.OK) {
-      if (entry.id === 1 && entry.wireType === WireType.DELIMITED) {
-        keyStart = entry.start;
-        keyLength = entry.length;
-      } else if (entry.id === 2) {
-        valueStart = entry.fieldStart;
-        valueEnd = entry.position;
-        valueWireType = entry.wireType;
-      }
-    }
-    const keyed = entry.status === Status.DONE && map.underKey(message, data, keyStart, keyLength);
-    if (!keyed) return;
-    const { tally, holder } = keyed;
-    const bytes = tally.bytes + fieldEnd - fieldStart;
-    if (valueWireType === tally.wireType) {
-      this.#counter.open[depth + 1] = holder;
-      this.#walk.run(holder.model, data, valueStart, valueEnd, valueEnd, depth + 1);
-    } else tally.count++;
-    tally.bytes = bytes;
+    if (!tally.isListed) this.unlisted.set(tally, message.model.typeName);
   }
 }
 

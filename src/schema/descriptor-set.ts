@@ -55,8 +55,8 @@ function gunzip(input: Uint8Array, budget: Budget, path: string | undefined): Ui
 }
 
 /**
- * For each file, the start and end of each run of fields around its comments and positions, which are most of a set
- * that has them. `count` is called for all that will become an object: two bytes of input can cost hundreds in memory.
+ * For each file, the start and end of each range to parse. Its `source_code_info`, often most of the set, is left out.
+ * `count` is called for each value that parsing will allocate, since two bytes of input can cost hundreds in memory.
  */
 function findFiles(bytes: Uint8Array, count: () => void): number[][] {
   const files: number[][] = [];

@@ -15,7 +15,7 @@ export function encodeOption(path: readonly AnyField[], value: string, registry:
   return path.slice(0, -1).reduceRight(wrap, bytes);
 }
 
-/** The message that holds a field, less its other required fields: other options may set those. */
+/** The message that holds a field, without its other required fields, which other options may set. */
 function holderOf(leaf: AnyField): DescMessage {
   const type = leaf.kind === "extension" ? leaf.extendee : leaf.parent;
   const isMissing = (field: DescField): boolean => field !== leaf && field.presence === Presence.LEGACY_REQUIRED;

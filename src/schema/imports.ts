@@ -5,7 +5,7 @@ import { WELL_KNOWN_FILES } from "./well-known.ts";
 /** A schema's files by name, each after the files that it imports. */
 export type OrderedFiles = ReadonlyMap<string, SchemaFile>;
 
-/** Sorts files by their imports and adds the well-known ones that they need. Of two with one name the first counts. */
+/** Sorts files by their imports and adds the well-known ones that they need. If two have the same name, the first wins. */
 export function orderByImports(files: readonly SchemaFile[]): OrderedFiles {
   const given = new Map(files.toReversed().map((file) => [file.proto.name, file]));
   const ordered = new Map<string, SchemaFile>();
@@ -15,7 +15,7 @@ export function orderByImports(files: readonly SchemaFile[]): OrderedFiles {
   const enter = (file: SchemaFile): void => {
     const { name, dependency, optionDependency } = file.proto;
     entered.add(name);
-    // A compiled file has no further use for what it imported for its options.
+    // A descriptor's options are already resolved, so its `import option` files are not needed.
     stack.push({ file, imports: [...dependency, ...(file.source ? optionDependency : [])].reverse() });
   };
   for (const root of files) {

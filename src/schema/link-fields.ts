@@ -13,7 +13,7 @@ import type { Definition, DefinitionOf } from "./symbols.ts";
 
 const FLOAT = /^(?:-?(?:inf|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)|nan)$/;
 
-/** Gives a field or an extension its type's full name and its JSON name, and checks all that rests on its type. */
+/** Gives a field or an extension its type's full name and its JSON name, and runs the checks that depend on its type. */
 export function linkField(file: SchemaFile, resolver: Resolver, scope: Definition, field: FieldDescriptorProto): void {
   const hasType = Object.hasOwn(field, "type");
   let type: DefinitionOf<"message" | "enum"> | undefined;
@@ -93,7 +93,7 @@ function isScalarValue(type: Type, text: string): boolean {
   return type === Type.STRING || FLOAT.test(text);
 }
 
-/** Checks the shape of a map's entry type, once its fields are linked. */
+/** Checks the fields of a map's entry type, once its fields are linked. */
 export function checkMapEntry(file: SchemaFile, { name, proto }: DefinitionOf<"message">): void {
   const [key, value] = [1, 2].map((number) =>
     proto.field.find((field) => field.number === number && field.label === Label.OPTIONAL),

@@ -113,7 +113,7 @@ class Linker {
     }
     const key = `${target} ${number}`;
     const other = this.#extensions.get(key);
-    // Unrelated files often give their custom options the same number, and no record is read by those.
+    // Custom options of unrelated files often share a number. That is harmless, since records never hold them.
     if (other && (other.file === file || !target.startsWith("google.protobuf."))) {
       throw errorIn(
         file,

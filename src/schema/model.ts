@@ -105,6 +105,11 @@ export class MessageModel<Field extends FieldModel = FieldModel> {
     return (this.#byNumber ?? this.#index())[number];
   }
 
+  /** By the number in a tag, with holes. These are its `fields`, except that a MessageSet has only its item. */
+  get onWire(): readonly (FieldModel | undefined)[] {
+    return this.isMessageSet ? ITEM_BY_NUMBER : (this.#byNumber ?? this.#index());
+  }
+
   #index(): (Field | undefined)[] {
     this.#byNumber = [];
     for (const field of this.fields) this.#byNumber[field.number] = field;
@@ -124,16 +129,17 @@ export const MESSAGE_SET_ITEM: FieldModel = fieldModel({
   message: new MessageModel("MessageSet.Item", () => [ITEM_TYPE_ID, ITEM_MESSAGE]),
 });
 
+const ITEM_BY_NUMBER = [undefined, MESSAGE_SET_ITEM];
+
 /** The field that a tag stands for. A declared number with a wire type that its field cannot have stands for none. */
 export function fieldFor(model: MessageModel | null, number: number, wireType: number): FieldModel | undefined {
   const field = declaredField(model, number);
   return field && acceptsWireType(field, wireType) ? field : undefined;
 }
 
-/** The field with this number on the wire. A MessageSet has only its item there. */
+/** The field that has this number in a tag, whatever the wire type. */
 export function declaredField(model: MessageModel | null, number: number): FieldModel | undefined {
-  if (!model?.isMessageSet) return model?.field(number);
-  return number === MESSAGE_SET_ITEM.number ? MESSAGE_SET_ITEM : undefined;
+  return model?.onWire[number];
 }
 
 export function acceptsWireType(field: FieldModel, wireType: number): boolean {

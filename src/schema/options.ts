@@ -20,7 +20,7 @@ const TARGETS: Record<string, Target> = {
   MethodOptions: Target.TARGET_TYPE_METHOD,
 };
 
-/** The text-format parser rewrites an extension each time that it is named, so its time grows with the square. */
+/** protobuf-es's text parser re-encodes an extension each time that it is named, which takes quadratic time. */
 const MAX_EXTENSIONS_IN_OPTION = 256;
 
 /** An entry such as `[pb.cpp] { ... }` among the standard features of `features = { ... }`. These never nest. */

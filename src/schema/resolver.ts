@@ -16,7 +16,7 @@ export class Resolver {
   readonly #root: Definition;
   readonly #isVisible: (found: Definition) => boolean = () => true;
 
-  /** With no `visible`, every file is: descriptor sets from other tools than protoc often leave imports out. */
+  /** Without `visible`, all files are visible: descriptor sets from tools other than protoc often omit imports. */
   constructor(file: SchemaFile, root: Definition, visible?: ReadonlySet<SchemaFile>) {
     this.#file = file;
     this.#root = root;

@@ -2,7 +2,7 @@ import type { DescMessage, Message } from "@bufbuild/protobuf";
 import type { DescriptorProto, FileDescriptorProto } from "@bufbuild/protobuf/wkt";
 import { type ErrorKind, type ErrorPlace, WirecolError } from "../errors.ts";
 
-/** One file on its way into a schema, from whatever source. */
+/** One file of a schema before linking, from text or from a descriptor. */
 export interface SchemaFile {
   readonly proto: FileDescriptorProto;
   /** The file that errors name: the .proto file, or the descriptor set that held it. */
@@ -30,7 +30,7 @@ export interface Offsets {
   default?: number;
 }
 
-/** An option as written. Its meaning has to wait until the types are known. */
+/** An option as written. It is interpreted once the types are known. */
 export interface PendingOption {
   /** The options message of the declaration, and the type of that message. */
   readonly target: Message;

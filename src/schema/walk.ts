@@ -58,9 +58,16 @@ export interface LocatedFault {
   readonly reason: string;
 }
 
+const { READ, STOP } = Action;
+const NO_FIELDS: readonly FieldModel[] = [];
 const NO_BYTES = new Uint8Array(0);
 /** Stands for no budget. It is a small integer, which is cheaper to count down than Infinity. */
 const UNLIMITED = -1;
+/**
+ * Stands for any end that lies far past the available bytes. Positions must stay 32-bit integers: one Infinity would
+ * make V8 store them as doubles in every walk.
+ */
+const FAR = 2 ** 31 - 1;
 /** Longer paths lose their middle. */
 const MAX_STEPS = 16;
 
@@ -84,32 +91,32 @@ export class Walk {
   wireType = 0;
   /** Null for an unknown field, and then `unknown` says why. */
   field: FieldModel | null = null;
-  unknown: UnknownReason | null = null;
-  /** The field with its tag. A group whose end tag has not arrived ends at Infinity. */
+  /** The field with its tag. A group whose end tag has not arrived ends past `available`. */
   fieldStart = 0;
   fieldEnd = 0;
   /** Its payload, a group's contents or a number's bytes. */
   start = 0;
   end = 0;
 
-  readonly #strictWireTypes: boolean;
-  readonly #header = new FieldHeader();
+  // These use `private`, since V8 reads `#` members more slowly.
+  private readonly strictWireTypes: boolean;
+  private readonly header = new FieldHeader();
   /** Looks ahead inside an item or a map entry. */
-  readonly #cursor = new FieldCursor(NO_BYTES);
-  #visitor: Visitor | null;
+  private readonly cursor = new FieldCursor(NO_BYTES);
+  private visitor: Visitor | null;
   /** Where the end tag of the last group starts. */
-  #contentsEnd = 0;
-  #fault: Fault | null = null;
+  private contentsEnd = 0;
+  private code: Fault | null = null;
   /** The end of the message that holds the faulty field, and the field's declaration if it has one. */
-  #faultEnd = 0;
-  #faultField: FieldModel | undefined;
+  private faultEnd = 0;
+  private faultField: FieldModel | undefined;
   /** The path of the fault, innermost step first, filled in as the walk unwinds. */
-  readonly #steps: (string | number)[] = [];
-  #stepCount = 0;
+  private readonly steps: (string | number)[] = [];
+  private stepCount = 0;
 
   constructor(visitor: Visitor | null = null, { strictWireTypes = false }: WalkOptions = {}) {
-    this.#visitor = visitor;
-    this.#strictWireTypes = strictWireTypes;
+    this.visitor = visitor;
+    this.strictWireTypes = strictWireTypes;
   }
 
   /**
@@ -125,131 +132,147 @@ export class Walk {
     depth: number = 0,
   ): Verdict {
     if (this.data !== data) this.data = data;
-    this.available = available;
+    this.available = available | 0;
+    const stop = Math.min(end, FAR) | 0;
     this.unknownBytes = 0;
-    this.#fault = null;
+    this.code = null;
     const reached =
-      type || this.#visitor ? this.#readFields(type, start, end, depth) : this.#skipFields(null, start, end, depth);
+      type || this.visitor
+        ? this.readFields(type, start | 0, stop, depth)
+        : this.skipFields(null, start | 0, stop, depth);
     return reached < 0 ? (reached as Verdict) : Verdict.SOUND;
+  }
+
+  get unknown(): UnknownReason | null {
+    if (this.field) return null;
+    const declared = declaredField(this.type, this.number);
+    if (declared && !acceptsWireType(declared, this.wireType)) return "wireType";
+    return declared && declared !== MESSAGE_SET_ITEM ? "enumValue" : "number";
   }
 
   /** The halves of a number, both signed. */
   get low(): number {
-    return this.#header.low;
+    return this.header.low;
   }
 
   get high(): number {
-    return this.#header.high;
+    return this.header.high;
   }
 
   /** Why the last run gave MALFORMED. */
   get fault(): LocatedFault | undefined {
-    if (!this.#fault) return undefined;
-    const path = joinPath(this.#steps.slice(0, this.#stepCount).reverse());
-    return { offset: this.faultOffset, path, reason: faultReason(this.#fault, this.#faultDetail()) };
+    if (!this.code) return undefined;
+    const path = joinPath(this.steps.slice(0, this.stepCount).reverse());
+    return { offset: this.faultOffset, path, reason: faultReason(this.code, this.faultDetail()) };
   }
 
   // The methods below return the position that they reached, or a negative verdict.
 
-  #readFields(type: MessageModel | null, start: number, end: number, depth: number): number {
-    const header = this.#header;
+  private readFields(type: MessageModel | null, start: number, end: number, depth: number): number {
+    const { data, header, visitor } = this;
+    const declared = type === null ? NO_FIELDS : type.onWire;
+    const limit = Math.min(this.available, end);
     let at = start;
     while (at < end) {
-      let next = this.#readHeader(type, at, end);
+      if (this.fieldsLeft >= 0 && !this.spendField()) return STOPPED;
+      const read = header.read(data, at, limit);
+      let next = (read >= 0 && read <= limit ? read : this.checkHeader(type, at, end, read)) | 0;
       if (next < 0) return next;
-      const { id, wireType, start: payload } = header;
-      let payloadEnd = next;
-      if (wireType === END_GROUP) return this.#fail(Fault.BAD_GROUP, at, type, id);
-      if (wireType === START_GROUP) {
-        next = this.#skipGroup(type, at, end, depth);
-        if (next === INCOMPLETE) next = this.#contentsEnd = Number.POSITIVE_INFINITY;
-        if (next < 0) return next;
-        payloadEnd = this.#contentsEnd;
-      }
-      this.type = type;
-      this.depth = depth;
+      const { id, wireType } = header;
       this.number = id;
       this.wireType = wireType;
+      this.start = header.start;
+      this.end = next;
+      if (wireType === START_GROUP || wireType === END_GROUP) next = this.findGroupEnd(type, at, end, depth);
+      if (next < 0) return next;
+      // Storing an object costs a write barrier.
+      if (this.type !== type) this.type = type;
+      this.depth = depth;
       this.fieldStart = at;
       this.fieldEnd = next;
-      this.start = payload;
-      this.end = payloadEnd;
-      const field = this.#classify(declaredField(type, id));
-      const action = this.#visitor ? this.#visitor.field(this) : Action.READ;
-      if (action === Action.STOP) return STOPPED;
-      if (action === Action.READ) {
-        const reached = field ? this.#readValue(field) : this.#readUnknown();
+      const field = this.classify(id < declared.length ? declared[id] : undefined);
+      this.field = field;
+      const action = visitor === null ? READ : visitor.field(this);
+      if (action === STOP) return STOPPED;
+      // A declared number that is not packed has nothing to check.
+      if (action === READ && (field === null || wireType === DELIMITED || wireType === START_GROUP)) {
+        const reached = field === null ? this.readUnknown() : this.readPayload(field);
         if (reached < 0) return reached;
       }
       at = next;
     }
-    return at > this.available ? INCOMPLETE : at;
+    return at > limit ? INCOMPLETE : at;
   }
 
   /** Checks only the structure of a message, or of a group up to its end tag. `type` only gives a fault its names. */
-  #skipFields(type: MessageModel | null, start: number, end: number, depth: number, group: number = 0): number {
-    const header = this.#header;
+  private skipFields(type: MessageModel | null, start: number, end: number, depth: number, group: number = 0): number {
+    const { data, header } = this;
+    const limit = Math.min(this.available, end);
     let at = start;
     while (at < end) {
-      let next = this.#readHeader(type, at, end);
+      if (this.fieldsLeft >= 0 && !this.spendField()) return STOPPED;
+      const read = header.read(data, at, limit);
+      let next = (read >= 0 && read <= limit ? read : this.checkHeader(type, at, end, read)) | 0;
       if (next < 0) return next;
       if (header.wireType === END_GROUP) {
-        this.#contentsEnd = at;
-        return header.id === group ? next : this.#fail(Fault.BAD_GROUP, at, type, group === 0 ? header.id : 0);
+        this.contentsEnd = at;
+        return header.id === group ? next : this.fail(Fault.BAD_GROUP, at, type, group === 0 ? header.id : 0);
       }
-      if (header.wireType === START_GROUP) next = this.#skipGroup(type, at, end, depth);
+      if (header.wireType === START_GROUP) next = this.skipGroup(type, at, end, depth);
       if (next < 0) return next;
       at = next;
     }
-    if (group !== 0) return this.#fail(Fault.BAD_GROUP, -1, type, 0);
-    return at > this.available ? INCOMPLETE : at;
+    if (group !== 0) return this.fail(Fault.BAD_GROUP, -1, type, 0);
+    return at > limit ? INCOMPLETE : at;
+  }
+
+  /** As in the decoder, a group's structure is checked to its end before any of its fields is read. Sets `end`. */
+  private findGroupEnd(type: MessageModel | null, at: number, end: number, depth: number): number {
+    if (this.wireType === END_GROUP) return this.fail(Fault.BAD_GROUP, at, type, this.number);
+    const next = this.skipGroup(type, at, end, depth);
+    this.end = next === INCOMPLETE ? FAR : this.contentsEnd;
+    return next === INCOMPLETE ? this.end : next;
   }
 
   /** Finds the end of the group whose start tag, at `at`, was just read. */
-  #skipGroup(type: MessageModel | null, at: number, end: number, depth: number): number {
-    const { id, start } = this.#header;
-    if (depth >= MAX_DEPTH) return this.#fail(Fault.DEPTH, at, type, id);
-    const next = this.#skipFields(fieldFor(type, id, START_GROUP)?.message ?? null, start, end, depth + 1, id);
+  private skipGroup(type: MessageModel | null, at: number, end: number, depth: number): number {
+    const { id, start } = this.header;
+    if (depth >= MAX_DEPTH) return this.fail(Fault.DEPTH, at, type, id);
+    const next = this.skipFields(fieldFor(type, id, START_GROUP)?.message ?? null, start, end, depth + 1, id);
     if (next !== MALFORMED) return next;
     // A group that never ends has no faulty field in it, so the fault is its own.
     if (this.faultOffset < 0) this.faultOffset = at;
-    return this.#addStep(declaredField(type, id)?.name ?? id);
+    return this.addStep(declaredField(type, id)?.name ?? id);
   }
 
-  #readHeader(type: MessageModel | null, at: number, end: number): number {
-    if (this.fieldsLeft >= 0) {
-      if (this.fieldsLeft === 0) return STOPPED;
-      this.fieldsLeft--;
-    }
-    const { available } = this;
-    const next = this.#header.read(this.data, at, Math.min(available, end));
-    if (next >= 0 && next <= end && next <= Number.MAX_SAFE_INTEGER) return next;
-    return next === INCOMPLETE && available < end ? INCOMPLETE : this.#failHeader(type, at, end, next);
+  private spendField(): boolean {
+    if (this.fieldsLeft === 0) return false;
+    this.fieldsLeft--;
+    return true;
   }
 
-  /** Sets `field` and `unknown`. */
-  #classify(declared: FieldModel | undefined): FieldModel | null {
-    let field = declared;
-    let unknown: UnknownReason | null = null;
-    if (!field) unknown = "number";
-    else if (!acceptsWireType(field, this.wireType)) unknown = "wireType";
-    else if (field.enum?.closed) {
-      if (this.wireType === VARINT && !field.enum.names.has(this.#header.low)) unknown = "enumValue";
-    } else if (field.isMap) {
-      if (this.#holdsUndeclaredValue(field.message as MessageModel)) unknown = "enumValue";
-    } else if (field === MESSAGE_SET_ITEM) {
-      field = this.#extensionInItem();
-      if (!field) unknown = "number";
-    }
-    this.unknown = unknown;
-    this.field = unknown === null ? (field as FieldModel) : null;
-    return this.field;
+  /** Judges a header that is unsound, or whose field goes on past the available bytes. */
+  private checkHeader(type: MessageModel | null, at: number, end: number, next: number): number {
+    if (next === INCOMPLETE && this.available < end) return INCOMPLETE;
+    if (next >= 0 && next <= (end === FAR ? Number.MAX_SAFE_INTEGER : end)) return Math.min(next, FAR) | 0;
+    const { id, wireType } = this.header;
+    this.faultEnd = end;
+    if (next !== MALFORMED) return this.fail(Fault.TRUNCATED, at, type, id);
+    return this.fail(id === 0 || wireType > FIXED32 ? Fault.BAD_TAG : Fault.LONG_VARINT, at, type, id);
   }
 
-  #holdsUndeclaredValue(entry: MessageModel): boolean {
+  /** Returns the field that the current tag stands for, or null for an unknown one. */
+  private classify(field: FieldModel | undefined): FieldModel | null {
+    if (field === undefined || !acceptsWireType(field, this.wireType)) return null;
+    if (field.enum?.closed) return this.wireType !== VARINT || field.enum.names.has(this.header.low) ? field : null;
+    if (field.isMap) return this.holdsUndeclaredValue(field.message as MessageModel) ? null : field;
+    return field === MESSAGE_SET_ITEM ? this.extensionInItem() : field;
+  }
+
+  private holdsUndeclaredValue(entry: MessageModel): boolean {
     const value = entry.fields[1];
     if (!value.enum?.closed) return false;
-    const cursor = this.#cursor.reset(this.data, this.start, Math.min(this.end, this.available));
+    const cursor = this.cursor.reset(this.data, this.start, Math.min(this.end, this.available));
     while (cursor.findField(value.number) === Status.OK) {
       if (cursor.wireType === VARINT && !value.enum.names.has(cursor.int32)) return true;
     }
@@ -257,8 +280,8 @@ export class Walk {
   }
 
   /** An item stands for the extension that its last `type_id` names, if it has a message too. */
-  #extensionInItem(): FieldModel | undefined {
-    const cursor = this.#cursor.reset(this.data, this.start, Math.min(this.end, this.available));
+  private extensionInItem(): FieldModel | null {
+    const cursor = this.cursor.reset(this.data, this.start, Math.min(this.end, this.available));
     let typeId = 0;
     let start = -1;
     let end = -1;
@@ -270,7 +293,7 @@ export class Walk {
       end = cursor.position;
     }
     const extension = this.type?.field(typeId);
-    if (!extension?.message || start < 0) return undefined;
+    if (!extension?.message || start < 0) return null;
     this.number = typeId;
     this.wireType = DELIMITED;
     this.start = start;
@@ -278,121 +301,109 @@ export class Walk {
     return extension;
   }
 
-  #readValue(field: FieldModel): number {
+  private readPayload(field: FieldModel): number {
     const { data, start, end } = this;
-    if (field.message) return this.type?.isMessageSet ? this.#readItem(field) : this.#descend(field, start, end);
-    if (this.wireType !== DELIMITED || end > this.available) return end;
+    if (field.message !== null) return this.type?.isMessageSet ? this.readItem(field) : this.descend(field, start, end);
+    if (end > this.available) return end;
     if (field.packable) {
-      if (!isWholeRun(data, start, end, field.wireType)) return this.#failValue(Fault.PACKED, field);
-      if (field.enum?.closed) this.#findUndeclared(field.enum);
+      if (!isWholeRun(data, start, end, field.wireType)) return this.failValue(Fault.PACKED, field);
+      if (field.enum?.closed) this.findUndeclared(field.enum);
     } else if (field.validatesUtf8 && countInvalidBytes(data, start, end) > 0) {
-      return this.#failValue(Fault.UTF8, field);
+      return this.failValue(Fault.UTF8, field);
     }
     return end;
   }
 
-  #descend(field: FieldModel, start: number, end: number, depth: number = this.depth + 1): number {
-    if (depth > MAX_DEPTH) return this.#failValue(Fault.DEPTH, field);
-    const reached = this.#readFields(field.message, start, end, depth);
-    return reached === MALFORMED ? this.#addStep(field.name) : reached;
+  private descend(field: FieldModel, start: number, end: number, depth: number = this.depth + 1): number {
+    if (depth > MAX_DEPTH) return this.failValue(Fault.DEPTH, field);
+    const reached = this.readFields(field.message, start, end, depth);
+    return reached === MALFORMED ? this.addStep(field.name) : reached;
   }
 
   /** The messages of one item merge, as those of any singular field do. */
-  #readItem(extension: FieldModel): number {
+  private readItem(extension: FieldModel): number {
     const { data, fieldStart, fieldEnd, end, depth } = this;
-    const cursor = this.#cursor;
-    for (let at = this.#header.varint(data, fieldStart, end); at < end; ) {
+    const cursor = this.cursor;
+    for (let at = this.header.varint(data, fieldStart, end); at < end; ) {
       cursor.reset(data, at, end).parseField();
       at = cursor.position;
       if (fieldFor(MESSAGE_SET_ITEM.message, cursor.id, cursor.wireType) !== ITEM_MESSAGE) continue;
-      const reached = this.#descend(extension, cursor.start, at, depth + 1);
+      const reached = this.descend(extension, cursor.start, at, depth + 1);
       if (reached < 0) return reached;
     }
     return fieldEnd;
   }
 
-  #findUndeclared({ names }: EnumModel): void {
-    const header = this.#header;
+  private findUndeclared({ names }: EnumModel): void {
+    const header = this.header;
     for (let at = this.start; at < this.end; ) {
       const start = at;
       at = header.varint(this.data, start, this.end);
       if (names.has(header.low)) continue;
       // The decoder has only the number by then, so it counts the shortest form.
       this.unknownBytes += header.low < 0 ? 10 : varintSize(header.low);
-      this.#visitor?.undeclared?.(this, start, at);
+      this.visitor?.undeclared?.(this, start, at);
     }
   }
 
-  #readUnknown(): number {
+  private readUnknown(): number {
     const { fieldStart, fieldEnd, unknown, unknownBytes } = this;
     let size = Math.min(fieldEnd, this.available) - fieldStart;
     if (unknown !== "number") {
       const field = declaredField(this.type, this.number) as FieldModel;
-      if (unknown === "wireType" && this.#strictWireTypes) return this.#failValue(Fault.WIRE_TYPE, field);
+      if (unknown === "wireType" && this.strictWireTypes) return this.failValue(Fault.WIRE_TYPE, field);
       // The decoder has passed over any padding of a declared tag before it counts.
-      if (unknown === "enumValue") size -= this.#tagPadding();
-      const reached = unknown === "enumValue" && field.isMap ? this.#checkDroppedEntry(field) : fieldEnd;
+      if (unknown === "enumValue") size -= this.tagPadding();
+      const reached = unknown === "enumValue" && field.isMap ? this.checkDroppedEntry(field) : fieldEnd;
       if (reached < 0) return reached;
     }
     this.unknownBytes = unknownBytes + size;
     return fieldEnd;
   }
 
-  #tagPadding(): number {
-    const header = this.#header;
+  private tagPadding(): number {
+    const header = this.header;
     return header.varint(this.data, this.fieldStart, this.available) - this.fieldStart - varintSize(header.low);
   }
 
   /** A map entry that is unknown must be well formed all the same. The visitor is not shown its fields. */
-  #checkDroppedEntry(map: FieldModel): number {
-    const visitor = this.#visitor;
-    this.#visitor = null;
-    const reached = this.#descend(map, this.start, this.end);
-    this.#visitor = visitor;
+  private checkDroppedEntry(map: FieldModel): number {
+    const visitor = this.visitor;
+    this.visitor = null;
+    const reached = this.descend(map, this.start, this.end);
+    this.visitor = visitor;
     return reached;
   }
 
-  #failHeader(type: MessageModel | null, at: number, end: number, next: number): number {
-    const { id, wireType } = this.#header;
-    const isBadTag = id === 0 || wireType > FIXED32;
-    this.#faultEnd = end;
-    return this.#fail(
-      next !== MALFORMED ? Fault.TRUNCATED : isBadTag ? Fault.BAD_TAG : Fault.LONG_VARINT,
-      at,
-      type,
-      id,
-    );
-  }
-
-  #failValue(fault: Fault, field: FieldModel): number {
-    this.#faultField = field;
-    this.#fail(fault, this.fieldStart, null, 0);
-    return this.#addStep(field.name);
+  private failValue(fault: Fault, field: FieldModel): number {
+    this.faultField = field;
+    this.fail(fault, this.fieldStart, null, 0);
+    return this.addStep(field.name);
   }
 
   /** `number` is that of the faulty field, or 0 if it has none. */
-  #fail(fault: Fault, offset: number, type: MessageModel | null, number: number): number {
-    this.#fault = fault;
+  private fail(fault: Fault, offset: number, type: MessageModel | null, number: number): number {
+    this.code = fault;
     this.faultOffset = offset;
-    this.#stepCount = 0;
-    return number === 0 ? MALFORMED : this.#addStep(declaredField(type, number)?.name ?? number);
+    this.stepCount = 0;
+    return number === 0 ? MALFORMED : this.addStep(declaredField(type, number)?.name ?? number);
   }
 
-  #addStep(step: string | number): number {
-    this.#steps[this.#stepCount++] = step;
+  private addStep(step: string | number): number {
+    this.steps[this.stepCount++] = step;
     return MALFORMED;
   }
 
-  #faultDetail(): FaultDetail {
-    if (this.#fault === Fault.WIRE_TYPE) {
+  private faultDetail(): FaultDetail {
+    if (this.code === Fault.WIRE_TYPE) {
       const { typeName } = this.type as MessageModel;
-      return { mismatch: { typeName, field: this.#faultField as FieldModel, wireType: this.wireType } };
+      return { mismatch: { typeName, field: this.faultField as FieldModel, wireType: this.wireType } };
     }
-    const header = this.#header;
-    if (this.#fault !== Fault.TRUNCATED || header.read(this.data, this.faultOffset, this.#faultEnd) < 0) return {};
+    const header = this.header;
+    if (this.code !== Fault.TRUNCATED || header.read(this.data, this.faultOffset, this.faultEnd) < 0) return {};
     const claimed = (BigInt(header.high >>> 0) << 32n) + BigInt(header.low >>> 0);
-    const left = this.#faultEnd - header.start;
-    return header.wireType === DELIMITED && Number.isFinite(left) ? { length: { claimed, left } } : {};
+    const left = this.faultEnd - header.start;
+    return header.wireType === DELIMITED && this.faultEnd < FAR ? { length: { claimed, left } } : {};
   }
 }
 

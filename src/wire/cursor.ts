@@ -9,7 +9,7 @@ const { VARINT, FIXED64, DELIMITED, START_GROUP, END_GROUP, FIXED32 } = WireType
 /** `MAX_DEPTH`, restated because this entry point imports nothing. */
 const MAX_GROUP_DEPTH = 100;
 const FAILED = -1;
-/** Plus DONE or ERROR, a tag that no field has. The status is kept there, which saves a store for each field. */
+/** `STOPPED + DONE` and `STOPPED + ERROR` are invalid tags. Keeping the status in `tag` saves a store for each field. */
 const STOPPED = 5;
 
 const bits = new DataView(new ArrayBuffer(8));
@@ -26,7 +26,7 @@ export class FieldCursor {
   fieldStart = 0;
   /** Where the payload begins: that of a length-delimited field, a group's contents, or a number's bytes. */
   start = 0;
-  // What a walk touches is private by type alone, since V8 reads `#` members more slowly.
+  // The hot members use `private`, since V8 reads `#` members more slowly.
   private groupEnd = 0;
   // Both signed, which engines hold without boxing.
   private tag: number = STOPPED + DONE;
@@ -37,7 +37,7 @@ export class FieldCursor {
     this.reset(bytes, start, end);
   }
 
-  /** Points the cursor at other bytes. The range is cut to the buffer. */
+  /** Points the cursor at other bytes. The range is clamped to the buffer. */
   reset(bytes: Uint8Array, start: number = 0, end: number = bytes.length): this {
     this.bytes = bytes;
     this.position = Math.max(start, 0);
@@ -49,7 +49,7 @@ export class FieldCursor {
   nested(reuse?: FieldCursor): FieldCursor {
     const { bytes, start } = this;
     const inner = reuse ?? new FieldCursor(bytes);
-    // Storing an object costs a write barrier, and a payload needs no cutting to the buffer.
+    // Not `reset`: this avoids its write barrier, and a payload is already within the buffer.
     if (inner.bytes !== bytes) inner.bytes = bytes;
     inner.end = this.payloadEnd;
     inner.position = start;
@@ -65,7 +65,7 @@ export class FieldCursor {
       return 1;
     }
     // The usual field: a tag of up to two bytes, then a varint, or a length of up to four, which is how Perfetto pads.
-    // It is read first and judged afterwards.
+    // The bytes are read with no bounds checks, and the result is validated once at the end.
     if (position + 12 <= bytes.length) {
       let start = position + 1;
       let tag = bytes[position];

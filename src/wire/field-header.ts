@@ -2,6 +2,8 @@ import { WireType } from "./constants.ts";
 
 const { VARINT, FIXED64, DELIMITED, START_GROUP, END_GROUP, FIXED32 } = WireType;
 
+const MAX_TAG_BYTES = 5;
+
 /** In place of a position: the bytes so far are sound, but there are too few. */
 export const INCOMPLETE = -1;
 /** In place of a position: no bytes that follow could make these sound. */
@@ -10,6 +12,8 @@ export const MALFORMED = -2;
 /**
  * Reads one varint, or the tag and the length or number of one field, whether or not its payload has arrived. Each
  * method returns the position after what it read, or INCOMPLETE or MALFORMED.
+ *
+ * The public `FieldCursor` does not build on it. That made the cursor a fifth larger, and 8 to 70% slower.
  */
 export class FieldHeader {
   /** The field number. After a failed `read` it is 0, unless the tag had a valid number. */
@@ -20,26 +24,37 @@ export class FieldHeader {
   /** The halves of the last number or length. Both are signed, which engines hold without boxing. */
   low = 0;
   high = 0;
-  private readonly maxTagBytes: number;
-
-  /** Protobuf allows a tag five bytes. */
-  constructor(maxTagBytes: number = 5) {
-    this.maxTagBytes = maxTagBytes;
-  }
 
   /** The last number or length, unsigned. Exact below 2^53. */
   get value(): number {
-    return this.high === 0 ? this.low >>> 0 : (this.high >>> 0) * 2 ** 32 + (this.low >>> 0);
+    return this.high === 0 && this.low >= 0 ? this.low : (this.high >>> 0) * 2 ** 32 + (this.low >>> 0);
   }
 
   /** Returns where the field ends, perhaps past `end`. Each tag of a group counts as a field of its own. */
   read(data: Uint8Array, from: number, end: number): number {
+    // Most fields have a tag of one byte, then a length or a varint of one. Only wire types 0 and 2 pass the mask.
+    if (from + 1 < end) {
+      const tag = data[from];
+      const low = data[from + 1];
+      if (((tag & 0x85) | (low & 0x80)) === 0 && tag > 7) {
+        this.id = tag >> 3;
+        this.wireType = tag & 7;
+        this.low = low;
+        this.high = 0;
+        this.start = tag & 2 ? from + 2 : from + 1;
+        return tag & 2 ? from + 2 + low : from + 2;
+      }
+    }
+    return this.readAny(data, from, end);
+  }
+
+  private readAny(data: Uint8Array, from: number, end: number): number {
     let at = from + 1;
     let tag = from < end ? data[from] : 0x80;
     if (tag > 0x7f) {
       this.id = 0;
-      at = this.varint(data, from, Math.min(end, from + this.maxTagBytes));
-      if (at < 0) return end - from < this.maxTagBytes ? INCOMPLETE : MALFORMED;
+      at = this.varint(data, from, Math.min(end, from + MAX_TAG_BYTES));
+      if (at < 0) return end - from < MAX_TAG_BYTES ? INCOMPLETE : MALFORMED;
       if (this.high !== 0) return MALFORMED;
       tag = this.low;
     }

@@ -5,7 +5,7 @@ import { WireType } from "./constants.ts";
 export function isWholeRun(bytes: Uint8Array, start: number, end: number, wireType: WireType): boolean {
   if (wireType !== WireType.VARINT) return (end - start) % (wireType === WireType.FIXED32 ? 4 : 8) === 0;
   if (start < end && bytes[end - 1] > 0x7f) return false;
-  // A varint is too long if ten bytes in a row continue. Any last byte among them rules out that whole window.
+  // A varint is too long if ten bytes in a row continue. So check every tenth byte, and look back only if it continues.
   for (let from = start; from + 10 < end; ) {
     let at = from + 9;
     while (at >= from && bytes[at] > 0x7f) at--;

@@ -67,6 +67,25 @@ test("a fault has its record, offset and path", () => {
   ]);
 });
 
+test("unknown bytes and fields are those that the decoder finds in sound records", () => {
+  const closed = Schema.fromProto(`syntax = "proto2"; enum E { Z = 0; A = 1; }
+    message M { optional E e = 1; repeated E es = 2; optional M next = 3; map<string, M> byName = 4; }`);
+  const tally = new Tally(modelOf(closed, closed.message("M")), { strictWireTypes: true });
+  const records = [
+    join(int(1, 1), int(1, 7), len(2, hex("01 09 01"))),
+    join(len(3, int(1, 7)), len(4, len(2, int(8, 1)), text(1, "k"))),
+    join(int(9, 1), text(1, "x")),
+  ];
+  const faults = asRecords(records).map((record) => tally.add(record)?.path);
+  expect(faults).toEqual([undefined, undefined, "e"]);
+  expect(tally.unknownBytes).toBe(2 + 1 + 2 + 2);
+  expect(tally.unknownFields).toEqual([1, 2, 8].map((number) => ({ typeName: "M", number })));
+  const fields = Object.fromEntries(fieldStats(tally.root).map((field) => [field.name, field]));
+  expect(fields.es).toMatchObject({ count: 2, bytes: 4, values: [{ value: "A", count: 2 }] });
+  expect(fields["#2"]).toMatchObject({ count: 1, bytes: 1 });
+  expect(fields.byName.keys).toMatchObject([{ name: '["k"]', count: 1, bytes: 9, folded: true }]);
+});
+
 test("a histogram counts each value in the bin that it says", () => {
   const values = fc.oneof(
     fc.integer(),

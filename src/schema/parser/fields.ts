@@ -16,7 +16,7 @@ import { parseDefault } from "./defaults.ts";
 import { parseOptionList } from "./options.ts";
 import type { Parser } from "./parser.ts";
 
-/** Where a field stands. */
+/** The context in which a field is declared. */
 export interface FieldContext {
   /** Receives the message that a group or a map declares. */
   readonly messages: DescriptorProto[];

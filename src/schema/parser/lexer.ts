@@ -39,7 +39,7 @@ export class Lexer {
     this.next();
   }
 
-  /** Moves on, and returns the token that it leaves. */
+  /** Returns the current token and advances to the next. */
   next(): string {
     const { text, token } = this;
     this.previousEnd = this.#end;

@@ -128,7 +128,7 @@ function addSyntheticOneofs(message: DescriptorProto): void {
     if (!field.proto3Optional) continue;
     taken ??= new Set([...message.field, ...message.oneofDecl].map(({ name }) => name));
     let name = field.name.startsWith("_") ? field.name : `_${field.name}`;
-    // Past a repeated field name, which is reported later, the search would grow with every repeat.
+    // The cap on the length keeps duplicate field names, which are reported later, from taking quadratic time.
     while (taken.has(name) && name.length < field.name.length + 100) name = `X${name}`;
     taken.add(name);
     field.oneofIndex = message.oneofDecl.push(create(OneofDescriptorProtoSchema, { name })) - 1;

@@ -32,12 +32,12 @@ export class Parser extends Lexer {
     return this.edition >= Edition.EDITION_2023;
   }
 
-  /** Counts something that the schema will keep against its limit. */
+  /** Counts one declaration towards the schema's limit. */
   count(): void {
     this.#budget.spendDeclaration(this.path);
   }
 
-  /** Notes where a declaration stands, for later errors. */
+  /** Records the position of a declaration, for later errors. */
   declare<T extends object>(declaration: T, offsets: Offsets): T {
     this.count();
     this.source.offsets.set(declaration, offsets);
@@ -101,7 +101,7 @@ export class Parser extends Lexer {
     if (this.kind !== "string") this.expected(what);
     const parts: Uint8Array[] = [];
     while (this.kind === "string") {
-      // Decoding has replaced the bytes, so the value that the author meant is lost.
+      // Invalid UTF-8 became U+FFFD when the file was decoded, so the intended value is lost.
       if (this.token.includes("\ufffd")) this.fail("This string is not UTF-8. Save the file as UTF-8, or use escapes.");
       parts.push(unescapeBytes(this.token.slice(1, -1)) ?? this.fail("This string has an invalid escape."));
       this.next();
