@@ -1,7 +1,10 @@
 /** How many bytes are part of no well-formed UTF-8 sequence. */
 export function countInvalidBytes(bytes: Uint8Array, start: number, end: number): number {
+  let at = start;
+  // Most text is ASCII, which is passed over four bytes at a time.
+  while (at + 4 <= end && (bytes[at] | bytes[at + 1] | bytes[at + 2] | bytes[at + 3]) < 0x80) at += 4;
   let count = 0;
-  for (let at = start; at < end; at++) {
+  for (; at < end; at++) {
     if (bytes[at] < 0x80) continue;
     const length = sequenceLength(bytes, at, end);
     if (length === 0) count++;

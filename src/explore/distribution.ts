@@ -1,4 +1,5 @@
 const BINS = 64;
+const SHORT_LENGTHS = 64;
 const SAFE = Number.MAX_SAFE_INTEGER;
 
 export interface Histogram {
@@ -21,6 +22,8 @@ export class Distribution {
   #scale = 1;
   #firstBin = Number.NaN;
   #counts = new Float64Array(BINS);
+  /** How often `addLength` has had each short length. All but the first of each are missing from `#counts`. */
+  readonly #short = new Float64Array(SHORT_LENGTHS);
 
   constructor(integers: boolean) {
     this.#width = integers ? 1 : 2 ** -1000;
@@ -34,6 +37,11 @@ export class Distribution {
       if (value > this.#max) this.#max = value;
     } else if (Number.isFinite(value)) this.#widen(value);
     else this.nonFinite++;
+  }
+
+  /** As `add`, but faster for short lengths, which are most of what a walk counts. */
+  addLength(length: number): void {
+    if (length >= SHORT_LENGTHS || this.#short[length]++ === 0) this.add(length);
   }
 
   /** A 64-bit integer: `high` carries the sign, if any, and `low` is unsigned. */
@@ -62,6 +70,11 @@ export class Distribution {
   }
 
   histogram(maxBins: number): Histogram {
+    for (const [length, count] of this.#short.entries()) {
+      if (count < 2) continue;
+      this.#counts[Math.floor(length * this.#scale) - this.#firstBin] += count - 1;
+      this.#short[length] = 1;
+    }
     const first = this.#counts.findIndex((count) => count > 0);
     const used = this.#counts.slice(first, this.#counts.findLastIndex((count) => count > 0) + 1);
     const joined = Math.ceil(used.length / maxBins);

@@ -116,7 +116,7 @@ class Counter implements Visitor {
       addNumber(reading, walk.low, walk.high, distribution);
       return tally;
     }
-    distribution.add(end - start);
+    distribution.addLength(end - start);
     if (field !== null && field.message !== null) {
       tally.inner ??= this.#tree.below(message, field.message);
       open[walk.depth + 1] = tally.inner;

@@ -180,7 +180,7 @@ describe("a MessageSet", () => {
     const own = proto2(`package x; message M { option message_set_wire_format = true; extensions 4 to max; }
       message Item { extend M { optional Item message_set_extension = 100; } optional int32 v = 1; }`);
     for (const name of ["x.Item", "x.Item.message_set_extension"]) {
-      expect(textToBinary(own, own.message("M"), Buffer.from(`[${name}] { v: 1 }`))).toEqual(record(item(int(1, 1))));
+      expect(textToBinary(own, own.message("M"), Buffer.from(`[${name}] { v: 1 }`))).toEqual(join(item(int(1, 1))));
     }
   });
 

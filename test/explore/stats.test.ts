@@ -73,8 +73,8 @@ test("unknown bytes and fields are those that the decoder finds in sound records
   const tally = new Tally(modelOf(closed, closed.message("M")), { strictWireTypes: true });
   const records = [
     join(int(1, 1), int(1, 7), len(2, hex("01 09 01"))),
-    join(len(3, int(1, 7)), len(4, len(2, int(8, 1)), text(1, "k"))),
-    join(int(9, 1), text(1, "x")),
+    join(len(3, int(1, 7)), len(4, len(2, int(8, 1)), len(1, "k"))),
+    join(int(9, 1), len(1, "x")),
   ];
   const faults = asRecords(records).map((record) => tally.add(record)?.path);
   expect(faults).toEqual([undefined, undefined, "e"]);
@@ -84,6 +84,18 @@ test("unknown bytes and fields are those that the decoder finds in sound records
   expect(fields.es).toMatchObject({ count: 2, bytes: 4, values: [{ value: "A", count: 2 }] });
   expect(fields["#2"]).toMatchObject({ count: 1, bytes: 1 });
   expect(fields.byName.keys).toMatchObject([{ name: '["k"]', count: 1, bytes: 9, folded: true }]);
+});
+
+test("lengths give the histogram that the same numbers do", () => {
+  fc.assert(
+    fc.property(fc.array(fc.oneof(fc.nat(5), fc.nat(70), fc.nat(5000)), { minLength: 1, maxLength: 60 }), (lengths) => {
+      const [ofLengths, ofNumbers] = [new Distribution(true), new Distribution(true)];
+      for (const length of lengths) ofLengths.addLength(length);
+      for (const length of lengths) ofNumbers.add(length);
+      expect([ofLengths.range, ofLengths.histogram(8)]).toEqual([ofNumbers.range, ofNumbers.histogram(8)]);
+    }),
+    { seed: 1 },
+  );
 });
 
 test("a histogram counts each value in the bin that it says", () => {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { compile } from "../../src/decoder/compile.ts";
+import { decodeRun } from "../../src/decoder/run.ts";
 import { modelOf } from "../../src/schema/model.ts";
 import { Action, checkStructure, Verdict, Walk } from "../../src/schema/walk.ts";
 import { proto2 } from "../decoder/support/examples.ts";
@@ -62,6 +63,32 @@ test.each([
   ["a length past the end of the message around it", "12 04 12 09"],
 ])("no further bytes can mend %s", (_, bytes) => {
   expect(new Walk().run(model, hex(bytes), 0, Number.POSITIVE_INFINITY)).toBe(Verdict.MALFORMED);
+});
+
+const nest = (depth: number, inner: Uint8Array) => times(depth, () => 0).reduce((bytes) => len(2, bytes), inner);
+
+test.each([
+  ["messages that are too deep", nest(101, int(1, 1))],
+  ["an empty message that is too deep", join(nest(101, join()), int(1, 1))],
+  ["a group that is too deep", nest(100, group(9))],
+  ["a cut varint", hex("08 80")],
+  ["a cut tag", hex("12 01 88")],
+  ["a cut field in a MessageSet", len(5, group(1, int(2, 9), len(3, hex("12 05"))))],
+  ["a wrong wire type", len(2, len(1, "x"))],
+])("the walk and the decoder say the same of %s, whatever record follows", (_, bytes) => {
+  const walk = new Walk(null, { strictWireTypes: true });
+  expect(walk.run(model, bytes)).toBe(Verdict.MALFORMED);
+  const decoder = compile({ schema, message: "M", onError: "skip" });
+  for (const next of [int(1, 1), hex("80".repeat(12))]) {
+    const spans = {
+      data: join(bytes, next),
+      starts: Int32Array.of(0, bytes.length),
+      ends: Int32Array.of(bytes.length, bytes.length + next.length),
+    };
+    const options = { maxBytes: 1e6, stopAtError: false, strictWireTypes: true };
+    const [{ offset, path, message }] = decodeRun(decoder, spans, options).errors;
+    expect({ offset, path, reason: message }).toEqual(walk.fault);
+  }
 });
 
 test("the budget counts the fields inside groups too", () => {

@@ -2,8 +2,9 @@ import { expect, test } from "vitest";
 import { FieldCursor, Status, WireType } from "../../src/wire/cursor.ts";
 import { FieldHeader, INCOMPLETE, MALFORMED } from "../../src/wire/field-header.ts";
 import { isWholeRun } from "../../src/wire/runs.ts";
-import { Random, times } from "../decoder/support/random.ts";
-import { hex, varint } from "../decoder/support/wire.ts";
+import { times } from "../support/lists.ts";
+import { Random } from "../support/random.ts";
+import { hex, varint } from "../support/wire.ts";
 
 const header = new FieldHeader();
 const BYTES = [0, 1, 2, 8, 9, 10, 13, 0x7f, 0x80, 0x80, 0x81, 0x88, 0x8a, 0xff, 0xff];
@@ -11,7 +12,7 @@ const BYTES = [0, 1, 2, 8, 9, 10, 13, 0x7f, 0x80, 0x80, 0x81, 0x88, 0x8a, 0xff, 
 test.each([0n, 127n, 128n, 2n ** 28n, 2n ** 31n, 2n ** 32n, 2n ** 53n - 1n, 2n ** 63n, 2n ** 64n - 1n])(
   "reads the varint %d, and calls each start of it incomplete",
   (value) => {
-    const bytes = Uint8Array.from(varint(value));
+    const bytes = varint(value);
     expect(times(bytes.length, (end) => header.varint(bytes, 0, end))).toEqual(times(bytes.length, () => INCOMPLETE));
     expect(header.varint(bytes, 0, bytes.length)).toBe(bytes.length);
     expect((BigInt(header.high >>> 0) << 32n) + BigInt(header.low >>> 0)).toBe(value);
