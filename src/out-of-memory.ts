@@ -10,11 +10,15 @@ export function outOfMemory(cause?: unknown): WirecolError {
   return new WirecolError("limit", `There is not enough memory. ${remedy}`, {}, { cause });
 }
 
-/** Runs `work`, and turns a refused allocation into a `limit` error. */
+/** A refused allocation as a `limit` error, and any other error as it is. */
+export function explainOutOfMemory(error: unknown): unknown {
+  return isAllocationFailure(error) ? outOfMemory(error) : error;
+}
+
 export function reportingOutOfMemory<Result>(work: () => Result): Result {
   try {
     return work();
   } catch (error) {
-    throw isAllocationFailure(error) ? outOfMemory(error) : error;
+    throw explainOutOfMemory(error);
   }
 }

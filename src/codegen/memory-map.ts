@@ -106,8 +106,14 @@ export const UNKNOWN_ENTRY_BYTES = 16;
 export const MAX_UNKNOWN_ENTRIES = 128;
 export const UNKNOWN_INDEX_BITS = 11;
 
-/** Byte offsets in the image's data on a message: how many numbers follow, then 0 and its selected fields', sorted. */
-export const MESSAGE_INFO = { count: 0, selected: 4 } as const;
+/** Byte offsets in the image's data on a message. */
+export const MESSAGE_INFO = {
+  /** Bit `b >>> 3` is set if the tag of a declared field, padded or not, can start with the byte `b`. */
+  tagStarts: 0,
+  /** How many numbers follow: 0, and then those of the selected fields, ascending. */
+  count: 4,
+  selected: 8,
+} as const;
 
 export function scaled(index: I32, width: I32): I32 {
   if (typeof width !== "number") return i32.mul(index, width);

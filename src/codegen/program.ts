@@ -12,6 +12,11 @@ function isSelected({ readers, oneof }: FieldPlan): boolean {
   return readers.length > 0 || oneof?.nullable === true;
 }
 
+/** A tag's first byte holds the low four bits of its field number, below the continuation bit. */
+function tagStartsOf({ fields }: MessagePlan): number {
+  return fields.reduce((bits, { number }) => bits | (0x10000 << (number & 15)) | (number < 16 ? 1 << number : 0), 0);
+}
+
 /** What all modules of one plan share. Its image is complete before any code is written. */
 export class Program {
   readonly plan: Plan;
@@ -78,7 +83,7 @@ export class Program {
   #addInfo(message: MessagePlan, selected: readonly FieldPlan[]): void {
     // No field has the number 0. It keeps the list from being empty, which the runtime's search needs.
     const numbers = [0, ...selected.map(({ number }) => number).sort((a, b) => a - b)];
-    const address = this.image.data(Int32Array.from([numbers.length, ...numbers]));
+    const address = this.image.data(Int32Array.from([tagStartsOf(message), numbers.length, ...numbers]));
     this.#infos.set(message, address);
     this.#messages.set(address, message);
   }

@@ -4,7 +4,7 @@ import { UnknownPolicy } from "../codegen/memory-map.ts";
 import { Batch } from "../columns/batch.ts";
 import type { Field } from "../columns/types.ts";
 import { WirecolError } from "../errors.ts";
-import { reportingOutOfMemory } from "../out-of-memory.ts";
+import { explainOutOfMemory } from "../out-of-memory.ts";
 import { buildPlan } from "../plan/build.ts";
 import { printPlan } from "../plan/print.ts";
 import type { Records } from "../records.ts";
@@ -12,7 +12,7 @@ import type { Schema } from "../schema/schema.ts";
 import { halveUntilItFits } from "./budget.ts";
 import { PART_RULES, resolveOptions } from "./options.ts";
 import { RecordLoader } from "./record-loader.ts";
-import { recordOfRows, TableReader, toDataError } from "./table-reader.ts";
+import { type DecodedTable, recordOfRows, TableReader, toDataError } from "./table-reader.ts";
 import type { CompileOptions, Decoder, Part, PartOptions } from "./types.ts";
 
 /** Compiles a schema and a selection of fields to a decoder. */
@@ -47,15 +47,28 @@ class CompiledDecoder implements Decoder {
 
   decode(records: Records): Batch {
     const loader = new RecordLoader(records);
-    return reportingOutOfMemory(() => this.#decode(loader, 0, loader.count, {}).batch);
+    try {
+      return this.#toBatch(this.#read(loader, 0, loader.count, Number.POSITIVE_INFINITY));
+    } catch (error) {
+      throw explainOutOfMemory(error);
+    }
   }
 
   decodePart(records: Records, options: PartOptions = {}): Part {
     checkOptions("decodePart", options, PART_RULES);
     const loader = new RecordLoader(records);
-    const { start = 0 } = options;
+    const { start = 0, maxBytes = Number.POSITIVE_INFINITY, onError } = options;
     this.#reader.warmUp();
-    const attempt = (count: number): Part => this.#decode(loader, start, start + count, options);
+    const attempt = (count: number): Part => {
+      const table = this.#read(loader, start, start + count, maxBytes, onError);
+      const batch = this.#toBatch(table);
+      return {
+        batch,
+        next: table.output.next,
+        expandedBytes: table.budget.spent,
+        recordOfRows: () => recordOfRows(table, { from: 0, to: batch.numRows }),
+      };
+    };
     return halveUntilItFits(Math.max(loader.count - start, 0), attempt, start);
   }
 
@@ -67,21 +80,24 @@ class CompiledDecoder implements Decoder {
     return this.#reader.engine().printCode();
   }
 
-  #decode(loader: RecordLoader, start: number, end: number, options: PartOptions): Part {
-    const { maxBytes = Number.POSITIVE_INFINITY, onError = this.options.onError } = options;
+  #read(
+    loader: RecordLoader,
+    start: number,
+    end: number,
+    maxBytes: number,
+    onError = this.options.onError,
+  ): DecodedTable {
     const stopAtError = onError !== "skip";
     const table = this.#reader.read(loader, start, end, { maxBytes, stopAtError, unknownPolicy: UnknownPolicy.COUNT });
-    const { output, errors, projection, budget } = table;
-    if (stopAtError && errors.length > 0) throw toDataError(errors[0]);
-    const { numRows } = projection;
-    const batch = new Batch(numRows, this.fields, projection.allRows(budget.charge), errors, output.unknownBytes);
+    if (stopAtError && table.errors.length > 0) throw toDataError(table.errors[0]);
+    return table;
+  }
+
+  #toBatch({ output, errors, projection, budget, isFree }: DecodedTable): Batch {
+    const source = isFree ? projection : projection.allRows(budget.charge);
+    const batch = new Batch(projection.numRows, this.fields, source, errors, output.unknownBytes);
     // Columns that take work are made now, so that `decode` is where the time goes and where a limit is met.
-    if (!table.isFree) void batch.columns;
-    return {
-      batch,
-      next: output.next,
-      expandedBytes: budget.spent,
-      recordOfRows: () => recordOfRows(table, { from: 0, to: numRows }),
-    };
+    if (!isFree) void batch.columns;
+    return batch;
   }
 }

@@ -23,7 +23,7 @@ export interface RowRange {
  * The engine's output as a table, with one row for each element of the plan's last level. A column is first made at its
  * own level, with one value for each element there, and then repeated for the rows below each element.
  */
-export class Projection {
+export class Projection implements ColumnSource {
   readonly numRows: number;
   readonly #plan: Plan;
   readonly #viewer: Viewer;
@@ -33,7 +33,7 @@ export class Projection {
   readonly #offsets: Int32Array[] = [];
   /** For each level, the element that each row belongs to; `null` where the rows are exactly those elements. */
   readonly #owners: (Int32Array | null)[] = [];
-  readonly #unrepeated: Column[] = [];
+  #unrepeated: Column[] | undefined;
 
   /** `charge` is told of the memory that columns take at their own level, beyond the engine's buffers. */
   constructor(plan: Plan, { buffers, length }: EngineOutput, charge: Charge, enclosing: Enclosing | null) {
@@ -56,6 +56,14 @@ export class Projection {
   /** Whether every column only wraps the engine's buffers, so that making it costs nothing and cannot fail. */
   static isFree({ columns, levels }: Plan): boolean {
     return columns.every(({ view, level }) => level === levels.length - 1 && isPlain(view));
+  }
+
+  /** The column at its own level, made afresh. Where nothing is repeated, that is the column of all rows. */
+  column(index: number): Column {
+    const { view, field, level } = this.#plan.columns[index];
+    const column = this.#viewer.column(view, field.type, this.#lengths[level], this.#lengths[level - 1]);
+    const positions = view.kind === "index" && level === 1 && this.#enclosing?.positions;
+    return positions ? { ...column, values: positions } : column;
   }
 
   /** Makes each column at its own level now, so that a limit is met here. */
@@ -94,13 +102,9 @@ export class Projection {
   }
 
   #atOwnLevel(index: number): Column {
-    const { view, field, level } = this.#plan.columns[index];
-    if (level === 0 && this.#enclosing) return this.#enclosing.context.#atOwnLevel(index);
-    if (!this.#unrepeated[index]) {
-      const column = this.#viewer.column(view, field.type, this.#lengths[level], this.#lengths[level - 1]);
-      const positions = view.kind === "index" && level === 1 && this.#enclosing?.positions;
-      this.#unrepeated[index] = positions ? { ...column, values: positions } : column;
-    }
+    if (this.#enclosing && this.#plan.columns[index].level === 0) return this.#enclosing.context.#atOwnLevel(index);
+    this.#unrepeated ??= [];
+    this.#unrepeated[index] ??= this.column(index);
     return this.#unrepeated[index];
   }
 

@@ -123,7 +123,8 @@ function loadList(
   let at = INPUT_ADDRESS;
   let index = first;
   for (; index < last; index++) {
-    const record = checkRecord(list[index], index);
+    const record = list[index];
+    if (!(record instanceof Uint8Array) || record.length === 0) checkRecord(record, index);
     const end = at + record.length;
     if (end > INPUT_ADDRESS + room) break;
     if (end > at) bytes.set(record, at);

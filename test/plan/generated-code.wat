@@ -721,7 +721,7 @@
                     (local.set 13 (local.get 17))
                     (br $L4)
                     end $L10
-                    (i32.eqz (local.tee 17 (call $call.skipUnknown (local.get 16) (local.get 14) (i32.load offset=180456 (i32.const 0)) (i32.const 181632)))) if
+                    (i32.eqz (local.tee 17 (call $call.skipUnknown (local.get 16) (local.get 14) (i32.load offset=180456 (i32.const 0)) (i32.const 181648)))) if
                     (return (i32.const 0))
                     end
                     (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 17) (local.get 16))))
@@ -735,7 +735,7 @@
                     (local.set 16 (local.get 13))
                     (br $L1)
                   end $L7
-                  (call $call.noteUndeclared (i32.const 181632) (local.get 18))
+                  (call $call.noteUndeclared (i32.const 181648) (local.get 18))
                   (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 17) (local.get 13))))
                   (br $L5)
                 end $L6
@@ -865,7 +865,7 @@
                     (local.set $pos (local.get 16))
                     (br $L4)
                   end $L7
-                  (i32.eqz (local.tee 16 (call $call.skipUnknown (local.get 15) (local.get $end) (local.get $row) (i32.const 181680)))) if
+                  (i32.eqz (local.tee 16 (call $call.skipUnknown (local.get 15) (local.get $end) (local.get $row) (i32.const 181696)))) if
                     (return (i32.const 0))
                   end
                   (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 16) (local.get 15))))
@@ -981,7 +981,7 @@
                     (local.set 25 (local.get 27))
                     (br $L4)
                   end $L7
-                  (i32.eqz (local.tee 27 (call $call.skipUnknown (local.get 26) (local.get $end) (i32.add (i32.load offset=72 (local.get $base)) (i32.const 1)) (i32.const 181696)))) if
+                  (i32.eqz (local.tee 27 (call $call.skipUnknown (local.get 26) (local.get $end) (i32.add (i32.load offset=72 (local.get $base)) (i32.const 1)) (i32.const 181728)))) if
                     (return (i32.const 0))
                   end
                   (br $L5)
@@ -1039,7 +1039,7 @@
     (local.set 29 (i32.wrap_i64 (i64.shr_u (i64.mul (i64.xor (local.get 30) (i64.shr_u (local.get 30) (i64.const 29))) (local.get 32)) (i64.const 32))))
     block $L11
       loop $L12
-        (local.set 17 (i32.add (i32.shl (i32.and (local.get 29) (i32.const 7)) (i32.const 4)) (i32.const 181744)))
+        (local.set 17 (i32.add (i32.shl (i32.and (local.get 29) (i32.const 7)) (i32.const 4)) (i32.const 181776)))
         (i32.eqz (i32.load (local.get 17))) if
           (return (i32.const 1))
         end
@@ -1165,7 +1165,7 @@
                     (local.set 19 (local.get 23))
                     (br $L20)
                     end $L24
-                    (i32.eqz (local.tee 23 (call $call.skipUnknown (local.get 22) (local.get 20) (i32.load offset=72 (local.get 18)) (i32.const 181616)))) if
+                    (i32.eqz (local.tee 23 (call $call.skipUnknown (local.get 22) (local.get 20) (i32.load offset=72 (local.get 18)) (i32.const 181632)))) if
                     (return (i32.const 0))
                     end
                     (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 23) (local.get 22))))

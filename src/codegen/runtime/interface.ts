@@ -17,7 +17,7 @@ const SIGNATURES = {
   longTag: [{ pos: "i32" }, "i32"],
   /** A length of any form in the low half, at most 2 ** 31 - 1, and the address after it in the high half. */
   longLength: [{ pos: "i32" }, "i64"],
-  /** The address after the field at `pos`, which `message` has no handler for; 0 after a fault. See `UnknownPolicy`. */
+  /** Skips one or more unknown fields of `message` under the `UnknownPolicy`. Gives their end, or 0 after a fault. */
   skipUnknown: [{ pos: "i32", end: "i32", depth: "i32", message: "i32" }, "i32"],
   /** The address after the contents and end tag of the group whose field starts at `field`. Sets `groupEnd`. */
   skipGroup: [{ field: "i32", pos: "i32", end: "i32", endTag: "i32", depth: "i32" }, "i32"],

@@ -5,7 +5,7 @@ import { br, brIf, brTable, increment, loop, ret, sections, select, when } from 
 import type { NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { Fault } from "../../wire/fault.ts";
-import { global } from "../memory-map.ts";
+import { global, MESSAGE_INFO } from "../memory-map.ts";
 import { readShortLength, readVarint64, skipVarint, type VarintSource, varintTemporaries } from "../varint.ts";
 import { fail, type Runtime, type RuntimeFunctions } from "./interface.ts";
 import type { UnknownHandler } from "./unknown.ts";
@@ -111,12 +111,18 @@ export function defineSkipping(runtime: RuntimeFunctions, onUnknown: UnknownHand
     );
   };
 
+  // Unknown fields often come together. One call skips on for as long as the next byte cannot start a declared tag.
   runtime.skipUnknown.define(({ message, ...params }, local) => {
+    const { pos, end } = params;
     const [field, tag] = [local("i32"), local("i32")];
+    const mayBeDeclared = i32.and(i32.shrU(i32.load(message, MESSAGE_INFO.tagStarts), i32.shrU(i32.load8U(pos), 3)), 1);
     return [
-      skipOne(local, { ...params, field, tag }, fail(Fault.BAD_GROUP, field)),
-      onUnknown({ message, tag }, local("i32"), field),
-      ret(params.pos),
+      loop((again) => [
+        skipOne(local, { ...params, field, tag }, fail(Fault.BAD_GROUP, field)),
+        onUnknown({ message, tag }, local("i32"), field),
+        when(i32.ltU(pos, end), brIf(again, i32.eqz(mayBeDeclared))),
+      ]),
+      ret(pos),
     ];
   });
 
