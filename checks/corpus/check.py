@@ -59,7 +59,7 @@ def verify(output: Path, kind: type[Message], records: list[bytes]) -> None:
         batch.validate(full=True)
         messages = [kind.FromString(record) for record in records[done : done + batch.num_rows]]
         if done == 0:
-            check_fields(batch.schema, (kind.DESCRIPTOR,), "", output.suffix == ".parquet")
+            check_fields(batch.schema, (kind.DESCRIPTOR,), "")
         compare_batch(batch, messages)
         if done == 0:
             control(batch, messages)

@@ -50,7 +50,7 @@ def is_wrapper(field: Field) -> bool:
     return field.message_type is not None and field.message_type.file.name == "google/protobuf/wrappers.proto"
 
 
-def check_fields(columns: Iterable[pa.Field], way: tuple[Descriptor, ...], path: str, parquet: bool) -> None:
+def check_fields(columns: Iterable[pa.Field], way: tuple[Descriptor, ...], path: str) -> None:
     """Checks the names and types of the columns of the last message on the way from the row."""
     fields = columns_of(way[-1])
     columns = list(columns)
@@ -61,32 +61,32 @@ def check_fields(columns: Iterable[pa.Field], way: tuple[Descriptor, ...], path:
         if is_map(field):
             expect(pa.types.is_map(kind), place, "not a map")
             key, value = field.message_type.fields
-            _check_type(kind.key_type, key, way, place, parquet)
-            _check_type(kind.item_type, value, way, place, parquet)
+            _check_type(kind.key_type, key, way, place)
+            _check_type(kind.item_type, value, way, place)
         elif field.is_repeated:
             expect(pa.types.is_list(kind), place, "not a list")
-            _check_type(kind.value_type, field, way, place, parquet)
+            _check_type(kind.value_type, field, way, place)
         else:
-            _check_type(kind, field, way, place, parquet)
+            _check_type(kind, field, way, place)
 
 
-def _check_type(kind: pa.DataType, field: Field, way: tuple[Descriptor, ...], path: str, parquet: bool) -> None:
-    wanted = _leaf_type(field, way, parquet)
+def _check_type(kind: pa.DataType, field: Field, way: tuple[Descriptor, ...], path: str) -> None:
+    wanted = _leaf_type(field, way)
     expect(pa.types.is_struct(kind) if wanted is None else kind == wanted, path, f"not {wanted or 'a struct'}")
     if wanted is None:
-        check_fields(kind, (*way, field.message_type), path, parquet)
+        check_fields(kind, (*way, field.message_type), path)
 
 
-def _leaf_type(field: Field, way: tuple[Descriptor, ...], parquet: bool) -> pa.DataType | None:
+def _leaf_type(field: Field, way: tuple[Descriptor, ...]) -> pa.DataType | None:
     message = field.message_type
     if message is None:
         return pa.binary() if field.type == Field.TYPE_BYTES else NUMBERS.get(field.cpp_type, pa.string())
     if message.full_name == TIMESTAMP:
         return pa.timestamp("ns", "UTC")
     if message.full_name == DURATION:
-        return pa.int64() if parquet else pa.duration("ns")
+        return pa.duration("ns")
     if is_wrapper(field):
-        return _leaf_type(message.fields[0], way, parquet)
+        return _leaf_type(message.fields[0], way)
     if is_json(field):
         return pa.string()
     if message in way:

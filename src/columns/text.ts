@@ -2,7 +2,9 @@ import { WirecolError } from "../errors.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
 import { countInvalidBytes, sequenceLength } from "../utf8.ts";
 import { getBit } from "./bitmap.ts";
-import type { Column, DataType } from "./types.ts";
+import { shortestFloat32 } from "./float32.ts";
+import { timeAt, timeText } from "./time.ts";
+import type { Column, DataType, NumberKind, Values } from "./types.ts";
 
 const VALID_STRING: DataType = { kind: "string", validated: true };
 // `ignoreBOM` keeps a leading U+FEFF, which is part of the value.
@@ -11,33 +13,57 @@ const encoder = new TextEncoder();
 const HEX_DIGITS = encoder.encode("0123456789abcdef");
 /** A multiple of 3, so that slices can be encoded apart, and few enough bytes to pass as arguments. */
 const BASE64_SLICE = 3 * 4096;
-/** The powers of ten that a double holds exactly. */
-const POWERS_OF_TEN = Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
 
-/** The double with the fewest decimal digits that reads back as this float32: 0.1 for 0.10000000149011612. */
-export function shortestFloat32(value: number): number {
-  const size = Math.abs(value);
-  if (size >= 1e-13 && size < 1e21) {
-    // Six digits always survive a float32, so a shorter spelling is the six-digit one without its trailing zeros.
-    for (let scale = 5 - Math.floor(Math.log10(size)); ; scale++) {
-      const power = POWERS_OF_TEN[Math.abs(scale)];
-      const candidate = scale < 0 ? Math.round(size / power) * power : Math.round(size * power) / power;
-      if (Math.fround(candidate) === size) return value < 0 ? -candidate : candidate;
-      if (scale === 22) return value;
-    }
-  }
-  for (let digits = 1; digits <= 9 && size !== 0; digits++) {
-    const candidate = Number(value.toPrecision(digits));
-    // A double halfway between two floats would be read differently by parsers that round only once.
-    const slack = candidate * Number.EPSILON;
-    if (Math.fround(candidate - slack) === value && Math.fround(candidate + slack) === value) return candidate;
-  }
-  return value;
+/** The kinds that JSON never quotes. It quotes 64-bit integers, which many of its readers would round. */
+export const UNQUOTED_KINDS: ReadonlySet<DataType["kind"]> = new Set([
+  "bool",
+  "int32",
+  "uint32",
+  "float32",
+  "float64",
+  "json",
+]);
+
+/**
+ * A number or bool as every output spells it. Floats get the fewest digits that read back, or are `-0`, `NaN`,
+ * `Infinity` or `-Infinity`. With `names`, the number is that of an enum or a oneof's member.
+ */
+export function scalarText(
+  kind: NumberKind | "bool",
+  value: number | bigint,
+  names?: ReadonlyMap<number, string>,
+): string {
+  if (names) return nameOf(names, Number(value));
+  if (kind === "bool") return value ? "true" : "false";
+  if (Object.is(value, -0)) return "-0";
+  return String(kind === "float32" ? shortestFloat32(value as number) : value);
 }
 
-/** The shortest text that reads back as this float32. Also `-0`, `NaN`, `Infinity` and `-Infinity`. */
-export function float32Text(value: number): string {
-  return Object.is(value, -0) ? "-0" : String(shortestFloat32(value));
+/** `scalarText` as a JSON value. */
+export function scalarJson(
+  kind: NumberKind | "bool",
+  value: number | bigint,
+  names?: ReadonlyMap<number, string>,
+): string {
+  const text = scalarText(kind, value, names);
+  return !names && UNQUOTED_KINDS.has(kind) && Number.isFinite(value) ? text : `"${text}"`;
+}
+
+/** One row of a column of numbers, bools, names or times. */
+export function scalarCellText(column: Column, row: number): string {
+  const { type, values } = column;
+  switch (type.kind) {
+    case "timestamp":
+    case "duration":
+      return timeText(type.kind, ...timeAt(column, row));
+    case "enum":
+    case "oneof":
+      return scalarText("int32", (values as Int32Array)[row], type.names);
+    case "bool":
+      return scalarText("bool", Number(getBit(values as Uint8Array, row)));
+    default:
+      return scalarText(type.kind as NumberKind, (values as Values)[row]);
+  }
 }
 
 /** Standard base64, padded. */

@@ -10,21 +10,37 @@ const SECONDS_PER_ERA = 146_097n * 86_400n;
 const TWO_DIGITS = Array.from({ length: 60 }, (_, value) => String(value).padStart(2, "0"));
 
 /**
- * RFC 3339 in UTC, with 0, 3, 6 or 9 digits of fraction. Any pair is spelled exactly: nanos out of range carry into
- * the seconds, and a year outside 0 to 9999 takes ISO 8601's sign and six or more digits.
+ * A time as ProtoJSON spells it, without quotes. A pair whose nanos are out of range has no such spelling, and adding
+ * them to the seconds would change it, so it is spelled as the JSON object of its two fields.
  */
-export function timestampText(seconds: bigint | number, nanos: number): string {
-  const carry = Math.floor(nanos / NANOS_PER_SECOND);
-  // Whole eras are set aside where the rest would pass the range of `Date`.
+export function timeText(kind: TimeKind, seconds: bigint | number, nanos: number): string {
+  if (!isNormalTime(kind, seconds, nanos)) return `{"seconds":"${seconds}","nanos":${nanos}}`;
+  return kind === "duration" ? durationText(seconds, nanos) : timestampText(seconds, nanos);
+}
+
+/** `timeText` as a JSON value. */
+export function timeJson(kind: TimeKind, seconds: bigint, nanos: number): string {
+  const text = timeText(kind, seconds, nanos);
+  return isNormalTime(kind, seconds, nanos) ? `"${text}"` : text;
+}
+
+/** One row of a timestamp or duration column. */
+export function timeAt({ children }: Column, row: number): [seconds: bigint, nanos: number] {
+  return [(children[0].values as BigInt64Array)[row], (children[1].values as Int32Array)[row]];
+}
+
+/** RFC 3339 in UTC. A year outside 0 to 9999 takes ISO 8601's sign and six or more digits. */
+function timestampText(seconds: bigint | number, nanos: number): string {
+  // `Date` has a limited range, so a far time is first moved by whole eras of 400 years.
   const eras = Math.abs(Number(seconds)) < 1e12 ? 0 : Number(BigInt(seconds) / SECONDS_PER_ERA);
-  const rest = Number(eras === 0 ? seconds : BigInt(seconds) % SECONDS_PER_ERA) + carry;
+  const rest = Number(eras === 0 ? seconds : BigInt(seconds) % SECONDS_PER_ERA);
   const day = Math.floor(rest / SECONDS_PER_DAY);
   const second = rest - day * SECONDS_PER_DAY;
   const clock = `${TWO_DIGITS[(second / 3600) | 0]}:${TWO_DIGITS[((second / 60) | 0) % 60]}:${TWO_DIGITS[second % 60]}`;
-  return `${dateText(day, eras)}T${clock}${fractionText(nanos - carry * NANOS_PER_SECOND)}Z`;
+  return `${dateText(day, eras)}T${clock}${fractionText(nanos)}Z`;
 }
 
-/** Neighbouring rows mostly fall on one day. */
+/** The last date that was spelled, since neighbouring rows mostly fall on the same day. */
 let lastDate = { day: 0, eras: 0, text: "1970-01-01" };
 
 function dateText(day: number, eras: number): string {
@@ -38,26 +54,17 @@ function dateText(day: number, eras: number): string {
   return lastDate.text;
 }
 
-/** ProtoJSON's `-1.500s`. Any pair is spelled exactly, as the sum of its parts. */
-export function durationText(seconds: bigint | number, nanos: number): string {
-  if (seconds >= 0 && nanos >= 0 && nanos < NANOS_PER_SECOND) return `${seconds}${fractionText(nanos)}s`;
-  const total = BigInt(seconds) * 1_000_000_000n + BigInt(nanos);
-  const size = total < 0n ? -total : total;
-  return `${total < 0n ? "-" : ""}${size / 1_000_000_000n}${fractionText(Number(size % 1_000_000_000n))}s`;
+function durationText(seconds: bigint | number, nanos: number): string {
+  const sign = seconds < 0 || nanos < 0 ? "-" : "";
+  return `${sign}${seconds < 0 ? -seconds : seconds}${fractionText(Math.abs(nanos))}s`;
 }
 
+/** 0, 3, 6 or 9 digits. */
 function fractionText(nanos: number): string {
   if (nanos === 0) return "";
   const digits = String(NANOS_PER_SECOND + nanos);
   if (nanos % 1e6 === 0) return `.${digits.slice(1, 4)}`;
   return `.${digits.slice(1, nanos % 1e3 === 0 ? 7 : 10)}`;
-}
-
-/** One row of a timestamp or duration column, as ProtoJSON spells it. */
-export function timeText({ type, children }: Column, row: number): string {
-  const seconds = (children[0].values as BigInt64Array)[row];
-  const nanos = (children[1].values as Int32Array)[row];
-  return type.kind === "duration" ? durationText(seconds, nanos) : timestampText(seconds, nanos);
 }
 
 /**

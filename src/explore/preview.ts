@@ -1,7 +1,6 @@
 import type { Batch } from "../columns/batch.ts";
 import { getBit } from "../columns/bitmap.ts";
-import { bytesToText, float32Text, nameOf } from "../columns/text.ts";
-import { timeText } from "../columns/time.ts";
+import { bytesToText, scalarCellText } from "../columns/text.ts";
 import type { Column, DataType, Values } from "../columns/types.ts";
 import { typeText } from "./column-tree.ts";
 import { payloadText, startOf } from "./value-text.ts";
@@ -111,16 +110,6 @@ function valueText(column: Column, row: number, room: number, nested: boolean): 
   const values = column.values as Values;
   const [start, end] = spanOf(column, row);
   switch (type.kind) {
-    case "bool":
-      return String(getBit(values as Uint8Array, row));
-    case "enum":
-    case "oneof":
-      return nameOf(type.names, values[row] as number);
-    case "float32":
-      return float32Text(values[row] as number);
-    case "timestamp":
-    case "duration":
-      return timeText(column, row);
     case "message":
       return `<${end - start} bytes>`;
     case "string":
@@ -148,7 +137,7 @@ function valueText(column: Column, row: number, room: number, nested: boolean): 
       return `{${joined(end - start, room, part)}}`;
     }
     default:
-      return Object.is(values[row], -0) ? "-0" : String(values[row]);
+      return scalarCellText(column, row);
   }
 }
 

@@ -1,4 +1,5 @@
-import { nameOf, shortestFloat32 } from "../columns/text.ts";
+import { shortestFloat32 } from "../columns/float32.ts";
+import { scalarText } from "../columns/text.ts";
 import type { FieldType } from "../schema/field-types.ts";
 import { WIRE_TYPE_NAMES } from "../wire/constants.ts";
 import { WireType } from "../wire/cursor.ts";
@@ -88,7 +89,7 @@ function describe(tally: FieldTally, prefix: string): FieldStats {
 
 function namedValues({ counts }: Frequencies, names?: ReadonlyMap<number, string>): FieldStats["values"] {
   return Array.from(counts, ([value, count]) => ({
-    value: names ? nameOf(names, value) : String(value !== 0),
+    value: scalarText(names ? "int32" : "bool", value, names),
     count,
   })).sort((a, b) => b.count - a.count);
 }

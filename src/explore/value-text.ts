@@ -1,5 +1,6 @@
-import { bytesToText, float32Text, nameOf } from "../columns/text.ts";
-import { timestampText } from "../columns/time.ts";
+import { bytesToText, scalarText } from "../columns/text.ts";
+import { timeText } from "../columns/time.ts";
+import { NUMBER_FORMATS, type NumberType } from "../schema/field-types.ts";
 import type { FieldModel } from "../schema/model.ts";
 import { PayloadEvidence } from "./value-evidence.ts";
 
@@ -26,10 +27,7 @@ export function payloadText(bytes: Uint8Array, isString: boolean): string {
 }
 
 export function numberText(value: number | bigint, { type, enum: named }: FieldModel): string {
-  if (named) return nameOf(named.names, Number(value));
-  if (type === "bool") return String(value !== 0);
-  if (type === "float") return float32Text(Number(value));
-  return Object.is(value, -0) ? "-0" : String(value);
+  return scalarText(NUMBER_FORMATS[type as NumberType].column, value, named?.names);
 }
 
 /** The time that a number would be as seconds, or thousandths and so on, since 1970, if that is a likely one. */
@@ -37,5 +35,5 @@ export function likelyTime(value: number | bigint): string | undefined {
   const seconds = [1, 1e3, 1e6, 1e9]
     .map((perSecond) => Number(value) / perSecond)
     .find((candidate) => candidate >= FIRST_SECOND && candidate < LAST_SECOND);
-  return seconds === undefined ? undefined : timestampText(Math.floor(seconds), 0);
+  return seconds === undefined ? undefined : timeText("timestamp", Math.floor(seconds), 0);
 }

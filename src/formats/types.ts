@@ -44,8 +44,8 @@ export interface Piece {
 }
 
 /**
- * Encodes batches one by one. It keeps nothing between them, so any thread can take any batch. Text can be many times
- * the size of its columns, so it comes in several pieces, each made when it is asked for.
+ * Encodes batches one by one. It keeps nothing between them, so any thread can take any batch. Text and names can be
+ * many times the size of their columns, so a batch may give several pieces, each made when it is asked for.
  */
 export type BatchEncoder = (batch: Batch) => Iterable<Piece>;
 

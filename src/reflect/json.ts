@@ -1,9 +1,9 @@
 /** Messages as JSON text, spelled as the rows of JSONL are. */
 import { ListValueSchema, StructSchema, ValueSchema } from "@bufbuild/protobuf/wkt";
-import { base64Text, bytesToText, float32Text, nameOf, utf8Text } from "../columns/text.ts";
-import { durationText, timestampText } from "../columns/time.ts";
-import { isNumberType } from "../schema/field-types.ts";
-import { type EnumModel, type FieldModel, type MessageModel, modelOf } from "../schema/model.ts";
+import { base64Text, bytesToText, scalarJson, utf8Text } from "../columns/text.ts";
+import { timeJson } from "../columns/time.ts";
+import { isNumberType, NUMBER_FORMATS, type NumberType } from "../schema/field-types.ts";
+import { type FieldModel, type MessageModel, modelOf } from "../schema/model.ts";
 import { countInvalidBytes } from "../utf8.ts";
 import { FieldCursor, Status } from "../wire/cursor.ts";
 import { type FieldValues, MessageValue } from "./message.ts";
@@ -62,7 +62,7 @@ export class JsonPrinter {
     if (wellKnown === "timestamp" || wellKnown === "duration") {
       const seconds = this.#number(fields[0], message.get(fields[0])).int64;
       const nanos = this.#number(fields[1], message.get(fields[1])).int32;
-      return `"${(wellKnown === "duration" ? durationText : timestampText)(seconds, nanos)}"`;
+      return timeJson(wellKnown, seconds, nanos);
     }
     if (wellKnown === "json" && typeName === ValueSchema.typeName) {
       const [kind] = message.present;
@@ -82,9 +82,7 @@ export class JsonPrinter {
     if (field.repeated) return values ? `[${this.#elements(values).join(",")}]` : "[]";
     if (field.message) return this.#message(values?.messages[0] ?? new MessageValue(field.message));
     if (!isNumberType(field.type)) return values ? this.#string(field, values.spans[0], values.spans[1]) : '""';
-    return field.enum && !values
-      ? this.#enum(field.enum, field.enum.first)
-      : this.#scalar(field, this.#number(field, values));
+    return this.#scalar(field, field.enum && !values ? field.enum.first : valueAt(field, this.#number(field, values)));
   }
 
   #map(entries: readonly MessageValue[]): string {
@@ -102,7 +100,7 @@ export class JsonPrinter {
     for (let index = 0; index < spans.length; index += 2) {
       if (isNumberType(field.type)) {
         const run = this.#cursor.reset(this.#bytes, spans[index], spans[index + 1]);
-        while (run.parseValue(field.wireType) === Status.OK) elements.push(this.#scalar(field, run));
+        while (run.parseValue(field.wireType) === Status.OK) elements.push(this.#scalar(field, valueAt(field, run)));
       } else {
         elements.push(this.#string(field, spans[index], spans[index + 1]));
       }
@@ -126,38 +124,33 @@ export class JsonPrinter {
     return JSON.stringify(bytesToText(bytes));
   }
 
-  #enum({ names }: EnumModel, value: number): string {
-    return this.#options.enums === "number" ? String(value) : `"${nameOf(names, value)}"`;
+  #scalar(field: FieldModel, value: number | bigint): string {
+    const names = this.#options.enums === "number" ? undefined : field.enum?.names;
+    return scalarJson(NUMBER_FORMATS[field.type as NumberType].column, value, names);
   }
+}
 
-  #scalar(field: FieldModel, value: FieldCursor): string {
-    switch (field.type) {
-      case "double":
-      case "float": {
-        const number = value.double;
-        if (!Number.isFinite(number)) return `"${number}"`;
-        // Only the float spelling keeps the sign of zero.
-        return field.type === "float" || number === 0 ? float32Text(number) : String(number);
-      }
-      case "int64":
-      case "sfixed64":
-        return `"${value.int64}"`;
-      case "uint64":
-      case "fixed64":
-        return `"${value.integer64}"`;
-      case "sint64":
-        return `"${value.sint64}"`;
-      case "uint32":
-      case "fixed32":
-        return String(value.integer32);
-      case "sint32":
-        return String(value.sint32);
-      case "bool":
-        return String(value.bool);
-      case "enum":
-        return this.#enum(field.enum as EnumModel, value.int32);
-      default:
-        return String(value.int32);
-    }
+function valueAt({ type }: FieldModel, cursor: FieldCursor): number | bigint {
+  switch (type) {
+    case "double":
+    case "float":
+      return cursor.double;
+    case "int64":
+    case "sfixed64":
+      return cursor.int64;
+    case "uint64":
+    case "fixed64":
+      return cursor.integer64;
+    case "sint64":
+      return cursor.sint64;
+    case "uint32":
+    case "fixed32":
+      return cursor.integer32;
+    case "sint32":
+      return cursor.sint32;
+    case "bool":
+      return Number(cursor.bool);
+    default:
+      return cursor.int32;
   }
 }

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { bytesToText, float32Text, validText } from "../../src/columns/text.ts";
+import { bytesToText, scalarText, validText } from "../../src/columns/text.ts";
 import { columnOf, field } from "../formats/tables.ts";
 
 test.each([
@@ -14,12 +14,12 @@ test.each([
   [Number.NaN, "NaN"],
   [Number.NEGATIVE_INFINITY, "-Infinity"],
 ])("float32 %s", (value, text) => {
-  expect(float32Text(Math.fround(value))).toBe(text);
+  expect(scalarText("float32", Math.fround(value))).toBe(text);
 });
 
 test("float32 text reads back, and no shorter rounding does", () => {
   const property = fc.property(fc.noBias(fc.float({ noNaN: true, noDefaultInfinity: true })), (value) => {
-    const number = Number(float32Text(value));
+    const number = Number(scalarText("float32", value));
     const digits = number.toExponential().replace(/e.*|\D/g, "").length;
     expect(Math.fround(number)).toBe(value);
     if (digits > 1) expect(Math.fround(Number(value.toPrecision(digits - 1)))).not.toBe(value);

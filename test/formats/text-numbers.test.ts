@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { scalarText } from "../../src/columns/text.ts";
 import { range } from "../support/lists.ts";
 import { spell } from "./text.ts";
 
@@ -69,6 +70,29 @@ describe("floats", () => {
       return !(readsBack && (digits < fewest || (digits === fewest && asClose)));
     });
     expect(wrong).toEqual([]);
+  });
+
+  // Every decimal of up to nine digits for which C's `strtof(text)` differs from `(float) strtod(text)`, found by
+  // testing the midpoint of each pair of neighbouring floats.
+  const doublyRounded = `
+    437236101e-43 874472202e-43 465689995e-41 931379990e-41 186275998e-40 372551996e-40 745103992e-40 728956279e-39
+    772016847e-39 793547131e-39 411906365e-36 823812730e-36 164762546e-35 329525092e-35 659050184e-35 879816375e-35
+    175963275e-34 351926550e-34 483086909e-34 703853100e-34 966173818e-34 140770620e-33 281541240e-33 563082480e-33
+    835013459e-33 112616496e-32 225232992e-32 450465984e-32 900931968e-32 320424033e-28 640848066e-28 988611533e-28
+    272314533e-25 544629066e-25 830628079e-23 890866267e-23 967498269e-19 585052973e13 949766107e15 804624287e18
+    896981543e20 537664439e25 703099651e25 868534863e25 206794015e26 413588030e26 827176060e26 165435212e27
+    330870424e27 661740848e27 616997587e28
+  `
+    .trim()
+    .split(/\s+/)
+    .map(Number);
+
+  test("read back the same directly and through a double", async () => {
+    const values = withNeighbours(Float32Array.from(doublyRounded)).flatMap((value) => [value, -value]);
+    const texts = await spell("float32", values);
+    expect(texts.map((text) => Math.fround(Number(text)))).toEqual(values);
+    expect(texts.filter((text) => doublyRounded.includes(Math.abs(Number(text))))).toEqual([]);
+    expect(values.map((value) => scalarText("float32", value))).toEqual(texts);
   });
 
   test("at the edges", async () => {

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { create, toBinary, toJson } from "@bufbuild/protobuf";
 import {
   DescriptorProtoSchema,
@@ -176,8 +177,10 @@ describe("the guard against formulas", () => {
     "  =1",
     "＝1",
     '=A("b",1)',
+    "'=1",
+    "''-a",
   ];
-  const harmless = ["", "-5", "+1.5e-3", "-.5", "-5.", "1=1", " ", " - a", "'=1", "ａ", "a\n=1"];
+  const harmless = ["", "-5", "+1.5e-3", "-.5", "-5.", "1=1", " ", " - a", "'", "''", "'tis", "'-5", "ａ", "a\n=1"];
   const batch = one("string", [...formulas, ...harmless]);
   const cells = (text: string) => parseCsv(text).slice(1).flat();
 
@@ -185,6 +188,19 @@ describe("the guard against formulas", () => {
     const { text, guardedCells } = await write(csv, batch);
     expect(cells(text)).toEqual([...formulas.map((formula) => `'${formula}`), ...harmless]);
     expect(guardedCells).toBe(formulas.length);
+  });
+
+  test("is undone by the expression in the docs", async () => {
+    const docs = readFileSync(new URL("../../docs/text-formats.md", import.meta.url), "utf8");
+    const guard = new RegExp(/^const GUARD = \/(.*)\/;$/m.exec(docs)?.[1] as string);
+    const unit = fc.constantFrom(..."'''=+-@＝－ \t\r\n1.ea\"");
+    const values = [
+      ...formulas,
+      ...harmless,
+      ...fc.sample(fc.string({ unit, maxLength: 5 }), { seed: 1, numRuns: 5000 }),
+    ];
+    const { text } = await write(csv, one("string", values));
+    expect(cells(text).map((cell) => cell?.replace(guard, ""))).toEqual(values);
   });
 
   test("is off in raw CSV and in JSONL", async () => {
@@ -247,13 +263,27 @@ describe("times", () => {
   test.each([
     ["timestamp", 253_402_300_800n, 0, "+010000-01-01T00:00:00Z"],
     ["timestamp", -62_135_596_801n, 0, "0000-12-31T23:59:59Z"],
-    ["timestamp", 0n, -1, "1969-12-31T23:59:59.999999999Z"],
-    ["timestamp", 0n, 1e9, "1970-01-01T00:00:01Z"],
-    ["duration", -2n, 5e8, "-1.500s"],
     ["duration", -(2n ** 63n), 0, "-9223372036854775808s"],
   ] as const)("a %s of %i s and %i ns is exact, and is no formula", async (kind, seconds, nanos, text) => {
     expect(await spell(kind, [{ seconds, nanos }])).toEqual([text]);
     expect((await write(jsonl, one(kind, [{ seconds, nanos }, null], true))).text).toBe(`{"v":"${text}"}\n{}\n`);
+  });
+
+  test.each([
+    ["timestamp", 0n, -1, "1970-01-01T00:00:01Z"],
+    ["timestamp", 0n, 1e9, "1970-01-01T00:00:01Z"],
+    ["duration", -2n, 5e8, "1s"],
+    ["duration", 0n, -1e9, "1s"],
+  ] as const)("a %s of %i s and %i ns keeps both fields", async (kind, seconds, nanos, oneSecond) => {
+    const times = [
+      { seconds, nanos },
+      { seconds: 1n, nanos: 0 },
+    ];
+    const wanted = [{ seconds: String(seconds), nanos }, oneSecond];
+    expect(JSON.parse((await write(jsonl, one(list(kind), [times]))).text)).toEqual({ v: wanted });
+    const [, ...cells] = parseCsv((await write(csv, one(kind, times))).text).flat();
+    expect(cells).toEqual([JSON.stringify(wanted[0]), oneSecond]);
+    expect(parseCsv((await write(csv, one(list(kind), [times]))).text)[1]).toEqual([JSON.stringify(wanted)]);
   });
 });
 

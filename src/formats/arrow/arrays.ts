@@ -8,7 +8,7 @@ import { arrowChildren, childPath, isNamed, type TypeOptions, timeForm } from ".
 export type ArrowArray = arrow.Batch<unknown>;
 
 const NO_BYTES = new Uint8Array(0);
-/** Reading a table gives exact values, as reading a batch does. */
+/** Makes the Flechette table give bigints and `Map`s, as `toRows` does, so that no value is rounded. */
 const EXACT: arrow.ExtractionOptions = { useBigInt: true, useBigIntTimestamp: true, useMap: true };
 
 /** Turns columns into Arrow arrays. Only names, times and invalid text are rewritten; all else shares its memory. */

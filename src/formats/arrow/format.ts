@@ -1,10 +1,10 @@
 import { totalLength } from "../../bytes.ts";
 import type { Field } from "../../columns/types.ts";
 import { joinSmallChunks } from "../chunks.ts";
-import { reportingOutOfMemory } from "../memory.ts";
+import { withMemoryErrors } from "../memory-errors.ts";
 import type { Assembler, BatchEncoder, Format } from "../types.ts";
 import { ArrayConverter } from "./arrays.ts";
-import { type Block, batchMessage, endOfStream, fileEnding, schemaMessage } from "./ipc.ts";
+import { batchMessage, endOfStream, type FileBlock, fileEnding, schemaMessage } from "./ipc.ts";
 import { arrowFields, type TypeOptions } from "./schema.ts";
 import { namesLoad, splitRows } from "./split.ts";
 import { refuseUnfit, timeChecker } from "./unfit.ts";
@@ -31,7 +31,7 @@ function arrowFormat(assembler: (fields: readonly Field[], options: TypeOptions)
 export function batchEncoder(fields: readonly Field[], options: TypeOptions): BatchEncoder {
   const schema = arrowFields(fields, options, "arrow");
   const check = timeChecker(fields, options);
-  return reportingOutOfMemory("Arrow", function* (batch) {
+  return withMemoryErrors(function* (batch) {
     refuseUnfit(check, batch);
     for (const { columns, numRows } of splitRows(batch, (leaves) => namesLoad(leaves, options, MAX_NAME_BYTES))) {
       const converter = new ArrayConverter(options);
@@ -54,7 +54,7 @@ export function streamAssembler(fields: readonly Field[], options: TypeOptions):
 export function fileAssembler(fields: readonly Field[], options: TypeOptions): Assembler {
   const schema = arrowFields(fields, options, "arrow");
   const head = [new TextEncoder().encode("ARROW1\0\0"), ...schemaMessage(schema)];
-  const blocks: Block[] = [];
+  const blocks: FileBlock[] = [];
   let offset = totalLength(head);
   return {
     begin: () => head,

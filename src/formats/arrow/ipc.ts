@@ -3,7 +3,7 @@ import * as arrow from "#flechette";
 import { type ArrowArray, wrapColumn } from "./arrays.ts";
 
 /** Where a record batch is in an IPC file. */
-export interface Block {
+export interface FileBlock {
   readonly offset: number;
   readonly metadataLength: number;
   readonly bodyLength: number;
@@ -11,7 +11,7 @@ export interface Block {
 
 const BLOCK_BYTES = 24;
 /** Field numbers in Arrow's Message.fbs and File.fbs. */
-const Slot = { MESSAGE_HEADER: 2, BATCH_NODES: 1, FOOTER_BATCHES: 3 } as const;
+const FieldId = { MESSAGE_HEADER: 2, BATCH_NODES: 1, FOOTER_BATCHES: 3 } as const;
 
 /** What a stream starts with. */
 export function schemaMessage(fields: arrow.Field[]): Uint8Array[] {
@@ -23,9 +23,14 @@ export function batchMessage(arrays: readonly ArrowArray[], numRows: number): Ui
   const columns = (arrays.length > 0 ? arrays : [nullArray(numRows)]).map((array) => new arrow.Column([array]));
   const chunks = write(null, columns, "stream").slice(0, -1);
   if (arrays.length === 0) {
-    // Flechette takes the row count from the first column. Of a stand-in with no buffers, only the node must go.
+    // Flechette takes the row count from the first column, so it was given a dummy one. That has no buffers, so
+    // emptying the list of field nodes removes it.
     const view = viewOf(chunks[0].subarray(8));
-    view.setUint32(follow(view, follow(view, view.getUint32(0, true), Slot.MESSAGE_HEADER), Slot.BATCH_NODES), 0, true);
+    view.setUint32(
+      follow(view, follow(view, view.getUint32(0, true), FieldId.MESSAGE_HEADER), FieldId.BATCH_NODES),
+      0,
+      true,
+    );
   }
   return chunks;
 }
@@ -35,8 +40,8 @@ export function endOfStream(): Uint8Array {
 }
 
 /** What follows the stream in a file: the footer, its length and the magic. */
-export function fileEnding(fields: arrow.Field[], blocks: readonly Block[]): Uint8Array[] {
-  // A file of as many empty batches has a footer of the right shape, whose blocks are then filled in.
+export function fileEnding(fields: arrow.Field[], blocks: readonly FileBlock[]): Uint8Array[] {
+  // Flechette writes the footer for the same number of empty batches, and the real positions are patched in.
   const standIn = new arrow.Column(
     blocks.map(() => nullArray(0)),
     arrow.nullType(),
@@ -44,7 +49,7 @@ export function fileEnding(fields: arrow.Field[], blocks: readonly Block[]): Uin
   const [marked, length, magic] = write({ fields }, [standIn], "file").slice(-3);
   const footer = marked.subarray(endOfStream().length);
   const view = viewOf(footer);
-  const first = follow(view, view.getUint32(0, true), Slot.FOOTER_BATCHES) + 4;
+  const first = follow(view, view.getUint32(0, true), FieldId.FOOTER_BATCHES) + 4;
   blocks.forEach(({ offset, metadataLength, bodyLength }, index) => {
     const at = first + index * BLOCK_BYTES;
     view.setBigInt64(at, BigInt(offset), true);

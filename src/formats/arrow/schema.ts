@@ -23,7 +23,7 @@ export function isNamed({ kind }: DataType, { enums }: TypeOptions): boolean {
 }
 
 /** Parquet prescribes the names inside lists and maps. */
-type Target = "arrow" | "parquet";
+type TableFormat = "arrow" | "parquet";
 
 const PLAIN_TYPES = {
   bool: arrow.bool(),
@@ -38,11 +38,11 @@ const PLAIN_TYPES = {
 const TIME_UNITS = { ns: arrow.TimeUnit.NANOSECOND, us: arrow.TimeUnit.MICROSECOND } as const;
 
 /** The Arrow fields that these columns have in a file. */
-export function arrowFields(fields: readonly Field[], options: TypeOptions, target: Target): arrow.Field[] {
+export function arrowFields(fields: readonly Field[], options: TypeOptions, target: TableFormat): arrow.Field[] {
   return fields.map((field) => arrowField(field, field.name, options, target));
 }
 
-function arrowField(field: Field, path: string, options: TypeOptions, target: Target): arrow.Field {
+function arrowField(field: Field, path: string, options: TypeOptions, target: TableFormat): arrow.Field {
   const { name, type, nullable, metadata = {} } = field;
   return arrow.field(name, arrowType(type, path, options, target), nullable, new Map(Object.entries(metadata)));
 }
@@ -56,7 +56,7 @@ export function childPath(path: string, parent: DataType, child: { readonly name
   return parent.kind === "list" || parent.kind === "map" ? path : `${path}.${child.name}`;
 }
 
-function arrowType(type: DataType, path: string, options: TypeOptions, target: Target): arrow.DataType {
+function arrowType(type: DataType, path: string, options: TypeOptions, target: TableFormat): arrow.DataType {
   const children = childFields(type).map((child) => arrowField(child, childPath(path, type, child), options, target));
   switch (type.kind) {
     case "enum":

@@ -12,17 +12,17 @@ export interface LeafRange {
   readonly end: number;
 }
 
-export interface Rows {
+export interface RowSlice {
   readonly numRows: number;
   readonly columns: readonly Column[];
 }
 
 /** How many times too large some leaves are to be encoded together: at most 1 if they fit. */
-export type Load = (leaves: readonly LeafRange[]) => number;
+export type LoadMeasure = (leaves: readonly LeafRange[]) => number;
 
 /** Divides the rows evenly until each slice fits or has one row. A slice is copied only when it is asked for. */
-export function splitRows({ numRows, columns }: Rows, load: Load): Iterable<Rows> {
-  function* split(start: number, end: number): Generator<Rows> {
+export function splitRows({ numRows, columns }: RowSlice, load: LoadMeasure): Iterable<RowSlice> {
+  function* split(start: number, end: number): Generator<RowSlice> {
     const leaves: LeafRange[] = [];
     for (const column of columns) addLeaves({ column, start, end }, leaves);
     const count = Math.min(Math.ceil(load(leaves)), end - start);

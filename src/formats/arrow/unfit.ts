@@ -1,7 +1,7 @@
 // Finds the times that Arrow and Parquet cannot hold as one 64-bit count of nanoseconds or microseconds.
 import type { Advice } from "../../advice.ts";
 import type { Batch } from "../../columns/batch.ts";
-import { isNormalTime, type TimeKind, type TimeUnit, timeInUnit, timeText } from "../../columns/time.ts";
+import { isNormalTime, type TimeKind, type TimeUnit, timeAt, timeInUnit, timeText } from "../../columns/time.ts";
 import { type Column, childFields, type DataType, type Field } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import type { BatchChecker, UnfitValue } from "../types.ts";
@@ -88,8 +88,7 @@ function judge(
   { unit, rounds }: CountedTime,
 ): Omit<UnfitValue, "row" | "path"> | undefined {
   const kind = column.type.kind as TimeKind;
-  const seconds = (column.children[0].values as BigInt64Array)[at];
-  const nanos = (column.children[1].values as Int32Array)[at];
+  const [seconds, nanos] = timeAt(column, at);
   if (!isNormalTime(kind, seconds, nanos)) {
     const reason = `A ${kind} with seconds ${seconds} has nanos ${nanos}, which is out of range.`;
     return { reason, needs: "struct", advice: [KEEP_AS_STRUCT] };
@@ -100,7 +99,7 @@ function judge(
   };
   const wholeMicros = nanos % 1000 === 0;
   if (fits(unit) && (unit === "ns" || rounds || wholeMicros)) return undefined;
-  const reason = `${timeText(column, at)} does not fit in 64 bits of ${UNIT_NAMES[unit]}.`;
+  const reason = `${timeText(kind, seconds, nanos)} does not fit in 64 bits of ${UNIT_NAMES[unit]}.`;
   if (!fits("us")) return { reason, needs: "struct", advice: [KEEP_AS_STRUCT] };
   if (wholeMicros) return { reason, needs: "us", advice: [KEEP_AS_US, KEEP_AS_STRUCT] };
   return { reason, needs: "struct", advice: [KEEP_AS_STRUCT, ROUND_TO_US] };

@@ -1,5 +1,6 @@
 // Takes the library's one-column files apart, and joins their footers. Field ids are those of parquet.thrift.
 
+import type { Advice } from "../../advice.ts";
 import { totalLength } from "../../bytes.ts";
 import { WirecolError } from "../../errors.ts";
 import { readStruct, Thrift, type ThriftValue, ThriftWriter } from "./thrift.ts";
@@ -33,7 +34,7 @@ export interface ChunkInfo {
   readonly compressedSize: number;
   /** The length of the dictionary page that comes first, or 0. */
   readonly dictionarySize: number;
-  /** These two are still in Thrift. */
+  /** These two are kept as encoded Thrift, to be copied into the footer. */
   readonly encodings: Uint8Array;
   readonly statistics: Uint8Array | undefined;
 }
@@ -48,7 +49,7 @@ export interface RowGroupInfo {
   readonly chunks: readonly ChunkInfo[];
 }
 
-/** The only column chunk of a file. Pages do not depend on where they stand. */
+/** The only column chunk of a file. Pages hold no file offsets, so they can be moved to another file. */
 export function extractChunk(file: Uint8Array): ColumnChunk {
   const [group] = readFooter(file).parts[File.ROW_GROUPS].parts;
   const meta = group.parts[Group.COLUMNS].parts[0].parts[Chunk.META_DATA].parts;
@@ -100,8 +101,12 @@ export class Footer {
     this.#numRows += numRows;
     this.#size += group.length;
     if (this.#size <= MAX_FOOTER_BYTES) return;
-    const remedy = "Select fewer columns, use --prune, or write to a folder.";
-    throw new WirecolError("limit", `The Parquet footer for ${chunks.length} columns would pass 2 GiB. ${remedy}`);
+    const reason = `The Parquet footer for ${chunks.length} columns would pass 2 GiB. A folder of parts has no such limit.`;
+    const advice: Advice[] = [
+      { purpose: "To write fewer columns", options: { fields: null } },
+      { purpose: "To write fewer columns", options: { prune: true } },
+    ];
+    throw new WirecolError("limit", reason, {}, { advice });
   }
 
   /** The end of the file. */
@@ -127,7 +132,7 @@ function readFooter(file: Uint8Array): ThriftValue {
   return readStruct(file.subarray(end - new DataView(file.buffer, file.byteOffset).getUint32(end, true), end));
 }
 
-/** A column's physical type, and the names on the way to it, in Thrift. */
+/** A leaf column's physical type, and the names of its path as encoded Thrift. */
 interface Leaf {
   readonly type: number;
   readonly path: readonly Uint8Array[];

@@ -1,10 +1,10 @@
 import type { Field } from "../../columns/types.ts";
 import { ArrayConverter } from "../arrow/arrays.ts";
 import { arrowFields, type TypeOptions } from "../arrow/schema.ts";
-import { type Load, namesLoad, splitRows } from "../arrow/split.ts";
+import { type LoadMeasure, namesLoad, splitRows } from "../arrow/split.ts";
 import { countedTimes, refuseUnfit, timeChecker } from "../arrow/unfit.ts";
 import { joinSmallChunks } from "../chunks.ts";
-import { reportingOutOfMemory } from "../memory.ts";
+import { withMemoryErrors } from "../memory-errors.ts";
 import type { Assembler, BatchEncoder, Format } from "../types.ts";
 import { Footer, magic, type RowGroupInfo } from "./footer.ts";
 import { type Library, loadLibrary, writeFile } from "./library.ts";
@@ -30,9 +30,9 @@ export function parquetEncoder(
   const schema = arrowFields(fields, options, "parquet");
   const check = timeChecker(fields, options);
   // Leaves are encoded one at a time, so only the largest counts.
-  const load: Load = (leaves) =>
+  const load: LoadMeasure = (leaves) =>
     leaves.reduce((most, leaf) => Math.max(most, libraryLoad(leaf), namesLoad([leaf], options, MAX_NAME_BYTES)), 0);
-  return reportingOutOfMemory("Parquet", function* (batch) {
+  return withMemoryErrors(function* (batch) {
     refuseUnfit(check, batch);
     if (batch.numRows === 0) return;
     for (const { columns, numRows } of splitRows(batch, load)) {

@@ -1,6 +1,7 @@
 import type { Field } from "#flechette";
 import { concatBytes } from "../../bytes.ts";
 import { WirecolError } from "../../errors.ts";
+import { explainOutOfMemory, outOfMemory } from "../../out-of-memory.ts";
 import type { ArrowArray } from "../arrow/arrays.ts";
 import { batchMessage, endOfStream, schemaMessage } from "../arrow/ipc.ts";
 import type { ValueEncoding } from "./encoding.ts";
@@ -19,7 +20,9 @@ const scratch = new Uint8Array(2 ** 25);
 
 /** Loads parquet-wasm. Its build for Node is ready at once; the one for browsers exports a function to start it. */
 export async function loadLibrary(wasm?: string | object): Promise<Library> {
-  const library = await import("parquet-wasm");
+  const library = await import("parquet-wasm").catch((error: unknown) => {
+    throw explainOutOfMemory(error);
+  });
   const start: unknown = library.default;
   try {
     if (typeof start === "function") await start({ module_or_path: wasm });
@@ -39,15 +42,21 @@ export function writeFile(
   settings: WriteSettings,
 ): Uint8Array {
   const { Compression, EnabledStatistics, Encoding, Table, WriterPropertiesBuilder } = library;
+  const { encoding, statistics, metadata } = settings;
   const rows = arrays.length > 0 ? batchMessage(arrays, arrays[0].length) : [];
-  const table = Table.fromIPCStream(concatBytes([...schemaMessage(fields), ...rows, endOfStream()], scratch));
+  const stream = concatBytes([...schemaMessage(fields), ...rows, endOfStream()], scratch);
   const properties = new WriterPropertiesBuilder()
     .setCompression(Compression.SNAPPY)
-    .setDictionaryEnabled(settings.encoding === "dictionary")
+    .setDictionaryEnabled(encoding === "dictionary")
     // With a dictionary, this is for the values that come after it is full.
     .setEncoding(Encoding.PLAIN)
-    .setStatisticsEnabled(settings.statistics ? EnabledStatistics.Chunk : EnabledStatistics.None)
+    .setStatisticsEnabled(statistics ? EnabledStatistics.Chunk : EnabledStatistics.None)
     .setMaxRowGroupSize(2 ** 31 - 1);
-  const { metadata } = settings;
-  return library.writeParquet(table, (metadata ? properties.setKeyValueMetadata(metadata) : properties).build());
+  try {
+    const built = (metadata ? properties.setKeyValueMetadata(metadata) : properties).build();
+    return library.writeParquet(Table.fromIPCStream(stream), built);
+  } catch (error) {
+    // Rust aborts when an allocation fails, which in WebAssembly is a trap. Bad arguments are thrown as plain errors.
+    throw error instanceof WebAssembly.RuntimeError ? outOfMemory(error) : error;
+  }
 }

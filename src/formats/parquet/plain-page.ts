@@ -6,7 +6,7 @@ import type { Values } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { WireWriter } from "../../wire/writer.ts";
 import type { ColumnChunk } from "./footer.ts";
-import { isRepeated, lineage, type SchemaNode } from "./nodes.ts";
+import { isRepeated, lineage, type SchemaNode } from "./schema-tree.ts";
 import { Thrift, ThriftWriter } from "./thrift.ts";
 
 // Field ids and enum values are those of parquet.thrift.
@@ -50,8 +50,9 @@ export function plainChunk(leaf: SchemaNode): ColumnChunk {
     values.finish(),
   ];
   if (Math.max(totalLength(body), numValues) > MAX_PAGE_SIZE) {
-    const reason = "One batch of this column would pass 2 GiB in Parquet. Write Arrow instead.";
-    throw new WirecolError("limit", reason, { path: leaf.path });
+    const reason = "One batch of this column would pass 2 GiB in Parquet.";
+    const advice = [{ purpose: "To write it as Arrow", options: { to: "arrow" } }];
+    throw new WirecolError("limit", reason, { path: leaf.path }, { advice });
   }
   const pages = [pageHeader(totalLength(body), numValues), ...body];
   const size = totalLength(pages);
@@ -68,7 +69,7 @@ function pageHeader(size: number, numValues: number): Uint8Array {
   return out.integer(Data.REPETITION_ENCODING, Thrift.I32, RLE).end().end().take();
 }
 
-/** Levels as runs of equal ones. The limit on nesting keeps each below 128, where a varint is the byte it needs. */
+/** Run-length encodes levels. Each takes one byte, and the limit on nesting keeps it below 128, so it is a varint too. */
 class Levels {
   readonly #out = new WireWriter();
   #level = 0;

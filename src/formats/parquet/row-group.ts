@@ -5,11 +5,11 @@ import { type ArrayConverter, type ArrowArray, wrapColumn } from "../arrow/array
 import { arrowChildren } from "../arrow/schema.ts";
 import type { LeafRange } from "../arrow/split.ts";
 import { chooseEncoding } from "./encoding.ts";
+import { distinctValues, withNames } from "./enum-chunk.ts";
 import { type ColumnChunk, extractChunk } from "./footer.ts";
 import { type Library, type WriteSettings, writeFile } from "./library.ts";
-import { distinctValues, withNames } from "./names.ts";
-import { childNode, isRepeated, lineage, presentRows, type SchemaNode } from "./nodes.ts";
 import { plainChunk } from "./plain-page.ts";
+import { childNode, isRepeated, lineage, presentRows, type SchemaNode } from "./schema-tree.ts";
 
 /** The most of one column that the library is given. It keeps up to nine copies, and its memory never shrinks. */
 export const MAX_LIBRARY_BYTES = 96 * 2 ** 20;

@@ -4,11 +4,11 @@ import { brIf, increment, loop, ret, select, when, whileLoop } from "../../wasm/
 import type { Func } from "../../wasm/module.ts";
 import { i32 } from "../../wasm/numeric.ts";
 import { v128 } from "../../wasm/simd.ts";
-import { Address, escapeTable, GUARDED_CELL, SLACK } from "./layout.ts";
+import { Address, escapeTable, GUARDED_CELL, SLACK } from "./memory-map.ts";
 import { ascii, put, putIf, type WriterModule } from "./output.ts";
 import { ordinaryBytes, TEXT_PARAMS, type TextRoutine } from "./strings.ts";
 
-/** Besides the controls. Spreadsheets in many languages split at a semicolon. */
+/** Control characters need quotes too. Spreadsheets in many locales split cells at a semicolon. */
 const NEED_QUOTES = [...'",;'].map(ascii);
 const FORMULA_SIGNS = "=+-@";
 /** Some East Asian spreadsheets take these for the signs above. Each is three bytes, read here as one number. */
@@ -43,7 +43,8 @@ export function cellRoutine(module: WriterModule, escapeText: TextRoutine): Text
       ]),
       loop((again) => [
         bytes.set(v128.load(i32.add(at, scanned))),
-        // Most cells are short and need nothing, so the scan copies as far as there is sure to be room.
+        // The scan also copies, so that a short cell that needs no quotes is done in one pass. The mask keeps a long
+        // cell within the room that is sure to be there; that copy is then written over.
         v128.store(i32.add(out, i32.and(scanned, COPIED_BYTES - 1)), bytes),
         run.set(ordinaryBytes(module, bytes, NEED_QUOTES)),
         when(i32.ltU(i32.add(scanned, run), length), [
@@ -62,17 +63,20 @@ export function cellRoutine(module: WriterModule, escapeText: TextRoutine): Text
   });
 }
 
-/** For text that is not empty. */
+/**
+ * Whether text that is not empty needs the guard. Leading apostrophes are passed over, so that `'=x` is guarded too and
+ * stays distinct from a guarded `=x`.
+ */
 function formulaTest(module: WriterModule): SpanTest {
   const isNumber = signedNumberTest(module);
   return module.func("isFormula", SPAN, "i32", ({ at, end }, local) => {
     const first = local("i32");
     return [
-      first.set(i32.load8U(at)),
+      whileLoop(isOneOf(first.tee(i32.load8U(at)), "'"), () => [increment(at), when(i32.eq(at, end), ret(0))]),
       when(isOneOf(first, "+-"), ret(i32.eqz(isNumber.call({ at, end })))),
       when(isOneOf(first, `${FORMULA_SIGNS}\t\r`), ret(1)),
       when(i32.eq(first, WIDE_LEAD), ret(isOneOf(i32.and(i32.load(at), 0xffffff), WIDE_SIGNS))),
-      // An import may trim the cell first.
+      // A spreadsheet may trim white space before it looks for a formula.
       whileLoop(i32.ltU(at, end), () => [
         first.set(i32.load8U(at)),
         when(i32.gtU(first, ascii(" ")), ret(i32.eq(first, ascii("=")))),

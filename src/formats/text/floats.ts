@@ -1,10 +1,11 @@
+import { DOUBLY_ROUNDED } from "../../columns/float32.ts";
 import type { Expr, Local, Statement } from "../../wasm/code.ts";
 import { increment, ret, select, when, whileLoop } from "../../wasm/control.ts";
 import type { Func, NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { i8x16, i64x2, v128 } from "../../wasm/simd.ts";
 import { ASCII_ZEROS, magnitude, splitDigits, spreadDigits, type UnsignedRoutine } from "./integers.ts";
-import { Node } from "./layout.ts";
+import { NodeField } from "./memory-map.ts";
 import { ascii, type Out, put, putIf, putStored, type WriterModule } from "./output.ts";
 import { type Scaled, scaleFloat32, scaleFloat64, toShortestDecimal } from "./shortest.ts";
 
@@ -13,7 +14,7 @@ const FORMATS = {
   float64: { fractionBits: 52, exponentBits: 11, maxDigits: 17, scale: scaleFloat64 },
 } as const;
 
-/** Where JavaScript changes to exponents: these are the places of the point in 0.000001 and 100000000000000000000. */
+/** JavaScript writes no exponent from 0.000001 up to 1e21. These are the positions of the decimal point at those ends. */
 const MIN_PLAIN_POINT = -5;
 const MAX_PLAIN_POINT = 21;
 
@@ -47,9 +48,9 @@ export function floatRoutine(
       significand.set(i64.and(bits, hiddenBit - 1n)),
       exponent.set(i32.and(i32.wrap(i64.shrU(bits, fractionBits)), maxExponent)),
       when(i32.eq(exponent, maxExponent), [
-        putStored(out, node, Node.quote),
+        putStored(out, node, NodeField.quote),
         when(i64.eqz(significand), [sign, put(out, "Infinity")], put(out, "NaN")),
-        putStored(out, node, Node.quote),
+        putStored(out, node, NodeField.quote),
         ret(out),
       ]),
       sign,
@@ -65,6 +66,11 @@ export function floatRoutine(
         ret(unsigned.call({ out, value: i64.shrU(significand, i64.extendU(placesAfterPoint)) })),
       ),
       toShortestDecimal({ significand, exponent }, narrow, scale, local),
+      kind === "float32" &&
+        when(i32.eq(i32.and(i32.wrap(bits), 0x7fffffff), DOUBLY_ROUNDED.bits), [
+          significand.set(DOUBLY_ROUNDED.digits),
+          exponent.set(DOUBLY_ROUNDED.exponent),
+        ]),
       toDigits(module, { significand, exponent }, maxDigits, digits, local),
       putDigits(module, unsigned, out, digits),
     ];

@@ -2,7 +2,7 @@ import type { Expr, I64, Local, Statement } from "../../wasm/code.ts";
 import { increment, ret, select, when } from "../../wasm/control.ts";
 import type { Func, NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
-import { Address } from "./layout.ts";
+import { Address } from "./memory-map.ts";
 import { type Out, putIf, type WriterModule } from "./output.ts";
 
 export const ASCII_ZEROS = 0x3030_3030_3030_3030n;

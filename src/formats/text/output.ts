@@ -7,7 +7,7 @@ import { increment, when } from "../../wasm/control.ts";
 import { type Func, ModuleBuilder } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { v128 } from "../../wasm/simd.ts";
-import { Address } from "./layout.ts";
+import { Address } from "./memory-map.ts";
 
 export type Out = Local<"i32">;
 type Flush = Func<{ end: "i32" }, "void">;
@@ -16,7 +16,7 @@ type Flush = Func<{ end: "i32" }, "void">;
 export class WriterModule extends ModuleBuilder {
   readonly vectors: (readonly number[])[] = [];
   readonly #hostFlush: Flush = this.import("flush", { end: "i32" }, "void");
-  /** V8 prepares a call to an import ahead of the branch around it; a call to this costs nothing until it is made. */
+  /** V8 hoists the setup of a call to an import out of its branch. This wrapper keeps that cost off the fast path. */
   readonly #flush: Flush = this.func("callFlush", { end: "i32" }, "void", (end) => this.#hostFlush.call(end));
 
   /** Afterwards `SLACK` bytes can be written. */

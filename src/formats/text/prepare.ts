@@ -1,10 +1,11 @@
-/** Turns the rare kinds of column into ones that the WebAssembly writer knows. */
+/** Spells in JavaScript what the WebAssembly writer cannot: invalid UTF-8, messages kept as bytes and unusual times. */
 import { getBit } from "../../columns/bitmap.ts";
 import { validText } from "../../columns/text.ts";
-import { timeText } from "../../columns/time.ts";
+import { timeAt, timeJson, timeText } from "../../columns/time.ts";
 import type { Column, DataType } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { MAX_BATCH_BYTES } from "../../limits.ts";
+import { isAllocationFailure } from "../../out-of-memory.ts";
 import { type JsonOptions, JsonPrinter } from "../../reflect/json.ts";
 import { modelOf } from "../../schema/model.ts";
 import type { Schema } from "../../schema/schema.ts";
@@ -20,21 +21,25 @@ interface Prepared {
   readonly escaped: number;
 }
 
-export function prepareColumn(column: Column, options: FormatOptions): Prepared {
+/** `isCell` says that each value fills a CSV cell, and so is not within JSON. */
+export function prepareColumn(column: Column, isCell: boolean, options: FormatOptions): Prepared {
   const { type } = column;
   if (type.kind === "string") return validText(column);
   if (type.kind === "message" && options.schema) return printMessages(column, options.schema, type.typeName, options);
-  return { column: simplified(column, options), escaped: 0 };
+  return { column: simplified(column, isCell, options), escaped: 0 };
 }
 
-function simplified(column: Column, { enums }: FormatOptions): Column {
+function simplified(column: Column, isCell: boolean, { enums }: FormatOptions): Column {
   const { type } = column;
   switch (type.kind) {
     case "enum":
       return enums === "number" ? { ...column, type: { kind: "int32" } } : column;
     case "timestamp":
-    case "duration":
-      return hasOrdinaryTimes(column) ? column : spellRows(column, TEXT, (row) => timeText(column, row));
+    case "duration": {
+      if (hasOrdinaryTimes(column)) return column;
+      const spell = isCell ? timeText : timeJson;
+      return spellRows(column, isCell ? TEXT : { kind: "json" }, (row) => spell(type.kind, ...timeAt(column, row)));
+    }
     default:
       return column;
   }
@@ -49,7 +54,7 @@ function printMessages(column: Column, schema: Schema, typeName: string, options
     return { column: printed, escaped: printer.escaped };
   } catch (cause) {
     // V8's strings end at about 512 MiB.
-    if (!(cause instanceof RangeError)) throw cause;
+    if (!(cause instanceof RangeError) || isAllocationFailure(cause)) throw cause;
     const reason = `A ${typeName} is too large to print as JSON. Select the fields within it, or write Arrow or Parquet.`;
     throw new WirecolError("limit", reason, {}, { cause });
   }

@@ -7,7 +7,7 @@ import type { Expr, I64, Local, Statement } from "../../wasm/code.ts";
 import { select, when } from "../../wasm/control.ts";
 import type { NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
-import { Address, MIN_POWER } from "./layout.ts";
+import { Address, MIN_POWER } from "./memory-map.ts";
 import { LOG2_OF_TEN, LOG2_OF_TEN_SHIFT } from "./tables.ts";
 
 /** Fixed-point logarithms, precise enough to give the right floor for every exponent of a double. */
@@ -58,7 +58,7 @@ function multiplyInFull(value: Local<"i64">, power: Local<"i32">, local: NewLoca
   ];
 }
 
-/** Estimates one product to 32 bits of fraction and reaches the ends from there. That decides nearly every case. */
+/** Estimates the float's product to 32 bits of fraction, and both ends from it. Only a near tie needs the full product. */
 export const scaleFloat64: Scaler = ({ lower, exact, upper }, power, local) => {
   const [integer, fraction, below, above] = Array.from({ length: 4 }, () => local("i64"));
   const limb = (index: number): Expr<"i64"> => i64.load32U(power, 4 * index);
@@ -121,7 +121,7 @@ export function toShortestDecimal(number: Scaled, narrow: Local<"i32">, scale: S
   ];
 }
 
-/** Takes the multiple of ten if the interval has one, else its integer nearest to the float. A branch would be a toss-up. */
+/** Takes the multiple of ten if the interval has one, else its integer nearest to the float. It avoids a branch, which would be unpredictable. */
 function chooseDigits(digits: Local<"i64">, { lower, exact, upper }: Interval, local: NewLocal): Statement {
   const tens = local("i64");
   const reaches = (candidate: I64): Expr<"i32"> => i64.leU(lower, i64.shl(candidate, 2));

@@ -1,5 +1,5 @@
-import { Address, ESCAPE_ENTRIES, ESCAPE_NAMES, escapeTable, MAX_POWER, MIN_POWER } from "./layout.ts";
-import { ESCAPES, storeShortText } from "./spelling.ts";
+import { ESCAPES, storeShortText } from "./escapes.ts";
+import { Address, ESCAPE_ENTRIES, ESCAPE_NAMES, escapeTable, MAX_POWER, MIN_POWER } from "./memory-map.ts";
 
 /** floor(log2(10^k)) is `(k * LOG2_OF_TEN) >> LOG2_OF_TEN_SHIFT` for every exponent of a double. */
 export const LOG2_OF_TEN = 1_741_647;

@@ -1,4 +1,5 @@
 /** The fast path for times that ProtoJSON allows. A column with any other value is spelled by `columns/time.ts`. */
+import { isNormalTime, type TimeKind } from "../../columns/time.ts";
 import type { Column } from "../../columns/types.ts";
 import type { Expr, I32, Local, Statement } from "../../wasm/code.ts";
 import { increment, ret, when } from "../../wasm/control.ts";
@@ -22,13 +23,11 @@ export function hasOrdinaryTimes({ type, length, children }: Column): boolean {
   const { buffer, byteOffset } = children[0].values as BigInt64Array;
   const halves = new Int32Array(buffer, byteOffset, 2 * length);
   const nanos = children[1].values as Int32Array;
-  const isDuration = type.kind === "duration";
+  const kind = type.kind as TimeKind;
   for (let row = 0; row < length; row++) {
     const seconds = halves[2 * row + 1] * 2 ** 32 + (halves[2 * row] >>> 0);
-    const ordinary = isDuration
-      ? seconds * nanos[row] >= 0
-      : seconds >= START_OF_YEAR_1 && seconds < START_OF_YEAR_10000 && nanos[row] >= 0;
-    if (!ordinary || Math.abs(nanos[row]) >= 1e9) return false;
+    if (!isNormalTime(kind, seconds, nanos[row])) return false;
+    if (kind === "timestamp" && (seconds < START_OF_YEAR_1 || seconds >= START_OF_YEAR_10000)) return false;
   }
   return true;
 }

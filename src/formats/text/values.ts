@@ -30,9 +30,9 @@ import {
   NameEntry,
   NODE_BYTES,
   NODE_KINDS,
-  Node,
+  NodeField,
   type NodeKind,
-} from "./layout.ts";
+} from "./memory-map.ts";
 import { ascii, asciiWord, type Out, put, putStored, storedLength, WriterModule } from "./output.ts";
 import { base64Routine, escapeRoutine } from "./strings.ts";
 import { durationRoutine, timestampRoutine } from "./times.ts";
@@ -40,8 +40,8 @@ import { durationRoutine, timestampRoutine } from "./times.ts";
 const PARAMS = { out: "i32", first: "i32", last: "i32", from: "i32", to: "i32" } as const;
 type WriteRoutine = Func<typeof PARAMS, "i32">;
 
-/** The value at hand. */
-interface Place {
+/** The locals that say which value is being written, and where to. */
+interface ValueLocals {
   readonly out: Out;
   readonly node: Local<"i32">;
   readonly row: Local<"i32">;
@@ -52,10 +52,10 @@ export function buildWriterModule(): WriterModule {
   const module = new WriterModule();
   const write = module.export(module.declare("write", PARAMS, "i32"));
   write.define(({ out, first, last, from, to }, local) => {
-    const place = { out, node: local("i32"), row: local("i32") };
-    const writers = valueWriters(module, write, place, local);
-    const node = writeNode(module, place, writers, local);
-    return [forRange(place.row, from, to, 1, forRange(place.node, first, last, NODE_BYTES, node)), ret(out)];
+    const locals = { out, node: local("i32"), row: local("i32") };
+    const writers = valueWriters(module, write, locals, local);
+    const node = writeNode(module, locals, writers, local);
+    return [forRange(locals.row, from, to, 1, forRange(locals.node, first, last, NODE_BYTES, node)), ret(out)];
   });
   return module;
 }
@@ -66,37 +66,37 @@ function bitAt(bitmap: I32, index: Local<"i32">): Expr<"i32"> {
 
 function writeNode(
   module: WriterModule,
-  place: Place,
+  locals: ValueLocals,
   writers: Record<NodeKind, Statement>,
   local: NewLocal,
 ): Statement {
-  const { out, node, row } = place;
+  const { out, node, row } = locals;
   const validity = local("i32");
   const labels = NODE_KINDS.map(() => new Label());
-  // Room is made only where something is then written, so a container always finds its last comma in the buffer.
+  // The buffer is flushed only just before a write. A list or struct can therefore always remove its last comma.
   return block((next) => [
     when(
-      validity.tee(i32.load(node, Node.validity)),
+      validity.tee(i32.load(node, NodeField.validity)),
       when(i32.eqz(bitAt(validity, row)), [
-        brIf(next, i32.eqz(storedLength(node, Node.ifNull))),
+        brIf(next, i32.eqz(storedLength(node, NodeField.ifNull))),
         module.makeRoom(out),
-        putStored(out, node, Node.ifNull),
+        putStored(out, node, NodeField.ifNull),
         br(next),
       ]),
     ),
-    putPrefix(module, place, local),
+    putPrefix(module, locals, local),
     block((done) =>
       sections(
-        brTable(i32.load(node, Node.kind), labels, done),
+        brTable(i32.load(node, NodeField.kind), labels, done),
         NODE_KINDS.map((kind, index) => [labels[index], [writers[kind], br(done)]]),
       ),
     ),
-    putStored(out, node, Node.suffix),
+    putStored(out, node, NodeField.suffix),
   ]);
 }
 
-/** Also makes room for the value. A long prefix and a full buffer are both rare, and share a routine. */
-function putPrefix(module: WriterModule, { out, node }: Place, local: NewLocal): Statement {
+/** Writes the prefix and makes room for the value. A long prefix or a full buffer, both rare, takes a slower call. */
+function putPrefix(module: WriterModule, { out, node }: ValueLocals, local: NewLocal): Statement {
   const slowly = module.func("prefix", { out: "i32", at: "i32", left: "i32" }, "i32", ({ out, at, left }) =>
     loop((again) => [
       module.makeRoom(out),
@@ -110,8 +110,8 @@ function putPrefix(module: WriterModule, { out, node }: Place, local: NewLocal):
   );
   const [at, left] = [local("i32"), local("i32")];
   return [
-    at.set(i32.load(node, Node.prefix)),
-    left.set(i32.load(node, Node.prefixLength)),
+    at.set(i32.load(node, NodeField.prefix)),
+    left.set(i32.load(node, NodeField.prefixLength)),
     when(i32.or(i32.gtU(left, 32), i32.gtU(out, Address.outputLimit)), out.set(slowly.call({ out, at, left })), [
       [0, 16].map((offset) => v128.store(out, v128.load(at, offset), offset)),
       increment(out, left),
@@ -122,17 +122,17 @@ function putPrefix(module: WriterModule, { out, node }: Place, local: NewLocal):
 function valueWriters(
   module: WriterModule,
   write: WriteRoutine,
-  place: Place,
+  locals: ValueLocals,
   local: NewLocal,
 ): Record<NodeKind, Statement> {
-  const { out, node, row } = place;
+  const { out, node, row } = locals;
   const unsigned = unsignedRoutine(module);
   const escapeText = escapeRoutine(module);
   const cell = cellRoutine(module, escapeText);
   const [entry, number] = [local("i32"), local("i32")];
 
-  const member = (name: keyof typeof Node): Expr<"i32"> => i32.load(node, Node[name]);
-  const item = (buffer: keyof typeof Node, width: 4 | 8): Expr<"i32"> =>
+  const member = (name: keyof typeof NodeField): Expr<"i32"> => i32.load(node, NodeField[name]);
+  const item = (buffer: keyof typeof NodeField, width: 4 | 8): Expr<"i32"> =>
     i32.add(member(buffer), i32.shl(row, Math.log2(width)));
   const [from, to] = [0, 4].map((offset) => i32.load(item("offsets", 4), offset));
   const span = { at: i32.add(member("values"), from), end: i32.add(member("values"), to) };
@@ -189,8 +189,8 @@ function valueWriters(
 function findName(node: Local<"i32">, number: Local<"i32">, entry: Local<"i32">, local: NewLocal): Statement {
   const [count, half, middle] = [local("i32"), local("i32"), local("i32")];
   return [
-    entry.set(i32.load(node, Node.first)),
-    count.set(i32.divU(i32.sub(i32.load(node, Node.last), entry), NAME_ENTRY_BYTES)),
+    entry.set(i32.load(node, NodeField.first)),
+    count.set(i32.divU(i32.sub(i32.load(node, NodeField.last), entry), NAME_ENTRY_BYTES)),
     whileLoop(half.tee(i32.shrU(count, 1)), () => [
       middle.set(i32.add(entry, i32.mul(half, NAME_ENTRY_BYTES))),
       entry.set(select("i32", i32.leS(i32.load(middle, NameEntry.number), number), middle, entry)),

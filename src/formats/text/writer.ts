@@ -1,38 +1,39 @@
+import type { Advice } from "../../advice.ts";
 import type { Values } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { MAX_BATCH_BYTES } from "../../limits.ts";
 import { compileModule, growMemory, instantiate, newMemory, PAGE_BYTES } from "../../wasm/host.ts";
-import { Address, NODE_BYTES, Node, SLACK } from "./layout.ts";
+import { storeShortText } from "./escapes.ts";
 import { TEXT_BATCH_BYTES } from "./lines.ts";
-import { storeShortText } from "./spelling.ts";
+import { Address, NODE_BYTES, NodeField, SLACK } from "./memory-map.ts";
 import { buildTables } from "./tables.ts";
 import { buildWriterModule } from "./values.ts";
 
 const MAX_MEMORY_BYTES = 2 ** 32 - PAGE_BYTES;
-/** A memory cannot shrink, so one that grew past this is let go after its batch. */
+/** WebAssembly memory cannot shrink, so a writer whose memory grew past this is not reused. */
 const MAX_KEPT_BYTES = 64 * 2 ** 20;
-/** How often in a batch the size of the piece is looked at. */
+/** A batch is written in this many steps, and a piece can end after any of them. */
 const STEPS_PER_BATCH = 1024;
 
 type Write = (out: number, first: number, last: number, from: number, to: number) => number;
 
 const utf8 = new TextEncoder();
 let program: { module: WebAssembly.Module; tables: Uint8Array } | undefined;
-let idle: Writer | undefined;
+let idle: TextWriter | undefined;
 
-/** Lends this thread's writer, which holds nothing of earlier batches. One that is not returned is replaced. */
-export function takeWriter(): Writer {
-  const writer = idle ?? new Writer();
+/** Takes this thread's idle writer, or makes a new one if that is in use or was never returned. */
+export function takeWriter(): TextWriter {
+  const writer = idle ?? new TextWriter();
   idle = undefined;
   return writer;
 }
 
-export function returnWriter(writer: Writer): void {
+export function returnWriter(writer: TextWriter): void {
   if (writer.memoryBytes <= MAX_KEPT_BYTES) idle = writer;
 }
 
 /** An instance of the WebAssembly writer: copy in columns and the nodes that describe them, then `write`. */
-export class Writer {
+export class TextWriter {
   readonly #memory = newMemory(Address.batch);
   readonly #write: Write;
   #bytes = new Uint8Array(this.#memory.buffer);
@@ -55,7 +56,7 @@ export class Writer {
     return this.#bytes.length;
   }
 
-  /** Gives the address of `size` bytes with anything in them. */
+  /** Gives the address of `size` uninitialised bytes. */
   allocate(size: number): number {
     const address = this.#top;
     this.#top += Math.ceil(size / 8) * 8;
@@ -78,8 +79,8 @@ export class Writer {
 
   setPrefix(node: number, text: string): void {
     const address = this.allocate(3 * text.length);
-    this.set(node, Node.prefix, address);
-    this.set(node, Node.prefixLength, utf8.encodeInto(text, this.#bytes.subarray(address, this.#top)).written);
+    this.set(node, NodeField.prefix, address);
+    this.set(node, NodeField.prefixLength, utf8.encodeInto(text, this.#bytes.subarray(address, this.#top)).written);
   }
 
   setShortText(node: number, member: number, text: string): void {
@@ -107,8 +108,12 @@ export class Writer {
     if (end > Address.output) this.#chunks.push(this.#bytes.slice(Address.output, end));
     this.#pieceBytes += end - Address.output;
     if (this.#pieceBytes <= MAX_BATCH_BYTES) return;
-    const remedy = "Select fewer fields, make smaller rows with --rows, or write Arrow or Parquet.";
-    throw new WirecolError("limit", `A row would take more than 2 GiB as text. ${remedy}`);
+    const advice: Advice[] = [
+      { purpose: "To make smaller rows", options: { fields: null } },
+      { purpose: "To make smaller rows", options: { rows: null } },
+      { purpose: "To write it in binary", options: { to: "arrow" } },
+    ];
+    throw new WirecolError("limit", "A row would take more than 2 GiB as text.", {}, { advice });
   }
 
   #grow(needed: number): void {

@@ -1,5 +1,5 @@
 /** What the WebAssembly writer and its host agree on: the map of the memory, and the nodes that describe columns. */
-import { ESCAPES, type EscapeName } from "./spelling.ts";
+import { ESCAPES, type EscapeName } from "./escapes.ts";
 
 /** The decimal exponents by which a double may need scaling. */
 export const MIN_POWER = -292;
@@ -61,12 +61,12 @@ export const NODE_KINDS = [
 
 export type NodeKind = (typeof NODE_KINDS)[number];
 
-/** Stand for an escape table in a node that fills a whole CSV cell, and so quotes its text only where it must. */
+/** Values of `escapes` for a node that fills a whole CSV cell, which is quoted only where it must be. */
 export const RAW_CELL = 0;
 export const GUARDED_CELL = 1;
 
-/** Byte offsets within a node. Its members are 32 bits wide, but for the short texts. */
-export const Node = {
+/** Byte offsets within a node. Members take 4 bytes, and short texts 8. */
+export const NodeField = {
   kind: 0,
   /** 0 where no row is null. */
   validity: 4,

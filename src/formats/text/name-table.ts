@@ -1,4 +1,4 @@
-import { NAME_ENTRY_BYTES, NameEntry } from "./layout.ts";
+import { NAME_ENTRY_BYTES, NameEntry } from "./memory-map.ts";
 
 const utf8 = new TextEncoder();
 const tables = new WeakMap<ReadonlyMap<number, string>, Uint8Array>();
