@@ -19,13 +19,13 @@ export class Excerpt {
   /** Of the top-level fields, where the input is one message. */
   readonly #totals = new Map<number, number>();
   readonly #cursor = new FieldCursor(new Uint8Array());
-  readonly #inPieces: boolean;
+  readonly #isOneMessage: boolean;
   readonly #records: number;
   readonly #at: number | undefined;
 
   /** Keeps the first `records`, or else the one that holds the offset `at`. */
-  constructor(inPieces: boolean, records: number, at?: number) {
-    this.#inPieces = inPieces;
+  constructor(isOneMessage: boolean, records: number, at?: number) {
+    this.#isOneMessage = isOneMessage;
     this.#records = records;
     this.#at = at;
   }
@@ -33,7 +33,7 @@ export class Excerpt {
   add(record: WireRecord): void {
     if (this.#at !== undefined) {
       if (this.#kept.length === 0 && this.#at < record.shift + record.end) this.#kept.push(record);
-    } else if (!this.#inPieces) {
+    } else if (!this.#isOneMessage) {
       if (this.#kept.length < this.#records) this.#kept.push(record);
     } else if (this.#records > 0) {
       this.#cursor.reset(record.data, record.start, record.end).parseField();
@@ -47,9 +47,9 @@ export class Excerpt {
 
   outlines(model: MessageModel, options: OutlineOptions, records: number = this.#records): RecordOutline[] {
     const counts: Occurrences = new Map([...this.#totals].map(([id, total]) => [id, { total, met: 0 }]));
-    return (this.#inPieces ? this.#kept : this.#kept.slice(0, records)).map((record) => ({
+    return (this.#isOneMessage ? this.#kept : this.#kept.slice(0, records)).map((record) => ({
       record,
-      lines: [...outline(record, model, { ...options, at: this.#at }, 0, this.#inPieces ? counts : undefined)],
+      lines: [...outline(record, model, { ...options, at: this.#at }, 0, this.#isOneMessage ? counts : undefined)],
     }));
   }
 }

@@ -7,9 +7,9 @@ import { Tally } from "./tally.ts";
 const SMALL_BYTES = 1024;
 
 /** The path of the outermost list of several messages that holds most of one large message, if there is such a list. */
-export function mainList(model: MessageModel, pieces: readonly WireRecord[]): string | undefined {
+export function mainList(model: MessageModel, fields: readonly WireRecord[]): string | undefined {
   const tally = new Tally(model);
-  for (const piece of pieces) tally.add(piece);
+  for (const field of fields) tally.add(field);
   if (tally.bytes < SMALL_BYTES) return undefined;
   const path: string[] = [];
   for (let message: MessageTally | null = tally.root; message?.ancestors; ) {

@@ -111,8 +111,7 @@ export class MessageModel<Field extends FieldModel = FieldModel> {
   }
 
   #index(): (Field | undefined)[] {
-    this.#byNumber = [];
-    for (const field of this.fields) this.#byNumber[field.number] = field;
+    this.#byNumber = indexByNumber(this.fields);
     return this.#byNumber;
   }
 }
@@ -129,7 +128,16 @@ export const MESSAGE_SET_ITEM: FieldModel = fieldModel({
   message: new MessageModel("MessageSet.Item", () => [ITEM_TYPE_ID, ITEM_MESSAGE]),
 });
 
-const ITEM_BY_NUMBER = [undefined, MESSAGE_SET_ITEM];
+const ITEM_BY_NUMBER = indexByNumber([MESSAGE_SET_ITEM]);
+
+/**
+ * It uses only built-ins and always gives one kind of array. V8 inlines it into the walk, which would otherwise be
+ * deoptimized whenever a new type occurs.
+ */
+function indexByNumber<Field extends FieldModel>(fields: readonly Field[]): (Field | undefined)[] {
+  const byNumber = Object.fromEntries(Array.from(fields, (field) => [field.number, field]));
+  return Object.assign(new Array(1), [undefined], byNumber);
+}
 
 /** The field that a tag stands for. A declared number with a wire type that its field cannot have stands for none. */
 export function fieldFor(model: MessageModel | null, number: number, wireType: number): FieldModel | undefined {

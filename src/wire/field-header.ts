@@ -32,20 +32,15 @@ export class FieldHeader {
 
   /** Returns where the field ends, perhaps past `end`. Each tag of a group counts as a field of its own. */
   read(data: Uint8Array, from: number, end: number): number {
-    // Most fields have a tag of one byte, then a length or a varint of one. Only wire types 0 and 2 pass the mask.
-    if (from + 1 < end) {
-      const tag = data[from];
-      const low = data[from + 1];
-      if (((tag & 0x85) | (low & 0x80)) === 0 && tag > 7) {
-        this.id = tag >> 3;
-        this.wireType = tag & 7;
-        this.low = low;
-        this.high = 0;
-        this.start = tag & 2 ? from + 2 : from + 1;
-        return tag & 2 ? from + 2 + low : from + 2;
-      }
-    }
-    return this.readAny(data, from, end);
+    // Most fields have a tag of one byte, then a varint or a length. Only wire types 0 and 2 pass the mask.
+    const tag = from < end ? data[from] : 0;
+    if ((tag & 0x85) !== 0 || tag < 8) return this.readAny(data, from, end);
+    this.id = tag >> 3;
+    this.wireType = tag & 7;
+    const next = this.varint(data, from + 1, end);
+    const isLength = (tag & 2) !== 0 && next >= 0;
+    this.start = isLength ? next : from + 1;
+    return isLength ? next + this.value : next;
   }
 
   private readAny(data: Uint8Array, from: number, end: number): number {
@@ -84,18 +79,18 @@ export class FieldHeader {
 
   /** Bits beyond 64 are dropped. */
   varint(data: Uint8Array, from: number, end: number): number {
-    let low = 0;
-    let at = from;
-    for (let shift = 0; shift < 28 && at < end; shift += 7) {
-      const byte = data[at++];
-      low |= (byte & 0x7f) << shift;
-      if (byte < 0x80) {
-        this.low = low;
-        this.high = 0;
-        return at;
-      }
+    if (from >= end) return INCOMPLETE;
+    let low = data[from];
+    let at = from + 1;
+    // Taking 1 from each next byte cancels the continuation bit before it.
+    for (let shift = 7; low >> shift !== 0; shift += 7) {
+      if (at >= end) return INCOMPLETE;
+      if (shift === 28) return this.longVarint(data, at, end, low & 0xfffffff);
+      low += (data[at++] - 1) << shift;
     }
-    return at < end ? this.longVarint(data, at, end, low) : INCOMPLETE;
+    this.low = low;
+    this.high = 0;
+    return at;
   }
 
   private longVarint(data: Uint8Array, fifth: number, end: number, low: number): number {

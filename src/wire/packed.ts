@@ -1,5 +1,4 @@
 import { Status, WireType } from "./constants.ts";
-import type { FieldCursor } from "./cursor.ts";
 
 const { VARINT, FIXED64, DELIMITED, FIXED32 } = WireType;
 
@@ -23,8 +22,23 @@ const PACKED = {
 export type PackedType = keyof typeof PACKED;
 export type PackedArrays = { [T in PackedType]: (typeof PACKED)[T][0]["prototype"] };
 
+/** What is needed of a `FieldCursor`, which imports this file. */
+interface CurrentField {
+  readonly bytes: Uint8Array;
+  readonly wireType: WireType;
+  readonly start: number;
+  readonly length: number;
+  readonly payload: Uint8Array;
+  readonly status: Status;
+  readonly int32: number;
+  readonly high32: number;
+  readonly bool: boolean;
+  nested(): CurrentField;
+  parseValue(wireType: WireType): Status;
+}
+
 export function readPacked<T extends PackedType>(
-  field: FieldCursor,
+  field: CurrentField,
   type: T,
   reuse?: PackedArrays[T],
 ): PackedArrays[T] | null {
