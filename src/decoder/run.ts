@@ -127,7 +127,10 @@ class Slicer {
   #tryWhole(): RowSlice | null {
     const { projection, isFree, budget: own } = this.table;
     const range = { from: 0, to: projection.numRows };
-    const budget = new BatchBudget(own.spent, own.spent + this.#allowanceFor(range.to));
+    const budget = new BatchBudget(
+      own.spent,
+      range.to > 1 ? own.spent + this.#maxBytes * REPEAT_ALLOWANCE : MAX_BATCH_BYTES,
+    );
     const source = projection.allRows(budget.charge);
     try {
       return reportingOutOfMemory(() => this.#slice(range, source, budget, isFree));
@@ -137,14 +140,14 @@ class Slicer {
     }
   }
 
-  /** Each slice is sized after the one before it, and halved if its rows turn out to be much larger. */
+  /** Each slice is sized after the one before it, and halved if its rows turn out twice as large. A single row has no cap. */
   *#copies(): Generator<RowSlice> {
     const { projection } = this.table;
-    const targetBytes = Math.min(this.#maxBytes, MAX_BATCH_BYTES / REPEAT_ALLOWANCE);
+    const targetBytes = Math.min(this.#maxBytes, MAX_BATCH_BYTES / 2);
     for (let from = 0, rows = projection.numRows >>> 1; from < projection.numRows; ) {
       const slice = halveUntilItFits(Math.min(rows, projection.numRows - from), (count) => {
         const range = { from, to: from + count };
-        const budget = new BatchBudget(0, this.#allowanceFor(count));
+        const budget = new BatchBudget(0, count > 1 ? 2 * targetBytes : MAX_BATCH_BYTES);
         const columns = projection.copyRows(range, budget.charge);
         return this.#slice(range, { column: (index) => columns[index] }, budget, true);
       });
@@ -153,11 +156,6 @@ class Slicer {
       rows = Math.max(Math.floor((numRows * targetBytes) / Math.max(slice.expandedBytes, 1)), 1);
       yield slice;
     }
-  }
-
-  /** A single row cannot be cut. */
-  #allowanceFor(rows: number): number {
-    return rows > 1 ? this.#maxBytes * REPEAT_ALLOWANCE : MAX_BATCH_BYTES;
   }
 
   #slice(range: RowRange, source: ColumnSource, budget: BatchBudget, isFree: boolean): RowSlice {

@@ -35,15 +35,19 @@ export function growMemory(memory: WebAssembly.Memory, bytes: number): void {
   }
 }
 
-/** Runs code that creates a memory. To do without bounds checks, V8 reserves about 10 GB of addresses for each. */
-export function reservingAddresses<Result>(create: () => Result): Result {
+/** For an error from creating a memory. To do without bounds checks, V8 reserves about 10 GB of addresses for each. */
+export function explainReservation(cause: unknown): unknown {
+  if (!isAllocationFailure(cause)) return cause;
+  const flags = "--disable-wasm-trap-handler --wasm-max-mem-pages=16384";
+  const remedy = `Where addresses are limited, as by ulimit -v, start Node with ${flags}.`;
+  return new WirecolError("limit", `WebAssembly memory could not be reserved. ${remedy}`, {}, { cause });
+}
+
+function reservingAddresses<Result>(create: () => Result): Result {
   try {
     return create();
-  } catch (cause) {
-    if (!isAllocationFailure(cause)) throw cause;
-    const remedy =
-      "Where addresses are limited, as by ulimit -v, start Node with --disable-wasm-trap-handler --wasm-max-mem-pages=16384.";
-    throw new WirecolError("limit", `WebAssembly memory could not be reserved. ${remedy}`, {}, { cause });
+  } catch (error) {
+    throw explainReservation(error);
   }
 }
 

@@ -1,7 +1,8 @@
 import type { Field } from "#flechette";
 import { concatBytes } from "../../bytes.ts";
 import { WirecolError } from "../../errors.ts";
-import { explainOutOfMemory, outOfMemory } from "../../out-of-memory.ts";
+import { outOfMemory } from "../../out-of-memory.ts";
+import { explainReservation } from "../../wasm/host.ts";
 import type { ArrowArray } from "../arrow/arrays.ts";
 import { batchMessage, endOfStream, schemaMessage } from "../arrow/ipc.ts";
 import type { ValueEncoding } from "./encoding.ts";
@@ -21,7 +22,7 @@ const scratch = new Uint8Array(2 ** 25);
 /** Loads parquet-wasm. Its build for Node is ready at once; the one for browsers exports a function to start it. */
 export async function loadLibrary(wasm?: string | object): Promise<Library> {
   const library = await import("parquet-wasm").catch((error: unknown) => {
-    throw explainOutOfMemory(error);
+    throw explainReservation(error);
   });
   const start: unknown = library.default;
   try {
