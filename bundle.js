@@ -12,7 +12,7 @@ writeFileSync("dist/compression/libzstd.js", `/*\n${zstddecNotice}*/\nexport con
 // Node takes most of a millisecond to load a module, and a conversion needs over 300, in each thread. So the command
 // and its worker are bundled over what tsc made of them, as CommonJS, which loads sooner. The library stays as it is.
 const { output } = await build({
-  input: { main: "src/cli/main.ts", worker: "src/node/threads/worker.ts" },
+  input: { main: "src/cli/main.ts", "wirecol-worker": "src/node/threads/wirecol-worker.ts" },
   platform: "node",
   // It reads its WebAssembly from its own folder.
   external: "parquet-wasm",

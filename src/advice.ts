@@ -2,18 +2,21 @@
 export interface Advice {
   /** The words before the options, with no colon: "To read them as empty records". */
   readonly purpose: string;
-  /** Options by their names in the library. `null` stands for a value that only the user knows. */
+  /** Options by their names in the library. `null` is a value that only the user knows, and `false` is none. */
   readonly options: Readonly<Record<string, AdvisedValue>>;
 }
 
-export type AdvisedValue = string | number | boolean | readonly string[] | null;
+export type AdvisedValue = string | number | boolean | readonly (string | number)[] | null;
 
 /** Spells some options the way that one interface takes them. */
 export type OptionSpeller = (options: Advice["options"]) => string;
 
 const spellForLibrary: OptionSpeller = (options) =>
   Object.entries(options)
-    .map(([name, value]) => (value === null ? `the option ${name}` : `${name}: ${JSON.stringify(value)}`))
+    .map(([name, value]) => {
+      if (value === null || value === false) return `${value === null ? "the" : "no"} option ${name}`;
+      return `${name}: ${JSON.stringify(value)}`;
+    })
     .join(", ");
 
 /** A reason followed by one sentence for each purpose of its advice. */
@@ -26,5 +29,5 @@ export function withAdvice(
     const choices = advice.filter((item) => item.purpose === purpose).map(({ options }) => spell(options));
     return `${purpose}: ${choices.join(" or ")}.`;
   });
-  return [reason, ...sentences].join(" ");
+  return [reason, ...sentences].filter(Boolean).join(" ");
 }

@@ -17,8 +17,16 @@ export interface ErrorPlace {
   readonly column?: number;
 }
 
+/** An error as plain data, which can cross threads. */
+export interface ErrorData {
+  readonly kind: ErrorKind;
+  readonly reason: string;
+  readonly place: ErrorPlace;
+  readonly advice: readonly Advice[];
+}
+
 /** The one error that wirecol throws. Its message is the place, the reason and the advice. */
-export class WirecolError extends Error implements ErrorPlace {
+export class WirecolError extends Error implements ErrorPlace, ErrorData {
   override readonly name = "WirecolError";
   readonly kind: ErrorKind;
   /** The message without the place and the advice. */
@@ -48,6 +56,18 @@ export class WirecolError extends Error implements ErrorPlace {
   get place(): ErrorPlace {
     return knownParts(this);
   }
+}
+
+export function toError({ kind, reason, place, advice }: ErrorData, cause?: unknown): WirecolError {
+  return new WirecolError(kind, reason, place, cause === undefined ? { advice } : { advice, cause });
+}
+
+export function toErrorData({ kind, reason, place, advice }: ErrorData): ErrorData {
+  return { kind, reason, place, advice };
+}
+
+export function isDataError(error: unknown): error is WirecolError {
+  return error instanceof WirecolError && error.kind === "data";
 }
 
 function knownParts({ file, record, offset, path, line, column }: ErrorPlace): ErrorPlace {

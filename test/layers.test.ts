@@ -17,9 +17,9 @@ const LAYERS = [
   "tensor",
   "framing",
   "detect",
-  "stream",
   "formats",
   "explore",
+  "pipeline",
   "node",
   "cli",
 ];
@@ -52,4 +52,33 @@ test("a folder imports only from those below it", () => {
 test("only node/ and cli/ import Node's modules", () => {
   const users = imports.filter(({ name }) => name.startsWith("node:")).map(({ file }) => layerOf(file));
   expect(new Set(users)).toEqual(new Set(["node", "cli"]));
+});
+
+test("no file imports itself by way of others, even for types", () => {
+  const targets = new Map(files.map((file) => [file, []]));
+  for (const { file, name } of imports) {
+    if (name.startsWith(".")) targets.get(file).push(posix.join(posix.dirname(file), name));
+  }
+  const done = new Set();
+  const circles = [];
+  const visit = (file, path) => {
+    if (path.includes(file)) return circles.push([...path.slice(path.indexOf(file)), file].join(" > "));
+    if (done.has(file)) return;
+    for (const target of targets.get(file) ?? []) visit(target, [...path, file]);
+    done.add(file);
+  };
+  for (const file of files) visit(file, []);
+  expect(circles).toEqual([]);
+});
+
+test("only cli/ words a message with flags", () => {
+  const flag = /["`][^"`\n]*(?<![\w-])--(?!disable-wasm|wasm-max|include_imports|long=)[a-z][^"`\n]*["`]/;
+  const lines = files
+    .filter((file) => layerOf(file) !== "cli")
+    .flatMap((file) =>
+      readFileSync(`src/${file}`, "utf8")
+        .split("\n")
+        .map((line) => ({ file, line })),
+    );
+  expect(lines.filter(({ line }) => !/^\s*(\/\/|\/?\*)/.test(line) && flag.test(line))).toEqual([]);
 });

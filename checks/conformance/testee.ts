@@ -8,6 +8,7 @@ import { create, fromBinary, toBinary, toJsonString } from "@bufbuild/protobuf";
 import { toText } from "@bufbuild/protobuf/txtpb";
 import { WirecolError } from "../../src/errors.ts";
 import { textToBinary } from "../../src/reflect/text-format.ts";
+import { modelOf } from "../../src/schema/model.ts";
 import { Schema } from "../../src/schema/schema.ts";
 import { Rewriter } from "./rewriter.ts";
 
@@ -42,7 +43,7 @@ function answer({ payload, requestedOutputFormat: format, messageType }: Request
     const { value } = payload;
     bytes = rewriter.rewrite(
       messageType,
-      typeof value === "string" ? textToBinary(schema, desc, Buffer.from(value)) : value,
+      typeof value === "string" ? textToBinary(modelOf(schema, desc), Buffer.from(value)) : value,
     );
   } catch (error) {
     const isBadData = error instanceof WirecolError && error.kind === "data";

@@ -49,7 +49,12 @@ test("every script and dependency that is shipped is used", async () => {
   const exported = JSON.stringify(MANIFEST.exports).match(/dist[^"]*\.js/g) ?? [];
   const { metafile } = await build({
     absWorkingDir: repository,
-    entryPoints: [...exported, MANIFEST.bin.wirecol, "dist/cli/bundle/worker.js", "dist/node/threads/worker.js"],
+    entryPoints: [
+      ...exported,
+      MANIFEST.bin.wirecol,
+      "dist/cli/bundle/wirecol-worker.js",
+      "dist/node/threads/wirecol-worker.js",
+    ],
     bundle: true,
     format: "esm",
     packages: "external",

@@ -1,55 +1,82 @@
+/** The command's flags, made from the table of options. This is the only place where an option is spelt as a flag. */
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { FRAMINGS } from "../framing/types.ts";
-import type { ReadOptions } from "../node/options.ts";
-import { printNotice } from "./terminal.ts";
+import { type Advice, type AdvisedValue, withAdvice } from "../advice.ts";
+import { longName, OPTION_NAMES, OPTIONS, type OptionName } from "../pipeline/option-table.ts";
+import type { AllOptions } from "../pipeline/options.ts";
+import { shellWord } from "./shell.ts";
 
-/** The values of the flags in this file, as commander hands them to an action. */
-export type InputFlags = Omit<ReadOptions, "schema" | "importPaths" | "fields"> & {
-  readonly schema?: string[];
-  readonly importPath?: string[];
-  readonly field?: string[];
+/** The options of a command line, in which a schema and a type are always names. */
+export type Flags = Omit<AllOptions, "schema" | "message"> & {
+  readonly schema?: readonly string[];
+  readonly message?: string;
 };
 
-/** `-s`, `-I` and `-m`. */
-export function addSchemaFlags(command: Command): Command {
-  return command
-    .option("-s, --schema <path>", "a .proto file, a folder of them or a descriptor set; repeatable", collect)
-    .option("-I, --import-path <folder>", "where to look for imports; repeatable", collect)
-    .option("-m, --message <type>", "the type of a record: its full name, or a short one that is unique");
+export const SCHEMA_FLAGS: readonly OptionName[] = ["schema", "importPaths", "message"];
+/** All that decides which records are read, and which of them are bad. */
+export const RECORD_FLAGS: readonly OptionName[] = ["framing", "confluent", "schemaId", "trustLengths", "allowUnknown"];
+
+/** Commander would name a value after its flag, and the library has its own names. */
+class LibraryOption extends Option {
+  readonly #name: OptionName;
+
+  constructor(name: OptionName, flags: string, help: string) {
+    super(flags, help);
+    this.#name = name;
+  }
+
+  override attributeName(): string {
+    return this.#name;
+  }
 }
 
-/** `-f` and `--rows`. */
-export function addSelectionFlags(command: Command): Command {
-  return command
-    .option("-f, --field <path>", "a column, as in 'user.country as country'; repeatable (default: all)", collect)
-    .option("--rows <path>", "one row for each element of this repeated field");
+/** Adds the flags of these options, in the table's order and groups. */
+export function addFlags(command: Command, names: readonly OptionName[]): Command {
+  for (const name of OPTION_NAMES.filter((name) => names.includes(name))) {
+    const { flag, rule } = OPTIONS[name];
+    if (!flag) continue;
+    const { short, value, parse, group, help } = flag;
+    const spelling = `${short ? `-${short}, ` : ""}--${longName(name)}${value ? ` <${value}>` : ""}`;
+    const option = new LibraryOption(name, spelling, parse === "list" ? `${help}; repeatable` : help);
+    const check = (text: string): unknown => {
+      const parsed = parse === "number" ? wholeNumber(text) : text;
+      if (rule.accepts(parsed)) return parsed;
+      throw new InvalidArgumentError(`It must be ${rule.expected}.`);
+    };
+    if (parse === "list") option.argParser(collect);
+    else if (value) option.argParser(check);
+    command.addOption(option.helpGroup(`${group}:`));
+  }
+  return command;
 }
 
-/** `--framing` and `--confluent`. */
-export function addFramingFlags(command: Command): Command {
-  return command
-    .addOption(choice("--framing <name>", "how records are set apart", ["auto", ...FRAMINGS]))
-    .option("--confluent", "each record starts with a Confluent Schema Registry header");
+/** Makes it an error to give two values to a flag that takes one, where the second would silently win. */
+export function refuseRepeats(command: Command): void {
+  for (const option of command.options) {
+    if (option.isBoolean() || option.parseArg === collect) continue;
+    let first: string | undefined;
+    command.on(`option:${option.name()}`, (value: string) => {
+      first ??= value;
+      if (value !== first) command.error(`error: ${option.long} is given twice, as '${first}' and as '${value}'.`);
+    });
+  }
 }
 
-/** All that decides which rows and columns are read: the flags above, and those for bad and unknown data. */
-export function addInputFlags(command: Command): Command {
-  return addFramingFlags(addSelectionFlags(addSchemaFlags(command)))
-    .addOption(choice("--on-error <action>", "what a bad record does", ["fail", "skip"]))
-    .option("--allow-unknown", "go on when nearly all bytes are unknown to the schema")
-    .option("--with-source", "add the columns _file, _record and _offset")
-    .option("--prune", "leave out columns that no record has");
+/** A reason with its advice worded as flags. */
+export function withFlags({ reason, advice }: { readonly reason: string; readonly advice: readonly Advice[] }): string {
+  return withAdvice(reason, advice, (options) =>
+    Object.entries(options)
+      .map(([name, value]) => spellFlag(name as OptionName, value))
+      .join(" "),
+  );
 }
 
-/** The flags under the names that `wirecol/node` gives them, with its notices going to standard error. */
-export function toOptions<Flags extends InputFlags>(flags: Flags): Omit<Flags, "importPath" | "field"> & ReadOptions {
-  const { importPath, field, ...rest } = flags;
-  return { ...rest, importPaths: importPath, fields: field, onNotice: printNotice };
-}
-
-/** A flag with a fixed set of values, of which the library takes the first by default. */
-export function choice(flags: string, description: string, values: readonly string[]): Option {
-  return new Option(flags, `${description} (default: ${values[0]})`).choices(values);
+function spellFlag(name: OptionName, value: AdvisedValue): string {
+  const { flag } = OPTIONS[name];
+  const spelling = flag?.short ? `-${flag.short}` : `--${longName(name)}`;
+  if (typeof value === "boolean") return value ? spelling : `without ${spelling}`;
+  if (value === null) return `${spelling} <${flag?.value}>`;
+  const words = flag?.parse === "list" ? [value].flat() : [value];
+  return words.map((word) => `${spelling} ${shellWord(String(word))}`).join(" ");
 }
 
 /** Parses the value of a flag that counts something. */
@@ -58,13 +85,22 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+/** Gathers the values of a flag that can be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
 /** The end of a help page, for `addHelpText("after", ...)`: command lines keyed by what they do. */
 export function examples(lines: Readonly<Record<string, string>>): string {
   const blocks = Object.entries(lines).map(([purpose, line]) => `  # ${purpose}\n  ${line}`);
   return `\nExamples:\n${blocks.join("\n\n")}`;
 }
 
-/** Gathers the values of a flag that can be repeated. */
-export function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
+export const PATH_HELP = `
+Paths, for -f and --rows:
+  user.country          a field of a message
+  items.price           a field of each element, as a list
+  labels["env"]         a map's value under one key
+  tags[key="a"].value   the element of a list whose field has that value
+  /id                   with --rows, a field of the record itself
+  user.id as buyer      a column with a name of its own`;

@@ -1,80 +1,90 @@
-import { WirecolError } from "../errors.ts";
+import { isDataError } from "../errors.ts";
 import { guessModel, ROOT_NAME } from "../explore/guess.ts";
 import { mainList } from "../explore/main-list.ts";
 import { isWide, occurringPaths, tallyAt } from "../explore/narrow.ts";
 import { protoText } from "../explore/proto-text.ts";
-import { Tally } from "../explore/tally.ts";
-import { listInputs } from "../node/list-inputs.ts";
-import type { ReadOptions } from "../node/options.ts";
+import { openJob } from "../node/file-job.ts";
+import { loadType, type RecordType } from "../node/selection.ts";
+import type { Job } from "../pipeline/job.ts";
+import type { ReadOptions } from "../pipeline/options.ts";
+import { isOneMessage, type RecordSample, Survey } from "../pipeline/survey.ts";
 import { type MessageModel, modelOf } from "../schema/model.ts";
 import { Schema } from "../schema/schema.ts";
-import type { HeadFlags } from "./head.ts";
-import { shellWord } from "./layout.ts";
-import { loadType, type RecordType, Survey } from "./survey.ts";
+import type { Flags } from "./flags.ts";
+import { shellWord } from "./shell.ts";
 import { note } from "./terminal.ts";
 
 const PLAIN_PATH = /^\w+(\.\w+)*$/;
 
-/** What the start of the first file says of the flags that were left out: the type, the rows and the columns. */
-export async function fillIn(patterns: string[], flags: HeadFlags): Promise<ReadOptions> {
-  const inputs = await listInputs(patterns);
-  const [first] = inputs;
-  if (first.size === null || (flags.message && !flags.schema)) return {};
-  const type = await loadType(flags);
-  if (type && flags.field) return type;
-  const survey = new Survey(flags, type);
+/** What the first records say of the options that were left out: the type, the rows and the columns. */
+export async function fillIn(patterns: string[], options: Flags, lines: number): Promise<ReadOptions> {
+  const job = await openJob(patterns, options);
   try {
-    await survey.add(first);
-  } catch (error) {
-    // With a schema, reading it gives the better explanation.
-    if (type && error instanceof WirecolError) return type;
-    throw error;
+    const hasPipe = job.inputs.some(({ size }) => size === null);
+    return hasPipe || (options.message && !options.schema) ? {} : await fromSample(job, lines);
+  } finally {
+    job.close();
   }
-  await survey.recognizeExamples();
-  if (survey.recognized) return {};
-
-  const [{ framing, confluent }] = survey.layouts;
-  if (type && framing === "text") return type;
-  const { schema, message } = type ?? (await guessType(survey, flags.lines));
-  const shape = survey.shape ?? modelOf(schema, message);
-  let { rows, field: fields } = flags;
-  if (framing === "message" && !rows && !fields) {
-    rows = mainList(shape, await survey.sample());
-    if (rows) note(`The file is one message, so this shows --rows ${shellWord(rows)}`);
-  }
-  if (!fields && !flags.prune && isWide(shape) && (!rows || PLAIN_PATH.test(rows))) {
-    const { paths, count } = await findOccurring(survey, shape, rows, flags.lines);
-    // Rows from further files could hold other fields.
-    if (paths.length > 0 && (count >= flags.lines || inputs.length === 1)) fields = paths;
-  }
-  return { schema, message, rows, fields, ...(type ? {} : { framing, confluent }) };
 }
 
-async function guessType(survey: Survey, records: number): Promise<RecordType> {
-  const sample = await survey.sample(records);
-  const { root } = await guessModel(async (visit) => sample.forEach(visit));
+async function fromSample(job: Job, lines: number): Promise<ReadOptions> {
+  const type = await loadType(job);
+  let { rows, fields } = job.options;
+  if (type && fields) return type;
+  let survey: Survey;
+  try {
+    survey = await Survey.open(job, type ? modelOf(type.schema, type.message) : null, { records: lines });
+  } catch (error) {
+    // Reading it with the schema gives the same error, after any rows that come before.
+    if (type && isDataError(error)) return type;
+    throw error;
+  }
+  const { sample } = survey;
+  const reading = sample.source?.findings?.reading;
+  if (survey.isRecognized || !reading || reading.framing === "text") return type ?? {};
+
+  const { schema, message } = type ?? (await guessType(sample));
+  const model = modelOf(schema, message);
+  if (isOneMessage(reading) && !rows && !fields) {
+    rows = mainList(
+      model,
+      sample.records.filter(({ file }) => file === sample.source?.file),
+    );
+    if (rows) note(`The file is one message, so this shows --rows ${shellWord(rows)}`);
+  }
+  if (!fields && !job.options.prune && isWide(model) && (!rows || PLAIN_PATH.test(rows))) {
+    fields = findOccurring(survey, model, rows, lines);
+  }
+  // A guess from a few records must not make later ones bad.
+  const guessed = { ...reading, allowUnknown: true, schemaId: reading.confluent ? "any" : undefined };
+  return { schema, message, rows, fields, ...(type ? {} : guessed) };
+}
+
+async function guessType({ records }: RecordSample): Promise<RecordType> {
+  const { root } = await guessModel(async (visit) => records.forEach(visit));
   const schema = Schema.fromProto(protoText(root));
   note("No schema: the types are guessed from the first records.");
   return { schema, message: schema.message(ROOT_NAME) };
 }
 
-/** The paths that the first rows have. Compiling all of a wide type would take far longer than finding them. */
-async function findOccurring(
+/** The paths that the first rows have, if the sample holds those. Compiling all of a wide type takes far longer. */
+function findOccurring(
   survey: Survey,
-  shape: MessageModel,
+  model: MessageModel,
   rows: string | undefined,
   wanted: number,
-): Promise<{ paths: string[]; count: number }> {
-  const tally = new Tally(shape);
+): string[] | undefined {
+  const { records, isAll, isSound } = survey.sample;
+  const tally = survey.tally(model);
   let count = 0;
-  let faults = 0;
-  await survey.pass((record) => {
-    if (!rows && !record.continues && count++ >= wanted) return false;
-    if (tally.add(record)) faults++;
-    if (rows) count = tallyAt(tally.root, rows)?.count ?? 0;
-    return !rows || count < wanted;
-  });
+  for (const record of records) {
+    if (count >= wanted && (rows || !record.continues)) break;
+    if (tally.add(record)) return undefined;
+    count = rows ? (tallyAt(tally.root, rows)?.count ?? 0) : count + Number(!record.continues);
+  }
   const row = rows ? tallyAt(tally.root, rows)?.inner : tally.root;
-  const isSound = faults + survey.damage.count === 0;
-  return { paths: row?.ancestors && isSound && isWide(row.model) ? occurringPaths(row) : [], count };
+  // Without `rows`, the last row may be a message of which the sample has only the start.
+  const hasAllRows = isAll || (count >= wanted && (rows !== undefined || !records[records.length - 1].continues));
+  const paths = row?.ancestors && isSound && hasAllRows && isWide(row.model) ? occurringPaths(row) : [];
+  return paths.length > 0 ? paths : undefined;
 }

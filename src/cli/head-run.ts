@@ -1,30 +1,31 @@
+import { withPlace } from "../errors.ts";
 import { Preview } from "../explore/preview.ts";
-import type { ReadOptions } from "../node/options.ts";
 import { readBatches } from "../node/read-batches.ts";
-import { toOptions } from "./flags.ts";
-import type { HeadFlags } from "./head.ts";
+import type { ReadOptions } from "../pipeline/options.ts";
+import type { HeadFlags } from "./command-flags.ts";
 import { fillIn } from "./head-options.ts";
 import { expandedLines, tableLines } from "./head-table.ts";
-import { print, shellWord } from "./layout.ts";
-import { note, terminalWidth, warn } from "./terminal.ts";
+import { shellWord } from "./shell.ts";
+import { note, printNotice, terminalWidth, warn } from "./terminal.ts";
+import { print } from "./text-layout.ts";
 
 export async function run(inputs: string[], { lines, expanded, ...flags }: HeadFlags): Promise<void> {
   const width = terminalWidth();
-  const selected = flags.field !== undefined;
+  const selected = flags.fields !== undefined;
   const preview = new Preview(expanded ? 8 * width : width, selected);
   const options: ReadOptions = {
-    ...toOptions(flags),
-    ...(await fillIn(inputs, { ...flags, lines })),
+    ...flags,
+    ...(await fillIn(inputs, flags, lines)),
     threads: 1,
     // A bad record after the last row that is shown must not matter.
     batchRows: Math.max(lines, 1),
     discoverRecords: selected ? undefined : Math.max(lines, 1),
-    onNotice: ({ level, message }) => level === "warning" && warn(message),
+    onNotice: (notice) => notice.level === "warning" && printNotice(notice),
   };
   const show = (): Promise<void> => print((expanded ? expandedLines : tableLines)(preview, width, selected));
   try {
     for await (const batch of readBatches(inputs, options)) {
-      for (const { record, message } of batch.errors) warn(`Skipped record ${record}: ${message}`);
+      for (const error of batch.errors) warn(`skipped ${withPlace(error, error.message)}`);
       preview.add(batch, Math.min(batch.numRows, lines - preview.rowCount));
       if (preview.rowCount >= lines) break;
     }

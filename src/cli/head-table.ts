@@ -1,6 +1,6 @@
 import type { Preview, PreviewColumn } from "../explore/preview.ts";
-import { cell, clip, clipStart, widest, widthOf, wrap } from "./layout.ts";
 import { escapeText, paint, type Style } from "./terminal.ts";
+import { cell, clip, clipStart, widest, widthOf, wrap } from "./text-layout.ts";
 import { countOf, formatCount } from "./units.ts";
 
 /** Text and names are not squeezed below this. Numbers and times are not squeezed at all. */

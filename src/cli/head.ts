@@ -1,7 +1,6 @@
 import type { Command } from "commander";
-import { addInputFlags, examples, type InputFlags, wholeNumber } from "./flags.ts";
-
-export type HeadFlags = InputFlags & { readonly message?: string; readonly lines: number; readonly expanded?: boolean };
+import type { HeadFlags } from "./command-flags.ts";
+import { addFlags, examples, PATH_HELP, RECORD_FLAGS, SCHEMA_FLAGS, wholeNumber } from "./flags.ts";
 
 export function declareHead(program: Command): void {
   const command = program
@@ -10,7 +9,8 @@ export function declareHead(program: Command): void {
     .argument("[inputs...]", "files, folders, globs, or - for standard input")
     .option("-n, --lines <n>", "how many rows", wholeNumber, 10)
     .option("-x, --expanded", "one line for each value, so that no column is left out");
-  addInputFlags(command)
+  addFlags(command, [...SCHEMA_FLAGS, ...RECORD_FLAGS, "fields", "rows", "withSource", "prune", "onError"])
+    .addHelpText("after", PATH_HELP)
     .addHelpText(
       "after",
       examples({

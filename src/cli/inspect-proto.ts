@@ -5,24 +5,30 @@ import { mainList } from "../explore/main-list.ts";
 import { losses, PROTO_HEADER, protoText } from "../explore/proto-text.ts";
 import { attempt } from "../node/files.ts";
 import { modelOf } from "../schema/model.ts";
-import type { InspectFlags } from "./inspect.ts";
-import { commandText, print, shellWord } from "./layout.ts";
-import type { Survey } from "./survey.ts";
-import { allFaults, faultText } from "./survey-text.ts";
+import type { InspectFlags } from "./command-flags.ts";
+import { pathWord, shellWord } from "./shell.ts";
+import type { SurveyRun } from "./survey-run.ts";
+import { faultText } from "./survey-text.ts";
 import { note, warn } from "./terminal.ts";
+import { commandText, print } from "./text-layout.ts";
 import { countOf } from "./units.ts";
 
 const DEFAULT_FILE = "guess.proto";
 
 /** Writes a schema guessed from all of the input, and says how to use it. */
-export async function writeProto(survey: Survey, patterns: string[], file: string | undefined): Promise<void> {
+export async function writeProto(
+  { survey, overrides, endProgress }: SurveyRun,
+  patterns: string[],
+  file: string | undefined,
+): Promise<void> {
   if (file) checkTarget(file);
-  const { root, faults: badRecords, oddities } = await survey.guess();
+  const { root, oddities } = await survey.guess(overrides);
+  endProgress();
   const text = protoText(root);
   if (file) attempt("write", file, () => writeFileSync(file, text));
   else await print([text]);
 
-  const faults = allFaults(survey, badRecords);
+  const { faults, sample } = survey;
   if (faults.count > 0)
     warn(`The input is damaged in ${countOf(faults.count, "place")}. ${faultText(survey, faults.first[0])}`);
   for (const oddity of oddities.slice(0, 1)) {
@@ -30,32 +36,36 @@ export async function writeProto(survey: Survey, patterns: string[], file: strin
       `${faultText(survey, oddity)}\nSo field ${oddity.path} is declared as bytes, unless you add --as ${oddity.path}=message.`,
     );
   }
-  const [{ framing, confluent }] = survey.layouts;
+  const [{ framing, confluent }] = survey.inputs;
   const convert = [
-    ["wirecol convert", ...patterns.map(shellWord)].join(" "),
-    `-s ${shellWord(file ?? DEFAULT_FILE)} -m ${ROOT_NAME}`,
-    survey.layouts.every((layout) => layout.framing === framing) && `--framing ${framing}`,
-    confluent && "--confluent",
+    ["wirecol convert", ...patterns.map(pathWord)].join(" "),
+    `-s ${pathWord(file ?? DEFAULT_FILE)} -m ${ROOT_NAME}`,
+    survey.inputs.every((input) => input.framing === framing) && `--framing ${framing}`,
+    confluent && "--confluent --schema-id any",
     faults.count > 0 && "--on-error skip",
     "-o out.parquet",
   ];
   note(`${file ? `Wrote ${file}. Next` : `Save this as ${DEFAULT_FILE}, then`}:\n${commandText(convert)}`);
   const schema = (await import("../schema/schema.ts")).Schema.fromProto(text);
-  const shape = modelOf(schema, schema.message(ROOT_NAME));
-  const list = framing === "message" ? mainList(shape, await survey.sample()) : undefined;
+  const model = modelOf(schema, schema.message(ROOT_NAME));
+  const list = framing === "message" ? mainList(model, sample.records) : undefined;
   if (list) note(`That gives one row. Add --rows ${list} for a row for each element of that list.`);
 
   const [loss] = losses(root);
   if (loss) {
-    const remedy = "Are records of several types mixed? convert will count the rest as unknown bytes.";
+    const remedy =
+      "Are records of several types mixed? With --allow-unknown, convert counts the rest as unknown bytes.";
     throw new WirecolError("data", `No one schema describes all of the input: ${loss}. ${remedy}`);
   }
 }
 
 export function printNextSteps(patterns: string[], { framing, as = [] }: InspectFlags): void {
-  const words = [...patterns, ...(framing ? ["--framing", framing] : []), ...as.flatMap((text) => ["--as", text])];
-  const command = (name: string, rest?: string): string =>
-    commandText([`wirecol ${name}`, words.map(shellWord).join(" "), rest]);
+  const words = [
+    ...patterns.map(pathWord),
+    ...(framing ? ["--framing", framing] : []),
+    ...as.flatMap((text) => ["--as", shellWord(text)]),
+  ];
+  const command = (name: string, rest?: string): string => commandText([`wirecol ${name}`, words.join(" "), rest]);
   note(`\nTypes are guesses. To see all fields, or to write a schema for convert:`);
   note(`${command("stats")}\n${command("inspect", `--proto ${DEFAULT_FILE}`)}`);
 }

@@ -1,13 +1,7 @@
 import type { Command } from "commander";
+import type { InspectFlags } from "./command-flags.ts";
 import { examples, wholeNumber } from "./flags.ts";
-import { addSurveyFlags, type SurveyFlags } from "./survey-flags.ts";
-
-export type InspectFlags = SurveyFlags & {
-  readonly records?: number;
-  readonly all?: boolean;
-  readonly at?: number;
-  readonly proto?: string | true;
-};
+import { addSurveyFlags } from "./survey-flags.ts";
 
 export function declareInspect(program: Command): void {
   const command = program

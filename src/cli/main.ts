@@ -2,8 +2,8 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { declareConvert } from "./convert.ts";
-import { endQuietlyOnClosedPipe, reportFailure } from "./exit.ts";
-import { examples } from "./flags.ts";
+import { ignoreStreamErrors, reportFailure } from "./exit.ts";
+import { examples, refuseRepeats } from "./flags.ts";
 import { declareHead } from "./head.ts";
 import { declareInspect } from "./inspect.ts";
 import { withRoomForWebAssembly } from "./restart.ts";
@@ -29,6 +29,7 @@ const program = new Command("wirecol")
   );
 
 for (const declare of [declareConvert, declareHead, declareStats, declareSchema, declareInspect]) declare(program);
+program.commands.forEach(refuseRepeats);
 
-endQuietlyOnClosedPipe();
+ignoreStreamErrors();
 withRoomForWebAssembly(() => program.parseAsync()).catch(reportFailure);

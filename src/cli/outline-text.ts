@@ -1,7 +1,7 @@
 import type { WireRecord } from "../explore/fault.ts";
 import type { OutlineField, OutlineLine } from "../explore/outline.ts";
-import { cell, clip, clipStart, widthOf } from "./layout.ts";
 import { escapeText, paint, type Style } from "./terminal.ts";
+import { cell, clip, clipStart, widthOf } from "./text-layout.ts";
 import { countOf, formatBytes, formatCount } from "./units.ts";
 
 type Part = readonly [text: string, style?: Style];

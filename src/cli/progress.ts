@@ -1,5 +1,5 @@
 import type { WriteStream } from "node:tty";
-import type { Progress } from "../node/options.ts";
+import type { Progress } from "../pipeline/options.ts";
 import { terminalWidth } from "./terminal.ts";
 import { countOf, formatBytes, formatSeconds } from "./units.ts";
 

@@ -8,24 +8,24 @@ import {
   type TypeSummary,
 } from "../explore/column-tree.ts";
 import { loadSchema } from "../node/load-schema.ts";
-import { onlyMessage } from "../node/only-message.ts";
-import { clip, clipStart, jsonText, print, widest, widthOf, withGuides, wrap } from "./layout.ts";
-import type { SchemaFlags } from "./schema.ts";
+import { onlyMessage } from "../node/selection.ts";
+import type { SchemaFlags } from "./command-flags.ts";
 import { escapeText, note, paint, terminalWidth } from "./terminal.ts";
+import { clip, clipStart, jsonText, print, widest, widthOf, withGuides, wrap } from "./text-layout.ts";
 import { countOf, formatCount } from "./units.ts";
 
 const TERMINAL_LINES = 200;
 
 export async function run(paths: string[], flags: SchemaFlags): Promise<void> {
-  const { importPath, message: name, field: fields, rows, find, depth, json } = flags;
+  const { importPaths, message: name, fields, rows, find, depth, json } = flags;
   const sources = [...paths, ...(flags.schema ?? [])];
   if (sources.length === 0)
     throw new WirecolError("argument", "Name a .proto file, a folder of them or a descriptor set.");
-  const schema = loadSchema(sources, { importPaths: importPath });
+  const schema = loadSchema(sources, { importPaths });
   if (flags.descriptorSet) {
     if (find !== undefined)
       throw new WirecolError("argument", "--descriptor-set writes the whole schema, so it takes no --find.");
-    const { findDestination, openSink, writeWhole } = await import("../node/write/sink.ts");
+    const { findDestination, openSink, writeWhole } = await import("../node/output/sink.ts");
     return writeWhole(openSink(findDestination(undefined), "binary"), schema.toDescriptorSet());
   }
   if (name === undefined && !fields && !rows) {

@@ -1,20 +1,13 @@
 import type { Command } from "commander";
-import { addSchemaFlags, addSelectionFlags, examples, type InputFlags, wholeNumber } from "./flags.ts";
-
-export type SchemaFlags = Pick<InputFlags, "schema" | "importPath" | "field" | "rows"> & {
-  readonly message?: string;
-  readonly find?: string;
-  readonly depth?: number;
-  readonly json?: boolean;
-  readonly descriptorSet?: boolean;
-};
+import type { SchemaFlags } from "./command-flags.ts";
+import { addFlags, examples, SCHEMA_FLAGS, wholeNumber } from "./flags.ts";
 
 export function declareSchema(program: Command): void {
   const command = program
     .command("schema")
     .description("list a schema's types, or the columns and paths of one")
     .argument("[schemas...]", ".proto files, folders of them or descriptor sets, as with -s");
-  addSelectionFlags(addSchemaFlags(command))
+  addFlags(command, [...SCHEMA_FLAGS, "fields", "rows"])
     .option("--find <text>", "list only the types, or with -m the paths, that contain this text, in any case")
     .option(
       "--depth <n>",

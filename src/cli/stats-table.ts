@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import type { FieldStats } from "../explore/stats.ts";
 import { likelyTime } from "../explore/value-text.ts";
-import { cell, clipStart, widest, widthOf, withGuides } from "./layout.ts";
 import { escapeText, paint } from "./terminal.ts";
+import { cell, clipStart, widest, widthOf, withGuides } from "./text-layout.ts";
 import { formatBytes, formatCount, formatShare } from "./units.ts";
 
 const BAR_CELLS = 6;

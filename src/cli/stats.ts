@@ -1,6 +1,7 @@
 import type { Command } from "commander";
+import type { SurveyFlags } from "./command-flags.ts";
 import { examples } from "./flags.ts";
-import { addSurveyFlags, type SurveyFlags } from "./survey-flags.ts";
+import { addSurveyFlags } from "./survey-flags.ts";
 
 export function declareStats(program: Command): void {
   addSurveyFlags(program.command("stats").description("show each field's count, share of the bytes and range"))

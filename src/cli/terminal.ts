@@ -1,7 +1,8 @@
 import type { WriteStream } from "node:tty";
 import { styleText } from "node:util";
 import { escapeLines } from "../node/escape.ts";
-import type { Notice } from "../node/options.ts";
+import type { Notice } from "../pipeline/notice.ts";
+import { withFlags } from "./flags.ts";
 
 export { escapeLines, escapeText } from "../node/escape.ts";
 
@@ -28,6 +29,6 @@ export function warn(text: string): void {
 }
 
 /** Prints a notice from the library, as its `onNotice`. */
-export function printNotice({ level, message }: Notice): void {
-  (level === "warning" ? warn : note)(message);
+export function printNotice(notice: Notice): void {
+  (notice.level === "warning" ? warn : note)(withFlags(notice));
 }

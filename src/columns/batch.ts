@@ -5,6 +5,8 @@ import type { Column, Field } from "./types.ts";
 
 /** A record that was skipped under `onError: "skip"`. */
 export interface RecordError {
+  /** The name of the input, for files and for a stream that was given one. */
+  readonly file?: string;
   /** The record's number, from 0. */
   readonly record: number;
   /** Where the faulty field starts: within the record for `decode`, within the input for files and streams. */

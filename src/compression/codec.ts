@@ -13,6 +13,11 @@ export interface Codec {
 /** zlib's message for input that is cut off. Every codec uses it, so that Node's zlib needs no special case. */
 export const CUT_OFF = "unexpected end of file";
 
+/** Whether an error of `decompress` says that its input ended early. All output before that is right. */
+export function isCutOff(error: unknown): error is WirecolError {
+  return error instanceof WirecolError && error.cause instanceof Error && error.cause.message === CUT_OFF;
+}
+
 /** Words what a codec threw. `subject` starts the sentence, as in "The gzip data". */
 export function describeCodecError(error: unknown, subject: string): { kind: "data" | "limit"; reason: string } {
   if (error instanceof WirecolError) return { kind: error.kind === "limit" ? "limit" : "data", reason: error.reason };

@@ -1,10 +1,10 @@
 import { type ErrorPlace, WirecolError } from "../errors.ts";
 import { type Codec, describeCodecError } from "./codec.ts";
 import { InflateCodec } from "./inflate.ts";
+import { COMPRESSIONS, type Compression } from "./names.ts";
 import { startsGzip, startsZlib, startsZstd } from "./signatures.ts";
 
-export const COMPRESSIONS = ["gzip", "zlib", "zstd"] as const;
-export type Compression = (typeof COMPRESSIONS)[number];
+export type { Compression };
 
 /**
  * Must read every member or frame, work no further ahead than it is asked to, and throw on an archive that is cut

@@ -4,7 +4,7 @@ import { type FieldModel, fieldModel, MessageModel } from "../schema/model.ts";
 import { WireType } from "../wire/cursor.ts";
 import { classify, misfit } from "./classify.ts";
 import { Evidence, type FieldEvidence, MessageEvidence, type Overrides } from "./evidence.ts";
-import { Faults, type InputFault, type WireRecord } from "./fault.ts";
+import type { InputFault, WireRecord } from "./fault.ts";
 import { foldRecursion } from "./recursion.ts";
 
 export const ROOT_NAME = "Record";
@@ -26,22 +26,19 @@ export interface GuessedField extends FieldModel {
 
 export interface Guess {
   readonly root: GuessedMessage;
-  /** Records that are not messages. */
-  readonly faults: Faults;
   /** For each field that nearly always holds a message, the first value that does not. */
   readonly oddities: readonly InputFault[];
 }
 
-/** Hands every record of the input to `visit`. It may be called twice. */
-export type Pass = (visit: (record: WireRecord) => void) => Promise<unknown>;
+/** Hands every record of the input to `visit`, which returns the fault of one that is no message. It may be called twice. */
+export type RecordFeed = (visit: (record: WireRecord) => InputFault | undefined) => Promise<unknown>;
 
 /** Guesses the type of some records from all of them. */
-export async function guessModel(pass: Pass, overrides?: Overrides): Promise<Guess> {
+export async function guessModel(feed: RecordFeed, overrides?: Overrides): Promise<Guess> {
   const evidence = new Evidence(overrides);
-  const faults = new Faults();
-  await pass((record) => faults.add(evidence.add(record)));
-  if (foldRecursion(evidence)) await pass((record) => void evidence.add(record));
-  return { ...conclude(evidence), faults };
+  await feed((record) => evidence.add(record));
+  if (foldRecursion(evidence)) await feed((record) => evidence.add(record));
+  return conclude(evidence);
 }
 
 /** Guesses from one record alone. */

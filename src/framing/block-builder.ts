@@ -1,5 +1,6 @@
 import { ByteList } from "./bytes.ts";
-import type { Block, BlockOptions, Damage, Framing } from "./types.ts";
+import type { Framing } from "./names.ts";
+import type { Block, BlockOptions, Damage, PartialRecord } from "./types.ts";
 import type { Window } from "./window.ts";
 
 /** Finds the frames in a window. */
@@ -14,7 +15,7 @@ export interface Framer {
   /** The start of a frame that was moved past but is not yet accounted for. */
   readonly openFrame?: number;
   /** What there is of the record at `window.at`, after a scan that stopped there. */
-  partial(window: Window): Uint8Array | null;
+  partial(window: Window): PartialRecord | null;
 }
 
 export const DONE = 0;
@@ -23,12 +24,15 @@ export const DONE = 0;
 export class BlockBuilder {
   count = 0;
   readonly context = new ByteList();
-  otherBytes = 0;
-  unknownBytes = 0;
   /** Only frames that start in this range of offsets are kept. */
   readonly rangeStart: number;
   readonly rangeEnd: number;
   #firstRecord: number;
+  /** The offset of the first byte that the block accounts for; -1 while it has none. */
+  #start = -1;
+  #framingBytes = 0;
+  #otherBytes = 0;
+  #unknownBytes = 0;
   // Engines make typed arrays of up to 64 bytes cheaply, and choosing a framing makes many builders.
   #starts = new Int32Array(8);
   #ends = new Int32Array(8);
@@ -44,13 +48,25 @@ export class BlockBuilder {
   }
 
   get isEmpty(): boolean {
-    return this.count === 0 && this.otherBytes === 0;
+    return this.#start < 0;
   }
 
-  /** `frame` is the offset of the record's frame, which must be before `rangeEnd`. */
-  add(frame: number, start: number, end: number): void {
+  /** `frame` is the offset of the record's frame, which must be before `rangeEnd`. `overhead` is the rest of its size. */
+  add(frame: number, start: number, end: number, overhead: number): void {
     if (frame < this.rangeStart) this.#firstRecord++;
-    else this.#push(frame, start, end);
+    else {
+      this.#push(frame, start, end);
+      this.#framingBytes += overhead;
+    }
+  }
+
+  /** Counts bytes that hold no record: a blank line or a comment, or a top-level field that is not an element. */
+  passOver(offset: number, length: number, role: "framing" | "context" | "other" | "unknown"): void {
+    if (offset < this.rangeStart || length === 0) return;
+    if (this.#start < 0) this.#start = offset;
+    if (role === "framing") this.#framingBytes += length;
+    else this.#otherBytes += length;
+    if (role === "unknown") this.#unknownBytes += length;
   }
 
   /** `at` is the position that reading goes on from. Returns whether it should. */
@@ -71,29 +87,33 @@ export class BlockBuilder {
     data: Uint8Array,
     end: Omit<Block["end"], "record">,
   ): Block {
-    const { count, otherBytes, unknownBytes } = this;
+    const { count } = this;
     const firstRecord = this.#firstRecord;
     const block: Block = {
       ...head,
+      confluent: this.#options.confluent ?? false,
       records: { data, starts: this.#starts.slice(0, count), ends: this.#ends.slice(0, count) },
       frames: this.#frames.slice(0, count),
       firstRecord,
+      start: this.isEmpty ? end.offset : this.#start,
+      framingBytes: this.#framingBytes,
       end: { ...end, record: firstRecord + count },
       damage: this.#damage,
       elements: readsElements(head.framing, this.#options)
-        ? { context: this.context.take(), otherBytes, unknownBytes }
+        ? { context: this.context.take(), otherBytes: this.#otherBytes, unknownBytes: this.#unknownBytes }
         : undefined,
     };
     this.#firstRecord += count;
     this.#damage = [];
     this.count = 0;
-    this.otherBytes = 0;
-    this.unknownBytes = 0;
+    this.#start = -1;
+    this.#framingBytes = this.#otherBytes = this.#unknownBytes = 0;
     return block;
   }
 
   #push(frame: number, start: number, end: number): void {
     const index = this.count++;
+    if (this.#start < 0) this.#start = frame;
     if (index === this.#starts.length) this.#grow();
     this.#starts[index] = start;
     this.#ends[index] = end;
@@ -113,5 +133,5 @@ export class BlockBuilder {
 }
 
 export function readsElements(framing: Framing, { elements }: BlockOptions): boolean {
-  return elements !== undefined && (framing === "message" || framing === "text");
+  return elements !== undefined && framing === "message";
 }

@@ -1,8 +1,13 @@
-import { WirecolError } from "../errors.ts";
+import { isCutOff } from "../compression/codec.ts";
+import { type ErrorData, isDataError, type WirecolError } from "../errors.ts";
 import { BlockBuilder, DONE } from "./block-builder.ts";
+import { ByteList } from "./bytes.ts";
 import { createFramer } from "./framers.ts";
 import { GrpcExpander } from "./grpc.ts";
-import { type Block, type BlockOptions, type ByteStream, FRAMINGS, type Framing } from "./types.ts";
+import { MAX_DAMAGE_BYTES } from "./limits.ts";
+import { LostRange } from "./lost-range.ts";
+import type { Framing } from "./names.ts";
+import type { Block, BlockOptions, ByteStream } from "./types.ts";
 import { Window } from "./window.ts";
 
 /** Cuts an input into blocks of whole records, reading no further ahead than one block. Closes `bytes` at the end. */
@@ -12,42 +17,63 @@ export async function* readBlocks(
   options: BlockOptions = {},
 ): AsyncGenerator<Block> {
   try {
-    checkFraming(framing);
-    checkCount("blockBytes", options.blockBytes);
     const window = new Window(options);
     const builder = new BlockBuilder(options);
     const framer = createFramer(framing, options, bytes.size);
     const expander = framing === "grpc" ? new GrpcExpander(options) : null;
+    let cut: WirecolError | undefined;
     for (;;) {
       const { offset } = window;
       const { line } = framer;
-      const wanted = framer.scan(window, builder);
+      let wanted = framer.scan(window, builder);
+      let end = framer.openFrame ?? offset + window.at;
+      if (cut) {
+        const lost = new LostRange(window, { kind: "data", reason: cut.reason, endsInput: true });
+        const rest = lost.extend(window, window.end).toDamage();
+        builder.addDamage({ ...rest, offset: end, length: offset + window.end - end }, window.at);
+        [end, wanted] = [offset + window.end, DONE];
+      }
       if (!builder.isEmpty) {
-        const end = { offset: framer.openFrame ?? offset + window.at, line: framer.line };
-        const block = builder.take({ file: bytes.file, framing, offset, line }, window.release(bytes, wanted), end);
+        const head = { file: bytes.file, framing, offset, line };
+        const block = builder.take(head, window.release(bytes, wanted), { offset: end, line: framer.line });
         if (expander) yield* expander.expand(block);
         else yield block;
       }
       if (wanted === DONE) return;
-      await window.fill(bytes, wanted);
+      try {
+        await window.fill(bytes, wanted);
+      } catch (error) {
+        if (!options.skipsCutArchive || !isCutOff(error)) throw error;
+        cut = error;
+      }
     }
   } finally {
     await bytes.close();
   }
 }
 
+/** An input that cannot be read, as one block that has all of it as damage. Closes `bytes`. */
+export async function* rejectInput(bytes: ByteStream, { reason, advice }: ErrorData): AsyncGenerator<Block> {
+  const kept = new ByteList();
+  try {
+    for await (const chunk of bytes.chunks()) {
+      kept.append(chunk.subarray(0, MAX_DAMAGE_BYTES - kept.length));
+      // Only an input of unknown size must be read to its end, for its length.
+      if (kept.length === MAX_DAMAGE_BYTES && bytes.size !== undefined) break;
+    }
+  } catch (error) {
+    // A broken archive ends where it breaks.
+    if (!isDataError(error)) throw error;
+  } finally {
+    await bytes.close();
+  }
+  const length = Math.max(bytes.size ?? 0, bytes.position);
+  const builder = new BlockBuilder({});
+  builder.addDamage({ kind: "data", reason, advice, endsInput: true, offset: 0, length, bytes: kept.take() }, 0);
+  yield builder.take({ file: bytes.file, framing: "message", offset: 0 }, new Uint8Array(0), { offset: length });
+}
+
 /** The memory behind a block, to transfer along with it. */
 export function blockBuffers({ records: { data, starts, ends }, frames }: Block): ArrayBuffer[] {
   return [data, starts, ends, frames].map(({ buffer }) => buffer).filter((buffer) => buffer instanceof ArrayBuffer);
-}
-
-export function checkFraming(framing: Framing): void {
-  if (FRAMINGS.includes(framing)) return;
-  throw new WirecolError("argument", `There is no framing "${framing}". Choose from auto, ${FRAMINGS.join(", ")}.`);
-}
-
-/** Checks an option that is a size, if it was given. */
-export function checkCount(name: string, value: number | undefined): void {
-  if (value === undefined || (Number.isInteger(value) && value > 0)) return;
-  throw new WirecolError("argument", `${name} must be a whole number above 0, not ${value}.`);
 }

@@ -6,11 +6,10 @@ import { FieldHeader, INCOMPLETE, MALFORMED } from "../wire/field-header.ts";
 import { uint32BE, uint32LE } from "./bytes.ts";
 import { ConfluentHeader } from "./confluent.ts";
 import { isTfRecordHeader, TFRECORD_HEADER_BYTES, TFRECORD_TRAILER_BYTES } from "./tfrecord.ts";
-import type { BlockOptions, Damage, ElementOptions } from "./types.ts";
+import type { BlockOptions, DamageCause, ElementOptions } from "./types.ts";
 
 /** The framings that give a length before each record. The frames of `elements` are a message's top-level fields. */
 export type FrameKind = "delimited" | "tfrecord" | "u32be" | "u32le" | "grpc" | "elements";
-export type Fault = Pick<Damage, "kind" | "reason">;
 
 export const GRPC_HEADER_BYTES = 5;
 /** What `kcat` writes as the length of a null value. */
@@ -27,7 +26,7 @@ export class FrameReader {
   readonly #options: BlockOptions;
   readonly #confluent = new ConfluentHeader();
   /** Why the last frame was malformed: a reason, or a length past the limit. */
-  #fault: string | number = "";
+  #cause: string | number = "";
 
   constructor(kind: FrameKind, options: BlockOptions) {
     this.kind = kind;
@@ -59,15 +58,15 @@ export class FrameReader {
         const length = this.kind === "u32be" ? uint32BE(data, at) : uint32LE(data, at);
         if (length !== NULL_LENGTH) return this.#payload(at + 4, length);
         if (this.#options.confluent) return this.#payload(at + 4, 0);
-        return this.#malformed("The length is -1, which marks a tombstone only with --confluent.");
+        return this.#malformed("The length is -1, which marks a tombstone only among records with Confluent headers.");
       }
     }
   }
 
   /** Why `read` returned MALFORMED. */
-  get fault(): Fault {
-    if (typeof this.#fault === "string") return { kind: "data", reason: this.#fault };
-    return { kind: "limit", reason: `The record's length is ${this.#fault} bytes; the limit is ${MAX_RECORD_BYTES}.` };
+  get cause(): DamageCause {
+    if (typeof this.#cause === "string") return { kind: "data", reason: this.#cause };
+    return { kind: "limit", reason: `The record's length is ${this.#cause} bytes; the limit is ${MAX_RECORD_BYTES}.` };
   }
 
   /**
@@ -88,7 +87,13 @@ export class FrameReader {
   /** Whether the last frame, which is sound and whole, also passes the caller's test. */
   isRecord(data: Uint8Array): boolean {
     if (!this.#holdsMessage(data)) return true;
-    return this.#options.isRecord?.(data, this.#messageStart(data, this.end), this.end) ?? true;
+    return this.#options.recordTest?.isRecord(data, this.#messageStart(data, this.end), this.end) ?? true;
+  }
+
+  /** Whether the last frame, which is sound and whole, is empty or holds a field of the caller's type. */
+  hasKnownField(data: Uint8Array): boolean {
+    if (!this.#holdsMessage(data)) return true;
+    return this.#options.recordTest?.hasKnownField(data, this.#messageStart(data, this.end), this.end) ?? true;
   }
 
   #holdsMessage(data: Uint8Array): boolean {
@@ -127,8 +132,8 @@ export class FrameReader {
     return this.end;
   }
 
-  #malformed(fault: string | number): number {
-    this.#fault = fault;
+  #malformed(cause: string | number): number {
+    this.#cause = cause;
     return MALFORMED;
   }
 }

@@ -1,11 +1,20 @@
 import { INCOMPLETE, MALFORMED } from "../wire/field-header.ts";
 import { type BlockBuilder, DONE, type Framer } from "./block-builder.ts";
-import { type Fault, type FrameKind, FrameReader } from "./frame-reader.ts";
+import { type FrameKind, FrameReader } from "./frame-reader.ts";
 import { MAX_LOOKAHEAD_BYTES } from "./limits.ts";
 import { LostRange } from "./lost-range.ts";
 import { MORE, NOT_FOUND, Resync } from "./resync.ts";
-import type { BlockOptions } from "./types.ts";
+import type { BlockOptions, DamageCause, PartialRecord } from "./types.ts";
 import type { Window } from "./window.ts";
+import {
+  AMBIGUOUS_ZEROS,
+  EMPTY_FRAME_BYTES,
+  endOfZeros,
+  isPadding,
+  MIN_PADDING_BYTES,
+  TORN_BYTES,
+  ZEROS,
+} from "./zeros.ts";
 
 /** A top-level field that is not needed is dropped as it arrives if it is longer than this. */
 const MAX_HELD_FIELD_BYTES = 2 ** 20;
@@ -13,8 +22,10 @@ const MAX_HELD_FIELD_BYTES = 2 ** 20;
 const STRIDE_BYTES = 2 ** 14;
 /** From a step of `scan`: the window has moved or the state has changed, so look again. */
 const AGAIN = -1;
+/** In place of the position where empty records end: they are damage. */
+const NOT_RECORDS = -2;
 
-const WRONG_LENGTH: Fault = {
+const WRONG_LENGTH: DamageCause = {
   kind: "data",
   reason: "The frame is damaged: its length does not lead to the next record.",
 };
@@ -23,7 +34,7 @@ const WRONG_LENGTH: Fault = {
 interface Dropped {
   readonly start: number;
   readonly end: number;
-  readonly unknown: boolean;
+  readonly role: "other" | "unknown";
 }
 
 /** Frames records that follow their length, and the top-level fields of one message. */
@@ -32,13 +43,23 @@ export class LengthFramer implements Framer {
   readonly #options: BlockOptions;
   /** The lengths of frames before this offset are taken as they are. */
   #trustedUntil: number;
+  /** Whether a malformed record puts its length in doubt. */
+  readonly #doubts: boolean;
+  /** Empty frames before this offset are records. */
+  #zerosUntil: number;
+  /** The offset after the last malformed record that ended in a zero, where more zeros are the rest of a hole. */
+  #holeAt = -1;
   #lost: LostRange | null = null;
+  /** Whether `#lost` is still within its run of zeros. */
+  #inZeros = false;
   #dropping: Dropped | null = null;
 
   constructor(kind: FrameKind, options: BlockOptions) {
     this.#frames = new FrameReader(kind, options);
     this.#options = options;
-    this.#trustedUntil = options.onError === "skip" && kind !== "tfrecord" && !options.trustLengths ? 0 : Infinity;
+    this.#doubts = options.onError === "skip" && kind !== "tfrecord" && !options.trustLengths;
+    this.#trustedUntil = this.#doubts ? 0 : Infinity;
+    this.#zerosUntil = EMPTY_FRAME_BYTES[kind] && !options.zerosAreRecords ? 0 : Infinity;
   }
 
   get openFrame(): number | undefined {
@@ -48,7 +69,8 @@ export class LengthFramer implements Framer {
   scan(window: Window, block: BlockBuilder): number {
     for (;;) {
       let wanted: number;
-      if (this.#lost) wanted = this.#findEndOfDamage(window, block, this.#lost);
+      if (this.#lost && this.#inZeros) wanted = this.#findEndOfZeros(window, block, this.#lost);
+      else if (this.#lost) wanted = this.#findEndOfDamage(window, block, this.#lost);
       else if (this.#dropping) wanted = this.#drop(window, block, this.#dropping);
       else {
         this.#addPlainFrames(window, block);
@@ -60,9 +82,10 @@ export class LengthFramer implements Framer {
     }
   }
 
-  partial({ data, at, end }: Window): Uint8Array | null {
+  partial({ data, at, end }: Window): PartialRecord | null {
     const frames = this.#frames;
-    return frames.read(data, at, end) > end ? data.subarray(frames.start, Math.min(frames.end, end)) : null;
+    if (frames.read(data, at, end) <= end) return null;
+    return { data: data.subarray(frames.start, Math.min(frames.end, end)), length: frames.end - frames.start };
   }
 
   /** The hot loop. It stops at a frame that is not whole, or not beyond doubt. */
@@ -78,12 +101,16 @@ export class LengthFramer implements Framer {
       if (at >= trusted) trusted = resync.inStepUntil(at, Math.min(stop, at + STRIDE_BYTES));
       const next = frames.read(data, at, end);
       if (next < 0 || next > end) break;
-      if (at >= trusted && !frames.isSound(data, Math.min(end, at + MAX_LOOKAHEAD_BYTES))) break;
-      if (frames.role === "element") block.add(offset + at, tagged ? at : frames.start, frames.end);
+      if (at >= trusted && !this.#isPlausible(window, at, next)) break;
+      // An empty frame ends in a zero, and so does a record that a hole has cut short.
+      if (data[next - 1] === 0 && (frames.start === next || this.#doubts) && this.#judgeZeros(window, at, next) < 0)
+        break;
+      const start = tagged ? at : frames.start;
+      if (frames.role === "element") block.add(offset + at, start, frames.end, next - at - (frames.end - start));
       else {
         this.#options.elements?.onField?.(frames.field.id, frames.field.wireType, offset + at);
         if (frames.role === "context") block.context.append(data.subarray(at, next));
-        countField(block, offset + at, next - at, frames.role === "unknown");
+        block.passOver(offset + at, next - at, frames.role);
       }
       at = next;
     }
@@ -95,19 +122,79 @@ export class LengthFramer implements Framer {
     const frames = this.#frames;
     const next = frames.read(data, at, end);
     const held = end - at;
-    if (next === MALFORMED) return this.#damaged(window, block, frames.fault);
+    if (next === MALFORMED) return this.#damaged(window, block, startsWithZeros(window) ? ZEROS : frames.cause);
     if (next === INCOMPLETE) return ended ? this.#damaged(window, block, cutOff(held)) : held + 1;
     const doubted = offset + at >= this.#trustedUntil;
-    if (doubted && !frames.isSound(data, Math.min(end, at + MAX_LOOKAHEAD_BYTES)))
-      return this.#weigh(window, block, next);
+    if (doubted && !this.#isPlausible(window, at, next)) return this.#weigh(window, block, next);
+    if (next <= end)
+      return this.#judgeZeros(window, at, next) === MORE ? held + 1 : this.#loseZeros(window, block, next);
     if (ended) return this.#damaged(window, block, cutOff(held, next - at));
     if (next - at > MAX_HELD_FIELD_BYTES && (frames.role === "other" || frames.role === "unknown")) {
       this.#options.elements?.onField?.(frames.field.id, frames.field.wireType, offset + at);
-      this.#dropping = { start: offset + at, end: offset + next, unknown: frames.role === "unknown" };
+      this.#dropping = { start: offset + at, end: offset + next, role: frames.role };
       return AGAIN;
     }
     // A wrong length shows within the lookahead, so there is no need to wait for all that it claims.
     return doubted && held < MAX_LOOKAHEAD_BYTES ? Math.min(next - at, MAX_LOOKAHEAD_BYTES) : next - at;
+  }
+
+  /** Whether the frame that was just read looks like a record, as far as it has arrived. */
+  #isPlausible({ data, end }: Window, at: number, next: number): boolean {
+    const available = Math.min(end, at + MAX_LOOKAHEAD_BYTES);
+    return this.#frames.isSound(data, available) && (next > available || this.#frames.hasKnownField(data));
+  }
+
+  /** Of the whole frame that was just read: MORE, NOT_RECORDS if zeros in or after it are damage, or else `next`. */
+  #judgeZeros(window: Window, at: number, next: number): number {
+    const { data, end, offset } = window;
+    if (offset + at < this.#zerosUntil) return next;
+    const isEmpty = this.#frames.start === next;
+    if (!isEmpty && (next - this.#frames.start < TORN_BYTES || endOfZeros(data, next - TORN_BYTES, next) < next))
+      return next;
+    const from = isEmpty ? at : next;
+    const padding = isPadding(window, from);
+    if (padding !== false) return padding ? NOT_RECORDS : MORE;
+    if (!isEmpty) return next;
+
+    const run = endOfZeros(data, at, end) - at;
+    const after = at + run - (run % (next - at));
+    if (this.#doubts) {
+      // A short hole shows by the broken records on either side of it.
+      const verdict =
+        offset + at === this.#holeAt
+          ? NOT_FOUND
+          : new Resync(this.#frames, window).goesOn(after, run < MIN_PADDING_BYTES);
+      this.#frames.read(data, at, end);
+      if (verdict < 0) return verdict === MORE ? MORE : NOT_RECORDS;
+    }
+    this.#zerosUntil = offset + after;
+    return next;
+  }
+
+  #loseZeros(window: Window, block: BlockBuilder, next: number): number {
+    const lost = new LostRange(window, AMBIGUOUS_ZEROS);
+    if (this.#options.onError !== "skip") return this.#fail(window, block, lost);
+    this.#lost = lost.extend(window, next - (EMPTY_FRAME_BYTES[this.#frames.kind] as number));
+    this.#inZeros = true;
+    return AGAIN;
+  }
+
+  /** The next frame's header may begin with zeros, so the last few stay in the window. */
+  #findEndOfZeros(window: Window, block: BlockBuilder, lost: LostRange): number {
+    const stop = endOfZeros(window.data, window.at, window.end);
+    lost.extend(window, Math.max(window.at, stop - (EMPTY_FRAME_BYTES[this.#frames.kind] as number)));
+    const found = new Resync(this.#frames, window).afterZeros(window.at + 1, stop);
+    if (found === MORE) return window.end - window.at + 1;
+    this.#inZeros = false;
+    if (found === NOT_FOUND) return AGAIN;
+    block.addDamage(lost.extend(window, found).toDamage(), found);
+    this.#lost = null;
+    return AGAIN;
+  }
+
+  #fail(window: Window, block: BlockBuilder, lost: LostRange): number {
+    block.addDamage(lost.extend(window, window.end).toDamage(), window.at);
+    return DONE;
   }
 
   #weigh(window: Window, block: BlockBuilder, next: number): number {
@@ -120,17 +207,15 @@ export class LengthFramer implements Framer {
     if (end - at < seen) return seen;
     const verdict = new Resync(this.#frames, window).weigh(at, next);
     if (verdict === MORE) return end - at + 1;
+    if (verdict.trusted && window.data[next - 1] === 0) this.#holeAt = window.offset + next;
     if (verdict.trusted) this.#trustedUntil = window.offset + verdict.until;
     else block.addDamage(new LostRange(window, WRONG_LENGTH).extend(window, verdict.until).toDamage(), window.at);
     return AGAIN;
   }
 
-  #damaged(window: Window, block: BlockBuilder, fault: Fault): number {
-    const lost = new LostRange(window, fault);
-    if (this.#options.onError !== "skip") {
-      block.addDamage(lost.extend(window, window.end).toDamage(), window.at);
-      return DONE;
-    }
+  #damaged(window: Window, block: BlockBuilder, cause: DamageCause): number {
+    const lost = new LostRange(window, cause);
+    if (this.#options.onError !== "skip") return this.#fail(window, block, lost);
     const found = new Resync(this.#frames, window).afterOwnFields(window.at, Infinity);
     if (found === MORE) return window.end - window.at + 1;
     if (found === NOT_FOUND) this.#lost = lost;
@@ -151,25 +236,23 @@ export class LengthFramer implements Framer {
     return AGAIN;
   }
 
-  #drop(window: Window, block: BlockBuilder, { start, end, unknown }: Dropped): number {
+  #drop(window: Window, block: BlockBuilder, { start, end, role }: Dropped): number {
     window.at = Math.min(window.end, end - window.offset);
     const length = window.offset + window.at - start;
     if (length < end - start && !window.ended) return 1;
     this.#dropping = null;
-    if (length === end - start) countField(block, start, length, unknown);
+    if (length === end - start) block.passOver(start, length, role);
     else
       block.addDamage({ ...cutOff(length, end - start), offset: start, length, bytes: new Uint8Array(0) }, window.at);
     return AGAIN;
   }
 }
 
-function countField(block: BlockBuilder, offset: number, length: number, unknown: boolean): void {
-  if (offset < block.rangeStart) return;
-  block.otherBytes += length;
-  if (unknown) block.unknownBytes += length;
+function startsWithZeros({ data, at, end }: Window): boolean {
+  return endOfZeros(data, at, Math.min(end, at + MIN_PADDING_BYTES)) === at + MIN_PADDING_BYTES;
 }
 
-function cutOff(held: number, length?: number): Fault {
+function cutOff(held: number, length?: number): DamageCause {
   const detail = length === undefined ? "before its length is known" : `after ${held} of its frame's ${length} bytes`;
-  return { kind: "data", reason: `The record is cut off: the input ends ${detail}.` };
+  return { kind: "data", isCut: true, reason: `The record is cut off: the input ends ${detail}.` };
 }

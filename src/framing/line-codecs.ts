@@ -1,6 +1,6 @@
 /** One line of base64 or hex to bytes. The library routines take strings, and pass over bad characters in silence. */
 import { HASH, spaceAt } from "./line-framer.ts";
-import type { Framing } from "./types.ts";
+import type { Framing } from "./names.ts";
 
 export type LineFraming = "base64" | "hex";
 
@@ -29,7 +29,7 @@ export class LineDecoder {
   readonly output: Uint8Array;
   length = 0;
   /** Why the last line was refused. */
-  fault = "";
+  complaint = "";
   readonly #framing: LineFraming;
 
   constructor(framing: LineFraming, inputBytes: number) {
@@ -48,7 +48,7 @@ export class LineDecoder {
     while (at < end && spaceAt(data, at) > 0) at += spaceAt(data, at);
     if (cut ? at >= end - 2 : (at >= end || data[at] === HASH) && closed === quoted) return true;
     this.length = before;
-    this.fault = `The line is not ${this.#framing}: ${this.#describe(data, at, end)}.`;
+    this.complaint = `The line is not ${this.#framing}: ${this.#describe(data, at, end)}.`;
     return false;
   }
 

@@ -1,7 +1,7 @@
 import { MAX_RECORD_BYTES } from "../limits.ts";
 import { type BlockBuilder, DONE, type Framer } from "./block-builder.ts";
 import { LostRange } from "./lost-range.ts";
-import type { BlockOptions } from "./types.ts";
+import type { BlockOptions, PartialRecord } from "./types.ts";
 import type { Window } from "./window.ts";
 
 const LF = 0x0a;
@@ -17,7 +17,10 @@ export class LineFramer implements Framer {
   #searched = 0;
   #lost: LostRange | null = null;
 
-  constructor({ from }: BlockOptions) {
+  readonly #skipping: boolean;
+
+  constructor({ from, onError }: BlockOptions) {
+    this.#skipping = onError === "skip";
     this.line = from?.line ?? 1;
   }
 
@@ -40,24 +43,25 @@ export class LineFramer implements Framer {
       // A CR waits for the next byte, which may be the LF that belongs to it.
       const unfinished = !ended && (stop === end || (stop + 1 === end && data[stop] === CR));
       this.#searched = unfinished ? stop - window.at : 0;
-      if (unfinished) return end - window.at + 1;
+      if (unfinished && (!this.#lost || this.#skipping)) return end - window.at + 1;
       if (this.#lost) {
         if (!block.addDamage({ ...this.#lost.toDamage(), line: this.line }, stop)) return DONE;
         this.#lost = null;
       }
       const start = contentStart(data, window.at, stop);
-      if (start < stop) block.add(offset + window.at, start, stop);
-      window.at = Math.min(stop + 1, end);
+      const next = Math.min(stop + (data[stop] === CR && data[stop + 1] === LF ? 2 : 1), end);
+      if (start < stop) block.add(offset + window.at, start, stop, next - window.at - (stop - start));
+      else block.passOver(offset + window.at, next - window.at, "framing");
+      window.at = next;
       if (stop === end) break;
       this.line++;
-      if (data[stop] === CR && window.at < end && data[window.at] === LF) window.at++;
     }
     return DONE;
   }
 
-  partial({ data, at, end }: Window): Uint8Array | null {
+  partial({ data, at, end }: Window): PartialRecord | null {
     const start = contentStart(data, at, end);
-    return start < end ? data.subarray(start, end) : null;
+    return start < end ? { data: data.subarray(start, end), length: Infinity } : null;
   }
 }
 

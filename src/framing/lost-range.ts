@@ -1,20 +1,19 @@
 import { ByteList } from "./bytes.ts";
-import type { Fault } from "./frame-reader.ts";
 import { MAX_DAMAGE_BYTES } from "./limits.ts";
-import type { Damage } from "./types.ts";
+import type { Damage, DamageCause } from "./types.ts";
 import type { Window } from "./window.ts";
 
 /** A damaged range whose end is still being looked for. */
 export class LostRange {
   readonly offset: number;
-  readonly #fault: Fault;
+  readonly #cause: DamageCause;
   readonly #bytes = new ByteList();
   #length = 0;
 
   /** Starts at `window.at`. */
-  constructor(window: Window, fault: Fault) {
+  constructor(window: Window, cause: DamageCause) {
     this.offset = window.offset + window.at;
-    this.#fault = fault;
+    this.#cause = cause;
   }
 
   /** Moves the window on to `position`, adding what it passes. */
@@ -27,6 +26,6 @@ export class LostRange {
   }
 
   toDamage(): Omit<Damage, "index"> {
-    return { ...this.#fault, offset: this.offset, length: this.#length, bytes: this.#bytes.take() };
+    return { ...this.#cause, offset: this.offset, length: this.#length, bytes: this.#bytes.take() };
   }
 }

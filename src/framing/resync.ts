@@ -7,6 +7,7 @@ import { FieldHeader, INCOMPLETE, MALFORMED } from "../wire/field-header.ts";
 import type { FrameReader } from "./frame-reader.ts";
 import { MAX_LOOKAHEAD_BYTES } from "./limits.ts";
 import type { Window } from "./window.ts";
+import { isPadding } from "./zeros.ts";
 
 export const MORE = -1;
 export const NOT_FOUND = -2;
@@ -115,6 +116,29 @@ export class Resync {
     return NOT_FOUND;
   }
 
+  /** The frame from `from` to `last` at which records go on after a run of zeros that ends at `last`. */
+  afterZeros(from: number, last: number): number {
+    const { end, ended } = this.#window;
+    if (last === end) return ended ? end : MORE;
+    for (let at = from; at <= last; at++) {
+      const verdict = this.#startsRun(at, 1);
+      if (verdict !== NOT_FOUND) return verdict;
+    }
+    return NOT_FOUND;
+  }
+
+  /** Returns `at` if the input ends there or a sound frame starts there; if `leniently`, also one frame further on. */
+  goesOn(at: number, leniently: boolean): number {
+    const { data, end, ended } = this.#window;
+    const horizon = at + MAX_LOOKAHEAD_BYTES;
+    if (at === end && ended) return at;
+    const next = this.#frames.read(data, at, end);
+    if (next === MALFORMED) return NOT_FOUND;
+    if (next === INCOMPLETE || Math.min(next, horizon) > end) return ended ? NOT_FOUND : MORE;
+    if (this.#frames.isSound(data, Math.min(end, horizon))) return at;
+    return leniently && next <= horizon ? Math.min(this.goesOn(next, false), at) : NOT_FOUND;
+  }
+
   /** The first boundary from `from` up to `limit`. If `limit` seems to be one, an earlier one must outweigh it. */
   search(from: number, limit: number, limitIsBoundary: boolean = false): number {
     const { data, end, ended } = this.#window;
@@ -161,12 +185,14 @@ export class Resync {
     return recordBytes >= FAIR_SHARE * (at - start) ? start : NOT_FOUND;
   }
 
-  /** Returns `start` if a run of records starts there. One that ends the input needs only `fewest`. */
+  /** Returns `start` if a run of records starts there. One that ends at padding or the end needs only `fewest`. */
   #startsRun(start: number, fewest: number): number {
     const { end, ended } = this.#window;
     let records = 0;
     for (let at = start, hop = 0; hop < MAX_HOPS; hop++) {
-      if (ended && at === end) return records >= fewest ? start : NOT_FOUND;
+      const isLast = (ended && at === end) || (records > 0 && isPadding(this.#window, at));
+      if (isLast === undefined) return MORE;
+      if (isLast) return records >= fewest ? start : NOT_FOUND;
       at = this.#probe(at, start + MAX_LOOKAHEAD_BYTES);
       if (at === MORE) return MORE;
       if (at < 0) return at === OUT_OF_SIGHT && records > 0 ? start : NOT_FOUND;

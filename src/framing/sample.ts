@@ -1,7 +1,8 @@
 import { BlockBuilder } from "./block-builder.ts";
 import { createFramer } from "./framers.ts";
 import { isLines, LineDecoder } from "./line-codecs.ts";
-import type { BlockOptions, FramedSample, Framing, Sample } from "./types.ts";
+import type { Framing } from "./names.ts";
+import type { BlockOptions, FramedSample, Sample } from "./types.ts";
 import { unwrap } from "./unwrap.ts";
 import { Window } from "./window.ts";
 
@@ -9,13 +10,13 @@ import { Window } from "./window.ts";
 export function frameSample(
   sample: Sample,
   framing: Framing,
-  options: Pick<BlockOptions, "onError" | "confluent" | "isRecord"> = {},
+  options: Pick<BlockOptions, "onError" | "confluent" | "recordTest" | "zerosAreRecords"> = {},
 ): FramedSample {
-  const { onError, confluent, isRecord } = options;
+  const { onError } = options;
   const { data, complete } = sample;
   const window = Object.assign(new Window({}), { data, end: data.length, ended: complete });
   const builder = new BlockBuilder({ onError });
-  const framer = createFramer(framing, { onError, confluent, isRecord });
+  const framer = createFramer(framing, options);
   framer.scan(window, builder);
   const block = unwrap(builder.take({ framing, offset: 0, line: 1 }, data, { offset: window.at }));
   const damage = onError === "skip" ? [...block.damage] : block.damage.slice(0, 1);
@@ -24,22 +25,17 @@ export function frameSample(
   const sound = (positions: Int32Array): Int32Array =>
     damage.length === 0 ? positions : positions.filter((_, index) => index < stop && !damaged.has(index));
   const { records } = block;
-  let partial = complete || stop < Infinity ? null : framer.partial(window);
+  const last = damage.at(-1);
+  if (last?.isCut) window.at = last.offset;
+  let partial = last?.isCut || (!complete && stop === Infinity) ? framer.partial(window) : null;
   if (partial && isLines(framing)) {
-    const decoder = new LineDecoder(framing, partial.length);
-    const { length } = partial;
-    if (decoder.decode(partial, 0, length, true)) partial = decoder.output.subarray(0, decoder.length);
-    else {
-      damage.push({
-        index: records.starts.length,
-        kind: "data",
-        reason: decoder.fault,
-        offset: window.at,
-        length,
-        bytes: partial,
-      });
-      partial = null;
-    }
+    const { length } = partial.data;
+    const decoder = new LineDecoder(framing, length);
+    const isSound = decoder.decode(partial.data, 0, length, true);
+    const index = records.starts.length;
+    if (!isSound)
+      damage.push({ index, kind: "data", reason: decoder.complaint, offset: window.at, length, bytes: partial.data });
+    partial = isSound ? { ...partial, data: decoder.output.subarray(0, decoder.length) } : null;
   }
   return { records: { data: records.data, starts: sound(records.starts), ends: sound(records.ends) }, partial, damage };
 }

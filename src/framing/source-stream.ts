@@ -5,6 +5,7 @@ import type { ByteReader, ByteSource, ByteStream, OpenOptions, Sample } from "./
 
 /** How long bytes from a live source wait for more to fill their block. */
 const PATIENCE_MS = 20;
+const CHUNK_BYTES = 2 ** 18;
 
 interface Chunks {
   next(): PromiseLike<{ done?: boolean; value?: unknown }> | { done?: boolean; value?: unknown };
@@ -30,7 +31,9 @@ export class SourceStream implements ByteStream {
   #exhausted = false;
   #closed = false;
   /** Thrown once the bytes before it have been read. */
-  #failure?: { error: unknown };
+  failure?: { readonly error: unknown };
+  /** How many bytes have been copied out of the source, peeked ones included. */
+  #fetched = 0;
   #wake = (): void => {};
   readonly #onAbort = (): void => void this.close();
 
@@ -45,11 +48,28 @@ export class SourceStream implements ByteStream {
     this.#signal?.addEventListener("abort", this.#onAbort);
   }
 
+  get position(): number {
+    return this.#fetched - this.#peeked.length;
+  }
+
+  get storedPosition(): number {
+    return (this.#inner ?? this).position;
+  }
+
+  async *chunks(): AsyncGenerator<Uint8Array> {
+    while (!this.ended) {
+      const chunk = new Uint8Array(Math.min(CHUNK_BYTES, (this.size ?? Infinity) + 4096));
+      const length = await this.read(chunk, 1);
+      if (length > 0) yield chunk.subarray(0, length);
+    }
+  }
+
   async peek(length: number, atLeast: number = 1): Promise<Sample> {
     if (this.#peeked.length < length && !this.#exhausted) {
       const { size = -1 } = this;
       const buffer = new Uint8Array(this.#peeked.length > size ? length : Math.min(length, size + 1));
-      this.#peeked = buffer.subarray(0, await this.read(buffer, atLeast));
+      // A failure waits for the read that gets to it, so that what came before can still be looked at.
+      this.#peeked = buffer.subarray(0, await this.#fill(buffer, atLeast));
       this.ended &&= this.#peeked.length === 0;
     }
     const complete = this.#exhausted && this.#peeked.length <= length;
@@ -57,6 +77,12 @@ export class SourceStream implements ByteStream {
   }
 
   async read(into: Uint8Array, atLeast: number): Promise<number> {
+    const filled = await this.#fill(into, atLeast);
+    if (this.failure && filled < Math.min(atLeast, into.length)) throw this.failure.error;
+    return filled;
+  }
+
+  async #fill(into: Uint8Array, atLeast: number): Promise<number> {
     const source = this.#source;
     let filled = 0;
     let timer: ReturnType<typeof setTimeout> | undefined;
@@ -66,10 +92,7 @@ export class SourceStream implements ByteStream {
         this.#signal?.throwIfAborted();
         filled += this.#drain(into, filled);
         if (filled === into.length || (paused && filled >= atLeast)) return filled;
-        if (this.#failure) {
-          if (filled >= atLeast) return filled;
-          throw this.#failure.error;
-        }
+        if (this.failure) return filled;
         if (this.#exhausted || this.#closed) {
           this.ended = true;
           return filled;
@@ -77,6 +100,7 @@ export class SourceStream implements ByteStream {
         if ("readInto" in source) {
           const count = await source.readInto(into.subarray(filled));
           this.#exhausted = count === 0;
+          this.#fetched += count;
           filled += count;
           continue;
         }
@@ -119,6 +143,7 @@ export class SourceStream implements ByteStream {
     const whole = fresh === chunk.length;
     into.set(whole ? chunk : chunk.subarray(0, fresh), at + peeked);
     this.#chunk = whole ? NO_BYTES : chunk.subarray(fresh);
+    this.#fetched += fresh;
     return peeked + fresh;
   }
 
@@ -130,7 +155,7 @@ export class SourceStream implements ByteStream {
       else if (value instanceof Uint8Array) this.#chunk = value;
       else throw new WirecolError("argument", `The source must give Uint8Array chunks, but gave a ${typeof value}.`);
     } catch (error) {
-      this.#failure = { error };
+      this.failure = { error };
     }
     this.#pulling = false;
     this.#wake();

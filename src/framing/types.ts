@@ -1,30 +1,14 @@
 /**
- * Byte streams to records, with no schema.
+ * Byte streams to records, with no schema. All offsets count bytes of the uncompressed input.
  *
- *     const bytes = await openBytes(source, options);                  // open.ts: undoes any compression
  *     for await (const block of readBlocks(bytes, "tfrecord")) {       // blocks.ts: cheap and sequential
  *       const { records, damage } = unwrap(block);                     // unwrap.ts: on any thread
  *     }
- *
- * To try framings on the start of an input: `frameSample(await bytes.peek(n), framing)`, in sample.ts.
- * All offsets count bytes of the uncompressed input.
  */
+import type { Advice } from "../advice.ts";
 import type { Compression, Decompressor } from "../compression/codecs.ts";
 import type { RecordSpans } from "../records.ts";
-
-/** Here `text` is read like `message`: making it binary takes a schema. */
-export const FRAMINGS = [
-  "message",
-  "delimited",
-  "tfrecord",
-  "u32be",
-  "u32le",
-  "grpc",
-  "base64",
-  "hex",
-  "text",
-] as const;
-export type Framing = (typeof FRAMINGS)[number];
+import type { Framing } from "./names.ts";
 
 /** A source that never keeps its reader waiting, such as a file. It fills blocks directly, which saves a copy. */
 export interface ByteReader {
@@ -66,10 +50,17 @@ export interface ByteStream {
   readonly size?: number;
   /** Whether a read has met the end. */
   readonly ended: boolean;
+  /** How many bytes have been read, and how many of the stored, perhaps compressed ones that took. */
+  readonly position: number;
+  readonly storedPosition: number;
+  /** What reading will throw once it gets that far, if the source has failed already. */
+  readonly failure?: { readonly error: unknown };
   /** Up to `length` bytes, which stay unread. Fewer, but at least `atLeast` (default 1), if a live source pauses. */
   peek(length: number, atLeast?: number): Promise<Sample>;
   /** Fills `into` and says how far. It stops short at the end, and past `atLeast` bytes if a live source pauses. */
   read(into: Uint8Array, atLeast: number): Promise<number>;
+  /** The rest of the bytes as they come, each chunk in memory of its own. */
+  chunks(): AsyncGenerator<Uint8Array>;
   close(): Promise<void>;
 }
 
@@ -91,6 +82,14 @@ export interface ElementOptions {
   onField?(fieldNumber: number, wireType: number, offset: number): void;
 }
 
+/** What the type of the records can say of bytes that are well formed. Both tests have a bounded cost. */
+export interface RecordTest {
+  /** Whether they hold a declared field. Junk that happens to parse seldom does. */
+  hasKnownField(data: Uint8Array, start: number, end: number): boolean;
+  /** Whether their first fields also have sound values, which is asked where records are looked for after damage. */
+  isRecord(data: Uint8Array, start: number, end: number): boolean;
+}
+
 export interface BlockOptions {
   /** About how many bytes of input make a block. Default: 1 MiB. */
   readonly blockBytes?: number;
@@ -107,24 +106,40 @@ export interface BlockOptions {
   readonly confluent?: boolean;
   /** When skipping, a malformed record casts no doubt on its length. */
   readonly trustLengths?: boolean;
-  /** A further test, of bounded cost, that bytes found after a damaged frame are a record. */
-  readonly isRecord?: (data: Uint8Array, start: number, end: number) => boolean;
+  /** Any run of zeros is read as empty records. */
+  readonly zerosAreRecords?: boolean;
+  /** An archive that is cut off ends with damage, and does not throw. */
+  readonly skipsCutArchive?: boolean;
+  readonly recordTest?: RecordTest;
   /** For `message` framing only. */
   readonly elements?: ElementOptions;
   /** Gives the memory for a block's `data`, at least this long and not necessarily zeroed: a place for a pool. */
   readonly allocate?: (length: number) => Uint8Array;
+  /** Takes back such memory that no block was made of. */
+  readonly release?: (buffers: readonly ArrayBuffer[]) => void;
+}
+
+export interface DamageCause {
+  readonly kind: "data" | "limit";
+  readonly reason: string;
+  readonly advice?: readonly Advice[];
+  /** The input ends inside the frame. */
+  readonly isCut?: boolean;
+  /** The frame is sound, and its payload is not. */
+  readonly inPayload?: boolean;
+  /** Nothing more of the input is read. */
+  readonly endsInput?: boolean;
 }
 
 /** Bytes that gave no record. They count as one record, and take a number. */
-export interface Damage {
+export interface Damage extends DamageCause {
   /** Its place among the block's records, where the span is to be ignored. */
   readonly index: number;
-  readonly kind: "data" | "limit";
-  readonly reason: string;
   /** The range of the input that is lost. */
   readonly offset: number;
   readonly length: number;
   readonly line?: number;
+  readonly column?: number;
   /** A copy of those bytes, up to `MAX_DAMAGE_BYTES`. */
   readonly bytes: Uint8Array;
 }
@@ -137,7 +152,11 @@ export interface Damage {
 export interface Block {
   readonly file?: string;
   readonly framing: Framing;
+  /** Whether each record starts with a Confluent header. */
+  readonly confluent: boolean;
   readonly records: RecordSpans;
+  /** For each record, the size of its payload in the input, where that is not the size of its span. */
+  readonly sizes?: Int32Array;
   /** For each record, the offset of its frame. */
   readonly frames: Float64Array;
   /** The number of the first record. */
@@ -146,13 +165,16 @@ export interface Block {
   readonly offset: number | null;
   /** The line of `records.data[0]`, for `base64` and `hex`. */
   readonly line?: number;
-  /** Where the next block starts. */
+  /** The stretch of the input that it accounts for. The next block starts at `end`. */
+  readonly start: number;
   readonly end: Boundary;
+  /** How much of that stretch is in no payload, damage or other field: lengths, checksums, line ends and comments. */
+  readonly framingBytes: number;
   /** In order of `index`. */
   readonly damage: readonly Damage[];
   /** Present when the records are the elements of one message; `firstRecord` is then an index into their list. */
   readonly elements?: {
-    /** Context fields, tags included: from `readBlocks` those of this block, from `openInput` all of them. */
+    /** Context fields, tags included: from `readBlocks` those of this block, from a `Source` all of them. */
     readonly context: Uint8Array;
     /** The size of the top-level fields that are not elements, and of the unknown ones among them. */
     readonly otherBytes: number;
@@ -160,11 +182,17 @@ export interface Block {
   };
 }
 
+export interface PartialRecord {
+  readonly data: Uint8Array;
+  readonly length: number;
+}
+
 /** What `frameSample` makes of the start of an input: `unwrap`ped, up to the first damaged frame unless skipping. */
 export interface FramedSample {
   /** The whole, sound records. */
   readonly records: RecordSpans;
-  /** What there is of a record that runs past the end of an incomplete sample. */
-  readonly partial: Uint8Array | null;
+  /** What there is of a record that runs past the end of the sample, and the length that it claims, if any. */
+  readonly partial: PartialRecord | null;
+  /** A complete sample that ends inside a frame has both damage and `partial`. */
   readonly damage: readonly Damage[];
 }

@@ -51,7 +51,7 @@ function decodeLines(block: Block, framing: LineFraming): Block {
     if (starts[index] < ends[index] && !decoder.decode(data, starts[index], ends[index])) {
       const offset = block.frames[index];
       const text = data.subarray(offset - Number(block.offset), ends[index]);
-      found.push({ ...damageOf(index, decoder.fault, offset, text), line: lineOf(index) });
+      found.push({ ...damageOf(index, decoder.complaint, offset, text), line: lineOf(index) });
     }
     offsets[index + 1] = decoder.length;
   }
@@ -60,7 +60,8 @@ function decodeLines(block: Block, framing: LineFraming): Block {
 }
 
 function damageOf(index: number, reason: string, offset: number, frame: Uint8Array): Damage {
-  return { index, kind: "data", reason, offset, length: frame.length, bytes: copyOf(frame, 0, MAX_DAMAGE_BYTES) };
+  const bytes = copyOf(frame, 0, MAX_DAMAGE_BYTES);
+  return { index, kind: "data", reason, inPayload: true, offset, length: frame.length, bytes };
 }
 
 function withDamage(block: Block, found: Damage[]): Block {

@@ -1,3 +1,5 @@
+import { WirecolError } from "../errors.ts";
+import { MAX_RECORD_BYTES } from "../limits.ts";
 import { NO_BYTES } from "./bytes.ts";
 import type { BlockOptions, ByteStream } from "./types.ts";
 
@@ -14,19 +16,20 @@ export class Window {
   ended = false;
   readonly #origin: number;
   readonly #blockBytes: number;
-  readonly #allocate: (length: number) => Uint8Array;
+  readonly #options: BlockOptions;
 
-  constructor({ from, blockBytes = DEFAULT_BLOCK_BYTES, allocate }: BlockOptions) {
+  constructor(options: BlockOptions) {
+    const { from, blockBytes = DEFAULT_BLOCK_BYTES } = options;
     this.#origin = from?.offset ?? 0;
     this.offset = this.#origin;
     this.#blockBytes = blockBytes;
-    this.#allocate = (length) => (allocate ? allocate(length).subarray(0, length) : new Uint8Array(length));
+    this.#options = options;
   }
 
   /** Reads until `wanted` bytes are unframed or the input ends, and on to the end of the buffer if they come at once. */
   async fill(bytes: ByteStream, wanted: number): Promise<void> {
     while (this.end - this.at < wanted && !this.ended) {
-      if (this.at > 0 || this.end === this.data.length) this.#move(this.#capacity(bytes, wanted));
+      if (this.at > 0 || this.end === this.data.length) this.#move(bytes, this.#capacity(bytes, wanted));
       this.end += await bytes.read(this.data.subarray(this.end), 1);
       this.ended = bytes.ended;
     }
@@ -38,7 +41,7 @@ export class Window {
     // The trickle of a live source would otherwise take a whole buffer for every few bytes.
     if (framed.length < this.data.length / 8) return framed.slice();
     const rest = this.data.subarray(this.at, this.end);
-    this.data = this.#allocate(this.ended ? rest.length : this.#capacity(bytes, wanted));
+    this.data = this.#allocate(bytes, this.ended ? rest.length : this.#capacity(bytes, wanted));
     this.data.set(rest);
     this.#rebase();
     return framed;
@@ -50,20 +53,32 @@ export class Window {
     // One spare byte lets the same read meet the end.
     const left = (bytes.size ?? 0) + this.#origin - this.offset - this.at + 1;
     const sized = bytes.size !== undefined && left > held;
+    // The last step goes past the limit, since one more copy at that size would double the peak of memory.
+    const doubled = held > MAX_RECORD_BYTES / 3 ? Math.max(MAX_RECORD_BYTES, held) + this.#blockBytes : 2 * held;
     const roomy = wanted > held + 1 ? wanted + this.#blockBytes : Infinity;
-    const grown = sized && wanted <= left && roomy < Infinity ? roomy : Math.min(2 * held, roomy);
+    const grown = sized && wanted <= left && roomy < Infinity ? roomy : Math.min(doubled, roomy);
     const capacity = Math.max(wanted > this.#blockBytes ? grown : 0, this.#blockBytes, held + 1);
     return Math.min(capacity, sized ? left : 2 ** 31 - 1);
   }
 
-  #move(capacity: number): void {
+  #move(bytes: ByteStream, capacity: number): void {
     if (capacity === this.data.length) this.data.copyWithin(0, this.at, this.end);
     else {
-      const rest = this.data.subarray(this.at, this.end);
-      this.data = this.#allocate(capacity);
-      this.data.set(rest);
+      const old = this.data;
+      this.data = this.#allocate(bytes, capacity);
+      this.data.set(old.subarray(this.at, this.end));
+      if (old.length > 0) this.#options.release?.([old.buffer as ArrayBuffer]);
     }
     this.#rebase();
+  }
+
+  #allocate({ file }: ByteStream, length: number): Uint8Array {
+    try {
+      return this.#options.allocate?.(length).subarray(0, length) ?? new Uint8Array(length);
+    } catch (cause) {
+      const reason = `There is not enough memory for a record or line of more than ${this.end - this.at} bytes.`;
+      throw new WirecolError("limit", reason, { file, offset: this.offset + this.at }, { cause });
+    }
   }
 
   #rebase(): void {

@@ -2,11 +2,6 @@ import { MessageChannel, type MessagePort } from "node:worker_threads";
 
 let nowhere: MessagePort | undefined;
 
-/** The memory behind some views, each buffer once. */
-export function buffersOf(views: readonly ArrayBufferView[]): ArrayBuffer[] {
-  return [...new Set(views.map((view) => view.buffer as ArrayBuffer))];
-}
-
 /** Memory that is not zeroed and belongs to no pool, so it can be transferred. */
 export function allocate(length: number): Uint8Array {
   return new Uint8Array(Buffer.allocUnsafeSlow(length).buffer);
@@ -21,5 +16,5 @@ export function free(buffers: readonly ArrayBuffer[]): void {
     nowhere = new MessageChannel().port1;
     nowhere.close();
   }
-  nowhere.postMessage(null, buffers);
+  nowhere.postMessage(null, [...new Set(buffers)]);
 }

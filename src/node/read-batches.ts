@@ -1,27 +1,30 @@
-import { Batch } from "../columns/batch.ts";
-import { checkReadOptions } from "./check-options.ts";
-import type { ReadOptions } from "./options.ts";
-import { compileSelection, settleJob } from "./read/job.ts";
-import { runPass } from "./read/pass.ts";
-import { openSession } from "./read/session.ts";
+import type { Batch } from "../columns/batch.ts";
+import { batchOf } from "../pipeline/batches.ts";
+import { checkCallOptions } from "../pipeline/option-table.ts";
+import type { ReadOptions } from "../pipeline/options.ts";
+import { readRows } from "../pipeline/table.ts";
+import { openJob } from "./file-job.ts";
+import { settleFileTable } from "./first-pass-file.ts";
+import { compileSelection } from "./selection.ts";
 
 /** Reads files, folders, globs or `"-"` as batches, in order. Leaving the loop early closes everything. */
 export async function* readBatches(
   files: string | readonly string[],
   options: ReadOptions = {},
 ): AsyncGenerator<Batch> {
-  checkReadOptions(files, options);
-  const opened = await openSession(files, options);
+  checkCallOptions("convert", { inputs: files });
+  checkCallOptions("readBatches", options);
+  const job = await openJob(files ?? [], options);
   try {
-    const { session, decoder, findings, shares } = await settleJob(opened, compileSelection(options));
-    const pass = { decoder, shares, occurrence: findings.occurrence, goal: { kind: "batches" }, live: true } as const;
-    for await (const [, { batch }] of runPass(session, pass)) {
-      if (batch && (batch.numRows > 0 || batch.errors?.length)) yield Batch.from(batch);
+    const table = await settleFileTable(job, await compileSelection(job));
+    for await (const step of readRows(table, { product: "batches", live: true })) {
+      const batch = batchOf(step);
+      if (batch) yield batch;
     }
   } catch (error) {
     options.signal?.throwIfAborted();
     throw error;
   } finally {
-    opened.close();
+    job.close();
   }
 }

@@ -5,10 +5,8 @@
  * that are not UTF-8 in a proto2 string into U+FFFD, writes a MessageSet's extensions as plain fields, which the decoder
  * counts as unknown, and gives errors no line or column. It also took 2.3 times as long on a trace of 7.7 MB.
  */
-import type { DescMessage } from "@bufbuild/protobuf";
 import { MAX_DEPTH } from "../limits.ts";
 import { type DeclaredField, type DeclaredMessage, modelOf } from "../schema/model.ts";
-import type { Schema } from "../schema/schema.ts";
 import { didYouMean } from "../suggest.ts";
 import { countInvalidBytes } from "../utf8.ts";
 import { WireType } from "../wire/cursor.ts";
@@ -19,8 +17,8 @@ import { TextScanner } from "./text-scanner.ts";
 import { writeMessage } from "./write.ts";
 
 /** One message, from text to binary. Required fields may be missing. Errors are `data`, with line and column. */
-export function textToBinary(schema: Schema, message: DescMessage, text: Uint8Array): Uint8Array {
-  const parsed = parseText(modelOf(schema, message), text);
+export function textToBinary(type: DeclaredMessage, text: Uint8Array): Uint8Array {
+  const parsed = parseText(type, text);
   const out = new WireWriter(2 * parsed.bytes.length);
   writeMessage(out, parsed.message, parsed.bytes);
   return out.finish();

@@ -10,7 +10,14 @@ import { encode, events, parseLines, workspace } from "../node/fixtures.ts";
 import { MAIN } from "../support/command.ts";
 import { range } from "../support/lists.ts";
 
-const command = (args) => [MAIN, "convert", "-s", "event.proto", "-m", "Event", ...args.split(" ")];
+const command = (args) => [
+  MAIN,
+  "convert",
+  "-s",
+  "event.proto",
+  ...(args.includes("-m ") ? [] : ["-m", "Event"]),
+  ...args.split(" "),
+];
 const settings = (cwd) => ({ cwd, env: { ...process.env, TMPDIR: cwd } });
 const run = (cwd, args, input) => spawnSync(process.execPath, command(args), { ...settings(cwd), input });
 const start = (cwd, args) => spawn(process.execPath, command(args), settings(cwd));
@@ -20,7 +27,9 @@ test("rows go to standard output, and all else to standard error", () => {
   const { folder } = workspace({ data: events([1, 2, -1]) });
   const { stdout, stderr, status } = run(folder, "data -f id --on-error skip");
   expect([status, String(stdout)]).toEqual([0, '{"id":1}\n{"id":2}\n']);
-  expect(String(stderr)).toMatch(/delimited\nwarning: skipped data, record 2.*\nWrote 2 rows from 3 .*; 1 rejected\n$/);
+  expect(String(stderr)).toMatch(
+    /delimited.\nwarning: skipped data, record 2.*\nWrote 2 rows from 3 .*; 1 rejected; read 1 file, 19 B \(12 B decoded, 3 B framing, 4 B rejected\)\n$/,
+  );
 });
 
 test.each([

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { compile } from "../../src/decoder/compile.ts";
 import { splitOf } from "../../src/decoder/run.ts";
-import { decodeStream } from "../../src/stream/decode-stream.ts";
+import { decodeStream } from "../../src/pipeline/decode-stream.ts";
 import { collect, times } from "../support/lists.ts";
 import { seeds } from "../support/random.ts";
 import { pack } from "../support/wire.ts";

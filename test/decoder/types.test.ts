@@ -4,9 +4,10 @@ import { childFields, type Field } from "../../src/columns/types.ts";
 import { compile } from "../../src/decoder/compile.ts";
 import { csv } from "../../src/formats/text/csv.ts";
 import { jsonl } from "../../src/formats/text/jsonl.ts";
+import { decodeStream } from "../../src/pipeline/decode-stream.ts";
 import { textToBinary } from "../../src/reflect/text-format.ts";
+import { modelOf } from "../../src/schema/model.ts";
 import { Schema } from "../../src/schema/schema.ts";
-import { decodeStream } from "../../src/stream/decode-stream.ts";
 import { write } from "../formats/text.ts";
 import { errorOf } from "../support/errors.ts";
 import { collect, times } from "../support/lists.ts";
@@ -173,14 +174,18 @@ describe("a MessageSet", () => {
   });
 
   test("is written as items from text", () => {
-    expect(textToBinary(schema, schema.message("M"), Buffer.from("[p] { x: 1 }"))).toEqual(join(item(int(1, 1))));
+    expect(textToBinary(modelOf(schema, schema.message("M")), Buffer.from("[p] { x: 1 }"))).toEqual(
+      join(item(int(1, 1))),
+    );
   });
 
   test("names an extension in text by its type too, if it is declared inside that", () => {
     const own = proto2(`package x; message M { option message_set_wire_format = true; extensions 4 to max; }
       message Item { extend M { optional Item message_set_extension = 100; } optional int32 v = 1; }`);
     for (const name of ["x.Item", "x.Item.message_set_extension"]) {
-      expect(textToBinary(own, own.message("M"), Buffer.from(`[${name}] { v: 1 }`))).toEqual(join(item(int(1, 1))));
+      expect(textToBinary(modelOf(own, own.message("M")), Buffer.from(`[${name}] { v: 1 }`))).toEqual(
+        join(item(int(1, 1))),
+      );
     }
   });
 

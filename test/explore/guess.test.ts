@@ -1,7 +1,7 @@
 import { fromBinary, toBinary } from "@bufbuild/protobuf";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { guessFraming } from "../../src/explore/guess-framing.ts";
+import { chooseReading } from "../../src/detect/choose.ts";
 import { losses, protoText } from "../../src/explore/proto-text.ts";
 import { Schema } from "../../src/schema/schema.ts";
 import { times } from "../support/lists.ts";
@@ -133,6 +133,7 @@ describe("framing", () => {
     view.setUint32(0, length, littleEndian);
     return bytesOf(view);
   };
+  const guessFraming = (sample) => chooseReading(sample, { type: null }).readings[0];
   const framingOf = (data: Uint8Array, complete = true) => guessFraming({ data, complete })?.framing;
 
   test.each<[string, (record: Uint8Array) => Uint8Array]>([

@@ -1,7 +1,7 @@
 import { deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { openBytes } from "../../src/detect/compression.ts";
 import { blockBuffers, readBlocks } from "../../src/framing/blocks.ts";
-import { openBytes } from "../../src/framing/open.ts";
 import { chunked, FRAME, frame, RECORD_FRAMINGS, sampleRecords, tfHeader } from "../support/frames.ts";
 import { hex, join, toHex, u32, varint } from "../support/wire.ts";
 import { blocksOf, payloads, read } from "./read.ts";
@@ -118,7 +118,7 @@ describe("limits", () => {
   test("a message known to be too long is refused unread", async () => {
     const reader = { size: 2 ** 31, readInto: () => Promise.reject(new Error("read")) };
     const [entry] = await read(reader, "message", { compression: "none" });
-    expect(entry).toMatchObject({ kind: "limit", reason: expect.stringContaining("--rows") });
+    expect(entry).toMatchObject({ kind: "limit", reason: expect.stringContaining("longer than the limit") });
   });
 });
 

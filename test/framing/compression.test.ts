@@ -1,7 +1,7 @@
 import { deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { loadCodec } from "../../src/compression/codecs.ts";
-import { openBytes } from "../../src/framing/open.ts";
+import { openBytes } from "../../src/detect/compression.ts";
 import { chunked, frame, sampleRecords } from "../support/frames.ts";
 import { hex, join, len, toHex } from "../support/wire.ts";
 import { payloads } from "./read.ts";

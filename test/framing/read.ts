@@ -1,5 +1,5 @@
+import { openBytes } from "../../src/detect/compression.ts";
 import { readBlocks } from "../../src/framing/blocks.ts";
-import { openBytes } from "../../src/framing/open.ts";
 import { unwrap } from "../../src/framing/unwrap.ts";
 import { collect } from "../support/lists.ts";
 import { toHex } from "../support/wire.ts";

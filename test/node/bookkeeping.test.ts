@@ -58,7 +58,7 @@ test.each([
   [{ format: 2 }, "newer wirecol"],
   [{ format: undefined }, "is damaged"],
   [{ columns: "other" }, "differs in: columns"],
-  [{ job: { "--future": true } }, "--future"],
+  [{ job: { "--future": true } }, "future"],
 ])("a dataset with %j is refused and keeps its parts", async (changes, reason) => {
   const { at, options } = halfDone(changes);
   await expect(convert(options)).rejects.toThrow(reason);

@@ -13,7 +13,7 @@ describe("a file", () => {
     expect(tableFromIPC(fs.readFileSync(at("out.arrow"))).toArray()).toEqual([{ id: 1 }, { id: 2 }, { id: 3 }]);
     const outputBytes = fs.statSync(at("out.arrow")).size;
     expect(summary).toMatchObject({ rows: 3, rejected: 0, columns: 1, format: "arrow", threads: 1, outputBytes });
-    await expect(convert({ ...event, inputs: at("data"), output: at("out.xyz") })).rejects.toThrow("--to");
+    await expect(convert({ ...event, inputs: at("data"), output: at("out.xyz") })).rejects.toThrow("the option to");
   });
 
   test("of CSV counts the names that it guards along with the cells", async () => {
@@ -138,7 +138,7 @@ describe("a dataset", () => {
   test("never takes parts of another job, or goes among other files", async () => {
     const { at, job } = setUp(events([1, 2]));
     await convert(job);
-    await expect(convert({ ...job, fields: ["text"] })).rejects.toThrow("differs in: --field");
+    await expect(convert({ ...job, fields: ["text"] })).rejects.toThrow("differs in: field");
     await expect(convert({ ...job, shard: "0/2" })).rejects.toThrow("differs in: number of shards");
     fs.writeFileSync(at("data"), events([1, 2, 3]));
     await expect(convert(job)).rejects.toThrow("differs in: input files");

@@ -57,5 +57,8 @@ test.each([
   ["TFRecords with no features", tfrecord([new Uint8Array(0)])],
   ["delimited records of another type", events(range(0, 9))],
 ])("%s get a request for the schema", async (_, data) => {
-  await expect(read(data)).rejects.toMatchObject({ kind: "argument", message: expect.stringContaining("with -s") });
+  await expect(read(data)).rejects.toMatchObject({
+    kind: "argument",
+    message: expect.stringContaining("the option schema"),
+  });
 });

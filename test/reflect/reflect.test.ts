@@ -17,7 +17,7 @@ import { hex } from "../support/wire.ts";
 const folder = fileURLToPath(new URL(".", import.meta.url));
 const schema = Schema.fromProto(readFileSync(`${folder}sample.proto`, "utf8"));
 const desc = schema.message("r.M");
-const fromText = (text) => textToBinary(schema, desc, Buffer.from(text));
+const fromText = (text) => textToBinary(modelOf(schema, desc), Buffer.from(text));
 
 function protocEncode(input, ...flags) {
   const protoc = fileURLToPath(new URL("../../node_modules/.bin/protoc", import.meta.url));
@@ -85,7 +85,7 @@ describe("text format", () => {
     const set = `${corpus}${group}/schema.binpb`;
     const real = Schema.fromDescriptorSet(readFileSync(set));
     const input = readFileSync(`${corpus}${group}/${file}`);
-    const ours = Buffer.from(textToBinary(real, real.message(type), input)).toString("hex");
+    const ours = Buffer.from(textToBinary(modelOf(real, real.message(type)), input)).toString("hex");
     expect(ours === protocEncode(input, `--encode=${type}`, `--descriptor_set_in=${set}`)).toBe(true);
   });
 });

@@ -1,10 +1,12 @@
+import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { WirecolError } from "../../errors.ts";
 import type { Block } from "../../framing/types.ts";
+import { type Notice, notice } from "../../pipeline/notice.ts";
+import type { RemoteStage, Result } from "../../pipeline/stage.ts";
 import { addressBudget } from "../address-space.ts";
-import type { Result } from "../read/stage.ts";
-import { fromFailure, type Reply, type Request, type Work } from "./messages.ts";
+import type { Reply, Request } from "./messages.ts";
 
 /** Past this, the one thread that reads and writes cannot keep the others busy. */
 const MAX_DEFAULT_THREADS = 8;
@@ -19,25 +21,26 @@ const QUEUE_BYTES = 5 * 2 ** 20;
 const YOUNG_GENERATION_MB = 12;
 
 /** A task under way, on any thread. */
-export interface Slot {
+export interface RunningTask {
   readonly bytes: number;
   readonly results: Result[];
   done: boolean;
-  failure?: { readonly error: unknown };
+  /** Set when its pass has ended early, so that nobody will take its results. */
+  abandoned?: boolean;
 }
 
 /** One worker, with the tasks that it has been sent. */
 export class Thread {
   readonly worker: Worker;
-  readonly queue: Slot[] = [];
-  /** Works that it has yet to say it is ready for. */
+  readonly queue: RunningTask[] = [];
+  /** How many stages it has yet to say it is ready for. */
   preparing = 0;
-  work: Work | undefined;
+  stage: RemoteStage | undefined;
   readonly #waiting = new BigInt64Array(new SharedArrayBuffer(8));
 
-  constructor() {
+  constructor(script: URL) {
     // The parent's own flags, such as --input-type, may not suit a worker.
-    this.worker = new Worker(new URL("./worker.js", import.meta.url), {
+    this.worker = new Worker(script, {
       workerData: this.#waiting,
       execArgv: [],
       resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
@@ -45,30 +48,27 @@ export class Thread {
   }
 
   get hasRoom(): boolean {
-    if (!this.work || this.preparing > 0) return false;
-    return this.queue.length < 2 || this.queue.reduce((sum, slot) => sum + slot.bytes, 0) < QUEUE_BYTES;
+    if (!this.stage || this.preparing > 0) return false;
+    return this.queue.length < 2 || this.queue.reduce((sum, task) => sum + task.bytes, 0) < QUEUE_BYTES;
   }
 
-  assign(work: Work): void {
-    if (this.work === work) return;
-    this.work = work;
+  assign(stage: RemoteStage): void {
+    if (this.stage === stage) return;
+    this.stage = stage;
     this.preparing++;
-    this.worker.postMessage({ work } satisfies Request);
+    this.worker.postMessage({ stage } satisfies Request);
   }
 
-  send(slot: Slot, blocks: readonly Block[], transfer: ArrayBuffer[]): void {
-    this.queue.push(slot);
+  send(task: RunningTask, blocks: readonly Block[], transfer: ArrayBuffer[]): void {
+    this.queue.push(task);
     this.worker.postMessage({ blocks } satisfies Request, transfer);
   }
 
   receive(reply: Reply): void {
     if (reply.kind === "ready") this.preparing--;
-    else if (reply.kind === "result") this.queue[0].results.push(reply.result);
-    else {
-      const slot = this.queue.shift() as Slot;
-      slot.done = true;
-      if (reply.kind === "failure") slot.failure = { error: fromFailure(reply.failure) };
-    }
+    else if (reply.kind !== "result") (this.queue.shift() as RunningTask).done = true;
+    else if (this.queue[0].abandoned) this.release(reply.result);
+    else this.queue[0].results.push(reply.result);
   }
 
   /** Says that one of its results has had its turn. */
@@ -83,16 +83,35 @@ export class Pool {
   readonly threads: Thread[] = [];
   /** Set once a worker has died. */
   failure: WirecolError | undefined;
-  readonly #maxWorkers: number;
+  readonly #onNotice: ((notice: Notice) => void) | undefined;
+  #maxWorkers: number;
   #wake: (() => void) | undefined;
 
-  constructor(threads: number = Math.min(availableParallelism(), MAX_DEFAULT_THREADS)) {
+  constructor(
+    threads: number = Math.min(availableParallelism(), MAX_DEFAULT_THREADS),
+    onNotice?: (notice: Notice) => void,
+  ) {
+    this.#onNotice = onNotice;
     this.#maxWorkers = Math.min(threads, addressBudget()?.threads ?? threads) - 1;
   }
 
   growFor(inputBytes: number): void {
     const wanted = Math.min(this.#maxWorkers, Math.floor(inputBytes / BYTES_PER_WORKER));
-    while (this.threads.length < wanted) this.threads.push(this.#start());
+    if (this.threads.length >= wanted) return;
+    // In a CommonJS bundle `import.meta` is empty.
+    const script = import.meta.url ? new URL("./wirecol-worker.js", import.meta.url) : undefined;
+    if (script && existsSync(script)) {
+      while (this.threads.length < wanted) this.threads.push(this.#start(script));
+      return;
+    }
+    this.#maxWorkers = 0;
+    this.#onNotice?.(
+      notice("info", "wirecol runs on one thread inside a bundle. For more, keep the package external."),
+    );
+  }
+
+  assign(remote: () => RemoteStage): void {
+    for (const thread of this.threads) thread.assign(remote());
   }
 
   /** The worker with the least to do, if any has room. */
@@ -118,11 +137,11 @@ export class Pool {
     this.wake();
   }
 
-  #start(): Thread {
-    const thread = new Thread();
+  #start(script: URL): Thread {
+    const thread = new Thread(script);
     const died = (why: string, cause?: unknown): void => {
-      const reason = `A worker thread died (${why}). If memory ran out, try --threads 1.`;
-      this.failure ??= new WirecolError("limit", reason, {}, { cause });
+      const advice = [{ purpose: "If memory ran out, try", options: { threads: 1 } }];
+      this.failure ??= new WirecolError("limit", `A worker thread died (${why}).`, {}, { cause, advice });
       this.wake();
     };
     thread.worker

@@ -1,0 +1,38 @@
+import type { Summary } from "../node/output/summary.ts";
+import type { Flags } from "./flags.ts";
+import { escapeText } from "./terminal.ts";
+import { countOf, formatBytes, formatCount, formatSeconds } from "./units.ts";
+
+/** The ledger's report: what was written, what became of the records, and where the bytes went. */
+export function summaryText(summary: Summary, { output, rejects }: Flags): string {
+  const { rows, records, elements, rejected, rejectedFiles, outputs } = summary;
+  const sources = [
+    records > elements && countOf(records - elements, "record"),
+    elements > 0 && `${countOf(elements, "element")} of ${summary.inputFiles === 1 ? "one message" : "whole messages"}`,
+  ].filter(Boolean);
+  const from = sources.length > 0 && (rows !== records || elements > 0) ? ` from ${sources.join(" and ")}` : "";
+  const to = outputs.length > 0 ? ` to ${output}` : "";
+  const parts = outputs.length > 0 && outputs[0] !== output ? `${countOf(outputs.length, "part")}, ` : "";
+  const files = rejectedFiles > 0 ? `, of them ${countOf(rejectedFiles, "file")}` : "";
+  const line = [
+    `Wrote ${countOf(rows, "row")}${from}${to} (${parts}${formatBytes(summary.outputBytes)}) in ${formatSeconds(summary.seconds)}`,
+    rejected > 0 && `${formatCount(rejected)} rejected${files}${rejects ? ` (see ${rejects})` : ""}`,
+    summary.tombstones > 0 && countOf(summary.tombstones, "tombstone"),
+    summary.otherTypes > 0 && `${formatCount(summary.otherTypes)} with other schema ids left out`,
+    summary.emptyRecords > 0 && countOf(summary.emptyRecords, "empty record"),
+    `read ${countOf(summary.inputFiles, "file")}, ${bytesText(summary)}`,
+  ];
+  return escapeText(line.filter(Boolean).join("; "));
+}
+
+function bytesText(summary: Summary): string {
+  const shares = [
+    [summary.decodedBytes, "decoded"],
+    [summary.framingBytes, "framing"],
+    [summary.otherFieldBytes, "other fields"],
+    [summary.otherTypeBytes, "other schema ids"],
+    [summary.rejectedBytes, "rejected"],
+  ] as const;
+  const listed = shares.filter(([bytes]) => bytes > 0).map(([bytes, name]) => `${formatBytes(bytes)} ${name}`);
+  return formatBytes(summary.inputBytes) + (listed.length > 1 ? ` (${listed.join(", ")})` : "");
+}

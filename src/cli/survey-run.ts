@@ -1,0 +1,59 @@
+import { toError, WirecolError } from "../errors.ts";
+import type { Overrides } from "../explore/evidence.ts";
+import { parseOverrides } from "../explore/guess.ts";
+import { openJob } from "../node/file-job.ts";
+import { loadType } from "../node/selection.ts";
+import { withRereadableInputs } from "../pipeline/job.ts";
+import { checkCallOptions } from "../pipeline/option-table.ts";
+import { Survey } from "../pipeline/survey.ts";
+import { modelOf } from "../schema/model.ts";
+import type { SurveyFlags } from "./command-flags.ts";
+import type { Flags } from "./flags.ts";
+import { ProgressLine } from "./progress.ts";
+import { printNotice } from "./terminal.ts";
+import { countOf } from "./units.ts";
+
+export interface SurveyRun {
+  readonly survey: Survey;
+  readonly overrides: Overrides;
+  /** Takes the progress line away, and keeps it away, before anything is printed. */
+  endProgress(): void;
+}
+
+/** Opens the inputs for `work`, and afterwards gives the warning that `convert` would. */
+export async function runSurvey(
+  patterns: string[],
+  { as, depth, json, ...options }: SurveyFlags,
+  work: (run: SurveyRun) => Promise<void>,
+  recognize: boolean = true,
+): Promise<void> {
+  if (as && options.schema) throw new WirecolError("argument", "--as overrules a guess, so it takes no -s.");
+  checkCallOptions("readBatches", options satisfies Flags);
+  const overrides = parseOverrides(as ?? []);
+  let line = process.stderr.isTTY ? new ProgressLine(process.stderr) : undefined;
+  const endProgress = (): void => {
+    line = void line?.clear();
+  };
+  const opened = await openJob(patterns, { ...options, onProgress: (progress) => line?.update(progress) });
+  try {
+    const job = await withRereadableInputs(opened);
+    const type = await loadType(job);
+    const survey = await Survey.open(job, type ? modelOf(type.schema, type.message) : null, {
+      recognize: recognize && !as,
+    });
+    await work({ survey, overrides, endProgress }).finally(() => survey.warning && printNotice(survey.warning));
+  } finally {
+    endProgress();
+    opened.close();
+  }
+}
+
+/** Ends with the error at which `convert` would stop, if there is one. */
+export function throwFirstFault(
+  { firstError, faults }: Pick<Survey, "firstError" | "faults">,
+  remark: string = "",
+): void {
+  if (!firstError) return;
+  const count = faults.count > 1 ? ` It is the first of ${countOf(faults.count, "place")} that could not be read.` : "";
+  throw toError({ ...firstError, reason: firstError.reason + count + remark });
+}

@@ -1,0 +1,89 @@
+import { type Compression, decompress, loadCodec, signatureAt } from "../compression/codecs.ts";
+import { isSkippableFrame } from "../compression/signatures.ts";
+import { uint32LE } from "../framing/bytes.ts";
+import type { Framing } from "../framing/names.ts";
+import { SourceStream } from "../framing/source-stream.ts";
+import type { ByteSource, ByteStream, OpenOptions, Sample } from "../framing/types.ts";
+import { Fit } from "./fit.ts";
+import { FIRST_SAMPLE_BYTES } from "./thresholds.ts";
+
+/** The framings whose first bytes can be anything, a signature included. */
+const LOOKALIKES: readonly Framing[] = ["tfrecord", "delimited", "u32le", "message"];
+
+/** Opens a source and undoes its compression. The source is closed if this fails. */
+export async function openBytes(source: ByteSource, options: OpenOptions = {}): Promise<ByteStream> {
+  const stream = new SourceStream(source, options);
+  try {
+    const { compression: named = "auto", decompressors, file } = options;
+    const compression = named === "auto" ? await detectCompression(stream) : named;
+    if (compression === "none") return stream;
+    const output = decompress(compression, stream.chunks(), decompressors, { file });
+    return new SourceStream(output, options, { stream, compression });
+  } catch (error) {
+    await stream.close();
+    throw error;
+  }
+}
+
+/**
+ * Tells the compression from the content. A signature alone does not settle it: a TFRecord of 559,903 bytes starts
+ * like gzip, and a message whose first field is 29 starts like zlib.
+ */
+async function detectCompression(stream: ByteStream): Promise<Compression | "none"> {
+  for (let atLeast = 1; ; ) {
+    const sample = await stream.peek(FIRST_SAMPLE_BYTES, atLeast);
+    const verdict = await judge(
+      sample,
+      sample.complete || sample.data.length === FIRST_SAMPLE_BYTES || !!stream.failure,
+    );
+    if (verdict) return verdict;
+    atLeast = sample.data.length + 1;
+  }
+}
+
+/** `null` asks for more bytes, unless the sample is `final`. */
+async function judge(sample: Sample, final: boolean): Promise<Compression | "none" | null> {
+  const { data, complete } = sample;
+  const undecided = final ? "none" : null;
+  if (isSkippableFrame(data, 0)) {
+    const next = 8 + uint32LE(data, 4);
+    if (next + 4 <= data.length)
+      return isSkippableFrame(data, next) || signatureAt(data, next, next + 4) ? "zstd" : "none";
+    return final && !lookalike(sample) ? "zstd" : undecided;
+  }
+  const format = signatureAt(data, 0, data.length);
+  if (format === null) return mayGrowIntoSignature(data) ? undecided : "none";
+  if (format === "zstd") return format;
+  const plain = lookalike(sample);
+  if (!plain && (format === "gzip" || data[0] === 0x78)) return format;
+  const inflater = await loadCodec(format);
+  let inflated = 0;
+  try {
+    for (const piece of inflater.push(data)) inflated += piece.length;
+    if (complete) inflater.finish();
+  } catch {
+    // A few bytes of an archive can pass for a message, but hardly any message starts as zlib's usual levels do.
+    return plain === "message" && data[0] === 0x78 && data[1] >= 0x9c ? format : "none";
+  }
+  if (!final) return null;
+  return complete || inflated > 0 ? format : "none";
+}
+
+function mayGrowIntoSignature(data: Uint8Array): boolean {
+  if (data.length === 1 && (data[0] & 0x8f) === 8) return true;
+  const starts = [
+    [0x1f, 0x8b, 8],
+    [0x28, 0xb5, 0x2f],
+    [0x50 | (data[0] & 15), 0x2a, 0x4d],
+  ];
+  return starts.some((start) => data.every((byte, index) => byte === start[index]));
+}
+
+/** A framing under which the bytes are sound as they stand. */
+function lookalike(sample: Sample): Framing | undefined {
+  return LOOKALIKES.find((framing) => {
+    const { bad, framed } = new Fit(sample, { framing, confluent: false }, { type: null, zerosAreRecords: true });
+    // Checksums make a TFRecord, whatever its payloads are.
+    return (framing === "tfrecord" ? framed.damage.length : bad) === 0;
+  });
+}

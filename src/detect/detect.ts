@@ -1,0 +1,115 @@
+/** Looks at the start of an input, and says how to read it or why it should not be read. */
+import { isCutOff } from "../compression/codec.ts";
+import { isDataError } from "../errors.ts";
+import type { ByteStream, Sample } from "../framing/types.ts";
+import type { DeclaredMessage } from "../schema/model.ts";
+import { type Choice, chooseReading, type Question } from "./choose.ts";
+import { Fit, type Reading } from "./fit.ts";
+import { findForeignFormat } from "./foreign-formats.ts";
+import { countLineFeeds, LINE_FEEDS } from "./line-feeds.ts";
+import { startOf } from "./sample.ts";
+import {
+  DOUBTFUL_TYPE_SHARE,
+  FIRST_SAMPLE_BYTES,
+  MAX_SAMPLE_BYTES,
+  SIGNATURE_SCORE,
+  TYPE_SAMPLE_BYTES,
+} from "./thresholds.ts";
+import { judgeType, type Refusal } from "./wrong-type.ts";
+
+/** Enough that the records in it, without their frames, can reach `TYPE_SAMPLE_BYTES`. */
+const SAMPLE_BYTES = 5 * 2 ** 18;
+
+export interface DetectOptions extends Question {
+  readonly type: DeclaredMessage | null;
+  readonly allowUnknown?: boolean;
+}
+
+export interface Findings {
+  readonly reading: Reading;
+  /** The first bytes, which are kept for explaining errors. */
+  readonly sample: Sample;
+}
+
+/** Only peeks at `bytes`. It throws if they fail first, unless they are an archive that is merely cut off. */
+export async function detect(bytes: ByteStream, options: DetectOptions): Promise<Findings | Refusal> {
+  const { type, framing = "auto", confluent = false, allowUnknown } = options;
+  // With a framing named, a few bytes from a live source must not wait for more.
+  const choice = framing === "auto" || !type ? await settle(bytes, options) : undefined;
+  let sample = await bytes.peek(SAMPLE_BYTES);
+  const { failure } = bytes;
+  const isUnread = choice?.readings.length === 0 || sample.data.length === 0;
+  if (failure && (isUnread || (isDataError(failure.error) && !isCutOff(failure.error)))) throw failure.error;
+
+  const foreign = foreignRefusal(sample, choice, options);
+  if (foreign) return foreign;
+  if (type && choice && choice.readings.length > 1) {
+    const advice = choice.readings.map(({ framing }) => ({ purpose: "Name one", options: { framing } }));
+    return { reason: `The input reads as ${type.typeName} in ways that give different rows.`, advice };
+  }
+  const reading = choice?.readings[0] ?? (framing === "auto" ? undefined : { framing, confluent });
+  if (!reading) return (await import("./diagnose.ts")).explainNoFraming(sample, options);
+  if (!type) return reading.framing === "text" ? TEXT_NEEDS_SCHEMA : { reading, sample };
+  if (choice && !choice.clean && countLineFeeds(sample, type) > 1) return { reason: LINE_FEEDS, advice: [] };
+  if (allowUnknown || reading.framing === "text") return { reading, sample };
+
+  // No row may be handed on while the type is in doubt, so a live source is waited for.
+  for (;;) {
+    const [refusal, isFinal] = judgeSample(sample, reading, options, type);
+    if (!refusal) return { reading, sample };
+    if (isFinal || bytes.failure) return (await import("./diagnose.ts")).explain(refusal, sample, reading, options);
+    if (sample.data.length === SAMPLE_BYTES && !sample.complete) {
+      const more = await bytes.peek(MAX_SAMPLE_BYTES, MAX_SAMPLE_BYTES);
+      const [verdict] = judgeSample(more, reading, options, type);
+      return verdict ? (await import("./diagnose.ts")).explain(verdict, sample, reading, options) : { reading, sample };
+    }
+    sample = await bytes.peek(SAMPLE_BYTES, sample.data.length + 1);
+  }
+}
+
+const TEXT_NEEDS_SCHEMA: Refusal = {
+  reason: "It is text, not the binary wire format.",
+  advice: [
+    { purpose: "If it is the Protocol Buffers text format, name its type", options: { schema: null, message: null } },
+  ],
+};
+
+/** Looks at more and more of the input until the choice is settled. */
+async function settle(bytes: ByteStream, question: Question): Promise<Choice> {
+  for (let length = FIRST_SAMPLE_BYTES, atLeast = 1; ; ) {
+    const sample = await bytes.peek(length, atLeast);
+    const choice = chooseReading(sample, question);
+    atLeast = sample.data.length + 1;
+    if (choice.settled || atLeast > MAX_SAMPLE_BYTES || (bytes.failure && atLeast <= length)) return choice;
+    if (atLeast > length) length *= 16;
+  }
+}
+
+/** A verified signature wins, unless the user named a framing that reads the input cleanly. */
+function foreignRefusal(sample: Sample, chosen: Choice | undefined, question: Question): Refusal | undefined {
+  const format = findForeignFormat(sample);
+  if (!format) return undefined;
+  const isNamed = (question.framing ?? "auto") !== "auto";
+  const { clean, score } = chosen ?? chooseReading(startOf(sample, FIRST_SAMPLE_BYTES), question);
+  const isRecords = format.verified ? isNamed && clean : isNamed || clean || score >= SIGNATURE_SCORE;
+  if (isRecords) return undefined;
+  const verb = format.verified ? "is" : "starts like";
+  return {
+    reason: [`It ${verb} ${format.name}, which wirecol does not read.`, format.remedy].join(" ").trim(),
+    advice: [],
+  };
+}
+
+/** The refusal that the sample would earn, and whether it is long enough to be sure. */
+function judgeSample(
+  sample: Sample,
+  reading: Reading,
+  options: Question,
+  type: DeclaredMessage,
+): [Refusal | undefined, boolean] {
+  if (new Fit(startOf(sample, FIRST_SAMPLE_BYTES), reading, options).unknownShare < DOUBTFUL_TYPE_SHARE)
+    return [undefined, true];
+  const { known, unknown, framed } = new Fit(sample, reading, options);
+  const isAll = sample.complete || framed.damage.length > 0;
+  return [judgeType(type, unknown, known + unknown), isAll || known + unknown >= TYPE_SAMPLE_BYTES];
+}

@@ -1,0 +1,64 @@
+import type { Sample } from "../framing/types.ts";
+import type { MessageModel } from "../schema/model.ts";
+import { Fit, frameFor, type Reading } from "./fit.ts";
+import { startOf } from "./sample.ts";
+import { AMPLE_BYTES, LIKELY_TYPE_SHARE } from "./thresholds.ts";
+
+const FIELDS_PER_TYPE = 500;
+const MAX_TYPES = 3;
+const MAX_PATH_STEPS = 3;
+
+export interface LikelyType {
+  readonly reading: Reading;
+  readonly typeName: string;
+  /** The path in it to a list of the type that was chosen, if there is one. */
+  readonly rows?: string;
+}
+
+/** The few types that fit a sample best, and better than the `chosen` one. */
+export function likelyTypes(
+  whole: Sample,
+  readings: readonly Reading[],
+  types: readonly MessageModel[],
+  chosen?: MessageModel,
+): LikelyType[] {
+  const sample = startOf(whole, AMPLE_BYTES);
+  const tried = readings.flatMap((reading) => {
+    const framed = frameFor(sample, reading, { type: null });
+    return [...new Set(chosen ? [chosen, ...types] : types)].map((type) => {
+      const { variety, unknownShare, bad } = new Fit(sample, reading, { type, maxFields: FIELDS_PER_TYPE }, framed);
+      // The chosen type is not blamed for bad records, or every type that looks less closely would beat it.
+      const isPossible = type === chosen || (bad === framed.damage.length && unknownShare < LIKELY_TYPE_SHARE);
+      // A type of one `bytes` field fits much, but one that accounts for many different fields is no accident.
+      return { reading, type, score: isPossible ? variety * (1 - unknownShare) ** 4 : 0 };
+    });
+  });
+  const own = Math.max(0, ...tried.filter(({ type }) => type === chosen).map(({ score }) => score));
+  const ranked = tried
+    .filter(({ score }) => score > own)
+    .map((found) => ({ ...found, rows: chosen && pathToList(found.type, chosen) }))
+    .sort((a, b) => b.score - a.score || Number(b.rows !== undefined) - Number(a.rows !== undefined));
+  return ranked
+    .filter(({ score }) => score >= ranked[0].score / 2)
+    .slice(0, MAX_TYPES)
+    .map(({ reading, type, rows }) => ({ reading, typeName: type.typeName, rows }));
+}
+
+/** The path from a container down to a list of this type, if there is a short one. */
+function pathToList(container: MessageModel, element: MessageModel): string | undefined {
+  let level = [{ type: container, path: "" }];
+  const seen = new Set([container]);
+  for (let depth = 0; depth < MAX_PATH_STEPS; depth++) {
+    const next: typeof level = [];
+    for (const { type, path } of level) {
+      for (const { name, message, repeated, isMap } of type.fields) {
+        if (!message || isMap) continue;
+        if (repeated && message === element) return path + name;
+        if (!seen.has(message)) next.push({ type: message, path: `${path}${name}.` });
+        seen.add(message);
+      }
+    }
+    level = next;
+  }
+  return undefined;
+}

@@ -1,0 +1,40 @@
+/** Every threshold of detection. */
+
+/** What a byte adds to a reading's score, beside 1 for a known one in a sound record. */
+export const WEIGHT = { bad: 0.75, unknown: 0.3, unknownInPartial: 0.22 };
+
+/** A reading with faults must score this much. It is just under what well-formed records of another type get. */
+export const MIN_SCORE = 0.2;
+/** This many known bytes, in more than one field, are no accident, whatever follows them. */
+export const TELLING_KNOWN_BYTES = 64;
+/** Below this score, a signature that could not be verified names the input. */
+export const SIGNATURE_SCORE = 0.5;
+
+/** A sound reading with more unknown bytes than this, or more empty records per record, must outscore the others. */
+export const DOUBTFUL = { unknownShare: 0.5, emptyPerRecord: 1 };
+
+/** Any four bytes read as a length, so a first frame that is this many times the size of its file counts for little. */
+export const FAR_LONGER = { times: 64, atLeast: 2 ** 16, weight: 0.25 };
+
+export function isFarLonger(length: number, inputBytes: number): boolean {
+  return length > Math.max(FAR_LONGER.times * inputBytes, FAR_LONGER.atLeast);
+}
+
+/** The numbers from 19,000 are reserved, and a length that is taken for a tag gives larger ones than people choose. */
+export const LARGEST_LIKELY_NUMBER = 18_999;
+
+/** With the right type, the corpus has files with 22% unknown bytes, and 49% in one stretch of 64 KB. */
+export const WRONG_TYPE_SHARE = 0.9;
+/** From this share of unknown bytes, a type is in doubt: likelier ones are looked for, and none is recognized. */
+export const DOUBTFUL_TYPE_SHARE = 0.1;
+/** A type with more unknown bytes than this is not suggested. */
+export const LIKELY_TYPE_SHARE = 0.25;
+
+/** The first sample. It says enough about a record of which it holds only the start. */
+export const FIRST_SAMPLE_BYTES = 2 ** 12;
+/** A sample this long shows whether faults are the rule or the exception. */
+export const AMPLE_BYTES = 2 ** 16;
+/** Fewer bytes of records than this show a type to be wrong only if they are the whole input. */
+export const TYPE_SAMPLE_BYTES = 1_000_000;
+/** Past this, a framing is chosen by what has been seen. */
+export const MAX_SAMPLE_BYTES = 2 ** 24;

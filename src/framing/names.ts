@@ -1,0 +1,14 @@
+// This file imports nothing, so that reading it loads no framer.
+
+export const FRAMINGS = [
+  "message",
+  "delimited",
+  "tfrecord",
+  "u32be",
+  "u32le",
+  "grpc",
+  "base64",
+  "hex",
+  "text",
+] as const;
+export type Framing = (typeof FRAMINGS)[number];

@@ -1,0 +1,26 @@
+import { existsSync } from "node:fs";
+import type { Decoder } from "../decoder/types.ts";
+import type { Job } from "../pipeline/job.ts";
+import { type FirstPass, settleTable, type Table } from "../pipeline/table.ts";
+import type { FileJob } from "./file-job.ts";
+
+/** Settles a job's columns. Through the file that `firstPass` names, many processes share the first pass of one. */
+export async function settleFileTable(
+  job: Job & Pick<FileJob, "files">,
+  selected: Decoder | undefined,
+  known?: FirstPass,
+): Promise<Table> {
+  const { firstPass: file } = job.options;
+  if (file === undefined) return settleTable(job, selected, known);
+
+  const { fingerprint, jobText, readEarlier } = await import("./output/bookkeeping.ts");
+  const { findDestination, openSink, writeWhole } = await import("./output/sink.ts");
+  const own = fingerprint(job, selected);
+  const earlier = readEarlier(file, own, { file, remedy: "Delete it, or name another file." });
+  const table = await settleTable(job, selected, earlier?.findings ?? known);
+  if (existsSync(file)) return table;
+  // A driver chooses the number of shards by it.
+  const inputBytes = job.files.reduce((sum, { size }) => sum + (size ?? 0), 0);
+  await writeWhole(openSink(findDestination(file), "text"), jobText(own, { findings: table.firstPass, inputBytes }));
+  return table;
+}

@@ -1,0 +1,80 @@
+import { splitOf } from "../../decoder/run.ts";
+import { toError, WirecolError, withPlace } from "../../errors.ts";
+import { type Assembler, type Format, type FormatName, loadFormat } from "../../formats/format.ts";
+import type { Counts } from "../../pipeline/counts.ts";
+import { notice } from "../../pipeline/notice.ts";
+import type { Step } from "../../pipeline/pass.ts";
+import type { Position } from "../../pipeline/shard.ts";
+import { readRows, type Table } from "../../pipeline/table.ts";
+
+/** How many skipped records are named when no file keeps them. A skipped input is always named. */
+const MAX_REJECT_NOTICES = 3;
+
+/**
+ * A block makes a row group or a record batch, which readers like large. Larger ones than these leave the cache and
+ * raise the peak of memory, and smaller ones spend more on the work around each block.
+ */
+const BLOCK_MEGABYTES: Readonly<Record<FormatName, number>> = { parquet: 8, arrow: 4, arrows: 4, jsonl: 2, csv: 2 };
+
+/** With `rows`, where the columns of ancestors are repeated in every row, a block takes more memory. */
+const ROWS_BLOCK_MEGABYTES = 2;
+
+/** A table in a format: all that a file or a dataset is made of. */
+export class Conversion {
+  readonly table: Table;
+  readonly #name: FormatName;
+  readonly #format: Format;
+  #firstReject: Step["rejects"][number] | undefined;
+
+  private constructor(table: Table, name: FormatName, format: Format) {
+    [this.table, this.#name, this.#format] = [table, name, format];
+  }
+
+  static async of(table: Table, name: FormatName): Promise<Conversion> {
+    if (table.fields.length === 0 && name === "parquet") {
+      throw new WirecolError("data", "No column is left to write, and a Parquet file needs one.");
+    }
+    return new Conversion(table, name, await loadFormat(name));
+  }
+
+  assembler(): Promise<Assembler> {
+    const { fields, decoder, job } = this.table;
+    return this.#format.assembler(fields, { ...job.options, schema: decoder.schema });
+  }
+
+  /** `live` says that someone waits for each row. */
+  steps({ live = false, resumeAt }: { live?: boolean; resumeAt?: Position }): AsyncIterable<Step> | Step[] {
+    const { decoder, job } = this.table;
+    if (job.options.schemaOnly) return [];
+    const { partSize = Infinity } = job.options;
+    const megabytes = Math.min(
+      BLOCK_MEGABYTES[this.#name],
+      splitOf(decoder) ? ROWS_BLOCK_MEGABYTES : Infinity,
+      partSize,
+    );
+    const [product, { batchBytes }] = [{ format: this.#name }, this.#format];
+    return readRows(this.table, { product, batchBytes, blockBytes: megabytes * 2 ** 20, live, resumeAt });
+  }
+
+  /** Names the rejects of a step that is being written. `earlier` is how many came before them. */
+  reportRejects({ rejects }: Step, earlier: number): void {
+    const { rejects: file, onNotice } = this.table.job.options;
+    this.#firstReject ??= rejects[0];
+    for (const [index, { reject }] of rejects.entries()) {
+      const { place, reason, advice, endsInput, start } = reject;
+      if (!endsInput && (file !== undefined || earlier + index >= MAX_REJECT_NOTICES)) continue;
+      const where = endsInput && start === 0 ? { file: place.file } : place;
+      onNotice?.(notice("warning", `skipped ${withPlace(where, reason)}`, advice));
+    }
+  }
+
+  /** The error for a job that has skipped every record, which leaves a table that only looks like a result. */
+  async allRejected({ decoded, rejected }: Counts): Promise<WirecolError | undefined> {
+    if (decoded > 0 || rejected === 0 || this.table.job.options.allowEmpty) return undefined;
+    const allowEmpty = { purpose: "To write a table with no rows", options: { allowEmpty: true } };
+    const all = rejected === 1 ? "Nothing else was read." : `All ${rejected} records were rejected.`;
+    if (!this.#firstReject) return new WirecolError("data", all, {}, { advice: [allowEmpty] });
+    const first = await this.#firstReject.source.explain(this.#firstReject.reject);
+    return toError({ ...first, reason: `${first.reason} ${all}`, advice: [...first.advice, allowEmpty] });
+  }
+}

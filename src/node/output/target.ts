@@ -1,0 +1,80 @@
+import { statSync } from "node:fs";
+import { extname, sep } from "node:path";
+import { WirecolError } from "../../errors.ts";
+import type { FormatName } from "../../formats/format.ts";
+import type { JobOptions } from "../../pipeline/options.ts";
+import { attempt } from "../files.ts";
+import { type InputFile, identityOf, refuseAddress } from "../list-inputs.ts";
+import { type Destination, destinationIdentity, findDestination, isStream } from "./sink.ts";
+
+/** Where a conversion writes, and in what format. */
+export interface Target {
+  readonly format: FormatName;
+  /** The folder of a dataset, or else one file or stream. */
+  readonly output: string | Destination;
+  readonly rejects: Destination | undefined;
+}
+
+const BY_EXTENSION: Readonly<Record<string, FormatName>> = {
+  ".parquet": "parquet",
+  ".pq": "parquet",
+  ".arrow": "arrow",
+  ".feather": "arrow",
+  ".ipc": "arrow",
+  ".arrows": "arrows",
+  ".jsonl": "jsonl",
+  ".ndjson": "jsonl",
+  ".json": "jsonl",
+  ".csv": "csv",
+};
+
+export function findTarget({ output: name, to, rejects: rejectsName, explain }: JobOptions): Target {
+  const rejects = rejectsName === undefined ? undefined : findDestination(rejectsName);
+  if (name !== undefined) refuseAddress(name, "write");
+  const extension = extname(name ?? "").toLowerCase();
+  const named = BY_EXTENSION[extension] as FormatName | undefined;
+  if (name !== undefined && !explain && isFolder(name))
+    return { format: to ?? named ?? "parquet", output: name, rejects };
+  const output = findDestination(explain ? undefined : name);
+  const format = to ?? named ?? (isStream(output) ? "jsonl" : undefined);
+  if (!format) {
+    const reason = "Its name does not tell the format. End it in .parquet, .arrow, .arrows, .jsonl or .csv.";
+    throw new WirecolError(
+      "argument",
+      reason,
+      { file: name },
+      { advice: [{ purpose: "Or name the format", options: { to: null } }] },
+    );
+  }
+  // An Arrow file is read from its end, which a pipe's reader cannot reach.
+  const streams = format === "arrow" && (named === "arrows" || (isStream(output) && named !== "arrow"));
+  return { format: streams ? "arrows" : format, output, rejects };
+}
+
+/** Refuses to write over anything that the job reads, under whatever name, or twice to one place. */
+export function checkTarget(
+  { output, rejects }: Target,
+  inputs: readonly InputFile[],
+  otherFiles: readonly string[],
+): void {
+  const taken = new Map(inputs.map(({ identity, name }) => [identity, `an input (${name})`]));
+  for (const path of otherFiles) {
+    const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+    taken.set(stats ? identityOf(stats) : findDestination(path).path, `read by this job (${path})`);
+  }
+  for (const destination of [output, rejects]) {
+    // A terminal, a socket or /dev/null can serve as several things at once.
+    if (typeof destination !== "object" || destination.stats?.isCharacterDevice()) continue;
+    const identity = destinationIdentity(destination);
+    const use = taken.get(identity);
+    if (use && !(destination.stats?.isSocket() && use !== "the output")) {
+      throw new WirecolError("argument", `It is also ${use}. Write to another file.`, { file: destination.name });
+    }
+    taken.set(identity, "the output");
+  }
+}
+
+function isFolder(name: string): boolean {
+  if (name.endsWith("/") || name.endsWith(sep)) return true;
+  return attempt("write", name, () => statSync(name, { throwIfNoEntry: false }))?.isDirectory() ?? false;
+}

@@ -1,0 +1,80 @@
+/** From the options that name a schema, a type and fields to the type and its decoder. */
+import type { DescMessage } from "@bufbuild/protobuf";
+import type { Advice } from "../advice.ts";
+import { compile } from "../decoder/compile.ts";
+import type { Decoder } from "../decoder/types.ts";
+import { isDataError, WirecolError } from "../errors.ts";
+import type { Job } from "../pipeline/job.ts";
+import { modelOf } from "../schema/model.ts";
+import { Schema } from "../schema/schema.ts";
+import { EXAMPLE, SEQUENCE_EXAMPLE } from "../tensor/example-schema.ts";
+import { loadSchema } from "./load-schema.ts";
+
+const LISTED_TYPES = 10;
+
+export interface RecordType {
+  readonly schema: Schema;
+  readonly message: DescMessage;
+}
+
+/** The type that the job's options name; `undefined` when there is no schema. `onRead` is told of each schema file. */
+export async function loadType(job: Job, onRead?: (path: string) => void): Promise<RecordType | undefined> {
+  const { schema: given, importPaths, message } = job.options;
+  const paths = given instanceof Schema ? [] : [given ?? []].flat();
+  let schema = paths.length > 0 ? loadSchema(paths, { importPaths, onRead }) : undefined;
+  if (given instanceof Schema) schema = given;
+  if (typeof message === "object") {
+    const owner = schema ?? Schema.fromDescriptors(message);
+    return { schema: owner, message: owner.message(message.typeName) };
+  }
+  if (!schema) {
+    const isExample = [EXAMPLE, SEQUENCE_EXAMPLE].some((name) => message === name || `tensorflow.${message}` === name);
+    if (message === undefined || isExample) return undefined;
+    throw needsSchema(`The type "${message}"`);
+  }
+  if (message !== undefined) return { schema, message: schema.message(message) };
+  return { schema, message: onlyMessage(schema, schema.messages().length > 1 ? await typesThatFit(job, schema) : []) };
+}
+
+/** Compiles what the options select; `undefined` when there is no schema and the columns are tf.Example features. */
+export async function compileSelection(job: Job, onRead?: (path: string) => void): Promise<Decoder | undefined> {
+  const { fields, rows } = job.options;
+  const type = await loadType(job, onRead);
+  if (type) return compile({ ...type, fields: fields?.length ? fields : undefined, rows });
+  if (rows === undefined) return undefined;
+  throw needsSchema(`The path "${rows}"`);
+}
+
+/** The type of the records when none was named, which only a schema with one type settles. */
+export function onlyMessage(schema: Schema, fitting: readonly Advice[] = []): DescMessage {
+  const messages = schema.messages();
+  if (messages.length === 1) return messages[0];
+  const names = messages.slice(0, LISTED_TYPES).map(({ typeName }) => typeName);
+  const more = messages.length > LISTED_TYPES ? ` and ${messages.length - LISTED_TYPES} more` : "";
+  const reason = `The type of the records is not named. The schema has: ${names.join(", ") || "none"}${more}.`;
+  const advice = fitting.length > 0 ? fitting : [{ purpose: "Name one", options: { message: null } }];
+  throw new WirecolError("argument", reason, {}, { advice });
+}
+
+function needsSchema(subject: string): WirecolError {
+  const advice = [{ purpose: "Name one", options: { schema: null } }];
+  return new WirecolError("argument", `${subject} needs a schema.`, {}, { advice });
+}
+
+/** A stream is not read for this: it may be a terminal, at which the user is waiting for the error. */
+async function typesThatFit(job: Job, schema: Schema): Promise<Advice[]> {
+  if (job.inputs.some(({ size }) => size === null)) return [];
+  const { sampleRecords } = await import("../pipeline/survey.ts");
+  const { likelyTypes } = await import("../detect/likely-types.ts");
+  const { source } = await sampleRecords(job, null).catch((error: unknown) => {
+    if (isDataError(error)) return { source: undefined };
+    throw error;
+  });
+  if (!source?.findings) return [];
+  const { sample, reading } = source.findings;
+  const types = schema.messages().map((desc) => modelOf(schema, desc));
+  return likelyTypes(sample, [reading], types).map(({ typeName }) => ({
+    purpose: "The data fits",
+    options: { message: typeName },
+  }));
+}

@@ -1,0 +1,42 @@
+// The file has our name in it because it is looked for beside whatever bundle the library may have been put into.
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { Batch } from "../../columns/batch.ts";
+import { compile } from "../../decoder/compile.ts";
+import { makeStage, pieceBuffers } from "../../pipeline/make-stage.ts";
+import type { RemoteStage, Result, Stage } from "../../pipeline/stage.ts";
+import { Schema } from "../../schema/schema.ts";
+import { free } from "../memory.ts";
+import { MAX_WAITING_BYTES, type Reply, type Request } from "./messages.ts";
+
+const port = parentPort as MessagePort;
+/** The size of the results that the main thread has yet to take. It counts down, and this thread up. */
+const waiting = workerData as BigInt64Array;
+let stage: Stage;
+
+// A stage reports bad data as a result. Whatever it throws ends the thread, and with it the job.
+port.on("message", async (request: Request): Promise<void> => {
+  if ("stage" in request) return prepare(request.stage);
+  for (const result of stage(request.blocks)) {
+    Atomics.add(waiting, 0, BigInt(result.size));
+    send(result);
+    for (let bytes = Atomics.load(waiting, 0); bytes > MAX_WAITING_BYTES; bytes = Atomics.load(waiting, 0)) {
+      Atomics.wait(waiting, 0, bytes);
+    }
+  }
+  reply({ kind: "done" });
+});
+
+async function prepare({ descriptorSet, spec, ...selection }: RemoteStage): Promise<void> {
+  stage = await makeStage(compile({ schema: Schema.fromDescriptorSet(descriptorSet), ...selection }), spec, free);
+  reply({ kind: "ready" });
+}
+
+function send(result: Result): void {
+  const batch = result.batch && Batch.from(result.batch);
+  const transfer = batch?.buffers() ?? (result.piece && pieceBuffers(result.piece));
+  reply({ kind: "result", result: { ...result, batch: batch?.toData() } }, transfer);
+}
+
+function reply(message: Reply, transfer: ArrayBuffer[] = []): void {
+  port.postMessage(message, transfer);
+}

@@ -1,0 +1,235 @@
+import type { DescMessage } from "@bufbuild/protobuf";
+import type { Advice } from "../advice.ts";
+import { copyOf, NO_BYTES } from "../framing/bytes.ts";
+import type { Block, Damage } from "../framing/types.ts";
+import { lineFinder, unwrap } from "../framing/unwrap.ts";
+import type { RecordSpans } from "../records.ts";
+import type { UnknownField } from "../schema/model.ts";
+import { ConfluentReader } from "./confluent.ts";
+import { type Counts, type LedgerEntry, noCounts, type Reject } from "./counts.ts";
+import type { JobOptions } from "./options.ts";
+import { parseSchemaIds } from "./schema-ids.ts";
+
+/** Why a message is bad. `message` is its place in `spans`, and `offset` that of the fault within it. */
+export interface BadMessage {
+  readonly message: number;
+  readonly offset: number;
+  readonly path: string;
+  readonly reason: string;
+  readonly advice?: readonly Advice[];
+}
+
+/** What a stage made of some messages of a block. */
+export interface Outcome {
+  /** The first message that it did not get to. */
+  readonly next: number;
+  readonly bad: readonly BadMessage[];
+  readonly unknownBytes: number;
+  readonly unknownFields: readonly UnknownField[];
+}
+
+interface IndexedReject {
+  readonly index: number;
+  readonly reject: Reject;
+  /** How many bytes of the input it stands for. */
+  readonly size: number;
+}
+
+/**
+ * The records of a block, sorted into the messages that a stage should read and all the rest, which it accounts for.
+ * An `index` is a place among all records of the block, and a `message` a place among `spans`.
+ */
+export class BlockRecords {
+  /** Unwrapped: its records are binary, and `damage` includes bad checksums and lines. */
+  readonly block: Block;
+  spans: RecordSpans;
+  /** By index, where records have Confluent headers. */
+  readonly schemaIds: Int32Array | null = null;
+  /** By message; `null` while every record is a message. */
+  #indexes: Int32Array | null = null;
+  /** The rejects that no entry has yet, the last first. */
+  #rejects: IndexedReject[] = [];
+  /** What belongs to the block as a whole, and goes into its first entry. */
+  #counts: Counts = noCounts();
+  #accounted = 0;
+  readonly #stored: Block;
+  readonly #skipping: boolean;
+  readonly #lineOf: (index: number) => number | undefined;
+
+  /** `type` is the one that Confluent headers must name, if it is known. */
+  constructor(stored: Block, options: JobOptions, type: DescMessage | undefined) {
+    const block = unwrap(stored);
+    this.block = block;
+    this.spans = block.records;
+    this.#stored = stored;
+    this.#skipping = options.onError === "skip";
+    this.#lineOf = lineFinder(stored);
+    const counts = this.#counts;
+    counts.inputBytes = block.end.offset - block.start;
+    counts.framingBytes = block.framingBytes;
+    counts.otherFieldBytes = counts.bytes = block.elements?.otherBytes ?? 0;
+    counts.unknownBytes = block.elements?.unknownBytes ?? 0;
+    if (block.confluent) this.schemaIds = new Int32Array(block.frames.length);
+    if (block.confluent || block.damage.length > 0) this.#sort(new ConfluentReader(type), options);
+  }
+
+  get count(): number {
+    return this.spans.starts.length;
+  }
+
+  /** The index of the first reject that is not accounted for; Infinity if there is none. */
+  get firstReject(): number {
+    return this.#rejects.at(-1)?.index ?? Infinity;
+  }
+
+  /** Past the last message, the number of records. */
+  indexOf(message: number): number {
+    if (message >= this.count) return this.block.frames.length;
+    return this.#indexes ? this.#indexes[message] : message;
+  }
+
+  /** Rejects messages that are not accounted for, and closes the gaps that they leave in `spans`. */
+  exclude(bad: readonly BadMessage[]): void {
+    const excluded = new Set(bad.map(({ message }) => message));
+    const isKept = (_: number, message: number): boolean => !excluded.has(message);
+    this.#rejects = [...this.#rejects, ...bad.map((item) => this.#badMessage(item))].sort((a, b) => b.index - a.index);
+    const { data, starts, ends } = this.spans;
+    this.#indexes = (this.#indexes ?? starts.map((_, message) => message)).filter(isKept);
+    this.spans = { data, starts: starts.filter(isKept), ends: ends.filter(isKept) };
+  }
+
+  /** Accounts for the messages from the last call's `next` to this one's, and for the rejects before the next message. */
+  account({ next, bad, unknownBytes, unknownFields }: Outcome): LedgerEntry {
+    const from = this.#accounted;
+    const counts = this.#counts;
+    [this.#accounted, this.#counts] = [next, noCounts()];
+
+    const rejects = bad.map((item) => this.#badMessage(item));
+    for (const end = this.indexOf(next); this.firstReject < end; ) rejects.push(this.#rejects.pop() as IndexedReject);
+    rejects.sort((a, b) => a.index - b.index);
+    counts.rejected = rejects.length;
+    for (const { reject, size } of rejects) {
+      counts.rejectedBytes += size;
+      if (reject.endsInput) counts.rejectedFiles++;
+    }
+
+    let start = from;
+    for (const { message } of bad) {
+      this.#countDecoded(counts, start, message);
+      start = message + 1;
+    }
+    this.#countDecoded(counts, start, next);
+    counts.unknownBytes += unknownBytes;
+    counts.records = counts.decoded + counts.rejected + counts.tombstones + counts.otherTypes;
+    if (this.block.elements) counts.elements = counts.records;
+    return {
+      counts,
+      rejects: rejects.map(({ reject }) => reject),
+      unknownFields,
+      schemaIds: this.#firstIds(from, next),
+    };
+  }
+
+  #sort(header: ConfluentReader, { schemaId }: JobOptions): void {
+    const { confluent, damage, records } = this.block;
+    const { data, starts, ends } = records;
+    const chosen = parseSchemaIds(schemaId ?? "any") ?? "any";
+    const [indexes, from, to] = [0, 1, 2].map(() => new Int32Array(starts.length));
+    let count = 0;
+    for (let index = 0, damaged = 0; index < starts.length; index++) {
+      let start = starts[index];
+      if (damaged < damage.length && damage[damaged].index === index) {
+        this.#rejects.push(this.#damage(damage[damaged++]));
+        continue;
+      }
+      if (confluent) {
+        if (start === ends[index]) {
+          this.#counts.tombstones++;
+          this.#counts.framingBytes += this.#sizeOf(index);
+          continue;
+        }
+        start = header.read(data, start, ends[index]);
+        if (start >= 0 && chosen !== "any" && !chosen.includes(header.schemaId)) {
+          this.#counts.otherTypes++;
+          this.#counts.otherTypeBytes += this.#sizeOf(index);
+          continue;
+        }
+        if (start < 0 || !header.namesType) {
+          this.#rejects.push(this.#badRecord(index, starts[index], { reason: header.complaint }));
+          continue;
+        }
+        (this.schemaIds as Int32Array)[index] = header.schemaId;
+      }
+      indexes[count] = index;
+      from[count] = start;
+      to[count++] = ends[index];
+    }
+    this.spans = { data, starts: from.subarray(0, count), ends: to.subarray(0, count) };
+    this.#indexes = indexes.subarray(0, count);
+    this.#rejects.reverse();
+  }
+
+  #countDecoded(counts: Counts, from: number, to: number): void {
+    const { starts, ends } = this.spans;
+    let bytes = 0;
+    let empty = 0;
+    for (let message = from; message < to; message++) {
+      const length = ends[message] - starts[message];
+      bytes += length;
+      if (length === 0) empty++;
+    }
+    counts.decoded += to - from;
+    counts.emptyRecords += empty;
+    counts.bytes += bytes;
+    if (this.block.offset !== null && !this.schemaIds) counts.decodedBytes += bytes;
+    else for (let message = from; message < to; message++) counts.decodedBytes += this.#sizeOf(this.indexOf(message));
+  }
+
+  #firstIds(from: number, to: number): LedgerEntry["schemaIds"] {
+    const { schemaIds, block } = this;
+    const found: LedgerEntry["schemaIds"][number][] = [];
+    for (let message = from; schemaIds && message < to && found.length < 2; message++) {
+      const index = this.indexOf(message);
+      if (found.length > 0 && found[0].id === schemaIds[index]) continue;
+      found.push({ id: schemaIds[index], record: block.firstRecord + index, offset: block.frames[index] });
+    }
+    return found;
+  }
+
+  /** How many bytes of the input a record's payload takes. */
+  #sizeOf(index: number): number {
+    const { sizes, records } = this.#stored;
+    return sizes ? sizes[index] : records.ends[index] - records.starts[index];
+  }
+
+  #badMessage({ message, offset, ...why }: BadMessage): IndexedReject {
+    return this.#badRecord(this.indexOf(message), this.spans.starts[message] + offset, why);
+  }
+
+  #badRecord(
+    index: number,
+    position: number,
+    { reason, path, advice = [] }: { reason: string; path?: string; advice?: readonly Advice[] },
+  ): IndexedReject {
+    const { file, firstRecord, frames, offset, records, end } = this.block;
+    const { data, starts, ends } = records;
+    // Where the record is not the input's own bytes, the nearest place in the input is the start of its frame.
+    const inInput = (at: number): number => (offset === null ? frames[index] : offset + at);
+    const line = this.#lineOf(index);
+    const place = { file, record: firstRecord + index, offset: inInput(position), path: path || undefined, line };
+    const start = inInput(starts[index]);
+    const length = offset === null ? (frames[index + 1] ?? end.offset) - start : ends[index] - starts[index];
+    // When failing, only the error is reported, and the record may be huge.
+    const bytes = this.#skipping ? copyOf(data, starts[index], ends[index]) : NO_BYTES;
+    return { index, size: this.#sizeOf(index), reject: { kind: "data", place, reason, advice, start, length, bytes } };
+  }
+
+  #damage(damage: Damage): IndexedReject {
+    const { index, kind, reason, advice = [], offset, length, line, column, bytes, endsInput, inPayload } = damage;
+    const { file, firstRecord } = this.block;
+    const place = { file, record: firstRecord + index, offset, line, column };
+    // The framer has counted the header of a record whose payload turned out bad.
+    const size = inPayload ? this.#sizeOf(index) : length;
+    return { index, size, reject: { kind, place, reason, advice, start: offset, length, bytes, endsInput } };
+  }
+}

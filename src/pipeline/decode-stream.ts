@@ -1,0 +1,46 @@
+import type { Batch } from "../columns/batch.ts";
+import type { Decoder } from "../decoder/types.ts";
+import type { ByteSource } from "../framing/types.ts";
+import { modelOf } from "../schema/model.ts";
+import { batchOf } from "./batches.ts";
+import { BlockDecoder } from "./decode-block.ts";
+import { bytesInput, type Input, portableHost } from "./job.ts";
+import { checkCallOptions } from "./option-table.ts";
+import type { StreamOptions } from "./options.ts";
+import { runPass } from "./pass.ts";
+import { keepBatches, rowStage } from "./row-stage.ts";
+import { rangesOf } from "./shard.ts";
+
+const BLOCK_BYTES = 2 ** 20;
+
+/**
+ * Decodes a stream of bytes, compressed or not, into batches. It reads only as fast as the batches are taken, and
+ * closes the source when the loop over it ends for any reason. A batch may hold only errors or counts.
+ */
+export async function* decodeStream(
+  source: ByteSource,
+  decoder: Decoder,
+  given: StreamOptions = {},
+): AsyncGenerator<Batch> {
+  checkCallOptions("decodeStream", given);
+  const { file, onError = decoder.options.onError, batchBytes = 2 ** 25, batchRows = 2 ** 16 } = given;
+  const options = { ...given, onError, batchBytes, batchRows };
+  const input: Input =
+    source instanceof Uint8Array ? bytesInput(file, source) : { name: file, size: null, open: () => source };
+  const job = { inputs: [input], options, host: portableHost(options) };
+  const steps = runPass(job, {
+    type: modelOf(decoder.schema, decoder.message),
+    decoder,
+    stage: rowStage(new BlockDecoder(decoder, options), options, keepBatches, job.host.release),
+    ranges: rangesOf(job.inputs),
+    blockBytes: BLOCK_BYTES,
+    live: true,
+    onSource: ({ findings }) => findings && given.onFraming?.(findings.reading.framing),
+    onWarning: ({ message }) => given.onWarning?.(message),
+  });
+  for await (const step of steps) {
+    for (const { reject } of step.rejects) given.onReject?.(reject);
+    const batch = batchOf(step);
+    if (batch) yield batch;
+  }
+}

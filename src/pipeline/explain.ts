@@ -1,0 +1,23 @@
+/** Loaded only once something has gone wrong. */
+import type { Decoder } from "../decoder/types.ts";
+import type { Findings } from "../detect/detect.ts";
+import { explain } from "../detect/diagnose.ts";
+import type { ErrorData } from "../errors.ts";
+import { mainList } from "../explore/main-list.ts";
+import type { DeclaredMessage } from "../schema/model.ts";
+
+/** Adds to an error what the start of its input suggests. */
+export function explainError(
+  error: ErrorData,
+  { sample, reading }: Findings,
+  { type, decoder }: { readonly type: DeclaredMessage | null; readonly decoder?: Decoder },
+): ErrorData {
+  const { kind, reason, place } = error;
+  if (kind === "limit" && reading.framing === "message" && type && decoder?.options.rows === undefined) {
+    const { data } = sample;
+    // The sample may end inside a field, and what comes before that is enough.
+    const rows = mainList(type, [{ data, start: 0, end: data.length, index: 0, shift: 0, continues: false }]) ?? null;
+    return { kind, reason, place, advice: [{ purpose: "To read it an element at a time", options: { rows } }] };
+  }
+  return { kind, place, ...explain(error, sample, reading, { type }) };
+}

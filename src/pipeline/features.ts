@@ -1,0 +1,106 @@
+import type { Advice } from "../advice.ts";
+import { exampleTypeOf } from "../detect/examples.ts";
+import { describePlace, isDataError, WirecolError } from "../errors.ts";
+import { MAX_COLUMNS } from "../limits.ts";
+import { modelOf } from "../schema/model.ts";
+import { didYouMean } from "../suggest.ts";
+import { EXAMPLE, exampleSchema, featurePath, SEQUENCE_EXAMPLE } from "../tensor/example-schema.ts";
+import { runDecodingPass } from "./decoding-pass.ts";
+import { compileFeatureRows } from "./feature-stage.ts";
+import type { Job } from "./job.ts";
+import type { FeatureUse } from "./stage.ts";
+import { sampleRecords } from "./survey.ts";
+
+/** The type and paths that give a column for each feature. */
+export interface FeatureSelection {
+  readonly message: string;
+  readonly fields: readonly string[];
+}
+
+interface Feature {
+  readonly name: string;
+  readonly sequence: boolean;
+  /** The first use of each kind. */
+  readonly kinds: FeatureUse[];
+}
+
+const ASK_FOR_SCHEMA = [{ purpose: "To read another type, name it", options: { schema: null, message: null } }];
+
+/** Finds the features of tf.Example or tf.SequenceExample records, over all the input. */
+export async function discoverFeatures(job: Job): Promise<FeatureSelection> {
+  await requireExamples(job);
+  const features = await findFeatures(job);
+  const message = features.some(({ sequence }) => sequence) ? SEQUENCE_EXAMPLE : EXAMPLE;
+  const listNames = new Set(features.filter(({ sequence }) => sequence).map(({ name }) => name));
+  // A feature list keeps its name, and a context feature of the same name gives way.
+  const byColumn = new Map(
+    features.map((feature) => {
+      const shadowed = !feature.sequence && listNames.has(feature.name);
+      return [shadowed ? `context.${feature.name}` : feature.name, feature];
+    }),
+  );
+  const wanted = job.options.fields?.length ? job.options.fields : [...byColumn.keys()];
+  const fields = wanted.map((text) => {
+    const [, name = text, alias = text] = (byColumn.has(text) ? null : /^(.*\S)\s+as\s+"?(.+?)"?$/s.exec(text)) ?? [];
+    const feature = byColumn.get(name);
+    if (!feature) {
+      throw new WirecolError("argument", `No record has a feature "${name}".${didYouMean(name, byColumn.keys())}`);
+    }
+    const scope = feature.sequence ? "feature_lists" : message === EXAMPLE ? "features" : "context";
+    return `${featurePath(feature.name, onlyKind(feature), scope)} as ${JSON.stringify(alias)}`;
+  });
+  return { message, fields };
+}
+
+/** Records of another type get a request for their schema, and no complaint in tf.Example's terms. */
+async function requireExamples(job: Job): Promise<void> {
+  if (job.options.allowUnknown) return;
+  // The text format is read by the names of fields, so it needs the type. All else can be framed without one.
+  const readAs = (type: string | null): ReturnType<typeof sampleRecords> =>
+    sampleRecords(job, type ? modelOf(exampleSchema(), exampleSchema().message(type)) : null);
+  const { records, source } = await readAs(SEQUENCE_EXAMPLE).catch((error: unknown) => {
+    if (isDataError(error)) return readAs(null);
+    throw error;
+  });
+  if (records.every(({ start, end }) => start === end) || exampleTypeOf(records)) return;
+  const reason = "There is no schema, and it does not hold tf.Example records.";
+  throw new WirecolError("argument", reason, { file: source?.file }, { advice: ASK_FOR_SCHEMA });
+}
+
+/** Context features, then feature lists, each by name: the order within records is arbitrary. */
+async function findFeatures(job: Job): Promise<Feature[]> {
+  const { inputs, options } = job;
+  const features = new Map<string, Feature>();
+  let records = 0;
+  const steps = runDecodingPass(job, { decoder: compileFeatureRows(), product: "features", phase: "scanning" });
+  for await (const { result, counts } of steps) {
+    for (const use of result.features ?? []) {
+      const { name, sequence, kind, file, record } = use;
+      const key = `${Number(sequence)}${name}`;
+      const feature = features.get(key) ?? { name, sequence, kinds: [] };
+      if (kind && !feature.kinds.some((known) => known.kind === kind)) feature.kinds.push(use);
+      if (features.set(key, feature).size <= MAX_COLUMNS || options.fields?.length) continue;
+      const advice = [{ purpose: "To choose some", options: { fields: null } }];
+      const reason = `There are more features than the limit of ${MAX_COLUMNS} columns.`;
+      throw new WirecolError("limit", reason, { file, record }, { advice });
+    }
+    records += counts.records;
+    if (features.size > 0 && records >= (options.discoverRecords ?? Infinity)) break;
+  }
+  if (features.size === 0) {
+    const file = inputs.length === 1 ? inputs[0].name : undefined;
+    throw new WirecolError("argument", "Found no tf.Example features.", { file }, { advice: ASK_FOR_SCHEMA });
+  }
+  return [...features].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, feature]) => feature);
+}
+
+/** A feature that never has a kind is a list of bytes that is always null. */
+function onlyKind({ name, kinds: [first, second] }: Feature): NonNullable<FeatureUse["kind"]> {
+  if (!second) return first?.kind ?? "bytes_list";
+  const reason = `The feature "${name}" has the kind ${second.kind} here and ${first.kind} in ${describePlace(first)}, and a column has one type.`;
+  const advice: Advice[] = [
+    { purpose: "To leave it out, name the other features", options: { fields: null } },
+    { purpose: "To keep each kind apart, read it by its schema", options: { schema: null, message: null } },
+  ];
+  throw new WirecolError("data", reason, second, { advice });
+}

@@ -1,0 +1,118 @@
+/** Accounts for the input of one pass as a whole, and makes the checks that no single block can. */
+import type { Advice } from "../advice.ts";
+import { DOUBTFUL_TYPE_SHARE, TYPE_SAMPLE_BYTES } from "../detect/thresholds.ts";
+import { judgeType } from "../detect/wrong-type.ts";
+import { type ErrorData, toError, WirecolError } from "../errors.ts";
+import type { DeclaredMessage, UnknownField } from "../schema/model.ts";
+import { addCounts, balances, type Counts, type LedgerEntry, noCounts } from "./counts.ts";
+import { type Notice, notice } from "./notice.ts";
+import type { JobOptions } from "./options.ts";
+import type { Source } from "./source.ts";
+
+const LISTED_TYPES = 5;
+const LISTED_NUMBERS = 8;
+
+export class Ledger {
+  readonly counts: Counts = noCounts();
+  readonly #options: JobOptions;
+  readonly #type: DeclaredMessage | null;
+  /** The sources that have been opened and are not yet settled, in order, each with its own counts. */
+  readonly #open = new Map<Source, Counts>();
+  /** Unknown field numbers, by the name of their message type. */
+  readonly #unknown = new Map<string, Set<number>>();
+  #mostUnknown: { readonly source: Source; readonly bytes: number } | undefined;
+  #schemaId: number | undefined;
+
+  /** `schemaId` is that of the job's first record, for a pass that starts after it. */
+  constructor(options: JobOptions, type: DeclaredMessage | null, schemaId?: number) {
+    this.#options = options;
+    this.#type = type;
+    this.#schemaId = schemaId;
+  }
+
+  open(source: Source): void {
+    this.#open.set(source, noCounts());
+  }
+
+  /** Takes the entries in the order of the input. */
+  async add(source: Source, { counts, unknownFields, schemaIds }: LedgerEntry): Promise<void> {
+    for (const earlier of this.#open.keys()) {
+      if (earlier === source) break;
+      await this.#settle(earlier);
+    }
+    const own = this.#open.get(source) as Counts;
+    addCounts(own, counts);
+    addCounts(this.counts, counts);
+    this.#addUnknown(unknownFields);
+    if (own.bytes >= TYPE_SAMPLE_BYTES) await this.#judgeType(source, own);
+    // With no type, nothing says that records of several types would be a mistake.
+    if (this.#options.schemaId !== undefined || !this.#type) return;
+    for (const { id, ...place } of schemaIds) {
+      this.#schemaId ??= id;
+      if (id !== this.#schemaId)
+        throw secondSchemaId(this.#schemaId, id, await source.locate({ file: source.file, ...place }));
+    }
+  }
+
+  /** Settles what is left. Returns a warning if there were unknown fields. */
+  async finish(): Promise<Notice | undefined> {
+    for (const source of this.#open.keys()) await this.#settle(source);
+    if (!this.#mostUnknown || !this.#type) return undefined;
+    const share = this.counts.unknownBytes / this.counts.bytes;
+    const types = Array.from(this.#unknown, ([name, numbers]) => {
+      const sorted = [...numbers].sort((a, b) => a - b);
+      return `${name} ${numbers.size === 1 ? "field" : "fields"} ${listed(sorted, LISTED_NUMBERS, ", ")}`;
+    });
+    const percent = share < 0.01 ? "Under 1%" : `${Math.floor(100 * share)}%`;
+    const reason = `${percent} of the bytes are unknown to the schema and in no column: ${listed(types.sort(), LISTED_TYPES, "; ")}.`;
+    if (share < DOUBTFUL_TYPE_SHARE || this.#options.allowUnknown) return notice("warning", reason);
+    const doubt = {
+      kind: "data",
+      place: {},
+      advice: [],
+      reason: `${reason} The schema may be out of date, or the type wrong.`,
+    } as const;
+    const explained = await this.#mostUnknown.source.explain(doubt);
+    return notice("warning", explained.reason, explained.advice);
+  }
+
+  async #settle(source: Source): Promise<void> {
+    const own = this.#open.get(source) as Counts;
+    this.#open.delete(source);
+    if (!balances(own) || own.inputBytes !== source.length) {
+      const detail = `Read ${source.length} bytes, and counted ${JSON.stringify(own)}`;
+      throw new Error(
+        `${source.file ?? "The input"}: the ledger does not balance, which is a bug in wirecol. ${detail}.`,
+      );
+    }
+    if (source.isWhole) await this.#judgeType(source, own);
+    this.#addUnknown(source.unknownFields);
+    if (own.unknownBytes > (this.#mostUnknown?.bytes ?? 0)) this.#mostUnknown = { source, bytes: own.unknownBytes };
+  }
+
+  /** The start of each input was judged when it was opened. This finds another type further on. */
+  async #judgeType(source: Source, own: Counts): Promise<void> {
+    const refusal = this.#type && !this.#options.allowUnknown && judgeType(this.#type, own.unknownBytes, own.bytes);
+    if (refusal) throw toError(await source.explain({ kind: "data", place: { file: source.file }, ...refusal }));
+  }
+
+  #addUnknown(fields: readonly UnknownField[]): void {
+    for (const { typeName, number } of fields) {
+      const numbers = this.#unknown.get(typeName) ?? new Set();
+      if (numbers.size <= LISTED_NUMBERS) this.#unknown.set(typeName, numbers.add(number));
+    }
+  }
+}
+
+function listed(items: readonly (string | number)[], most: number, separator: string): string {
+  return items.slice(0, most).join(separator) + (items.length > most ? " and more" : "");
+}
+
+function secondSchemaId(first: number, second: number, place: ErrorData["place"]): WirecolError {
+  const reason = `This record has schema id ${second} and earlier ones have ${first}. A header does not say whether they are two versions of one type or two types.`;
+  const advice: Advice[] = [
+    { purpose: "If both are of this type", options: { schemaId: `${first},${second}` } },
+    ...[first, second].map((schemaId) => ({ purpose: "To leave the other out", options: { schemaId } })),
+  ];
+  return new WirecolError("data", reason, place, { advice });
+}

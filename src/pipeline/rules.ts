@@ -1,0 +1,12 @@
+/** Which checks of the input a job's options leave on. Every reader of records asks here, so they give one verdict. */
+import type { Job } from "./job.ts";
+import type { JobOptions } from "./options.ts";
+
+export function checksWireTypes({ allowUnknown, lenient }: JobOptions): boolean {
+  return !allowUnknown && !lenient;
+}
+
+/** An input that cannot be read is one reject, unless there is nothing else to read. */
+export function skipsInputs({ inputs, options }: Job): boolean {
+  return options.onError === "skip" && inputs.length > 1;
+}

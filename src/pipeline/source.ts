@@ -1,0 +1,258 @@
+/** An input, opened: its compression undone, its framing settled and its type judged. */
+import type { Compression } from "../compression/codecs.ts";
+import type { Decoder } from "../decoder/types.ts";
+import { openBytes } from "../detect/compression.ts";
+import { detect, type Findings } from "../detect/detect.ts";
+import { recordTest } from "../detect/record-test.ts";
+import { type ErrorData, type ErrorPlace, isDataError, toError } from "../errors.ts";
+import { readBlocks, rejectInput } from "../framing/blocks.ts";
+import { checkNoNestedFrames, countUpTo, findBoundary } from "../framing/seek.ts";
+import { SourceStream } from "../framing/source-stream.ts";
+import type { Block, BlockOptions, Boundary, ByteStream } from "../framing/types.ts";
+import type { DeclaredMessage, UnknownField } from "../schema/model.ts";
+import { readContext } from "./context.ts";
+import { bytesInput, type Input, type Job } from "./job.ts";
+import { skipsInputs } from "./rules.ts";
+import type { InputRange } from "./shard.ts";
+import { TopLevel } from "./top-level.ts";
+
+/** What a pass wants of its inputs. */
+export interface SourceSettings {
+  /** The type of the records, if it is known. */
+  readonly type: DeclaredMessage | null;
+  /** With a decoder, one message is read by the elements that give its rows. With none, by its top-level fields. */
+  readonly decoder?: Decoder;
+  readonly blockBytes: number;
+}
+
+export class Source {
+  readonly range: InputRange;
+  readonly file: string | undefined;
+  readonly compression: Compression | null;
+  /** Absent for an input that was refused, whose one block is one reject. */
+  findings: Findings | undefined;
+  /** How many bytes its blocks must account for. It is set once the last has been read. */
+  length: number | undefined;
+  readonly #job: Job;
+  readonly #settings: SourceSettings;
+  #input: Input;
+  #bytes: ByteStream;
+  /** Only frames that start between these offsets are read. */
+  #start: number;
+  #end: number;
+  #refusal: ErrorData | undefined;
+  #topLevel: TopLevel | undefined;
+  #context: Uint8Array | undefined;
+  /** Where reading began, if it sought. */
+  #from: Boundary | undefined;
+  /** Set if it sought to a record whose number is not known, so that records and lines are numbered from there. */
+  #countEarlier: (() => Promise<Boundary>) | undefined;
+
+  private constructor(job: Job, settings: SourceSettings, range: InputRange, bytes: ByteStream) {
+    [this.#job, this.#settings, this.range, this.#bytes] = [job, settings, range, bytes];
+    this.#input = job.inputs[range.input];
+    this.file = this.#input.name;
+    this.compression = bytes.compression;
+    this.#start = Math.max(bytes.compression ? 0 : range.start, range.resumeAt?.offset ?? 0);
+    this.#end = bytes.compression ? Infinity : range.end;
+  }
+
+  /** Gives `undefined` if nothing of the range is for this run to read. */
+  static async open(job: Job, settings: SourceSettings, range: InputRange): Promise<Source | undefined> {
+    const { name: file, size, open } = job.inputs[range.input];
+    const bytes = await openBytes(open(0), { ...job.options, decompressors: job.host.decompressors, file });
+    const source = new Source(job, settings, range, bytes);
+    // An archive cannot be entered midway, so all of it goes to the shard that has its middle byte.
+    const middle = Math.floor((size ?? 0) / 2);
+    let isOurs = !bytes.compression || (range.start <= middle && middle < range.end);
+    try {
+      if (isOurs) await source.#prepare();
+    } catch (error) {
+      if (!isDataError(error) || !skipsInputs(job)) {
+        await source.close();
+        throw error;
+      }
+      // Every shard refuses the input, and the one with its first byte reports it.
+      [source.findings, source.#refusal, isOurs] = [undefined, error, source.isFromStart];
+    }
+    if (isOurs) return source;
+    await source.close();
+    return undefined;
+  }
+
+  get isFromStart(): boolean {
+    return this.#start === 0;
+  }
+
+  get isWhole(): boolean {
+    return this.isFromStart && this.#end === Infinity;
+  }
+
+  /** Whether the numbers of its records are those of the input. */
+  get isNumbered(): boolean {
+    return !this.#countEarlier;
+  }
+
+  /** How many stored bytes lie before what is still to be read. */
+  get storedPosition(): number {
+    return (this.#from?.offset ?? 0) + this.#bytes.storedPosition;
+  }
+
+  /** The unknown fields that lie beside the elements, where no stage sees them. */
+  get unknownFields(): readonly UnknownField[] {
+    return this.#topLevel?.unknownFields ?? [];
+  }
+
+  /** Closes the input when it ends, for any reason. */
+  async *blocks(): AsyncGenerator<Block> {
+    const { findings } = this;
+    const bytes = this.#bytes;
+    let [start, end] = [this.isFromStart ? 0 : undefined, 0];
+    for await (const block of findings ? this.#read(findings) : rejectInput(bytes, this.#refusal as ErrorData)) {
+      start ??= block.start;
+      end = block.end.offset;
+      yield block;
+    }
+    // Unless it stopped at the end of a range, the blocks must reach the last byte that came from the input.
+    const reached = this.#end < Infinity && findings ? end : Math.max(end, (this.#from?.offset ?? 0) + bytes.position);
+    this.length = start === undefined ? 0 : reached - start;
+  }
+
+  /** The place with the numbers that it has in the whole input. After a seek, that means counting what came before. */
+  async locate(place: ErrorPlace): Promise<ErrorPlace> {
+    if (!this.#countEarlier || place.record === undefined) return place;
+    const { record, line = 1 } = await this.#countEarlier();
+    return { ...place, record: record + place.record, line: place.line && place.line + line - 1 };
+  }
+
+  /** Adds to an error about this input's data what would read it better. */
+  async explain(error: ErrorData): Promise<ErrorData> {
+    const { findings } = this;
+    if (!findings || (error.kind !== "data" && error.kind !== "limit")) return error;
+    const { explainError } = await import("./explain.ts");
+    return explainError(error, findings, this.#settings);
+  }
+
+  close(): Promise<void> {
+    return this.#bytes.close();
+  }
+
+  async #prepare(): Promise<void> {
+    const { options, host } = this.#job;
+    const findings = await detect(this.#bytes, {
+      ...options,
+      type: this.#settings.type,
+      zerosAreRecords: this.#zerosAreRecords,
+    });
+    if ("reason" in findings) throw toError({ kind: "data", place: { file: this.file }, ...findings });
+    const { reading, sample } = findings;
+    this.findings = findings;
+    if (reading.framing === "message" && !reading.confluent) {
+      this.#topLevel = new TopLevel(this.file, this.#settings, options);
+      await this.#explaining(async () => this.#topLevel?.watch(sample.data, 0));
+    }
+
+    if (this.#topLevel?.needsContext) {
+      if (this.#input.size === null && !sample.complete) {
+        this.#input = await host.spool(this.file, this.#bytes.chunks());
+        await this.#replaceBytes(0);
+      }
+      const again = sample.complete ? this.#openAt(0, bytesInput(this.file, sample.data)) : await this.#reopen();
+      const blocks = readBlocks(again, "message", {
+        ...this.#blockOptions(findings),
+        allocate: undefined,
+        release: undefined,
+      });
+      this.#context = await this.#explaining(() => readContext(blocks, this.#settings.decoder as Decoder, this.#job));
+    }
+    if (!this.isFromStart && !this.compression) await this.#seek(findings);
+  }
+
+  /** Seeks to the first record of the range, if its place was stored or the framing shows where records start. */
+  async #seek(findings: Findings): Promise<void> {
+    const { resumeAt } = this.range;
+    const { framing } = findings.reading;
+    const openAt = (offset: number): ByteStream => this.#openAt(offset);
+    if (resumeAt?.record !== undefined) this.#from = { ...resumeAt, record: resumeAt.record };
+    else if (!this.#job.options.withSource) {
+      const offset = await findBoundary(openAt, framing, this.#start);
+      if (offset === undefined) return;
+      this.#from = { offset, record: 0 };
+      let earlier: Promise<Boundary> | undefined;
+      this.#countEarlier = () => (earlier ??= countUpTo(openAt(0), framing, offset));
+    }
+    if (this.#from) await this.#replaceBytes(this.#from.offset);
+  }
+
+  async *#read(findings: Findings): AsyncGenerator<Block> {
+    const { framing } = findings.reading;
+    const { type } = this.#settings;
+    const context = this.#context;
+    const range = this.isWhole ? undefined : { start: this.#start, end: this.#end };
+    const text = framing === "text" && type ? await import("./text-block.ts") : undefined;
+    for await (const block of readBlocks(this.#bytes, framing, {
+      ...this.#blockOptions(findings),
+      range,
+      from: this.#from,
+    })) {
+      if (!this.#job.options.withSource) checkNoNestedFrames(block, this.#end);
+      this.#topLevel?.watchBlock(block);
+      if (text && type) yield text.textToBinaryBlock(block, type);
+      else yield context && block.elements ? { ...block, elements: { ...block.elements, context } } : block;
+    }
+  }
+
+  #blockOptions({ reading }: Findings): BlockOptions {
+    const { options, host } = this.#job;
+    const { type, blockBytes } = this.#settings;
+    const recordType = this.#topLevel?.elementType ?? type;
+    return {
+      // A small file gets a small block, with room for it to be compressed.
+      blockBytes: Math.min(blockBytes, 4096 + 8 * (this.#input.size ?? Infinity)),
+      onError: options.onError,
+      trustLengths: options.trustLengths,
+      zerosAreRecords: this.#zerosAreRecords,
+      skipsCutArchive: skipsInputs(this.#job),
+      confluent: reading.confluent,
+      elements: this.#topLevel?.elements,
+      recordTest: recordType ? recordTest(recordType, options.allowUnknown) : undefined,
+      allocate: host.allocate,
+      release: host.release,
+    };
+  }
+
+  get #zerosAreRecords(): boolean {
+    const { trustLengths, lenient } = this.#job.options;
+    return trustLengths || lenient || this.#settings.type?.fields.length === 0;
+  }
+
+  /** A second stream over the input. A spooled one is held uncompressed. */
+  #reopen(): Promise<ByteStream> {
+    const isSpooled = this.#input !== this.#job.inputs[this.range.input];
+    const { options, host } = this.#job;
+    const compression = (!isSpooled && this.compression) || "none";
+    return openBytes(this.#input.open(0), {
+      ...options,
+      decompressors: host.decompressors,
+      file: this.file,
+      compression,
+    });
+  }
+
+  #openAt(offset: number, input: Input = this.#input): ByteStream {
+    return new SourceStream(input.open(offset), { file: this.file, signal: this.#job.options.signal });
+  }
+
+  async #replaceBytes(offset: number): Promise<void> {
+    await this.#bytes.close();
+    this.#bytes = this.#openAt(offset);
+  }
+
+  async #explaining<T>(action: () => Promise<T>): Promise<T> {
+    try {
+      return await action();
+    } catch (error) {
+      throw isDataError(error) ? toError(await this.explain(error)) : error;
+    }
+  }
+}

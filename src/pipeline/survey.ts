@@ -1,0 +1,244 @@
+/** Passes that hand records to a visitor instead of a decoder, for statistics, outlines and guessing. */
+import type { Compression } from "../compression/codecs.ts";
+import { exampleTypeOf } from "../detect/examples.ts";
+import type { Reading } from "../detect/fit.ts";
+import { type ErrorData, isDataError, toError } from "../errors.ts";
+import type { Overrides } from "../explore/evidence.ts";
+import { Faults, type InputFault, type WireRecord } from "../explore/fault.ts";
+import { type Guess, guessModel } from "../explore/guess.ts";
+import { Tally } from "../explore/tally.ts";
+import type { Block } from "../framing/types.ts";
+import { type DeclaredMessage, type MessageModel, modelOf, type UnknownField } from "../schema/model.ts";
+import { exampleSchema } from "../tensor/example-schema.ts";
+import { type BadMessage, BlockRecords } from "./block-records.ts";
+import type { Reject } from "./counts.ts";
+import type { Job } from "./job.ts";
+import type { Notice } from "./notice.ts";
+import { type Pass, runPass, type Step } from "./pass.ts";
+import { checksWireTypes } from "./rules.ts";
+import { rangesOf } from "./shard.ts";
+import type { Source } from "./source.ts";
+import { type Result, resultOf } from "./stage.ts";
+
+const BLOCK_BYTES = 2 ** 20;
+const SAMPLE_BYTES = 2 ** 15;
+
+export interface RecordVisitor {
+  /** Takes a record, which it may keep, and returns its fault if it has one. */
+  add(record: WireRecord): InputFault | undefined;
+  /** Of all sound records so far. */
+  readonly unknownBytes?: number;
+  readonly unknownFields?: readonly UnknownField[];
+}
+
+/** The first records of a job, and the input that they came from. */
+export interface RecordSample {
+  readonly records: readonly WireRecord[];
+  readonly source: Source | undefined;
+  /** Whether they are all that there are, and whether nothing between them was rejected. */
+  readonly isAll: boolean;
+  readonly isSound: boolean;
+}
+
+/** How an input is put together. */
+export interface SurveyedInput extends Reading {
+  readonly file: string | undefined;
+  readonly compression: Compression | null;
+  /** Damaged ones included. */
+  records: number;
+  /** Uncompressed, frames included. */
+  bytes: number;
+  readonly storedBytes: number | null;
+}
+
+/** One message is handed on a top-level field at a time, so that memory does not grow with its size. */
+export function isOneMessage({ framing, confluent }: Reading): boolean {
+  return framing === "message" && !confluent;
+}
+
+/** It goes on after damage, and its stage stays on this thread: visitors depend on the order of the records. */
+function visitRecords(
+  { inputs, options, host }: Job,
+  add: RecordVisitor["add"],
+  counted: Omit<RecordVisitor, "add">,
+  pass: Pick<Pass, "type" | "blockBytes" | "onSource" | "onWarning">,
+): AsyncGenerator<Step> {
+  function visitBlock(stored: Block, place: number): Result {
+    const records = new BlockRecords(stored, options, pass.type?.desc);
+    const { file, firstRecord, offset, elements } = records.block;
+    const { data, starts, ends } = records.spans;
+    const { unknownBytes: before = 0 } = counted;
+    const bad: BadMessage[] = [];
+    for (let message = 0; message < starts.length; message++) {
+      const [start, number] = [starts[message], firstRecord + records.indexOf(message)];
+      const [index, continues] = elements ? [0, number > 0] : [number, false];
+      const shift = offset ?? -records.block.records.starts[number - firstRecord];
+      const fault = add({ file, data, start, end: ends[message], index, shift, continues });
+      if (fault) bad.push({ message, offset: fault.offset - shift - start, path: fault.path, reason: fault.reason });
+    }
+    const { unknownBytes = 0, unknownFields = [] } = counted;
+    const entry = records.account({ next: starts.length, bad, unknownBytes: unknownBytes - before, unknownFields });
+    return resultOf({ entries: [{ ...entry, block: place }], rows: entry.counts.records });
+  }
+  const stage = function* (blocks: readonly Block[]): Generator<Result> {
+    for (const [place, block] of blocks.entries()) yield visitBlock(block, place);
+  };
+  return runPass(
+    { inputs, host, options: { ...options, onError: "skip" } },
+    { ...pass, stage, ranges: rangesOf(inputs) },
+  );
+}
+
+/** Reads until it has enough records to judge by. If there is nothing but rejects, it throws the first. */
+export async function sampleRecords(
+  job: Job,
+  type: DeclaredMessage | null,
+  atLeast: number = 1,
+): Promise<RecordSample> {
+  const records: WireRecord[] = [];
+  let bytes = 0;
+  let first: Source | undefined;
+  let rejected: Step["rejects"][number] | undefined;
+  const add = (record: WireRecord): undefined => {
+    records.push(record);
+    bytes += record.end - record.start + 1;
+  };
+  const onSource = (source: Source): void => {
+    if (!first?.findings) first = source;
+  };
+  const quiet = { ...job, options: { ...job.options, schemaId: job.options.schemaId ?? "any", onProgress: undefined } };
+  let isAll = true;
+  try {
+    for await (const { rejects } of visitRecords(quiet, add, {}, { type, blockBytes: 2 * SAMPLE_BYTES, onSource })) {
+      rejected ??= rejects[0];
+      isAll = bytes < SAMPLE_BYTES || records.length < atLeast;
+      if (!isAll) break;
+    }
+  } catch (error) {
+    // Whoever reads all of the input will meet it in its turn.
+    if (records.length === 0 || !isDataError(error)) throw error;
+    isAll = false;
+  }
+  if (rejected && !first?.findings) throw toError(rejected.reject);
+  return { records, source: first, isAll, isSound: !rejected };
+}
+
+/** Inputs that can be walked any number of times. What it tells of them is that of the last pass. */
+export class Survey {
+  readonly sample: RecordSample;
+  /** The type that was given, or else tf.Example's if the records look like that. */
+  readonly type: DeclaredMessage | null;
+  readonly isRecognized: boolean;
+  inputs: SurveyedInput[] = [];
+  /** Whatever `convert` would stop at or skip, in order. */
+  faults = new Faults();
+  /** The first of them, with what might read the input better. */
+  firstError: ErrorData | undefined;
+  warning: Notice | undefined;
+  readonly #job: Job;
+
+  private constructor(job: Job, given: DeclaredMessage | null, sample: RecordSample, recognize: boolean) {
+    const name = !given && recognize ? exampleTypeOf(sample.records) : undefined;
+    this.#job = job;
+    this.sample = sample;
+    this.type = name ? modelOf(exampleSchema(), exampleSchema().message(name)) : given;
+    this.isRecognized = name !== undefined;
+  }
+
+  /** The job's inputs must be rereadable. */
+  static async open(job: Job, type: DeclaredMessage | null, { recognize = true, records = 1 } = {}): Promise<Survey> {
+    return new Survey(job, type, await sampleRecords(job, type, records), recognize);
+  }
+
+  /** A tally that holds records to the same rules as the decoder does. */
+  tally(model: MessageModel): Tally {
+    return new Tally(model, { strictWireTypes: this.strictWireTypes });
+  }
+
+  get strictWireTypes(): boolean {
+    return this.type !== null && checksWireTypes(this.#job.options);
+  }
+
+  /**
+   * Hands every record to `watch` and to the visitor. `pause` is awaited after each block, and ends the pass by
+   * returning false.
+   */
+  async pass(
+    visitor: RecordVisitor,
+    { watch, pause }: { watch?: (record: WireRecord) => void; pause?: () => Promise<boolean> } = {},
+  ): Promise<void> {
+    const surveyed = new Map<Source, SurveyedInput>();
+    const inRecords: InputFault[] = [];
+    [this.inputs, this.faults, this.firstError] = [[], new Faults(), undefined];
+    const add = (record: WireRecord): InputFault | undefined => {
+      watch?.(record);
+      const fault = visitor.add(record);
+      if (fault && this.faults.count + inRecords.length < Faults.KEPT) inRecords.push(fault);
+      return fault;
+    };
+    const steps = visitRecords(this.#job, add, visitor, {
+      type: this.type,
+      blockBytes: BLOCK_BYTES,
+      onSource: (source) => this.#addInput(source, surveyed),
+      onWarning: (warning) => {
+        this.warning = warning;
+      },
+    });
+    try {
+      for await (const { task, result, counts, rejects } of steps) {
+        const input = surveyed.get(task.sources[result.entries[0].block]);
+        if (input) input.bytes += counts.inputBytes;
+        if (input && !isOneMessage(input)) input.records += counts.records;
+        for (const { reject, source } of rejects) {
+          this.firstError ??= await source.explain(reject);
+          this.faults.add(this.#toFault(reject, input, inRecords));
+        }
+        inRecords.length = 0;
+        if ((await pause?.()) === false) return;
+      }
+    } catch (error) {
+      // It ends the reading, and what came before it still counts.
+      if (!isDataError(error) || this.inputs.length === 0) throw error;
+      const last = this.inputs[this.inputs.length - 1];
+      const { file = last.file, record = isOneMessage(last) ? 0 : last.records, offset = last.bytes, reason } = error;
+      this.firstError ??= error;
+      this.faults.add({ file, record, offset, path: error.path ?? "", reason });
+    }
+  }
+
+  /** Guesses the type from every record. `watch` sees each of them once. */
+  guess(overrides: Overrides, watch?: (record: WireRecord) => void): Promise<Guess> {
+    let passes = 0;
+    return guessModel((add) => this.pass({ add }, { watch: passes++ === 0 ? watch : undefined }), overrides);
+  }
+
+  #addInput(source: Source, surveyed: Map<Source, SurveyedInput>): void {
+    const { file, compression, findings, range } = source;
+    if (!findings) return;
+    const { reading } = findings;
+    const storedBytes = this.#job.inputs[range.input].size;
+    const input = { file, compression, ...reading, records: Number(isOneMessage(reading)), bytes: 0, storedBytes };
+    this.inputs.push(input);
+    surveyed.set(source, input);
+  }
+
+  /** The visitor's own account of a fault has the record around it, which an outline can show. */
+  #toFault(reject: Reject, input: SurveyedInput | undefined, inRecords: InputFault[]): InputFault {
+    const { place, reason, start, length, bytes } = reject;
+    const { file, record = 0, offset = 0 } = place;
+    const inPieces = input !== undefined && isOneMessage(input);
+    const [next] = inRecords;
+    if (next?.reason === reason && (inPieces ? next.offset === offset : next.record === record))
+      return inRecords.shift() as InputFault;
+    const piece = { file, data: bytes, start: 0, end: bytes.length, index: 0, shift: start, continues: true };
+    return {
+      file,
+      record: inPieces ? 0 : record,
+      offset,
+      path: "",
+      reason,
+      lost: length,
+      within: inPieces ? piece : undefined,
+    };
+  }
+}
