@@ -13,6 +13,8 @@ export interface FormatOptions {
   readonly timeColumns?: Readonly<Record<string, "us" | "struct">>;
   /** Leaves out CSV's guard against spreadsheet formulas. */
   readonly rawCsv?: boolean;
+  /** Writes as release 0.1.0 did, for a dataset that it began: Parquet durations are int64, and `'=x` is not guarded. */
+  readonly lenient?: boolean;
   /** Lets text formats print messages that were kept as bytes. */
   readonly schema?: Schema;
 }

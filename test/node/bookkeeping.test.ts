@@ -1,8 +1,12 @@
 // Format 1 as it lies on users' disks. Later releases must go on from these files, so never change them.
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
-import { expect, test } from "vitest";
+import { Type, tableFromIPC } from "@uwdata/flechette";
+import { readParquet } from "parquet-wasm";
+import { describe, expect, test } from "vitest";
 import { convert } from "../../src/node/index.ts";
+import { times } from "../support/lists.ts";
+import { delimited, fixed, int, join, len } from "../support/wire.ts";
 import { readLines, workspace } from "./fixtures.ts";
 
 const PROTO = `syntax = "proto3"; import "google/protobuf/timestamp.proto";
@@ -69,4 +73,58 @@ test("a damaged log is a clear error", async () => {
   const { at, options } = halfDone();
   fs.writeFileSync(at("set/_wirecol/0.log"), "{\n");
   await expect(convert(options)).rejects.toMatchObject({ kind: "argument", file: at("set/") });
+});
+
+describe("a dataset that release 0.1.0 began goes on as it began", () => {
+  const schema = `syntax = "proto3"; import "google/protobuf/duration.proto";
+  message Row { int32 id = 1; string text = 2; google.protobuf.Duration took = 3; }`;
+
+  /** Writes a dataset, and then again from a job file that lacks the key which that release did not write. */
+  async function newAndOld(records, options, atFirst = {}) {
+    const { at } = workspace({ "row.proto": schema, data: join(records.map(delimited)) });
+    const job = {
+      inputs: at("data"),
+      schema: at("row.proto"),
+      message: "Row",
+      output: at("set/"),
+      framing: "delimited",
+      ...options,
+    };
+    const { outputs } = await convert({ ...job, ...atFirst });
+    const fresh = fs.readFileSync(outputs[0]);
+    const stored = JSON.parse(fs.readFileSync(at("set/_wirecol/job"), "utf8"));
+    for (const key of ["input checks", "--schema-id"]) delete stored.job[key];
+    fs.writeFileSync(at("set/_wirecol/job"), JSON.stringify(stored));
+    fs.rmSync(outputs[0]);
+    const notices = [];
+    await convert({ ...job, onNotice: ({ message }) => notices.push(message) });
+    expect(notices[0]).toContain("An earlier release began it");
+    return [fresh, fs.readFileSync(outputs[0])];
+  }
+
+  test("with durations in Parquet as plain int64", async () => {
+    const parts = await newAndOld([len(3, int(1, 2), int(2, 5))], { to: "parquet", fields: ["took"] });
+    const [fresh, old] = parts.map((part) => tableFromIPC(readParquet(part).intoIPCStream()));
+    expect([fresh, old].map(({ schema }) => schema.fields[0].type.typeId)).toEqual([Type.Duration, Type.Int]);
+    expect(old.toArray()).toEqual([{ took: 2_000_000_005 }]);
+    expect(parts.map((part) => part.includes("wirecol.duration_units"))).toEqual([true, false]);
+  });
+
+  test("with no guard on a CSV cell that starts with an apostrophe", async () => {
+    const records = ["=x", "'=x", "''@x", "'a", "-1"].map((text) => len(2, text));
+    const parts = await newAndOld(records, { to: "csv", fields: ["text"] });
+    expect(parts.map(String)).toEqual(["text\n'=x\n''=x\n'''@x\n'a\n-1\n", "text\n'=x\n'=x\n''@x\n'a\n-1\n"]);
+  });
+
+  test("with zeros as records, and a field of another wire type as unknown", async () => {
+    const records = [int(1, 1), join(fixed(1, Float32Array.of(1)), len(2, "text")), ...times(600, () => join())];
+    const [, old] = await newAndOld(records, { to: "csv", fields: ["id"] }, { allowUnknown: true, trustLengths: true });
+    expect(String(old)).toBe(`id\n1\n${"0\n".repeat(601)}`);
+  });
+
+  test("with every Confluent schema id", async () => {
+    const records = [7, 8].map((id) => join([0, 0, 0, 0, id, 0], int(1, id)));
+    const [, old] = await newAndOld(records, { to: "csv", fields: ["id"], confluent: true }, { schemaId: "any" });
+    expect(String(old)).toBe("id,_schema_id\n7,7\n8,8\n");
+  });
 });

@@ -3,7 +3,7 @@ import type { TimeUnit } from "../../columns/time.ts";
 import { childFields, type DataType, type Field } from "../../columns/types.ts";
 import type { FormatOptions } from "../types.ts";
 
-export type TypeOptions = Pick<FormatOptions, "enums" | "timestamps" | "timeColumns">;
+export type TypeOptions = Pick<FormatOptions, "enums" | "timestamps" | "timeColumns" | "lenient">;
 
 /** How a file holds one time column. */
 export interface TimeForm {
@@ -72,7 +72,8 @@ function arrowType(type: DataType, path: string, options: TypeOptions, target: T
     case "duration": {
       const { unit } = timeForm(options, path);
       if (unit === "struct") return arrow.struct(children);
-      return type.kind === "timestamp" ? arrow.timestamp(TIME_UNITS[unit], "UTC") : arrow.duration(TIME_UNITS[unit]);
+      if (type.kind === "timestamp") return arrow.timestamp(TIME_UNITS[unit], "UTC");
+      return target === "parquet" && options.lenient ? arrow.int64() : arrow.duration(TIME_UNITS[unit]);
     }
     case "struct":
       return arrow.struct(children);

@@ -62,7 +62,7 @@ export function parquetAssembler(library: Library, fields: readonly Field[], opt
 /** Parquet has no type for durations. Readers that ignore the embedded Arrow schema find their units here. */
 function durationUnits(fields: readonly Field[], options: TypeOptions): Map<string, string> | undefined {
   const durations = countedTimes(fields, options).filter(({ kind }) => kind === "duration");
-  if (durations.length === 0) return undefined;
+  if (durations.length === 0 || options.lenient) return undefined;
   const units = Object.fromEntries(durations.map(({ path, unit }) => [path, unit]));
   return new Map([["wirecol.duration_units", JSON.stringify(units)]]);
 }

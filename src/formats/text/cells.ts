@@ -4,7 +4,7 @@ import { brIf, increment, loop, ret, select, when, whileLoop } from "../../wasm/
 import type { Func } from "../../wasm/module.ts";
 import { i32 } from "../../wasm/numeric.ts";
 import { v128 } from "../../wasm/simd.ts";
-import { Address, escapeTable, GUARDED_CELL, SLACK } from "./memory-map.ts";
+import { Address, escapeTable, LENIENT_CELL, RAW_CELL, SLACK } from "./memory-map.ts";
 import { ascii, put, putIf, type WriterModule } from "./output.ts";
 import { ordinaryBytes, TEXT_PARAMS, type TextRoutine } from "./strings.ts";
 
@@ -27,7 +27,7 @@ function isOneOf(value: I32, choices: string | readonly number[]): Expr<"i32"> {
   return codes.map((code) => i32.eq(value, code)).reduce(i32.or);
 }
 
-/** Takes `RAW_CELL` or `GUARDED_CELL` for `escapes`. */
+/** Takes `RAW_CELL`, `LENIENT_CELL` or `GUARDED_CELL` for `escapes`. */
 export function cellRoutine(module: WriterModule, escapeText: TextRoutine): TextRoutine {
   const isFormula = formulaTest(module);
   return module.func("cell", TEXT_PARAMS, "i32", ({ out, at, end, escapes }, local) => {
@@ -37,8 +37,10 @@ export function cellRoutine(module: WriterModule, escapeText: TextRoutine): Text
     const mayBeFormula = i32.or(i32.leU(first.tee(i32.load8U(at)), ascii("@")), i32.eq(first, WIDE_LEAD));
     return [
       when(i32.eq(at, end), [put(out, '""'), ret(out)]),
-      when(i32.and(mayBeFormula, i32.eq(escapes, GUARDED_CELL)), [
-        guarded.set(isFormula.call({ at, end })),
+      when(i32.and(mayBeFormula, i32.ne(escapes, RAW_CELL)), [
+        guarded.set(
+          i32.and(isFormula.call({ at, end }), i32.or(i32.ne(escapes, LENIENT_CELL), i32.ne(first, ascii("'")))),
+        ),
         i32.store(Address.guardedCells, i32.add(i32.load(Address.guardedCells), guarded)),
       ]),
       loop((again) => [

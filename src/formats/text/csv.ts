@@ -2,7 +2,7 @@ import type { Column, DataType, Field } from "../../columns/types.ts";
 import { withMemoryErrors } from "../memory-errors.ts";
 import type { Format, FormatOptions, Piece } from "../types.ts";
 import { lineAssembler, TEXT_BATCH_BYTES } from "./lines.ts";
-import { GUARDED_CELL, RAW_CELL } from "./memory-map.ts";
+import { GUARDED_CELL, LENIENT_CELL, RAW_CELL } from "./memory-map.ts";
 import { hasValue, JSON_IN_CELL, type Placement, writeRows } from "./nodes.ts";
 import { spellRows, TEXT } from "./prepare.ts";
 
@@ -24,6 +24,7 @@ function nameCell({ name }: Field): Column {
 function writeCells(rows: number, columns: readonly Column[], options: FormatOptions): Iterable<Piece> {
   // Readers pass over a blank line, so a null that is alone on its line is written as an empty string.
   const ifNull = columns.length === 1 ? '"",' : ",";
+  const guarded = options.lenient ? LENIENT_CELL : GUARDED_CELL;
   const placements: Placement[] = [];
   let nulls = "";
   const endNulls = (): void => {
@@ -33,7 +34,7 @@ function writeCells(rows: number, columns: readonly Column[], options: FormatOpt
   for (const column of columns) {
     if (hasValue(column)) {
       endNulls();
-      const cell = FREE_TEXT.has(column.type.kind) && !options.rawCsv ? GUARDED_CELL : RAW_CELL;
+      const cell = FREE_TEXT.has(column.type.kind) && !options.rawCsv ? guarded : RAW_CELL;
       placements.push({ column, before: "", after: ",", ifNull, dialect: JSON_IN_CELL, cell });
     } else {
       nulls += ifNull;

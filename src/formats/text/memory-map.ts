@@ -63,7 +63,9 @@ export type NodeKind = (typeof NODE_KINDS)[number];
 
 /** Values of `escapes` for a node that fills a whole CSV cell, which is quoted only where it must be. */
 export const RAW_CELL = 0;
-export const GUARDED_CELL = 1;
+/** Guarded unless it starts with an apostrophe. */
+export const LENIENT_CELL = 1;
+export const GUARDED_CELL = 2;
 
 /** Byte offsets within a node. Members take 4 bytes, and short texts 8. */
 export const NodeField = {

@@ -30,7 +30,7 @@ export interface Placement {
   /** The dialect of the value and of all within it. */
   readonly dialect: Dialect;
   readonly isKey?: boolean;
-  /** `RAW_CELL` or `GUARDED_CELL` for a whole CSV cell. */
+  /** `RAW_CELL`, `LENIENT_CELL` or `GUARDED_CELL` for a whole CSV cell. */
   readonly cell?: number;
 }
 
