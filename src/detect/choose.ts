@@ -3,6 +3,7 @@ import { isLines } from "../framing/line-codecs.ts";
 import type { Framing } from "../framing/names.ts";
 import { isTfRecordHeader, TFRECORD_HEADER_BYTES } from "../framing/tfrecord.ts";
 import type { FramedSample, Sample } from "../framing/types.ts";
+import { MIN_PADDING_BYTES } from "../framing/zeros.ts";
 import { Fit, type FitOptions, type Reading } from "./fit.ts";
 import { isText, startsAsTextFormat } from "./text.ts";
 import {
@@ -11,6 +12,7 @@ import {
   FIRST_SAMPLE_BYTES,
   MIN_SCORE,
   TELLING_KNOWN_BYTES,
+  TELLING_OVERRUN_WEIGHT,
   WRONG_TYPE_SHARE,
 } from "./thresholds.ts";
 
@@ -33,6 +35,8 @@ export interface Choice {
 /** Those that are least likely to fit by chance come first. TFRecord has a checksum, and text has no records. */
 const CANDIDATES: readonly Framing[] = ["hex", "base64", "grpc", "u32be", "u32le", "delimited", "message"];
 
+const LF = 0x0a;
+
 export function chooseReading(sample: Sample, question: Question): Choice {
   const { data, complete } = sample;
   const { type, framing: named = "auto", confluent = false } = question;
@@ -44,6 +48,10 @@ export function chooseReading(sample: Sample, question: Question): Choice {
   });
   if (named === "text") return only(named);
   if (data.length === 0) return { ...only(named === "auto" ? "delimited" : named), settled: complete };
+  if (named === "auto" && !question.zerosAreRecords && data.length >= MIN_PADDING_BYTES && !data.some(Boolean)) {
+    // Every framing reads zeros, each as another number of rows.
+    return { readings: [], clean: false, score: 0, settled: complete || data.length >= AMPLE_BYTES };
+  }
   const isTfRecord = data.length >= TFRECORD_HEADER_BYTES && isTfRecordHeader(data, 0);
   if (isTfRecord && (named === "auto" || named === "tfrecord")) return only("tfrecord");
 
@@ -66,7 +74,9 @@ export function chooseReading(sample: Sample, question: Question): Choice {
   if (clean.length > 0 && !isDoubtful(clean[0])) return chooseClean(clean, sample);
   const isBlank = ({ framing, records, empty, bad }: Fit): boolean =>
     framing === "base64" && records + empty + bad === 0;
-  if (complete && fits.some(isBlank)) return only("base64");
+  // A line feed and "#" also start a message whose first field has 35 bytes.
+  const endsItsLines = data[0] !== LF || data[data.length - 1] === LF;
+  if (complete && endsItsLines && fits.some(isBlank)) return only("base64");
   const settled = complete || data.length >= AMPLE_BYTES;
   const flawed = fits.filter((fit) => !isClean(fit));
   if (named === "auto") flawed.push(new Fit(sample, { framing: "tfrecord", confluent }, question));
@@ -99,8 +109,9 @@ function isUnproven({ records, empty, framing }: Fit): boolean {
   return records + empty === 0 && framing !== "message";
 }
 
+/** Each empty record and each unknown byte is something that a reading leaves unexplained. */
 function byEvidence(a: Fit, b: Fit): number {
-  return a.empty - b.empty || a.unknown - b.unknown;
+  return a.empty + a.unknown - (b.empty + b.unknown);
 }
 
 function byPreference(a: Fit, b: Fit): number {
@@ -147,10 +158,12 @@ function likeliest(sample: Sample, fits: readonly Fit[], question: Question): Fi
     // The lines before a bad one say nothing of how many lines are bad.
     return isLines(fit.framing) ? [resumed] : [fit, resumed];
   });
-  const isTelling = ({ framing, framed, known, knownInBad, variety, overreaches }: Fit): boolean => {
+  const isTelling = ({ framing, framed, known, knownInBad, variety, overrunWeight }: Fit): boolean => {
     const isFramedToEnd = sample.complete && framed.damage.length === 0 && known > 0;
     const hasMuch =
-      variety > 1 && known + knownInBad >= TELLING_KNOWN_BYTES && (!overreaches || framing === "delimited");
+      variety > 1 &&
+      known + knownInBad >= TELLING_KNOWN_BYTES &&
+      (overrunWeight > TELLING_OVERRUN_WEIGHT || framing === "delimited");
     return !isLines(framing) && (isFramedToEnd || hasMuch);
   };
   const best = all.reduce<Fit | undefined>((most, fit) => (most && most.score >= fit.score ? most : fit), undefined);

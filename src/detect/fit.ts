@@ -11,7 +11,7 @@ import { checkStructure, Verdict } from "../schema/walk.ts";
 import { INCOMPLETE } from "../wire/field-header.ts";
 import { FieldCounter } from "./field-counter.ts";
 import { recordTest } from "./record-test.ts";
-import { FAR_LONGER, isFarLonger, WEIGHT } from "./thresholds.ts";
+import { EMPTY_RECORD_BYTES, overrunWeight, WEIGHT } from "./thresholds.ts";
 
 /** One way to read an input as records. */
 export interface Reading {
@@ -53,8 +53,8 @@ export class Fit implements Reading {
   unknown = 0;
   /** The known bytes of bad records, up to their faults. */
   knownInBad = 0;
-  /** Whether its only frame claims to be far longer than the whole input. */
-  overreaches = false;
+  /** Below 1 if its only record is cut off, and the lower the longer that claims to be. */
+  readonly overrunWeight: number;
   /** From 0 to 1: how much the bytes look like records, if perhaps damaged ones or ones of another type. */
   readonly score: number;
   /** How many different fields were met. */
@@ -80,13 +80,13 @@ export class Fit implements Reading {
     if (partial && this.#isCompressed(sample, sample.data.length - partial.data.length)) {
       this.#addOpaque(partial.data.length, false);
     } else if (partial) this.#add(partial.data, 0, partial.length, partial.data.length, isCut);
-    this.overreaches = isCut && this.records === 0 && isFarLonger(partial.length, sample.data.length);
+    this.overrunWeight = isCut && this.records === 0 ? overrunWeight(partial.length, sample.data.length) : 1;
     this.bad += damage.length;
     for (const { bytes, length } of isCut ? damage.slice(0, -1) : damage)
       this.#bytes += length - paddingAtEnd(bytes, 0, bytes.length);
 
-    const credit = this.#credit * (this.overreaches ? FAR_LONGER.weight : 1) * counter.plausibility;
-    this.score = credit / (this.#bytes + this.empty || 1);
+    const credit = this.#credit * this.overrunWeight * counter.plausibility;
+    this.score = credit / (this.#bytes + this.empty * EMPTY_RECORD_BYTES || 1);
     this.variety = counter.variety;
   }
 

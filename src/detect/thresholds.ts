@@ -1,7 +1,14 @@
-/** Every threshold of detection. */
+/**
+ * Every threshold of detection. test/detect/accuracy.test.ts measures those that choose a framing, on 20,000 files of
+ * one to eight records. With a type, these values misread none of them whole, and 21 cut ones without an error to
+ * follow; with no type, 9 and 49. Run it after any change: docs/correctness.md has the command and the whole result.
+ */
 
 /** What a byte adds to a reading's score, beside 1 for a known one in a sound record. */
 export const WEIGHT = { bad: 0.75, unknown: 0.3, unknownInPartial: 0.22 };
+
+/** An empty record weighs against a reading like this many unexplained bytes, since any zeros read as such. */
+export const EMPTY_RECORD_BYTES = 4;
 
 /** A reading with faults must score this much. It is just under what well-formed records of another type get. */
 export const MIN_SCORE = 0.2;
@@ -13,12 +20,12 @@ export const SIGNATURE_SCORE = 0.5;
 /** A sound reading with more unknown bytes than this, or more empty records per record, must outscore the others. */
 export const DOUBTFUL = { unknownShare: 0.5, emptyPerRecord: 1 };
 
-/** Any four bytes read as a length, so a first frame that is this many times the size of its file counts for little. */
-export const FAR_LONGER = { times: 64, atLeast: 2 ** 16, weight: 0.25 };
-
-export function isFarLonger(length: number, inputBytes: number): boolean {
-  return length > Math.max(FAR_LONGER.times * inputBytes, FAR_LONGER.atLeast);
+/** Any four bytes read as a length, so a first frame counts half if it is 16 times its file, and a third at 256 times. */
+export function overrunWeight(claimed: number, inputBytes: number): number {
+  return 1 / (1 + Math.max(Math.log2(claimed / inputBytes), 0) / 4);
 }
+/** Below this, known bytes do not make up for the overrun. */
+export const TELLING_OVERRUN_WEIGHT = 1 / 3;
 
 /** The numbers from 19,000 are reserved, and a length that is taken for a tag gives larger ones than people choose. */
 export const LARGEST_LIKELY_NUMBER = 18_999;

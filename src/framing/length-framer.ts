@@ -187,8 +187,7 @@ export class LengthFramer implements Framer {
     if (found === MORE) return window.end - window.at + 1;
     this.#inZeros = false;
     if (found === NOT_FOUND) return AGAIN;
-    block.addDamage(lost.extend(window, found).toDamage(), found);
-    this.#lost = null;
+    this.#endDamage(window, block, lost, found);
     return AGAIN;
   }
 
@@ -219,7 +218,7 @@ export class LengthFramer implements Framer {
     const found = new Resync(this.#frames, window).afterOwnFields(window.at, Infinity);
     if (found === MORE) return window.end - window.at + 1;
     if (found === NOT_FOUND) this.#lost = lost;
-    else block.addDamage(lost.extend(window, found).toDamage(), found);
+    else this.#endDamage(window, block, lost, found);
     return AGAIN;
   }
 
@@ -231,9 +230,18 @@ export class LengthFramer implements Framer {
       lost.extend(window, resync.searched - 1);
       return window.end - window.at + 1;
     }
-    block.addDamage(lost.extend(window, found === NOT_FOUND ? window.end : found).toDamage(), window.at);
-    this.#lost = null;
+    this.#endDamage(window, block, lost, found === NOT_FOUND ? window.end : found);
     return AGAIN;
+  }
+
+  /** A frame that seemed cut off, and that records follow after all, only had a wrong length. */
+  #endDamage(window: Window, block: BlockBuilder, lost: LostRange, position: number): void {
+    const damage = lost.extend(window, position).toDamage();
+    block.addDamage(
+      damage.isCut && position < window.end ? { ...damage, ...WRONG_LENGTH, isCut: false } : damage,
+      position,
+    );
+    this.#lost = null;
   }
 
   #drop(window: Window, block: BlockBuilder, { start, end, role }: Dropped): number {
