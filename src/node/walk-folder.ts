@@ -38,9 +38,13 @@ export function identityOf({ dev, ino }: Pick<BigIntStats, "dev" | "ino">): stri
   return `${dev}:${ino}`;
 }
 
-/** As {@link identityOf}, but also on the file systems that give 0 as every inode number. */
+/**
+ * Equal for two paths that lead to one entry of a folder. Hard links stay apart: backup tools make them of files that
+ * only happen to be equal, and their rows would go missing. Some file systems give 0 as every inode number.
+ */
 export function distinctKey({ name, path, stats }: FoundFile): string {
-  return stats.ino === 0n ? attempt("read", name, () => realpathSync.native(path, "latin1")) : identityOf(stats);
+  const needsPath = stats.ino === 0n || (stats.isFile() && stats.nlink > 1n);
+  return needsPath ? attempt("read", name, () => realpathSync.native(path, "latin1")) : identityOf(stats);
 }
 
 /**

@@ -84,11 +84,11 @@ describe("every file is listed once", () => {
     expect(inputs.map(({ name }) => name)).toContain("in/may/1.pb");
   });
 
-  test("whatever its hard links and spellings, unless one name is given again", async () => {
+  test("whatever its spellings, unless one name is given again; a hard link is another file", async () => {
     enter(["in/a", "b"]);
     linkSync("in/a", "in/z");
-    expect(await names("in", "in/a", "./in/a")).toBe("in/a");
-    expect(await names("in/a", "b", "in/a", "in")).toBe("in/a b in/a");
+    expect(await names("in", "in/a", "./in/a")).toBe("in/a in/z");
+    expect(await names("in/a", "b", "in/a", "in")).toBe("in/a b in/a in/z");
   });
 
   test("and inode numbers are compared in full", () => {
