@@ -1,10 +1,13 @@
+import { isDeepStrictEqual } from "node:util";
 import { TimeUnit, Type, tableFromIPC } from "@uwdata/flechette";
 import fc from "fast-check";
 import { Compression, Encoding, ParquetFile, readParquet, Table } from "parquet-wasm";
 import { describe, expect, test } from "vitest";
 import { Batch } from "../../src/columns/batch.ts";
+import { NUMBER_ARRAYS, type NumberKind } from "../../src/columns/types.ts";
 import { arrowFile } from "../../src/formats/arrow/format.ts";
 import { type TableOptions, toArrow, toIPC } from "../../src/formats/arrow/index.ts";
+import { type LoadMeasure, splitRows } from "../../src/formats/arrow/split.ts";
 import { parquet, parquetEncoder } from "../../src/formats/parquet/format.ts";
 import { toParquet } from "../../src/formats/parquet/index.ts";
 import { loadLibrary } from "../../src/formats/parquet/library.ts";
@@ -150,6 +153,49 @@ test("Parquet gives no bounds to a chunk with a NaN", async () => {
     ]),
   );
   expect(boundsOf(file)).toEqual([undefined, undefined, { min: "\0\0\0\x80", max: "\0\0\0\0", nulls: 0 }]);
+});
+
+test.each(Object.entries(NUMBER_ARRAYS))("Parquet bounds the %s values that are present", async (kind, Values) => {
+  const fields = [field("m", struct(field("x", kind as NumberKind, true)), true)];
+  const anyWord = fc.oneof(fc.noBias(fc.integer()), fc.constantFrom(0, 1, -1, 2 ** 31 - 1, -(2 ** 31)));
+  const anyValue = fc.tuple(anyWord, anyWord).map((words) => new Values(Int32Array.from(words).buffer)[0]);
+  const anyM = fc.option(fc.record({ x: fc.option(anyValue.filter((x) => !Number.isNaN(x))) }));
+  const property = fc.asyncProperty(anyValue, fc.array(anyM), async (first, others) => {
+    fc.pre(!Number.isNaN(first));
+    const rows = [...others, { x: first }].map((m) => ({ m }));
+    const sorted = Values.from(rows.flatMap(({ m }) => m?.x ?? []) as never).sort();
+    const bound = (at: number, zero: number) => {
+      const value = Values.of((sorted.at(at) === 0 ? zero : sorted.at(at)) as never);
+      return Buffer.from(value.buffer).toString("latin1");
+    };
+    const expected = { min: bound(0, -0), max: bound(-1, 0), nulls: rows.length - sorted.length };
+    expect(boundsOf(await toParquet(batchOf(fields, rows)))).toEqual([expected]);
+  });
+  await fc.assert(property, { seed: 9, numRuns: 60 });
+});
+
+test("Parquet compresses a large chunk of numbers only if it shrinks", async () => {
+  const fields = [field("noise", list("int64")), field("rising", list("int64"))];
+  const rising = BigInt64Array.from({ length: 2 ** 18 }, (_, i) => BigInt(i));
+  const rows = [{ noise: rising.map((i) => i ** 3n * 0x9e3779b97f4a7c15n), rising }];
+  const file = await toParquet(batchOf(fields, rows));
+  const columns = (await metadataOf(file)).rowGroup(0).columns();
+  expect(columns.map((column) => column.compression())).toEqual([Compression.UNCOMPRESSED, Compression.SNAPPY]);
+  expect(isDeepStrictEqual(plain(fromParquet(file).toArray()), plain(rows))).toBe(true);
+});
+
+test.each(["copied", "shared"] as const)("%s slices hold the rows of their batch", (memory) => {
+  const property = fc.property(anyTable, ({ fields, parts }) => {
+    const rows = parts.flat();
+    let start = 0;
+    const load: LoadMeasure = (leaves) => Math.max(0, ...leaves.map((leaf) => leaf.end - leaf.start)) / 4;
+    for (const { numRows, columns } of splitRows(batchOf(fields, rows), load, memory)) {
+      expect(columns).toEqual(batchOf(fields, rows.slice(start, start + numRows)).columns);
+      start += numRows;
+    }
+    expect(start).toBe(rows.length);
+  });
+  fc.assert(property, { seed: 10, numRuns: 50 });
 });
 
 test("Parquet records the unit of a duration", async () => {

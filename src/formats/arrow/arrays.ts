@@ -72,7 +72,7 @@ export function wrapColumn(type: arrow.DataType, column: Column, children: Arrow
   });
 }
 
-function countSetBits(bitmap: Uint8Array, byteLength: number): number {
+export function countSetBits(bitmap: Uint8Array, byteLength: number): number {
   let count = 0;
   for (let at = 0; at < byteLength; at++) {
     if (bitmap[at] === 0) continue;

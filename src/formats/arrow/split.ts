@@ -1,8 +1,8 @@
 // Splits a batch whose columns would be too large to encode at once. A batch holds an enum as four bytes, so its own
 // size says little about its size in a file.
-import { take } from "../../columns/take.ts";
+import { getBit, newBitmap, setBit } from "../../columns/bitmap.ts";
 import { longestName, namesSize } from "../../columns/text.ts";
-import type { Column } from "../../columns/types.ts";
+import type { Column, Values } from "../../columns/types.ts";
 import { isNamed, type TypeOptions } from "./schema.ts";
 
 /** The elements of a leaf column that belong to some rows of a batch. */
@@ -20,8 +20,11 @@ export interface RowSlice {
 /** How many times too large some leaves are to be encoded together: at most 1 if they fit. */
 export type LoadMeasure = (leaves: readonly LeafRange[]) => number;
 
-/** Divides the rows evenly until each slice fits or has one row. A slice is copied only when it is asked for. */
-export function splitRows({ numRows, columns }: RowSlice, load: LoadMeasure): Iterable<RowSlice> {
+/** Whether the values of a slice are a copy, which can be transferred to another thread, or those of its batch. */
+type SliceMemory = "copied" | "shared";
+
+/** Divides the rows evenly until each slice fits or has one row. A slice is made only when it is asked for. */
+export function splitRows({ numRows, columns }: RowSlice, load: LoadMeasure, memory: SliceMemory): Iterable<RowSlice> {
   function* split(start: number, end: number): Generator<RowSlice> {
     const leaves: LeafRange[] = [];
     for (const column of columns) addLeaves({ column, start, end }, leaves);
@@ -32,11 +35,33 @@ export function splitRows({ numRows, columns }: RowSlice, load: LoadMeasure): It
     } else if (end - start === numRows) {
       yield { numRows, columns };
     } else {
-      const rows = new Int32Array(end - start).map((_, index) => start + index);
-      yield { numRows: rows.length, columns: columns.map((column) => take(column, rows, () => {})) };
+      yield { numRows: end - start, columns: columns.map((column) => sliceColumn(column, start, end, memory)) };
     }
   }
   return split(0, numRows);
+}
+
+function sliceColumn(column: Column, start: number, end: number, memory: SliceMemory): Column {
+  const { type, validity, offsets, values, children } = column;
+  const [from, to] = offsets ? [offsets[start], offsets[end]] : [start, end];
+  const cut = (all: Values): Values => {
+    if (type.kind === "bool") return sliceBits(all as Uint8Array, from, to);
+    return memory === "shared" ? all.subarray(from, to) : all.slice(from, to);
+  };
+  return {
+    type,
+    length: end - start,
+    validity: validity && sliceBits(validity, start, end),
+    offsets: offsets?.subarray(start, end + 1).map((offset) => offset - from) ?? null,
+    values: values && cut(values),
+    children: children.map((child) => sliceColumn(child, from, to, memory)),
+  };
+}
+
+function sliceBits(bits: Uint8Array, start: number, end: number): Uint8Array {
+  const sliced = newBitmap(end - start);
+  for (let at = start; at < end; at++) if (getBit(bits, at)) setBit(sliced, at - start);
+  return sliced;
 }
 
 function addLeaves(range: LeafRange, leaves: LeafRange[]): void {

@@ -1,5 +1,6 @@
 import { getBit } from "../../columns/bitmap.ts";
-import type { Column } from "../../columns/types.ts";
+import type { Column, Values } from "../../columns/types.ts";
+import { wordsOf } from "./numbers.ts";
 
 /** Only the two that every reader knows. fastparquet misreads wide deltas, and older Spark refuses delta lengths. */
 export type ValueEncoding = "plain" | "dictionary";
@@ -17,13 +18,9 @@ export function chooseEncoding(column: Column, present: Uint8Array | null): Valu
   const { rows, count } = sampleRows(column.length, present);
   // Too few values to pay for a dictionary page.
   if (rows.length < RUN) return "plain";
-  if (offsets) {
-    const hashes = rows.map((row) => hashBytes(values as Uint8Array, offsets[row], offsets[row + 1]));
-    return estimateDistinct(hashes, count) < count / 3 ? "dictionary" : "plain";
-  }
-  const numbers = rows.map((row) => Number(values[row]));
+  const distinct = estimateDistinct(hashRows(values, offsets, rows), count);
+  if (offsets) return distinct < count / 3 ? "dictionary" : "plain";
   const plainBits = 8 * values.BYTES_PER_ELEMENT;
-  const distinct = estimateDistinct(numbers, count);
   const dictionaryBits = Math.log2(distinct) + (distinct * plainBits) / count;
   return dictionaryBits < MAX_DICTIONARY_SHARE * plainBits ? "dictionary" : "plain";
 }
@@ -45,16 +42,28 @@ function sampleRows(length: number, present: Uint8Array | null): { rows: number[
 }
 
 /** Chao's estimate of the distinct values among `count`: the more are seen just once, the more were missed. */
-function estimateDistinct(sample: readonly number[], count: number): number {
-  const sorted = Float64Array.from(sample).sort();
+function estimateDistinct(sample: Int32Array, count: number): number {
+  const sorted = sample.sort();
   const seenTimes = [0, 0, 0, 0];
   for (let start = 0, end = 1; start < sorted.length; start = end++) {
-    while (end < sorted.length && Object.is(sorted[end], sorted[start])) end++;
+    while (end < sorted.length && sorted[end] === sorted[start]) end++;
     seenTimes[Math.min(end - start, 3)]++;
   }
   const [, once, twice, often] = seenTimes;
   const missed = Math.min((once * (once - 1)) / (2 * (twice + 1)), once * (count / sample.length - 1));
   return once + twice + often + missed;
+}
+
+function hashRows(values: Values, offsets: Int32Array | null, rows: readonly number[]): Int32Array {
+  const hashes = new Int32Array(rows.length);
+  const words = offsets ? hashes : wordsOf(values);
+  const isWide = values.BYTES_PER_ELEMENT === 8;
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at];
+    if (offsets) hashes[at] = hashBytes(values as Uint8Array, offsets[row], offsets[row + 1]);
+    else hashes[at] = isWide ? words[2 * row] ^ Math.imul(words[2 * row + 1], 0x01000193) : words[row];
+  }
+  return hashes;
 }
 
 /** FNV-1a over the length and at most 128 of the bytes, evenly spread. */

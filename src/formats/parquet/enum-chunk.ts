@@ -5,13 +5,12 @@ import { getBit } from "../../columns/bitmap.ts";
 import { type NamedType, nameOf, namesColumn } from "../../columns/text.ts";
 import type { Column } from "../../columns/types.ts";
 import { wrapColumn } from "../arrow/arrays.ts";
-import { type ColumnChunk, extractChunk } from "./footer.ts";
-import { type Library, writeFile } from "./library.ts";
-import { readStruct, Thrift, ThriftWriter } from "./thrift.ts";
+import type { ColumnChunk } from "./footer.ts";
+import { encodeChunk, type Library } from "./library.ts";
+import { readStruct } from "./thrift.ts";
 
-// Field ids of parquet.thrift.
+/** A field id of parquet.thrift. */
 const PAGE_UNCOMPRESSED_SIZE = 2;
-const STATISTICS_NULL_COUNT = 3;
 
 /** These keep both dictionaries well under the 1 MiB at which the library changes to plain values. */
 const MAX_NAMES = 4096;
@@ -37,11 +36,10 @@ export function distinctValues(column: Column, present: Uint8Array | null): Colu
   return { ...column, length: seen.size, validity: null, values: Int32Array.from(seen) };
 }
 
-/** Turns a dictionary-encoded chunk of numbers into a chunk of their names. */
+/** Turns a dictionary-encoded chunk of numbers into a chunk of their names. Its statistics count no nulls. */
 export function withNames(library: Library, numbers: ColumnChunk, distinct: Column): ColumnChunk {
   const array = wrapColumn(arrow.utf8(), namesColumn(distinct), []);
-  const settings = { encoding: "dictionary", statistics: true } as const;
-  const names = extractChunk(writeFile(library, [arrow.field("", array.type, false)], [array], settings));
+  const names = encodeChunk(library, array, false, { encoding: "dictionary", statistics: true, compress: true });
   const { info } = numbers;
   const { dictionarySize } = names.info;
   return {
@@ -51,7 +49,7 @@ export function withNames(library: Library, numbers: ColumnChunk, distinct: Colu
       dictionarySize,
       compressedSize: info.compressedSize - info.dictionarySize + dictionarySize,
       uncompressedSize: info.uncompressedSize - firstPageSize(numbers) + firstPageSize(names),
-      statistics: info.statistics && withNullCount(names.info.statistics as Uint8Array, info.statistics),
+      statistics: names.info.statistics,
     },
   };
 }
@@ -60,15 +58,4 @@ export function withNames(library: Library, numbers: ColumnChunk, distinct: Colu
 function firstPageSize({ pages }: ColumnChunk): number {
   const header = readStruct(pages[0]);
   return header.bytes.length + header.parts[PAGE_UNCOMPRESSED_SIZE].integer;
-}
-
-/** The statistics `bounds`, with the null count of `counts`. */
-function withNullCount(bounds: Uint8Array, counts: Uint8Array): Uint8Array {
-  const nullCount = readStruct(counts).parts[STATISTICS_NULL_COUNT].integer;
-  const out = new ThriftWriter().struct();
-  readStruct(bounds).parts.forEach(({ type, bytes }, id) => {
-    if (id === STATISTICS_NULL_COUNT) out.integer(id, Thrift.I64, nullCount);
-    else out.field(id, type, bytes);
-  });
-  return out.end().take();
 }

@@ -7,7 +7,7 @@ import { joinSmallChunks } from "../chunks.ts";
 import { withMemoryErrors } from "../memory-errors.ts";
 import type { Assembler, BatchEncoder, Format } from "../types.ts";
 import { Footer, magic, type RowGroupInfo } from "./footer.ts";
-import { type Library, loadLibrary, writeFile } from "./library.ts";
+import { emptyFile, type Library, loadLibrary } from "./library.ts";
 import { encodeRowGroup, libraryLoad, MAX_LIBRARY_BYTES } from "./row-group.ts";
 
 /** The most that the names of one enum column may take in a row group, once a reader has spelled them out. */
@@ -35,7 +35,7 @@ export function parquetEncoder(
   return withMemoryErrors(function* (batch) {
     refuseUnfit(check, batch);
     if (batch.numRows === 0) return;
-    for (const { columns, numRows } of splitRows(batch, load)) {
+    for (const { columns, numRows } of splitRows(batch, load, "shared")) {
       const converter = new ArrayConverter(options);
       const chunks = encodeRowGroup(library, converter, schema, columns, maxLibraryBytes);
       const index: RowGroupInfo = { numRows, chunks: chunks.map(({ info }) => info) };
@@ -47,8 +47,7 @@ export function parquetEncoder(
 
 export function parquetAssembler(library: Library, fields: readonly Field[], options: TypeOptions): Assembler {
   const schema = arrowFields(fields, options, "parquet");
-  const metadata = durationUnits(fields, options);
-  const footer = new Footer(writeFile(library, schema, [], { encoding: "plain", statistics: false, metadata }));
+  const footer = new Footer(emptyFile(library, schema, durationUnits(fields, options)));
   return {
     begin: () => [magic()],
     add({ chunks, index }) {

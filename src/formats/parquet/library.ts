@@ -1,23 +1,28 @@
-import type { Field } from "#flechette";
-import { concatBytes } from "../../bytes.ts";
+import * as arrow from "#flechette";
+import { concatBytes, totalLength } from "../../bytes.ts";
 import { WirecolError } from "../../errors.ts";
 import { outOfMemory } from "../../out-of-memory.ts";
 import { explainReservation } from "../../wasm/host.ts";
 import type { ArrowArray } from "../arrow/arrays.ts";
 import { batchMessage, endOfStream, schemaMessage } from "../arrow/ipc.ts";
 import type { ValueEncoding } from "./encoding.ts";
+import { type ColumnChunk, extractChunk } from "./footer.ts";
 
 export type Library = typeof import("parquet-wasm");
 
 export interface WriteSettings {
   readonly encoding: ValueEncoding;
   readonly statistics: boolean;
-  /** For the file's footer. */
-  readonly metadata?: Map<string, string>;
+  readonly compress: boolean;
 }
 
 /** Reused for each IPC stream that is passed to the library, to spare the garbage collector. */
-const scratch = new Uint8Array(2 ** 25);
+let scratch = new Uint8Array(0);
+const MAX_SCRATCH_BYTES = 2 ** 25;
+
+/** Schema messages by their one field. The thousands of leaves of a wide schema have few different ones. */
+const leafSchemas = new Map<string, Uint8Array[]>();
+const MAX_LEAF_SCHEMAS = 1024;
 
 /** Loads parquet-wasm. Its build for Node is ready at once; the one for browsers exports a function to start it. */
 export async function loadLibrary(wasm?: string | object): Promise<Library> {
@@ -35,19 +40,41 @@ export async function loadLibrary(wasm?: string | object): Promise<Library> {
   return library;
 }
 
-/** A whole Parquet file: of one row group, or of none if there are no arrays. */
-export function writeFile(
+/** The chunk of a top-level column that has one leaf. */
+export function encodeChunk(
   library: Library,
-  fields: Field[],
-  arrays: ArrowArray[],
+  array: ArrowArray,
+  nullable: boolean,
   settings: WriteSettings,
+): ColumnChunk {
+  const field = arrow.field("", array.type, nullable);
+  const key = JSON.stringify(field);
+  const schema = leafSchemas.get(key) ?? schemaMessage([field]);
+  if (leafSchemas.size === MAX_LEAF_SCHEMAS) leafSchemas.clear();
+  leafSchemas.set(key, schema);
+  return extractChunk(writeFile(library, [...schema, ...batchMessage([array], array.length)], settings));
+}
+
+/** A file with no rows, and with `metadata` in its footer. */
+export function emptyFile(library: Library, fields: arrow.Field[], metadata?: Map<string, string>): Uint8Array {
+  return writeFile(library, schemaMessage(fields), { encoding: "plain", statistics: false, compress: false }, metadata);
+}
+
+function writeFile(
+  library: Library,
+  messages: readonly Uint8Array[],
+  { encoding, statistics, compress }: WriteSettings,
+  metadata?: Map<string, string>,
 ): Uint8Array {
   const { Compression, EnabledStatistics, Encoding, Table, WriterPropertiesBuilder } = library;
-  const { encoding, statistics, metadata } = settings;
-  const rows = arrays.length > 0 ? batchMessage(arrays, arrays[0].length) : [];
-  const stream = concatBytes([...schemaMessage(fields), ...rows, endOfStream()], scratch);
+  const chunks = [...messages, endOfStream()];
+  const size = totalLength(chunks);
+  // V8 counts even untouched buffers towards its next collection, so this one grows only as needed.
+  if (size > scratch.length && size <= MAX_SCRATCH_BYTES)
+    scratch = new Uint8Array(Math.min(2 * size, MAX_SCRATCH_BYTES));
+  const stream = concatBytes(chunks, scratch);
   const properties = new WriterPropertiesBuilder()
-    .setCompression(Compression.SNAPPY)
+    .setCompression(compress ? Compression.SNAPPY : Compression.UNCOMPRESSED)
     .setDictionaryEnabled(encoding === "dictionary")
     // With a dictionary, this is for the values that come after it is full.
     .setEncoding(Encoding.PLAIN)

@@ -4,12 +4,15 @@ import type { Column } from "../../columns/types.ts";
 import { type ArrayConverter, type ArrowArray, wrapColumn } from "../arrow/arrays.ts";
 import { arrowChildren } from "../arrow/schema.ts";
 import type { LeafRange } from "../arrow/split.ts";
+import { repaysCompression } from "./compression.ts";
 import { chooseEncoding } from "./encoding.ts";
 import { distinctValues, withNames } from "./enum-chunk.ts";
-import { type ColumnChunk, extractChunk } from "./footer.ts";
-import { type Library, type WriteSettings, writeFile } from "./library.ts";
+import type { ColumnChunk } from "./footer.ts";
+import { encodeChunk, type Library, type WriteSettings } from "./library.ts";
+import { asIntegers, holdsNumbers } from "./numbers.ts";
 import { plainChunk } from "./plain-page.ts";
 import { childNode, isRepeated, lineage, presentRows, type SchemaNode } from "./schema-tree.ts";
+import { numberStatistics, withNullCount } from "./statistics.ts";
 
 /** The most of one column that the library is given. It keeps up to nine copies, and its memory never shrinks. */
 export const MAX_LIBRARY_BYTES = 96 * 2 ** 20;
@@ -61,21 +64,24 @@ export function encodeRowGroup(
     const manyNames = hasValues && converter.isNamed(leaf.column) && leaf.column.length >= MIN_ROWS_TO_SWAP_NAMES;
     const distinct = manyNames && sizeInLibrary(leaf) <= maxLibraryBytes && distinctValues(leaf.column, present);
     if (distinct) {
-      const numbers = writeLeaf(leaf, wrapColumn(arrow.int32(), leaf.column, []), {
-        encoding: "dictionary",
-        statistics,
-      });
-      return withNames(library, numbers, distinct);
+      const settings = { encoding: "dictionary", statistics: false, compress: true } as const;
+      const chunk = withNames(library, writeLeaf(leaf, asIntegers(leaf.column), settings), distinct);
+      const bounds = chunk.info.statistics as Uint8Array;
+      return withStatistics(chunk, statistics ? withNullCount(bounds, leaf.column, present) : undefined);
     }
     const column = converter.leaf(leaf.column, leaf.path);
     if (sizeInLibrary({ ...leaf, column }) > maxLibraryBytes) return plainChunk({ ...leaf, column });
     const encoding = hasValues ? chooseEncoding(column, present) : "plain";
-    return writeLeaf(leaf, wrapColumn(leaf.field.type, column, []), { encoding, statistics });
+    const compress = !hasValues || encoding === "dictionary" || repaysCompression(library, column);
+    if (!holdsNumbers(column)) {
+      return writeLeaf(leaf, wrapColumn(leaf.field.type, column, []), { encoding, statistics, compress });
+    }
+    const chunk = writeLeaf(leaf, asIntegers(column), { encoding, statistics: false, compress });
+    return statistics ? withStatistics(chunk, numberStatistics(column, present)) : chunk;
   }
 
   function writeLeaf(leaf: SchemaNode, values: ArrowArray, settings: WriteSettings): ColumnChunk {
-    const { field, array } = withAncestors(leaf, values);
-    return extractChunk(writeFile(library, [field], [array], settings));
+    return encodeChunk(library, withAncestors(leaf, values), lineage(leaf)[0].field.nullable, settings);
   }
 
   visitChildren(null, null);
@@ -90,21 +96,18 @@ function isEmpty({ field, column }: SchemaNode): boolean {
 }
 
 /** Readers skip row groups by the bounds of single values, not by those of lists or blobs. */
-function wantsBounds({ repetition, field, column }: SchemaNode): boolean {
-  return repetition === 0 && field.type.typeId !== arrow.Type.Binary && !hasNaN(column);
+function wantsBounds({ repetition, field }: SchemaNode): boolean {
+  return repetition === 0 && field.type.typeId !== arrow.Type.Binary;
 }
 
-/** Bounds leave NaN out, so a reader that sorts it above every number, as DuckDB does, would skip rows that match. */
-function hasNaN({ values, length }: Column): boolean {
-  if (!(values instanceof Float32Array || values instanceof Float64Array)) return false;
-  for (let row = 0; row < length; row++) if (Number.isNaN(values[row])) return true;
-  return false;
+function withStatistics({ pages, info }: ColumnChunk, statistics: Uint8Array | undefined): ColumnChunk {
+  return { pages, info: { ...info, statistics } };
 }
 
 /** The top-level column with this leaf alone in it. A map has the same levels as a list of its entries. */
-function withAncestors(node: SchemaNode, array: ArrowArray): { field: arrow.Field; array: ArrowArray } {
+function withAncestors(node: SchemaNode, array: ArrowArray): ArrowArray {
+  if (node.parent === null) return array;
   const field = arrow.field("", array.type, node.field.nullable);
-  if (node.parent === null) return { field, array };
   const type = isRepeated(node.parent.field) ? arrow.list(field) : arrow.struct([field]);
   return withAncestors(node.parent, wrapColumn(type, node.parent.column, [array]));
 }

@@ -69,7 +69,6 @@ export function readStruct(bytes: Uint8Array): ThriftValue {
 /** Writes structs. Field ids must rise within each, by at most 15 at a step. */
 export class ThriftWriter {
   readonly #out = new WireWriter();
-  readonly #scratch = new Uint8Array(1);
   /** The last field id of each open struct. */
   readonly #ids: number[] = [];
 
@@ -89,6 +88,16 @@ export class ThriftWriter {
   integer(id: number, type: typeof Thrift.I32 | typeof Thrift.I64, value: number): this {
     this.#header(id, type).#out.varint((2 * value) >>> 0, Math.floor(value / 2 ** 31));
     return this;
+  }
+
+  binary(id: number, bytes: Uint8Array): this {
+    this.#header(id, Thrift.BINARY).#out.varint(bytes.length);
+    return this.encoded(bytes);
+  }
+
+  /** A bool that is true. */
+  flag(id: number): this {
+    return this.#header(id, Thrift.TRUE);
   }
 
   /** Starts a list, whose elements must follow. */
@@ -123,7 +132,8 @@ export class ThriftWriter {
   }
 
   #byte(value: number): this {
-    this.#scratch[0] = value;
-    return this.encoded(this.#scratch);
+    // The writer has no call for one byte, so the three high bytes of a word are taken back.
+    this.#out.fixed32(value).length -= 3;
+    return this;
   }
 }
