@@ -27,28 +27,33 @@ def _spark_type(arrow: pa.DataType) -> DataType:
     return _UNSIGNED[arrow] if arrow in _UNSIGNED else from_arrow_type(arrow)
 
 
-def for_spark(batch: pa.RecordBatch, target: pa.StructType) -> pa.StructArray:
+def for_spark(batch: pa.RecordBatch, target: pa.StructType, rounds: bool) -> pa.StructArray:
     """The columns that `target` names, in its types. `batch` must be as it was read, not a slice."""
-    columns = [_convert(batch.column(field.name), field.type, field.name) for field in target]
+    columns = [_convert(batch.column(field.name), field.type, field.name, rounds) for field in target]
     return pa.Array.from_buffers(target, batch.num_rows, [None], children=columns)
 
 
-def _convert(array: pa.Array, target: pa.DataType, path: str) -> pa.Array:
+def _convert(array: pa.Array, target: pa.DataType, path: str, rounds: bool) -> pa.Array:
     if pa.types.is_struct(target):
-        children = [_convert(array.field(i), field.type, f"{path}.{field.name}") for i, field in enumerate(target)]
+        children = [
+            _convert(array.field(i), field.type, f"{path}.{field.name}", rounds) for i, field in enumerate(target)
+        ]
     elif pa.types.is_nested(target):
-        children = [_convert(array.values, target.field(0).type, path)]
+        children = [_convert(array.values, target.field(0).type, path, rounds)]
     elif pa.types.is_struct(array.type):
-        return _microseconds(array, path).cast(target)
+        return _microseconds(array, path, rounds).cast(target)
     else:
         return array.cast(target)
     return pa.Array.from_buffers(target, len(array), array.buffers()[: target.num_buffers], children=children)
 
 
-def _microseconds(times: pa.StructArray, path: str) -> pa.Array:
+def _microseconds(times: pa.StructArray, path: str, rounds: bool) -> pa.Array:
     seconds, nanos = times.flatten()
     micros = pc.divide(nanos, 1000)
-    if pc.any(pc.not_equal(pc.multiply(micros, 1000), nanos)).as_py():
+    if rounds:
+        # Division rounds towards zero, and a duration's nanos may be negative.
+        micros = pc.subtract(micros, pc.greater(pc.multiply(micros, 1000), nanos).cast(pa.int64()))
+    elif pc.any(pc.not_equal(pc.multiply(micros, 1000), nanos)).as_py():
         raise WirecolError(
             f'A time in {path} has nanoseconds, and Spark holds microseconds. {_KEEP_TIMES}, or to "us" to round down.'
         )

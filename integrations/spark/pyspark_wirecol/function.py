@@ -14,7 +14,7 @@ from pyspark.sql.pandas.types import to_arrow_type
 
 from .columns import for_spark
 from .command import Path, flags, pipe_batches
-from .job import Job, Timestamps, choose, descriptor_set, settle
+from .job import Job, Timestamps, choose, descriptor_set, schema_id_flag, settle
 
 # A long run of nulls is handed back in pieces of this many rows.
 _GAP_ROWS = 4096
@@ -28,6 +28,7 @@ def from_protobuf(
     fields: str | Sequence[str] = (),
     mode: Literal["FAILFAST", "PERMISSIVE"] = "FAILFAST",
     confluent: bool = False,
+    schema_ids: int | Sequence[int] | Literal["any"] | None = None,
     enums: Literal["name", "number"] = "name",
     timestamps: Timestamps = "exact",
     import_paths: Path | Sequence[Path] = (),
@@ -36,7 +37,14 @@ def from_protobuf(
 
     `schema` is `.proto` files, folders or descriptor sets on the driver, or the bytes of a descriptor set.
     With `confluent`, each value starts with a Schema Registry header, and the struct gains `_schema_id`.
+    `schema_ids` then says which ids are of this type. A value with another id gives null.
     """
+    # The command's default is to stop at a second id, and whether it meets one depends on the partition.
+    if confluent and schema_ids is None:
+        raise ValueError(
+            "With confluent=True, say which schema ids are of this type: schema_ids=[7, 8], "
+            'or schema_ids="any" if the topic holds no other type.'
+        )
     options = [
         "--framing=u32be",
         "--trust-lengths",
@@ -47,6 +55,7 @@ def from_protobuf(
         f"--enums={enums}",
         *flags("field", [fields] if isinstance(fields, str) else fields),
         *(["--confluent"] if confluent else []),
+        *([] if schema_ids is None else [schema_id_flag(schema_ids)]),
     ]
     descriptors = schema if isinstance(schema, bytes) else descriptor_set(_paths(schema), _paths(import_paths))
     job = settle(options, ["-"], {"schema": descriptors}, timestamps)
@@ -81,7 +90,7 @@ def decode(job: Job, arrays: Iterable[pa.Array]) -> Iterator[pa.StructArray]:
         places[rows] = np.arange(len(rows))
         places[nulls[:count]] = -1
         done, nulls = done + count, nulls[count:]
-        yield from _spread(for_spark(batch, target), places)
+        yield from _spread(for_spark(batch, target, job.rounds), places)
     yield from _spread(pa.array([], target), np.full(len(nulls), -1))
 
 

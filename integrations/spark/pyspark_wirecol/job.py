@@ -14,11 +14,11 @@ from .command import Files, Path, flags, read_output
 Timestamps = Literal["exact", "us", "struct"]
 Choice = TypeVar("Choice")
 
-# For each value of the option: the --timestamps that gives Spark's types, and the one that the executors ask for.
-# Exact times travel as seconds and nanos, since nanoseconds in 64 bits reach only from 1678 to 2261.
-_TIMESTAMPS = {"exact": ("us", "struct"), "us": ("us", "us"), "struct": ("struct", "struct")}
+# For each value of the option: the --timestamps that gives Spark's types, and whether nanoseconds are dropped.
+_TIMESTAMPS = {"exact": ("us", False), "us": ("us", True), "struct": ("struct", False)}
 
-_CONVERT = ("convert", "--quiet", "--to=arrows")
+# One partition may well hold nothing but bad records.
+_CONVERT = ("convert", "--quiet", "--to=arrows", "--allow-empty")
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Job:
     inputs: Sequence[str]
     files: Files
     schema: StructType
+    rounds: bool
 
     def task(self, *options: str) -> list[str]:
         """The command's arguments on an executor, where it uses the cores that Spark has given the task."""
@@ -38,15 +39,21 @@ def settle(
     options: Sequence[str], inputs: Sequence[str], files: Files, timestamps: str, driver_options: Sequence[str] = ()
 ) -> Job:
     """Asks the command for the columns, so that a mistake in the options shows before any task starts."""
-    declared, sent = choose("timestamps", timestamps, _TIMESTAMPS)
+    declared, rounds = choose("timestamps", timestamps, _TIMESTAMPS)
     arguments = [*_CONVERT, "--schema-only", f"--timestamps={declared}", *options, *driver_options, "--", *inputs]
     columns = pa.ipc.open_stream(read_output(arguments, files)).schema
-    return Job([f"--timestamps={sent}", *options], inputs, files, spark_struct(columns))
+    # Times travel as seconds and nanos. In any other form, one that does not fit would be skipped as a bad record.
+    return Job(["--timestamps=struct", *options], inputs, files, spark_struct(columns), rounds)
 
 
 def descriptor_set(paths: Sequence[Path], import_paths: Sequence[Path]) -> bytes:
     """The schema with all its imports, as one blob that needs no disk."""
     return read_output(["schema", "--descriptor-set", *flags("schema", paths), *flags("import-path", import_paths)], {})
+
+
+def schema_id_flag(ids: int | str | Sequence[int]) -> str:
+    """Text is taken as the flag's own value, or as a list that PySpark has spelt."""
+    return f"--schema-id={str(ids if isinstance(ids, int | str) else list(ids)).strip('[]').replace(' ', '')}"
 
 
 def choose(option: str, value: str, choices: Mapping[str, Choice]) -> Choice:

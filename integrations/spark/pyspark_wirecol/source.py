@@ -19,7 +19,7 @@ from pyspark.sql.types import StructType
 
 from .columns import for_spark
 from .command import WirecolError, flags, read_batches
-from .job import Job, choose, descriptor_set, settle
+from .job import Job, choose, descriptor_set, schema_id_flag, settle
 
 # The default of spark.sql.files.maxPartitionBytes, which a Python source cannot read.
 _PARTITION_BYTES = 128 * 2**20
@@ -30,6 +30,7 @@ _SWITCHES = {
     "withSource": "--with-source",
     "prune": "--prune",
     "allowUnknown": "--allow-unknown",
+    "trustLengths": "--trust-lengths",
 }
 _OPTIONS = (
     "path",
@@ -40,6 +41,7 @@ _OPTIONS = (
     "mode",
     "timestamps",
     "partitions",
+    "schemaIds",
     *_VALUES,
     *_SWITCHES,
 )
@@ -57,7 +59,7 @@ class ShardReader(DataSourceReader):
         target = to_arrow_type(self.job.schema)
         try:
             for batch in read_batches(self.job.task(f"--shard={partition.value}/{self.count}"), self.job.files):
-                yield pa.RecordBatch.from_struct_array(for_spark(batch, target))
+                yield pa.RecordBatch.from_struct_array(for_spark(batch, target, self.job.rounds))
         except WirecolError as error:
             # The command's advice is about a first-pass file that the user has never seen.
             if differs := re.search(r"written by a run that differs in: (.*?)\.", str(error)):
@@ -107,6 +109,7 @@ def _flags(options: Mapping[str, str]) -> list[str]:
     return [
         f"--on-error={on_error}",
         *flags("field", _list(options, "fields")),
+        *([schema_id_flag(options["schemaIds"])] if "schemaIds" in options else []),
         *(f"--{name}={options[name]}" for name in _VALUES if name in options),
         *(flag for name, flag in _SWITCHES.items() if choose(name, options.get(name, "false"), truth)),
     ]

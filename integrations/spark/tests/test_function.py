@@ -62,7 +62,7 @@ def test_confluent_values_in_a_stream(spark, tmp_path):
     values = [header + b"\0" + RECORDS[1], None, b"", RECORDS[2], header + b"\2\2", header + b"\0"]
     pq.write_table(table(values), tmp_path / "topic.parquet")
     event = from_protobuf(
-        "value", "Event", PROTO, fields=["id", "kind"], enums="number", confluent=True, mode="PERMISSIVE"
+        "value", "Event", PROTO, fields=["id", "kind"], enums="number", confluent=True, schema_ids=7, mode="PERMISSIVE"
     )
     stream = (
         spark.readStream.schema("key long, value binary").parquet(str(tmp_path)).select("key", event.alias("event"))
@@ -111,6 +111,17 @@ def test_partitions_with_nothing_to_decode(decode):
     assert decode([b"", None], "Nothing") == [{}, None]
 
 
+def test_the_schema_ids_alone_decide_a_row(decode):
+    values = [b"\0" + schema_id.to_bytes(4) + b"\0" + RECORDS[1] for schema_id in (7, 8, 9)]
+    rows = [{"id": 1, "_schema_id": schema_id} for schema_id in (7, 8, 9)]
+    options = {"confluent": True, "fields": "id"}
+    assert decode(values, schema_ids="any", **options) == rows
+    assert decode(values, schema_ids=(7, 9), **options) == [rows[0], None, rows[2]]
+    assert decode(values[1:2], schema_ids=7, **options) == [None]
+    with pytest.raises(ValueError, match="say which schema ids"):
+        decode(values, **options)
+
+
 def test_failfast_ends_while_there_is_more_to_send(decode):
     with pytest.raises(WirecolError, match="record 0"):
         decode([BAD, *RECORDS * 8])
@@ -135,9 +146,16 @@ def test_nanoseconds_are_never_dropped_unasked(decode):
     ]
 
 
-def test_a_time_past_64_bits_does_not_wrap(decode):
+def test_a_negative_duration_is_rounded_down(decode):
+    values = [Event(steps=[{"took": {"nanos": -1500}}, {"took": {"nanos": -3000}}, {}]).SerializeToString()]
+    took = [timedelta(microseconds=-2), timedelta(microseconds=-3), None]
+    assert decode(values, fields="steps.took as took", timestamps="us") == [{"took": took}]
+
+
+@pytest.mark.parametrize("options", [{}, {"timestamps": "us", "mode": "PERMISSIVE"}])
+def test_a_time_past_64_bits_neither_wraps_nor_gives_null(decode, options):
     with pytest.raises(WirecolError, match="out of Spark's range"):
-        decode([Event(at={"seconds": 2**62}).SerializeToString()])
+        decode([Event(at={"seconds": 2**62}).SerializeToString()], **options)
 
 
 @pytest.mark.parametrize("after_bytes", [0, 100_000, 2**40])

@@ -137,3 +137,13 @@ def tfrecord(record):
 
     length = len(record).to_bytes(8, "little")
     return length + checksum(length) + record + checksum(record)
+
+
+def test_a_second_schema_id_fails_unless_the_ids_are_named(read, tmp_path):
+    values = [b"\0" + (7 + index // 10).to_bytes(4) + b"\0" + RECORDS[index] for index in range(30)]
+    (tmp_path / "topic").write_bytes(u32be(values))
+    options = {"confluent": True, "framing": "u32be", "fields": "id", "partitions": 3}
+    with pytest.raises(PySparkException, match="earlier ones have 7"):
+        read(tmp_path / "topic", **options).collect()
+    rows = read(tmp_path / "topic", schemaIds=[7, 9], **options).collect()
+    assert [row.id for row in rows] == [*range(10), *range(20, 30)]
