@@ -44,7 +44,7 @@ test("the lockfile names no registry", () => {
   expect(readFileSync("package-lock.json", "utf8")).not.toContain('"resolved"');
 });
 
-test("every script and dependency that is shipped is used", async () => {
+test("every script and dependency that is shipped is used, and the reverse", async () => {
   const shipped = run(folder, "tar", "-tzf", tarball).trim().replaceAll("package/", "").split("\n");
   const exported = JSON.stringify(MANIFEST.exports).match(/dist[^"]*\.js/g) ?? [];
   const { metafile } = await build({
@@ -66,13 +66,21 @@ test("every script and dependency that is shipped is used", async () => {
   // A module of types alone compiles to an empty one.
   const scripts = shipped.filter((file) => file.endsWith(".js") && !/^export \{\};$/m.test(code(file)));
   expect(scripts.filter((file) => !(file in metafile.inputs))).toEqual([]);
-  const expected = /^(dist\/.*\.(js|d\.ts)|CHANGELOG\.md|LICENSE|README\.md|package\.json)$/;
+  expect(Object.keys(metafile.inputs).filter((file) => !shipped.includes(file))).toEqual([]);
+  const expected = /^(dist\/.*\.(js|d\.ts)|docs\/.*|CHANGELOG\.md|CONTRIBUTING\.md|LICENSE|README\.md|package\.json)$/;
   expect(shipped.filter((file) => !expected.test(file)).sort()).toEqual([
     "dist/cli/bundle/LICENSES.txt",
     "dist/cli/package.json",
   ]);
   const all = scripts.map(code).join() + JSON.stringify(MANIFEST.imports);
   expect(Object.keys(MANIFEST.dependencies).filter((name) => !all.includes(`"${name}`))).toEqual([]);
+});
+
+test("the README links only to files that are shipped", () => {
+  const shipped = run(folder, "tar", "-tzf", tarball).split("\n");
+  const links = Array.from(readFileSync("README.md", "utf8").matchAll(/\]\(([^:#)]+)[#)]/g), ([, path]) => path);
+  expect(links).toContain("docs/command.md");
+  expect(links.filter((path) => !shipped.includes(`package/${path}`))).toEqual([]);
 });
 
 describe.each([
@@ -116,6 +124,28 @@ describe.each([
     for (const command of ["head", "stats", "inspect"]) expect(wirecol(command, "orders.bin", ...shop)).toContain("id");
     expect(wirecol("schema", "shop.proto")).toContain("Order");
   });
+
+  test.each(["esm", "cjs"] as const)(
+    "wirecol/node in a bundle of %s converts on one thread, and says so",
+    async (format) => {
+      const outfile = join(project, "bundled", format === "esm" ? "main.mjs" : "main.cjs");
+      await build({
+        entryPoints: [join(project, "bundled.js")],
+        bundle: true,
+        platform: "node",
+        format,
+        outfile,
+        logLevel: "error",
+      });
+      expect(JSON.parse(run(project, process.execPath, outfile))).toEqual({
+        rows: 5 * COPIES,
+        threads: 1,
+        notices: [expect.stringContaining("one thread inside a bundle")],
+      });
+      const ids = tableFromIPC(readFileSync(join(project, "bundled.arrow"))).getChild("id");
+      expect([...ids].every((id, row) => id === 1001 + (row % 5))).toBe(true);
+    },
+  );
 
   describe.each([
     ["nodenext", "nodenext"],

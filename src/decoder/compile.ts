@@ -20,7 +20,10 @@ export function compile(options: CompileOptions): Decoder {
   return new CompiledDecoder(options);
 }
 
-/** The inside of a decoder, for the library's own use. */
+/**
+ * The inside of a decoder. It is left out of the declarations, which must compile without the DOM's `WebAssembly` types.
+ * @internal
+ */
 export function tableReaderOf(decoder: Decoder): TableReader {
   return CompiledDecoder.readerOf(decoder);
 }
