@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, rmSync } from "node:fs";
 import type { Decoder } from "../../decoder/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { addCounts } from "../../pipeline/counts.ts";
@@ -47,8 +47,8 @@ export async function writeDataset(
       earlier?.findings,
     );
     folder.checkColumns(table.fields);
-    if (!folder.isFinished) await writeParts(folder, await Conversion.of(table, format));
-    if (rejects) await gatherRejects(folder, rejects);
+    if (!folder.isFinished) await writeParts(folder, await Conversion.of(table, format), rejects);
+    if (rejects) await gatherRejects(rejectsPaths(folder), rejects);
     folder.markIfComplete();
     const outputs = parts.map((_, index) => folder.partPath(index));
     return { ...totalsOf(folder), format, outputs, columns: table.fields.length };
@@ -65,7 +65,11 @@ function totalsOf({ parts }: DatasetFolder, ...more: Totals[]): Totals {
   return totals;
 }
 
-async function writeParts(folder: DatasetFolder, conversion: Conversion): Promise<void> {
+async function writeParts(
+  folder: DatasetFolder,
+  conversion: Conversion,
+  rejects: Destination | undefined,
+): Promise<void> {
   const { table } = conversion;
   const { partSize = 64, onError } = table.job.options;
   const sinks: Sink[] = [];
@@ -102,6 +106,12 @@ async function writeParts(folder: DatasetFolder, conversion: Conversion): Promis
       await writer.add(step);
     }
     const failure = await conversion.allRejected(totalsOf(folder, writer.totals));
+    if (failure && rejects) {
+      // No part is left, but the rejects may show the cause.
+      const own = folder.rejectsPath(folder.parts.length);
+      await writer.finishRejects();
+      await gatherRejects([...rejectsPaths(folder), own], rejects).finally(() => rmSync(own, { force: true }));
+    }
     if (failure) throw failure;
     await finish(writer, null);
   } finally {
@@ -109,9 +119,12 @@ async function writeParts(folder: DatasetFolder, conversion: Conversion): Promis
   }
 }
 
-/** Joins the rejects of all parts, those of earlier runs included. */
-async function gatherRejects(folder: DatasetFolder, destination: Destination): Promise<void> {
-  const paths = folder.parts.flatMap(({ totals }, index) => (totals.rejected > 0 ? [folder.rejectsPath(index)] : []));
+/** The rejects of all finished parts, those of earlier runs included. */
+function rejectsPaths(folder: DatasetFolder): string[] {
+  return folder.parts.flatMap(({ totals }, index) => (totals.rejected > 0 ? [folder.rejectsPath(index)] : []));
+}
+
+async function gatherRejects(paths: readonly string[], destination: Destination): Promise<void> {
   const sink = openSink(destination, "text");
   try {
     for (const path of paths) await copyInto(sink, path);

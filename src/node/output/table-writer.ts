@@ -42,10 +42,14 @@ export class TableWriter {
       await this.#write(() => this.#assembler.end());
       await this.#rows.close();
     }
-    await this.#rejects?.close();
-    this.#rejects?.commit();
+    await this.finishRejects();
     if (failure) throw failure;
     this.#rows.commit();
+  }
+
+  async finishRejects(): Promise<void> {
+    await this.#rejects?.close();
+    this.#rejects?.commit();
   }
 
   /** The header waits for the first rows, so that a job that fails at once prints nothing. */
