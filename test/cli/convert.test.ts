@@ -1,6 +1,7 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { createReadStream, readdirSync, readFileSync } from "node:fs";
+import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { tableFromIPC } from "@uwdata/flechette";
 import { expect, test, vi } from "vitest";
@@ -104,12 +105,19 @@ test("a FIFO is written to", async () => {
   expect(await exit).toEqual([0, null]);
 });
 
-test("the command finds its worker", async () => {
-  const child = start(workspace().folder, "- --framing delimited -f id --threads 2");
-  const rows = text(child.stdout);
-  // The pause is for the worker to start, or to fail.
-  child.stdin.write(events(range(0, 9000), 1000), () => setTimeout(() => child.stdin.end(events([9000])), 500));
-  expect(await once(child, "exit")).toEqual([0, null]);
+test("the command finds its worker, which returns rows", async () => {
+  const watch = `process.on("worker", (worker) => worker.on("message", ({ kind }) => console.error(kind)));`;
+  const { folder, at } = workspace({ "watch.cjs": watch });
+  const args = ["-r", at("watch.cjs"), ...command("- --framing delimited -f id --threads 2 -q")];
+  const child = spawn(process.execPath, args, settings(folder));
+  const [rows, exit] = [text(child.stdout), once(child, "exit")];
+  child.stdin.write(events(range(0, 9000), 1000));
+  const replies = [];
+  for await (const reply of createInterface(child.stderr)) {
+    if (reply === "ready") child.stdin.end(events([9000]));
+    replies.push(reply);
+  }
+  expect([await exit, new Set(replies)]).toEqual([[0, null], new Set(["ready", "result", "done"])]);
   expect(parseLines(await rows).map(({ id }) => id)).toEqual(range(0, 9001));
 });
 

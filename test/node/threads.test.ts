@@ -1,36 +1,60 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 // Workers run the built files.
 import { convert, readBatches } from "../../dist/node/index.js";
+import { Thread } from "../../dist/node/threads/pool.js";
+import { tfrecord } from "../support/frames.ts";
 import { range } from "../support/lists.ts";
+import { delimited, int, join, len } from "../support/wire.ts";
 import { events, workspace } from "./fixtures.ts";
 
+const assign = vi.spyOn(Thread.prototype, "assign");
+const isSettled = ({ preparing, worker }) => preparing === 0 || worker.threadId === -1;
+
+// The scheduler's turn lasts until the workers are ready, so the main thread cannot do all the work while they start.
+vi.mock("node:timers/promises", async (original) => {
+  const real = await original();
+  const ready = () => vi.waitUntil(() => assign.mock.contexts.every(isSettled), { interval: 5, timeout: 50_000 });
+  return { ...real, setImmediate: () => real.setImmediate().then(ready) };
+});
+
+/** For each worker that starts during the test, the results that it sent in each of its passes. */
+function watchWorkers() {
+  const workers = [];
+  const watch = (worker) => {
+    const passes = [];
+    workers.push(passes);
+    worker.on("message", ({ kind, result }) => {
+      if (kind === "ready") passes.push([]);
+      if (kind === "result") passes.at(-1).push(result);
+    });
+  };
+  process.on("worker", watch);
+  onTestFinished(() => void process.off("worker", watch));
+  return workers;
+}
+
+const rejectsIn = (results) => results.flatMap(({ entries }) => entries.flatMap(({ rejects }) => rejects));
+const isSame = (path, other) => readFileSync(path).equals(readFileSync(other));
 const ids = range(0, 9000);
 const data = events(ids, 1000);
 
-/** Holds the main thread at its first batch, so that the workers are ready for the rest. */
-function waitForWorkers() {
-  let waited = false;
-  return () => {
-    if (!waited) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 600);
-    waited = true;
-  };
-}
-
-test("a worker changes neither the output nor the rejects", async () => {
+test.each(["arrow", "parquet", "jsonl", "csv"])("a worker changes neither the %s nor the rejects", async (to) => {
   const { at, event } = workspace({ data, spoilt: events([1, -1, 2, -1], 1000) });
-  const job = { ...event, inputs: [at("data"), at("spoilt"), at("data")], withSource: true, framing: "delimited" };
-  await convert({ ...job, output: at("1.arrow"), rejects: at("1.bad"), threads: 1 });
-  const two = await convert({
-    ...job,
-    output: at("2.arrow"),
-    rejects: at("2.bad"),
-    threads: 2,
-    onProgress: waitForWorkers(),
-  });
-  expect(two).toMatchObject({ threads: 2, rows: 18002, rejected: 2 });
-  expect(readFileSync(at("2.arrow")).equals(readFileSync(at("1.arrow")))).toBe(true);
-  expect(readFileSync(at("2.bad"), "utf8")).toBe(readFileSync(at("1.bad"), "utf8"));
+  const job = {
+    ...event,
+    inputs: [at("spoilt"), at("data"), at("spoilt")],
+    withSource: true,
+    framing: "delimited",
+    to,
+  };
+  await convert({ ...job, output: at("1"), rejects: at("1.bad"), threads: 1 });
+  const workers = watchWorkers();
+  const two = await convert({ ...job, output: at("2"), rejects: at("2.bad"), threads: 2 });
+  expect(two).toMatchObject({ threads: 2, rows: 9004, rejected: 4 });
+  const [[results]] = workers;
+  expect([results[0].rows > 0, rejectsIn(results).length > 0]).toEqual([true, true]);
+  expect([isSame(at("2"), at("1")), isSame(at("2.bad"), at("1.bad"))]).toEqual([true, true]);
 });
 
 test("the first bad record is the one reported, after all rows before it", async () => {
@@ -40,32 +64,51 @@ test("the first bad record is the one reported, after all rows before it", async
   );
   const { at, event } = workspace({ data, spoilt });
   const outcome = async (threads) => {
-    let rows = 0;
-    const pause = waitForWorkers();
-    const onProgress = ({ rows }) => threads > 1 && rows > 9000 && pause();
+    const read = [];
     try {
-      for await (const batch of readBatches([at("data"), at("spoilt")], { ...event, threads, onProgress })) {
-        rows += batch.numRows;
+      for await (const batch of readBatches([at("data"), at("spoilt")], { ...event, threads })) {
+        read.push(...batch.column("id").values);
       }
     } catch ({ name, message, record }) {
-      return { rows, name, message, record };
+      return { read, name, message, record };
     }
   };
   const alone = await outcome(1);
-  expect(alone).toMatchObject({ name: "WirecolError", record: 3000 });
+  expect(alone).toMatchObject({ read: [...ids, ...range(0, 3000)], name: "WirecolError", record: 3000 });
+  const workers = watchWorkers();
   expect(await outcome(2)).toEqual(alone);
+  expect(workers[0][0][0].rows).toBeGreaterThan(0);
+});
+
+test("a worker goes on to the next pass when times make a job start over", async () => {
+  const proto = `syntax = "proto3"; import "google/protobuf/timestamp.proto";
+    message Event { google.protobuf.Timestamp at = 1; }`;
+  const at5 = delimited(len(1, int(1, 5)));
+  // Rows so much larger than their records leave the worker waiting for its results to be taken when the pass ends.
+  const content = join(delimited(len(1, int(1, 253_402_300_799))), Buffer.alloc(1_700_000 * at5.length, at5));
+  const { at, event } = workspace({ "event.proto": proto, data: content });
+  const job = { ...event, inputs: at("data"), framing: "delimited", fields: range(0, 6).map((n) => `at as t${n}`) };
+  await convert({ ...job, output: at("1.arrow"), threads: 1 });
+  const workers = watchWorkers();
+  expect(await convert({ ...job, output: at("2.arrow"), threads: 2 })).toMatchObject({ rows: 1_700_001 });
+  expect(workers.map((passes) => passes.map((results) => results.length > 0))).toEqual([[true, true]]);
+  expect(isSame(at("2.arrow"), at("1.arrow"))).toBe(true);
+});
+
+test("a worker goes on to the rows when discovery has seen enough", async () => {
+  const example = (id) => len(1, len(1, len(1, "n"), len(2, len(1, len(1, `${id}`.padEnd(10_000))))));
+  const { at } = workspace({ data: tfrecord(range(0, 1000).map(example)) });
+  const workers = watchWorkers();
+  await convert({ inputs: at("data"), output: at("2.csv"), discoverRecords: 1, threads: 2 });
+  await convert({ inputs: at("data"), output: at("1.csv"), threads: 1 });
+  expect(workers.map((passes) => passes.map(([first]) => "features" in first))).toEqual([[true, false]]);
+  expect(isSame(at("2.csv"), at("1.csv"))).toBe(true);
 });
 
 test("a worker that dies fails the job and leaves no file", async () => {
   const { at, folder, event } = workspace({ data });
   process.once("worker", (worker) => worker.terminate());
-  const job = convert({
-    ...event,
-    inputs: at("data"),
-    output: at("out.jsonl"),
-    threads: 2,
-    onProgress: waitForWorkers(),
-  });
+  const job = convert({ ...event, inputs: at("data"), output: at("out.jsonl"), threads: 2 });
   await expect(job).rejects.toThrow("A worker thread died");
   expect(readdirSync(folder).sort()).toEqual(["data", "event.proto"]);
 });
