@@ -28,6 +28,8 @@ export interface Choice {
   /** Whether its records are all sound, and not nearly all unknown. */
   readonly clean: boolean;
   readonly score: number;
+  /** Of the best reading, if its records were walked. */
+  readonly unknownShare?: number;
   /** Whether more of the input could hardly change the choice. */
   readonly settled: boolean;
 }
@@ -70,6 +72,8 @@ export function chooseReading(sample: Sample, question: Question): Choice {
     fits = fits.filter((fit) => isLines(fit.framing) || isFlawless(fit) || (type && fit.variety > 1));
   }
 
+  fits = fits.filter((fit) => !fits.some((other) => isShadowOf(fit, other)));
+
   const clean = fits.filter(isClean).sort(byPreference);
   if (clean.length > 0 && !isDoubtful(clean[0])) return chooseClean(clean, sample);
   const isBlank = ({ framing, records, empty, bad }: Fit): boolean =>
@@ -99,7 +103,18 @@ function isClean({ bad, unknownShare, records, empty, known }: Fit): boolean {
   return bad === 0 && unknownShare < WRONG_TYPE_SHARE && records + empty + known > 0;
 }
 
-/** A big-endian length reads as empty delimited records before a sound one, and stray bytes read as unknown fields. */
+/** A short big-endian length also reads as three empty delimited records before a sound one, and survives more damage so. */
+function isShadowOf(fit: Fit, other: Fit): boolean {
+  const isBigEndian = other.framing === "u32be" || other.framing === "grpc";
+  return (
+    fit.framing === "delimited" &&
+    isBigEndian &&
+    fit.empty >= 3 * fit.records &&
+    2 * other.records >= Math.max(fit.records, 1)
+  );
+}
+
+/** Any zeros read as empty records, and stray bytes as unknown fields. */
 function isDoubtful({ empty, records, unknownShare }: Fit): boolean {
   return empty > DOUBTFUL.emptyPerRecord * records || unknownShare > DOUBTFUL.unknownShare;
 }
@@ -138,7 +153,13 @@ function chooseClean([best, ...rest]: readonly Fit[], { data, complete }: Sample
   const paused = best.framed.partial === null && best.empty < best.records + 2;
   const isAlone = rest.length === 0 || (data.length >= AMPLE_BYTES && rest.every(({ score }) => score < best.score));
   const proven = best.records > 0 ? tied.length === 0 && (telling || paused) : telling && isAlone;
-  return { readings: [best, ...tied].map(readingOf), clean: true, score: best.score, settled: complete || proven };
+  return {
+    readings: [best, ...tied].map(readingOf),
+    clean: true,
+    score: best.score,
+    unknownShare: best.unknownShare,
+    settled: complete || proven,
+  };
 }
 
 function sameRecords({ records: a, partial }: FramedSample, { records: b, partial: other }: FramedSample): boolean {

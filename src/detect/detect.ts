@@ -36,7 +36,7 @@ export async function detect(bytes: ByteStream, options: DetectOptions): Promise
   const { type, framing = "auto", confluent = false, allowUnknown } = options;
   // With a framing named, a few bytes from a live source must not wait for more.
   const choice = framing === "auto" || !type ? await settle(bytes, options) : undefined;
-  let sample = await bytes.peek(SAMPLE_BYTES);
+  const sample = await bytes.peek(SAMPLE_BYTES);
   const { failure } = bytes;
   const isUnread = choice?.readings.length === 0 || sample.data.length === 0;
   if (failure && (isUnread || (isDataError(failure.error) && !isCutOff(failure.error)))) throw failure.error;
@@ -53,18 +53,9 @@ export async function detect(bytes: ByteStream, options: DetectOptions): Promise
   if (choice && !choice.clean && countLineFeeds(sample, type) > 1) return { reason: LINE_FEEDS, advice: [] };
   if (allowUnknown || reading.framing === "text") return { reading, sample };
 
-  // No row may be handed on while the type is in doubt, so a live source is waited for.
-  for (;;) {
-    const [refusal, isFinal] = judgeSample(sample, reading, options, type);
-    if (!refusal) return { reading, sample };
-    if (isFinal || bytes.failure) return (await import("./diagnose.ts")).explain(refusal, sample, reading, options);
-    if (sample.data.length === SAMPLE_BYTES && !sample.complete) {
-      const more = await bytes.peek(MAX_SAMPLE_BYTES, MAX_SAMPLE_BYTES);
-      const [verdict] = judgeSample(more, reading, options, type);
-      return verdict ? (await import("./diagnose.ts")).explain(verdict, sample, reading, options) : { reading, sample };
-    }
-    sample = await bytes.peek(SAMPLE_BYTES, sample.data.length + 1);
-  }
+  const { unknownShare = new Fit(startOf(sample, FIRST_SAMPLE_BYTES), reading, options).unknownShare } = choice ?? {};
+  const refusal = unknownShare >= DOUBTFUL_TYPE_SHARE && (await refuseWrongType(bytes, reading, options, type));
+  return refusal ? (await import("./diagnose.ts")).explain(refusal, sample, reading, options) : { reading, sample };
 }
 
 const TEXT_NEEDS_SCHEMA: Refusal = {
@@ -100,16 +91,20 @@ function foreignRefusal(sample: Sample, chosen: Choice | undefined, question: Qu
   };
 }
 
-/** The refusal that the sample would earn, and whether it is long enough to be sure. */
-function judgeSample(
-  sample: Sample,
+/** No row may be handed on while the type looks wrong, so it reads on, and waits for a live source, until it is sure. */
+async function refuseWrongType(
+  bytes: ByteStream,
   reading: Reading,
   options: Question,
   type: DeclaredMessage,
-): [Refusal | undefined, boolean] {
-  if (new Fit(startOf(sample, FIRST_SAMPLE_BYTES), reading, options).unknownShare < DOUBTFUL_TYPE_SHARE)
-    return [undefined, true];
-  const { known, unknown, framed } = new Fit(sample, reading, options);
-  const isAll = sample.complete || framed.damage.length > 0;
-  return [judgeType(type, unknown, known + unknown), isAll || known + unknown >= TYPE_SAMPLE_BYTES];
+): Promise<Refusal | undefined> {
+  for (let length = SAMPLE_BYTES, atLeast = 1; ; ) {
+    const sample = await bytes.peek(length, atLeast);
+    const { known, unknown, framed } = new Fit(sample, reading, options);
+    const refusal = judgeType(type, unknown, known + unknown);
+    const isAll = sample.complete || framed.damage.length > 0 || bytes.failure || length > MAX_SAMPLE_BYTES;
+    if (!refusal || isAll || known + unknown >= TYPE_SAMPLE_BYTES) return refusal;
+    atLeast = sample.data.length + 1;
+    if (atLeast > length) length *= 4;
+  }
 }

@@ -135,7 +135,8 @@ export class Fit implements Reading {
     const isWellFormed = checkStructure(data, start, end, available) !== Verdict.MALFORMED;
     const asOtherType = isWellFormed ? size * (isWhole ? WEIGHT.unknown : WEIGHT.unknownInPartial) : 0;
     this.#bytes -= available - from - size;
-    this.#credit += Math.max(Math.min(counter.known, size) * WEIGHT.bad, asOtherType);
+    const isOnlyPadded = size < available - from && counter.known >= size;
+    this.#credit += isOnlyPadded ? size : Math.max(counter.known * WEIGHT.bad, asOtherType);
     this.knownInBad += counter.known;
   }
 }

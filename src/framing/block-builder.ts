@@ -75,7 +75,7 @@ export class BlockBuilder {
     // When failing, damage before the range counts too: there is no way past it.
     if (skipping && damage.offset < this.rangeStart) this.#firstRecord++;
     else {
-      this.#damage.push({ ...damage, index: this.count });
+      this.#damage.push({ index: this.count, ...damage });
       this.#push(damage.offset, at, at);
     }
     return skipping;
@@ -90,14 +90,18 @@ export class BlockBuilder {
     const { count } = this;
     const firstRecord = this.#firstRecord;
     const block: Block = {
-      ...head,
+      // V8 adds properties to a spread copy so slowly that it would take most of the time of a small file.
+      file: head.file,
+      framing: head.framing,
+      offset: head.offset,
+      line: head.line,
       confluent: this.#options.confluent ?? false,
       records: { data, starts: this.#starts.slice(0, count), ends: this.#ends.slice(0, count) },
       frames: this.#frames.slice(0, count),
       firstRecord,
       start: this.isEmpty ? end.offset : this.#start,
       framingBytes: this.#framingBytes,
-      end: { ...end, record: firstRecord + count },
+      end: { offset: end.offset, record: firstRecord + count, line: end.line },
       damage: this.#damage,
       elements: readsElements(head.framing, this.#options)
         ? { context: this.context.take(), otherBytes: this.#otherBytes, unknownBytes: this.#unknownBytes }

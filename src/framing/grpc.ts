@@ -5,7 +5,7 @@ import { BlockBuilder } from "./block-builder.ts";
 import { ByteList, copyOf } from "./bytes.ts";
 import { GRPC_HEADER_BYTES } from "./frame-reader.ts";
 import { MAX_DAMAGE_BYTES } from "./limits.ts";
-import type { Block, BlockOptions, DamageCause } from "./types.ts";
+import type { Block, BlockOptions, Damage, DamageCause } from "./types.ts";
 import { DEFAULT_BLOCK_BYTES } from "./window.ts";
 
 /** Decompresses the gRPC messages whose flag says so. Their encoding was named in an HTTP header, so content tells. */
@@ -22,7 +22,7 @@ export class GrpcExpander {
   async *expand(block: Block): AsyncGenerator<Block> {
     const { file, framing, confluent, frames, firstRecord, records } = block;
     const { data, starts, ends } = records;
-    const damaged = new Map(block.damage.map((damage) => [damage.index, damage]));
+    const damaged = new Map(block.damage.map(({ index, ...damage }) => [index, damage]));
     const isCompressed = (start: number, index: number): boolean =>
       data[start - GRPC_HEADER_BYTES] === 1 && !damaged.has(index);
     if (!starts.some(isCompressed)) return yield block;
@@ -33,7 +33,7 @@ export class GrpcExpander {
     for (let index = 0; index < starts.length; index++) {
       const payload = data.subarray(starts[index], ends[index]);
       const start = output.length;
-      let damage: Omit<Block["damage"][number], "index"> | undefined = damaged.get(index);
+      let damage: Omit<Damage, "index"> | undefined = damaged.get(index);
       if (isCompressed(starts[index], index)) {
         const format = signatureAt(payload, 0, payload.length);
         if (format) this.#codecs[format] ??= await loadCodec(format);

@@ -26,6 +26,6 @@ export class LostRange {
   }
 
   toDamage(): Omit<Damage, "index"> {
-    return { ...this.#cause, offset: this.offset, length: this.#length, bytes: this.#bytes.take() };
+    return { offset: this.offset, length: this.#length, bytes: this.#bytes.take(), ...this.#cause };
   }
 }

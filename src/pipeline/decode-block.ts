@@ -46,16 +46,17 @@ export class BlockDecoder {
     let from = 0;
     do {
       const run = this.#runWithoutUnfit(records, from, Math.min(from + most, records.count));
+      const { unknownBytes, unknownFields } = run;
       const bad = run.errors.map(({ record, message, ...rest }) => ({
         ...rest,
         message: from + record,
         reason: message,
       }));
-      const entry = records.account({ ...run, bad, next: from + run.next });
+      const entry = records.account({ next: from + run.next, bad, unknownBytes, unknownFields });
       const [fatal] = onError === "skip" ? [] : entry.rejects;
       let unreported: LedgerEntry | undefined = fatal ? { ...entry, rejects: [] } : entry;
       for (const slice of run.slices()) {
-        yield { ...this.#withAddedColumns(slice, records, from), entry: unreported };
+        yield { entry: unreported, ...this.#withAddedColumns(slice, records, from) };
         unreported = undefined;
       }
       if (fatal) throw toError(fatal);

@@ -45,7 +45,7 @@ export function rowStage(
         for (; index < blocks.length; index++) {
           for (const { batch, expandedBytes, entry } of decoder.decode(blocks[index])) {
             batches.push(consumer.select?.(batch) ?? batch);
-            if (entry) entries.push({ ...entry, block: index });
+            if (entry) entries.push({ block: index, ...entry });
             bytes += expandedBytes;
             rows += batch.numRows;
             // Joining costs a copy, which only small batches repay.

@@ -60,7 +60,8 @@ export class Source {
   /** Gives `undefined` if nothing of the range is for this run to read. */
   static async open(job: Job, settings: SourceSettings, range: InputRange): Promise<Source | undefined> {
     const { name: file, size, open } = job.inputs[range.input];
-    const bytes = await openBytes(open(0), { ...job.options, decompressors: job.host.decompressors, file });
+    const { compression, signal } = job.options;
+    const bytes = await openBytes(open(0), { file, compression, signal, decompressors: job.host.decompressors });
     const source = new Source(job, settings, range, bytes);
     // An archive cannot be entered midway, so all of it goes to the shard that has its middle byte.
     const middle = Math.floor((size ?? 0) / 2);
@@ -140,9 +141,9 @@ export class Source {
   async #prepare(): Promise<void> {
     const { options, host } = this.#job;
     const findings = await detect(this.#bytes, {
-      ...options,
       type: this.#settings.type,
       zerosAreRecords: this.#zerosAreRecords,
+      ...options,
     });
     if ("reason" in findings) throw toError({ kind: "data", place: { file: this.file }, ...findings });
     const { reading, sample } = findings;

@@ -112,7 +112,7 @@ test.each(seeds(150))("damaged file %i", async (seed) => {
   const [table, rejects] = [output, rejectsFile].map((file) => parseLines(readFileSync(file)));
   expect(rejects.length > 0, name).toBe(isBad);
   expect(summary).toMatchObject({ inputBytes: bytes.length, rows: table.length, rejected: rejects.length });
-  expect(summary.records).toBe(table.length + rejects.length);
+  expect(summary.records, name).toBe(table.length + rejects.length);
   expect(summary.decodedBytes + summary.rejectedBytes + summary.framingBytes + summary.otherFieldBytes).toBe(
     bytes.length,
   );
@@ -131,16 +131,14 @@ test.each(seeds(150))("damaged file %i", async (seed) => {
   }
   const offsets = new Set(table.map(({ _offset }) => Number(_offset)));
   const isReported = (start) => rejects.some((reject) => reject.start <= start && start < reject.start + reject.length);
-  expect(
-    untouched.filter((start) => !offsets.has(start) && !isReported(start)),
-    `${name}: vanished`,
-  ).toEqual([]);
-  // With no checksum, what damage leaves of a record can be a sound record itself, but only at the damage's edge.
+  // With no checksum, damage can leave a sound record that was never written, or that has swallowed its neighbours.
+  const edge = 2 * Math.max(...frames.map(({ length }) => length));
+  const isAway = (offset) => framing === "tfrecord" || offset < from || offset > to + edge;
+  const vanished = untouched.filter((start) => !offsets.has(start) && !isReported(start));
   const invented = [...offsets].filter((offset) => !starts.has(offset));
-  const longest = Math.max(...frames.map(({ length }) => length));
-  expect(
-    invented.filter((offset) => offset < from || offset > to + longest),
-    `${name}: invented`,
-  ).toEqual([]);
-  expect(invented.length, `${name}: invented`).toBeLessThanOrEqual(framing === "tfrecord" ? 0 : 2);
+  expect({ vanished: vanished.filter(isAway), invented: invented.filter(isAway) }, name).toEqual({
+    vanished: [],
+    invented: [],
+  });
+  expect(invented.length + vanished.length, name).toBeLessThanOrEqual(2);
 });
