@@ -1,7 +1,6 @@
 /** From the options that name a schema, a type and fields to the type and its decoder. */
 import type { DescMessage } from "@bufbuild/protobuf";
 import type { Advice } from "../advice.ts";
-import { compile } from "../decoder/compile.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { isDataError, WirecolError } from "../errors.ts";
 import type { Job } from "../pipeline/job.ts";
@@ -40,6 +39,8 @@ export async function loadType(job: Job, onRead?: (path: string) => void): Promi
 export async function compileSelection(job: Job, onRead?: (path: string) => void): Promise<Decoder | undefined> {
   const { fields, rows } = job.options;
   const type = await loadType(job, onRead);
+  // Loaded here, since the commands that only look at a file need no engine.
+  const { compile } = await import("../decoder/compile.ts");
   if (type) return compile({ ...type, fields: fields?.length ? fields : undefined, rows });
   if (rows === undefined) return undefined;
   throw needsSchema(`The path "${rows}"`);

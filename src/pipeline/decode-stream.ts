@@ -1,4 +1,5 @@
 import type { Batch } from "../columns/batch.ts";
+import { splitOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
 import type { ByteSource } from "../framing/types.ts";
 import { modelOf } from "../schema/model.ts";
@@ -31,6 +32,7 @@ export async function* decodeStream(
   const steps = runPass(job, {
     type: modelOf(decoder.schema, decoder.message),
     decoder,
+    split: splitOf(decoder),
     stage: rowStage(new BlockDecoder(decoder, options), options, keepBatches, job.host.release),
     ranges: rangesOf(job.inputs),
     blockBytes: BLOCK_BYTES,

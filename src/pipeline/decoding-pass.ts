@@ -1,4 +1,5 @@
 import { childFields, type Field } from "../columns/types.ts";
+import { splitOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { modelOf } from "../schema/model.ts";
 import type { Job } from "./job.ts";
@@ -11,7 +12,9 @@ import type { RemoteStage, StageSpec } from "./stage.ts";
 /** The minimum batch size per column, in bytes: every column of a batch costs time, with values or without. */
 const MIN_COLUMN_BYTES = 16 * 1024;
 
-export interface DecodingPass extends Partial<Omit<Pass, "type" | "stage" | "remote">>, Omit<StageSpec, "options"> {
+export interface DecodingPass
+  extends Partial<Omit<Pass, "type" | "split" | "stage" | "remote">>,
+    Omit<StageSpec, "options"> {
   readonly decoder: Decoder;
   readonly batchBytes?: number;
 }
@@ -31,7 +34,15 @@ export async function* runDecodingPass(job: Job, pass: DecodingPass): AsyncGener
   };
   job.host.prepare?.(remote);
   const stage = await makeStage(decoder, spec, job.host.release);
-  yield* runPass(job, { ...pass, type: modelOf(schema, message), stage, remote, ranges, blockBytes });
+  yield* runPass(job, {
+    ...pass,
+    type: modelOf(schema, message),
+    split: splitOf(decoder),
+    stage,
+    remote,
+    ranges,
+    blockBytes,
+  });
 }
 
 /** The options that can cross threads. A stage has no use for the rest, nor for a list of inputs that may be long. */

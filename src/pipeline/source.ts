@@ -9,8 +9,8 @@ import { readBlocks, rejectInput } from "../framing/blocks.ts";
 import { checkNoNestedFrames, countUpTo, findBoundary } from "../framing/seek.ts";
 import { SourceStream } from "../framing/source-stream.ts";
 import type { Block, BlockOptions, Boundary, ByteStream } from "../framing/types.ts";
+import type { Split } from "../plan/plan.ts";
 import type { DeclaredMessage, UnknownField } from "../schema/model.ts";
-import { readContext } from "./context.ts";
 import { bytesInput, type Input, type Job } from "./job.ts";
 import { skipsInputs } from "./rules.ts";
 import type { InputRange } from "./shard.ts";
@@ -20,8 +20,10 @@ import { TopLevel } from "./top-level.ts";
 export interface SourceSettings {
   /** The type of the records, if it is known. */
   readonly type: DeclaredMessage | null;
-  /** With a decoder, one message is read by the elements that give its rows. With none, by its top-level fields. */
+  /** With none, one message is read by its top-level fields. */
   readonly decoder?: Decoder;
+  /** The decoder's. With it, one message is read by the elements that give its rows, and otherwise whole. */
+  readonly split?: Split | null;
   readonly blockBytes: number;
 }
 
@@ -164,6 +166,7 @@ export class Source {
         allocate: undefined,
         release: undefined,
       });
+      const { readContext } = await import("./context.ts");
       this.#context = await this.#explaining(() => readContext(blocks, this.#settings.decoder as Decoder, this.#job));
     }
     if (!this.isFromStart && !this.compression) await this.#seek(findings);

@@ -1,7 +1,7 @@
-import { splitOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { JoinedRecordsCheck } from "../detect/joined-records.ts";
 import type { Block, ElementOptions } from "../framing/types.ts";
+import type { Split } from "../plan/plan.ts";
 import { type DeclaredMessage, fieldFor, type UnknownField } from "../schema/model.ts";
 import type { JobOptions } from "./options.ts";
 import { checksWireTypes } from "./rules.ts";
@@ -20,12 +20,11 @@ export class TopLevel {
 
   constructor(
     file: string | undefined,
-    { type, decoder }: { readonly type: DeclaredMessage | null; readonly decoder?: Decoder },
+    { type, decoder, split }: { type: DeclaredMessage | null; decoder?: Decoder; split?: Split | null },
     options: JobOptions,
   ) {
     const isGuessed = (options.framing ?? "auto") === "auto";
     this.#joined = type && isGuessed ? new JoinedRecordsCheck(type, file) : undefined;
-    const split = decoder && splitOf(decoder);
     if (!decoder) this.elements = { roleOf: () => "element" };
     if (!split || !type) return;
 
