@@ -4,7 +4,7 @@ import { escapeText, paint, type Style } from "./terminal.ts";
 import { cell, clip, clipStart, widthOf } from "./text-layout.ts";
 import { countOf, formatBytes, formatCount } from "./units.ts";
 
-type Part = readonly [text: string, style?: Style];
+type Segment = readonly [text: string, style?: Style];
 
 /** Spells outlines, with offsets down the left. */
 export class OutlineText {
@@ -46,7 +46,7 @@ export class OutlineText {
     }
   }
 
-  #line(offset: number | null, depth: number, parts: readonly Part[]): string {
+  #line(offset: number | null, depth: number, parts: readonly Segment[]): string {
     const guide = clipStart("│ ".repeat(depth), Math.floor(this.#width / 2));
     let room = this.#width - this.#offsetWidth - 2 - guide.length;
     const shown = parts.flatMap(([text, style]) => {
@@ -58,7 +58,7 @@ export class OutlineText {
   }
 }
 
-function fieldParts({ number, name, unknown, type, length, count, value, time }: OutlineField): Part[] {
+function fieldParts({ number, name, unknown, type, length, count, value, time }: OutlineField): Segment[] {
   const isText = value?.startsWith('"');
   const size = length !== undefined && count === undefined && !isText ? formatBytes(length) : "";
   // Beside a name, the value says enough.

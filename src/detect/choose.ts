@@ -16,7 +16,7 @@ import {
   WRONG_TYPE_SHARE,
 } from "./thresholds.ts";
 
-export interface Question extends Pick<FitOptions, "type" | "zerosAreRecords"> {
+export interface Question extends Pick<FitOptions, "type" | "zerosAreRecords" | "schemaIds"> {
   readonly framing?: Framing | "auto";
   /** With no type, headers are looked for even if this is not set. */
   readonly confluent?: boolean;

@@ -23,6 +23,8 @@ const SAMPLE_BYTES = 5 * 2 ** 18;
 export interface DetectOptions extends Question {
   readonly type: DeclaredMessage | null;
   readonly allowUnknown?: boolean;
+  /** Set if the user has said which Confluent ids are of the type, even if that is all of them. */
+  readonly schemaId?: unknown;
 }
 
 export interface Findings {
@@ -95,12 +97,14 @@ function foreignRefusal(sample: Sample, chosen: Choice | undefined, question: Qu
 async function refuseWrongType(
   bytes: ByteStream,
   reading: Reading,
-  options: Question,
+  options: DetectOptions,
   type: DeclaredMessage,
 ): Promise<Refusal | undefined> {
   for (let length = SAMPLE_BYTES, atLeast = 1; ; ) {
     const sample = await bytes.peek(length, atLeast);
-    const { known, unknown, framed } = new Fit(sample, reading, options);
+    const { known, unknown, framed, schemaIds } = new Fit(sample, reading, options);
+    // Records with several ids get an error of their own, which says how to choose among them.
+    if (schemaIds.size > 1 && options.schemaId === undefined) return undefined;
     const refusal = judgeType(type, unknown, known + unknown);
     const isAll = sample.complete || framed.damage.length > 0 || bytes.failure || length > MAX_SAMPLE_BYTES;
     if (!refusal || isAll || known + unknown >= TYPE_SAMPLE_BYTES) return refusal;

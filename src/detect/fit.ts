@@ -23,6 +23,8 @@ export interface FitOptions {
   /** With none, a field counts as known if a schema could plausibly declare it. */
   readonly type: MessageModel | null;
   readonly zerosAreRecords?: boolean;
+  /** Records whose Confluent header has none of these ids are of other types, and speak only for the framing. */
+  readonly schemaIds?: readonly number[];
   /** Looks for records after damage, as skipping would. */
   readonly resynchronize?: boolean;
   readonly maxFields?: number;
@@ -31,7 +33,7 @@ export interface FitOptions {
 export function frameFor(sample: Sample, { framing, confluent }: Reading, options: FitOptions): FramedSample {
   const { type, zerosAreRecords, resynchronize } = options;
   if (!resynchronize) return frameSample(sample, framing, { confluent, zerosAreRecords });
-  const test = type ? recordTest(type) : undefined;
+  const test = type && !confluent ? recordTest(type) : undefined;
   return frameSample({ ...sample, complete: true }, framing, {
     confluent,
     zerosAreRecords,
@@ -59,6 +61,9 @@ export class Fit implements Reading {
   readonly score: number;
   /** How many different fields were met. */
   readonly variety: number;
+  /** The ids in the Confluent headers that were met. */
+  readonly schemaIds = new Set<number>();
+  readonly #chosenIds: readonly number[] | undefined;
   readonly #counter: FieldCounter;
   readonly #header = new ConfluentHeader();
   #bytes = 0;
@@ -68,6 +73,7 @@ export class Fit implements Reading {
     [this.framing, this.confluent, this.framed] = [reading.framing, reading.confluent, framed];
     const counter = new FieldCounter(options.type, options.maxFields);
     this.#counter = counter;
+    this.#chosenIds = options.schemaIds;
     const { records, partial, damage } = framed;
     const { data, starts, ends } = records;
     for (let index = 0; index < starts.length && !counter.isSpent; index++) {
@@ -116,6 +122,14 @@ export class Fit implements Reading {
     this.#bytes += available - from;
     if (start < 0) {
       if (isWhole || (start !== INCOMPLETE && !isCut)) this.bad++;
+      return;
+    }
+    if (this.confluent) this.schemaIds.add(this.#header.schemaId);
+    if (this.confluent && this.#chosenIds?.includes(this.#header.schemaId) === false) {
+      const isSound = checkStructure(data, start, end, available) !== Verdict.MALFORMED;
+      if (isSound) this.records += Number(isWhole);
+      else if (!isCut) this.bad++;
+      if (isSound) this.#credit += (available - from) * (isCut ? WEIGHT.bad : 1);
       return;
     }
     if (counter.count(data, start, end, available)) {

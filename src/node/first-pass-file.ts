@@ -17,7 +17,7 @@ export async function settleFileTable(
   const { findDestination, openSink, writeWhole } = await import("./output/sink.ts");
   const own = fingerprint(job, selected);
   const earlier = readEarlier(file, own, { file, remedy: "Delete it, or name another file." });
-  const table = await settleTable(job, selected, earlier?.findings ?? known);
+  const table = await settleTable(job, selected, earlier?.firstPass ?? known);
   if (existsSync(file)) return table;
   // A driver chooses the number of shards by it.
   const inputBytes = job.files.reduce((sum, { size }) => sum + (size ?? 0), 0);

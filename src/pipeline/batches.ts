@@ -1,9 +1,9 @@
 import { Batch, type RecordError } from "../columns/batch.ts";
 import type { Reject } from "./counts.ts";
-import type { Step } from "./pass.ts";
+import type { PassStep } from "./pass.ts";
 
 /** The batch of a step as callers get it, with the rejects as its errors; `undefined` if there is nothing to tell. */
-export function batchOf({ result: { batch }, counts: { unknownBytes }, rejects }: Step): Batch | undefined {
+export function batchOf({ result: { batch }, counts: { unknownBytes }, rejects }: PassStep): Batch | undefined {
   if (!batch || (batch.numRows === 0 && rejects.length === 0 && unknownBytes === 0)) return undefined;
   const isComplete = batch instanceof Batch && batch.unknownBytes === unknownBytes && batch.errors.length === 0;
   if (isComplete && rejects.length === 0) return batch;

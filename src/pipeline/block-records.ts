@@ -8,7 +8,7 @@ import type { UnknownField } from "../schema/model.ts";
 import { ConfluentReader } from "./confluent.ts";
 import { type Counts, type LedgerEntry, noCounts, type Reject } from "./counts.ts";
 import type { JobOptions } from "./options.ts";
-import { parseSchemaIds } from "./schema-ids.ts";
+import { chosenIds } from "./schema-ids.ts";
 
 /** Why a message is bad. `message` is its place in `spans`, and `offset` that of the fault within it. */
 export interface BadMessage {
@@ -130,10 +130,10 @@ export class BlockRecords {
     };
   }
 
-  #sort(header: ConfluentReader, { schemaId }: JobOptions): void {
+  #sort(header: ConfluentReader, options: JobOptions): void {
     const { confluent, damage, records } = this.block;
     const { data, starts, ends } = records;
-    const chosen = parseSchemaIds(schemaId ?? "any") ?? "any";
+    const chosen = chosenIds(options);
     const [indexes, from, to] = [0, 1, 2].map(() => new Int32Array(starts.length));
     let count = 0;
     for (let index = 0, damaged = 0; index < starts.length; index++) {
@@ -149,7 +149,7 @@ export class BlockRecords {
           continue;
         }
         start = header.read(data, start, ends[index]);
-        if (start >= 0 && chosen !== "any" && !chosen.includes(header.schemaId)) {
+        if (start >= 0 && chosen && !chosen.includes(header.schemaId)) {
           this.#counts.otherTypes++;
           this.#counts.otherTypeBytes += this.#sizeOf(index);
           continue;
@@ -219,9 +219,14 @@ export class BlockRecords {
     const place = { file, record: firstRecord + index, offset: inInput(position), path: path || undefined, line };
     const start = inInput(starts[index]);
     const length = offset === null ? (frames[index + 1] ?? end.offset) - start : ends[index] - starts[index];
+    const endsInput = this.block.framing === "message" && !this.block.elements;
     // When failing, only the error is reported, and the record may be huge.
     const bytes = this.#skipping ? copyOf(data, starts[index], ends[index]) : NO_BYTES;
-    return { index, size: this.#sizeOf(index), reject: { kind: "data", place, reason, advice, start, length, bytes } };
+    return {
+      index,
+      size: this.#sizeOf(index),
+      reject: { kind: "data", place, reason, advice, start, length, bytes, endsInput },
+    };
   }
 
   #damage(damage: Damage): IndexedReject {

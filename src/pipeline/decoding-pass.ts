@@ -5,7 +5,7 @@ import { modelOf } from "../schema/model.ts";
 import type { Job } from "./job.ts";
 import { makeStage } from "./make-stage.ts";
 import type { JobOptions } from "./options.ts";
-import { type Pass, runPass, type Step } from "./pass.ts";
+import { type Pass, type PassStep, runPass } from "./pass.ts";
 import { rangesOf } from "./shard.ts";
 import type { RemoteStage, StageSpec } from "./stage.ts";
 
@@ -20,7 +20,7 @@ export interface DecodingPass
 }
 
 /** Runs a pass that decodes, on as many threads as help. By default it covers all of the input. */
-export async function* runDecodingPass(job: Job, pass: DecodingPass): AsyncGenerator<Step> {
+export async function* runDecodingPass(job: Job, pass: DecodingPass): AsyncGenerator<PassStep> {
   const { decoder, product, occurrence, ranges = rangesOf(job.inputs), blockBytes = 2 ** 20 } = pass;
   const { schema, message, options: selection } = decoder;
   const batchBytes = Math.max(pass.batchBytes ?? 2 ** 24, countColumns(decoder.fields) * MIN_COLUMN_BYTES);

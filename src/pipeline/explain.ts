@@ -11,6 +11,7 @@ export function explainError(
   error: ErrorData,
   { sample, reading }: Findings,
   { type, decoder }: { readonly type: DeclaredMessage | null; readonly decoder?: Decoder },
+  schemaIds: readonly number[] | undefined,
 ): ErrorData {
   const { kind, reason, place } = error;
   if (kind === "limit" && reading.framing === "message" && type && decoder?.options.rows === undefined) {
@@ -19,5 +20,5 @@ export function explainError(
     const rows = mainList(type, [{ data, start: 0, end: data.length, index: 0, shift: 0, continues: false }]) ?? null;
     return { kind, reason, place, advice: [{ purpose: "To read it an element at a time", options: { rows } }] };
   }
-  return { kind, place, ...explain(error, sample, reading, { type }) };
+  return { kind, place, ...explain(error, sample, reading, { type, schemaIds }) };
 }

@@ -34,7 +34,7 @@ export function featureStage(context: Decoder, given: StageSpec["options"], rele
   const scans = [context, lists].map((decoder) => ({
     decoder: new BlockDecoder(decoder, options),
     sequence: decoder === lists,
-    keys: new KeyTable(),
+    keys: new FeatureKeys(),
   }));
 
   function scan(block: Block, index: number): Result {
@@ -68,7 +68,7 @@ export function featureStage(context: Decoder, given: StageSpec["options"], rele
 }
 
 /** The keys seen so far. It compares bytes, and makes a string only of what is new. */
-class KeyTable {
+class FeatureKeys {
   readonly #byHash = new Map<number, Key[]>();
 
   findNew(batch: Batch): { row: number; name: string; kind: FeatureKind | null }[] {

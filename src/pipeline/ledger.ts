@@ -1,6 +1,6 @@
 /** Accounts for the input of one pass as a whole, and makes the checks that no single block can. */
 import type { Advice } from "../advice.ts";
-import { DOUBTFUL_TYPE_SHARE, TYPE_SAMPLE_BYTES } from "../detect/thresholds.ts";
+import { DOUBTFUL_TYPE_SHARE, FIRST_SAMPLE_BYTES, TYPE_SAMPLE_BYTES } from "../detect/thresholds.ts";
 import { judgeType } from "../detect/wrong-type.ts";
 import { type ErrorData, toError, WirecolError } from "../errors.ts";
 import type { DeclaredMessage, UnknownField } from "../schema/model.ts";
@@ -80,12 +80,12 @@ export class Ledger {
     const own = this.#open.get(source) as Counts;
     this.#open.delete(source);
     if (!balances(own) || own.inputBytes !== source.length) {
-      const detail = `Read ${source.length} bytes, and counted ${JSON.stringify(own)}`;
-      throw new Error(
-        `${source.file ?? "The input"}: the ledger does not balance, which is a bug in wirecol. ${detail}.`,
+      throw imbalance(
+        `${source.file ?? "the input"} has ${source.length} bytes, and the counts are ${JSON.stringify(own)}`,
       );
     }
-    if (source.isWhole) await this.#judgeType(source, own);
+    // A few records at the edge of a shard say too little about their file.
+    if (source.isWhole || own.bytes >= FIRST_SAMPLE_BYTES) await this.#judgeType(source, own);
     this.#addUnknown(source.unknownFields);
     if (own.unknownBytes > (this.#mostUnknown?.bytes ?? 0)) this.#mostUnknown = { source, bytes: own.unknownBytes };
   }
@@ -102,6 +102,11 @@ export class Ledger {
       if (numbers.size <= LISTED_NUMBERS) this.#unknown.set(typeName, numbers.add(number));
     }
   }
+}
+
+/** No input can cause this, so it is no `WirecolError`. */
+export function imbalance(detail: string): Error {
+  return new Error(`The ledger does not balance, which is a bug in wirecol: ${detail}.`);
 }
 
 function listed(items: readonly (string | number)[], most: number, separator: string): string {

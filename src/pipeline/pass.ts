@@ -25,7 +25,7 @@ export interface Pass extends TaskSettings {
 }
 
 /** A result in its turn, entered in the ledger. */
-export interface Step {
+export interface PassStep {
   readonly task: SourceTask;
   readonly result: Result;
   readonly counts: Counts;
@@ -34,7 +34,7 @@ export interface Step {
 }
 
 /** Yields the results in the order of the input. If it ends with no error, the ledger has balanced. */
-export async function* runPass(job: Job, pass: Pass): AsyncGenerator<Step> {
+export async function* runPass(job: Job, pass: Pass): AsyncGenerator<PassStep> {
   const { inputs, options, host } = job;
   const { stage, remote, ranges, phase = "reading" } = pass;
   const ledger = new Ledger(options, pass.type, pass.firstSchemaId);
@@ -49,7 +49,7 @@ export async function* runPass(job: Job, pass: Pass): AsyncGenerator<Step> {
   const results = host.schedule && remote ? host.schedule(tasks, stage, remote) : runHere(tasks, stage);
   for await (const [task, result] of results) {
     const counts = { ...noCounts(), rows: result.rows ?? 0 };
-    const rejects: Step["rejects"][number][] = [];
+    const rejects: PassStep["rejects"][number][] = [];
     for (const entry of result.entries) {
       const source = task.sources[entry.block];
       await ledger.add(source, entry);

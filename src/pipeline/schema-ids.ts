@@ -8,3 +8,9 @@ export function parseSchemaIds(value: unknown): SchemaIds | undefined {
   const ids = texts.map((text) => (/^\s*-?\d+\s*$/.test(text) ? Number(text) : Number.NaN));
   return ids.length > 0 && ids.every((id) => id === (id | 0)) ? [...new Set(ids)].sort((a, b) => a - b) : undefined;
 }
+
+/** The ids whose records are read, if the options leave some out. */
+export function chosenIds({ schemaId }: { readonly schemaId?: unknown }): readonly number[] | undefined {
+  const ids = parseSchemaIds(schemaId);
+  return ids === "any" ? undefined : ids;
+}

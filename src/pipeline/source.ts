@@ -13,6 +13,7 @@ import type { Split } from "../plan/plan.ts";
 import type { DeclaredMessage, UnknownField } from "../schema/model.ts";
 import { bytesInput, type Input, type Job } from "./job.ts";
 import { skipsInputs } from "./rules.ts";
+import { chosenIds } from "./schema-ids.ts";
 import type { InputRange } from "./shard.ts";
 import { TopLevel } from "./top-level.ts";
 
@@ -133,7 +134,7 @@ export class Source {
     const { findings } = this;
     if (!findings || (error.kind !== "data" && error.kind !== "limit")) return error;
     const { explainError } = await import("./explain.ts");
-    return explainError(error, findings, this.#settings);
+    return explainError(error, findings, this.#settings, chosenIds(this.#job.options));
   }
 
   close(): Promise<void> {
@@ -145,6 +146,7 @@ export class Source {
     const findings = await detect(this.#bytes, {
       type: this.#settings.type,
       zerosAreRecords: this.#zerosAreRecords,
+      schemaIds: chosenIds(options),
       ...options,
     });
     if ("reason" in findings) throw toError({ kind: "data", place: { file: this.file }, ...findings });
@@ -219,7 +221,8 @@ export class Source {
       skipsCutArchive: skipsInputs(this.#job),
       confluent: reading.confluent,
       elements: this.#topLevel?.elements,
-      recordTest: recordType ? recordTest(recordType, options.allowUnknown) : undefined,
+      // A Confluent header is sign enough of a record, which may be of another type.
+      recordTest: recordType && !reading.confluent ? recordTest(recordType, options.allowUnknown) : undefined,
       allocate: host.allocate,
       release: host.release,
     };

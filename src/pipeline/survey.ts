@@ -14,7 +14,7 @@ import { type BadMessage, BlockRecords } from "./block-records.ts";
 import type { Reject } from "./counts.ts";
 import type { Job } from "./job.ts";
 import type { Notice } from "./notice.ts";
-import { type Pass, runPass, type Step } from "./pass.ts";
+import { type Pass, type PassStep, runPass } from "./pass.ts";
 import { checksWireTypes } from "./rules.ts";
 import { rangesOf } from "./shard.ts";
 import type { Source } from "./source.ts";
@@ -62,7 +62,7 @@ function visitRecords(
   add: RecordVisitor["add"],
   counted: Omit<RecordVisitor, "add">,
   pass: Pick<Pass, "type" | "blockBytes" | "onSource" | "onWarning">,
-): AsyncGenerator<Step> {
+): AsyncGenerator<PassStep> {
   function visitBlock(stored: Block, place: number): Result {
     const records = new BlockRecords(stored, options, pass.type?.desc);
     const { file, firstRecord, offset, elements } = records.block;
@@ -98,7 +98,7 @@ export async function sampleRecords(
   const records: WireRecord[] = [];
   let bytes = 0;
   let first: Source | undefined;
-  let rejected: Step["rejects"][number] | undefined;
+  let rejected: PassStep["rejects"][number] | undefined;
   const add = (record: WireRecord): undefined => {
     records.push(record);
     bytes += record.end - record.start + 1;
@@ -167,7 +167,8 @@ export class Survey {
     visitor: RecordVisitor,
     { watch, pause }: { watch?: (record: WireRecord) => void; pause?: () => Promise<boolean> } = {},
   ): Promise<void> {
-    const surveyed = new Map<Source, SurveyedInput>();
+    // Weak, because a source holds its sample.
+    const surveyed = new WeakMap<Source, SurveyedInput>();
     const inRecords: InputFault[] = [];
     [this.inputs, this.faults, this.firstError] = [[], new Faults(), undefined];
     const add = (record: WireRecord): InputFault | undefined => {
@@ -212,7 +213,7 @@ export class Survey {
     return guessModel((add) => this.pass({ add }, { watch: passes++ === 0 ? watch : undefined }), overrides);
   }
 
-  #addInput(source: Source, surveyed: Map<Source, SurveyedInput>): void {
+  #addInput(source: Source, surveyed: WeakMap<Source, SurveyedInput>): void {
     const { file, compression, findings, range } = source;
     if (!findings) return;
     const { reading } = findings;

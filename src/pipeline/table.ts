@@ -8,10 +8,11 @@ import { exampleSchema } from "../tensor/example-schema.ts";
 import { type DecodingPass, runDecodingPass } from "./decoding-pass.ts";
 import type { FeatureSelection } from "./features.ts";
 import { type Job, withRereadableInputs } from "./job.ts";
+import { imbalance } from "./ledger.ts";
 import { keptColumns, outputFields } from "./make-stage.ts";
 import { notice } from "./notice.ts";
 import type { JobOptions } from "./options.ts";
-import type { Step } from "./pass.ts";
+import type { PassStep } from "./pass.ts";
 import { type Position, rangesFrom, rangesOf, shardOf } from "./shard.ts";
 import type { Source } from "./source.ts";
 
@@ -50,13 +51,13 @@ export interface RowSettings extends Pick<DecodingPass, "product" | "blockBytes"
 }
 
 /** Reads the rows of the job's shard. */
-export async function* readRows({ job, decoder, firstPass }: Table, settings: RowSettings): AsyncGenerator<Step> {
+export async function* readRows({ job, decoder, firstPass }: Table, settings: RowSettings): AsyncGenerator<PassStep> {
   const { inputs, options } = job;
   const { resumeAt } = settings;
   const shard = shardOf(options);
   const ranges = rangesOf(inputs, shard);
   const needsFirstId = options.confluent && options.schemaId === undefined && (resumeAt || shard.index > 0);
-  yield* runDecodingPass(job, {
+  const steps = runDecodingPass(job, {
     ...settings,
     decoder,
     occurrence: firstPass.occurrence,
@@ -65,6 +66,12 @@ export async function* readRows({ job, decoder, firstPass }: Table, settings: Ro
     onSource: framingNotifier(options),
     onWarning: options.onNotice,
   });
+  let [decoded, rows] = [0, 0];
+  for await (const step of steps) {
+    [decoded, rows] = [decoded + step.counts.decoded, rows + step.counts.rows];
+    yield step;
+  }
+  if (decoder.options.rows === undefined && rows !== decoded) throw imbalance(`${decoded} records gave ${rows} rows`);
 }
 
 async function findOccurring(job: Job, decoder: Decoder): Promise<Occurrence> {

@@ -24,7 +24,8 @@ export class SourceTask implements Task {
     this.blocks.push(block);
     this.sources.push(source);
     this.bytes += block.records.data.length;
-    if (block.damage.at(-1)?.endsInput) this.end = { input: input + 1, offset: 0 };
+    // An empty message ends at offset 0, which would read as not begun.
+    if (block.damage.at(-1)?.endsInput || block.end.offset === 0) this.end = { input: input + 1, offset: 0 };
     else this.end = source.isNumbered ? { input, ...block.end } : { input, offset: block.end.offset };
   }
 }
@@ -47,6 +48,7 @@ export async function* readTasks(
   try {
     for (const range of settings.ranges) {
       const size = rangeBytes(range, job.inputs[range.input].size);
+      // An error in opening has its advice already, and must not get that of the input before.
       source = undefined;
       source = await Source.open(job, settings, range);
       if (source) onSource(source);

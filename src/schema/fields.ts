@@ -6,7 +6,7 @@ import { unescapeBytes } from "./escapes.ts";
 export type AnyField = DescField | DescExtension;
 
 /** A default: enums are numbers, 64-bit integers bigints, and a `float` is rounded to 32 bits. */
-export type DefaultValue = number | bigint | boolean | string | Uint8Array;
+export type DeclaredDefault = number | bigint | boolean | string | Uint8Array;
 
 const EDITION_PROTO3 = 999;
 const EXPLICIT_PRESENCE = 1;
@@ -18,7 +18,7 @@ export function memberName(field: AnyField): string {
 }
 
 /** The value of `[default = ...]`, if the field has one. */
-export function declaredDefault(field: AnyField): DefaultValue | undefined {
+export function declaredDefault(field: AnyField): DeclaredDefault | undefined {
   if (field.fieldKind !== "scalar" && field.fieldKind !== "enum") return undefined;
   if (!Object.hasOwn(field.proto, "defaultValue")) return undefined;
   // protobuf-es loses some escapes of a bytes default, and leaves a float with the digits of a double.

@@ -8,10 +8,10 @@ export interface SchemaFile {
   /** The file that errors name: the .proto file, or the descriptor set that held it. */
   readonly path?: string;
   /** Present when the file was parsed from text. */
-  readonly source?: Source;
+  readonly source?: ProtoText;
 }
 
-export interface Source {
+export interface ProtoText {
   readonly text: string;
   /** Where each descriptor proto was declared. */
   readonly offsets: Map<object, Offsets>;

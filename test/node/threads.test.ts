@@ -1,8 +1,11 @@
+import { on } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 // Workers run the built files.
 import { convert, readBatches } from "../../dist/node/index.js";
 import { Thread } from "../../dist/node/threads/pool.js";
+import { compileFeatureRows } from "../../src/pipeline/feature-stage.ts";
+import { blocksOf } from "../framing/read.ts";
 import { tfrecord } from "../support/frames.ts";
 import { range } from "../support/lists.ts";
 import { delimited, int, join, len } from "../support/wire.ts";
@@ -111,4 +114,26 @@ test("a worker that dies fails the job and leaves no file", async () => {
   const job = convert({ ...event, inputs: at("data"), output: at("out.jsonl"), threads: 2 });
   await expect(job).rejects.toThrow("A worker thread died");
   expect(readdirSync(folder).sort()).toEqual(["data", "event.proto"]);
+});
+
+test("a worker that starts late and gets two stages at once takes the last", async () => {
+  const thread = new Thread(new URL("../../dist/node/threads/wirecol-worker.js", import.meta.url));
+  onTestFinished(() => thread.worker.terminate());
+  const { schema, message, options } = compileFeatureRows();
+  const selection = {
+    descriptorSet: schema.toDescriptorSet(),
+    message: message.typeName,
+    fields: options.fields,
+    rows: options.rows,
+  };
+  // The first is the slower to make, since it loads a module.
+  for (const product of ["features", "batches"]) {
+    thread.assign({ ...selection, spec: { product, options: { batchBytes: 2 ** 20, batchRows: 100 } } });
+  }
+  const replies = on(thread.worker, "message");
+  for (let ready = 0; ready < 2; ready++) await replies.next();
+  const example = len(1, len(1, len(1, "a"), len(2, len(3, len(1, [5])))));
+  thread.send({}, await blocksOf(delimited(example), "delimited"), []);
+  const [{ result }] = (await replies.next()).value;
+  expect(result.batch.numRows).toBe(1);
 });

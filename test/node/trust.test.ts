@@ -264,3 +264,59 @@ test("the errors of a batch name their files", async () => {
     { file: at("in/b"), record: 2, path: "text" },
   ]);
 });
+
+test("a chosen schema id is read though nearly all records are of another type", async () => {
+  const other = join([0, 0, 0, 0, 8, 0], double(11), double(12));
+  const { at, event: type } = workspace({
+    data: frame("u32be", [confluent(7, 1), ...times(500, () => other), confluent(7, 2)]),
+  });
+  const read = (options) => rowsOf(readBatches(at("data"), { ...type, confluent: true, ...options }));
+  for (const onError of ["fail", "skip"]) {
+    expect((await read({ schemaId: 7, onError })).map(({ id }) => id)).toEqual([1, 2]);
+    await expect(read({ onError })).rejects.toThrow("schema id 8");
+  }
+});
+
+test("a file that turns into another type stops the shard that has that part", async () => {
+  const data = frame("delimited", [...range(0, 200).map(event), ...times(5000, () => join(double(11), double(12)))]);
+  const { at, event: type } = workspace({ data });
+  await expect(rowsOf(readBatches(at("data"), { ...type, shard: "1/2" }))).rejects.toThrow("wrong message type");
+});
+
+test("a file that is one bad message is named as a skipped file", async () => {
+  const { at, event: type } = workspace({ "in/a": event(1), "in/b": event(2).subarray(0, -3) });
+  const { warnings, onNotice } = listening();
+  const summary = await convert({ ...type, inputs: at("in"), output: at("o.jsonl"), rejects: at("bad"), onNotice });
+  expect([summary.rows, summary.rejectedFiles, warnings]).toEqual([1, 1, [expect.stringContaining(at("in/b"))]]);
+});
+
+test("shards that hold only junk do not fail a dataset, unless all do", async () => {
+  const junk = `<!DOCTYPE html><html>${"x".repeat(500)}</html>`;
+  const { at, event: type } = workspace({ "in/a": junk, "in/b": events([1, 2]), "bad/a": junk, "bad/b": junk });
+  const run = (name, shard) =>
+    convert({ ...type, inputs: at(name), output: at(`${name}.out/`), to: "jsonl", onError: "skip", shard });
+  const outputs = [...(await run("in", "0/2")).outputs, ...(await run("in", "1/2")).outputs];
+  expect([idsIn(outputs), fs.existsSync(at("in.out/_SUCCESS"))]).toEqual([[1, 2], true]);
+  await run("bad", "0/2");
+  await expect(run("bad", "1/2")).rejects.toThrow("rejected");
+  expect(fs.existsSync(at("bad.out/_SUCCESS"))).toBe(false);
+});
+
+test("a dataset resumes after an empty message without doubling its row", async () => {
+  // A task takes at most 1,024 files, and the large one after them starts the second part.
+  const names = range(0, 1025).map((index) => `in/${String(index).padStart(4, "0")}`);
+  const content = (index) => (index === 1023 ? "" : len(2, "x".repeat(index === 1024 ? 2 ** 21 : 1)));
+  const { at, event: type } = workspace(Object.fromEntries(names.map((name, index) => [name, content(index)])));
+  const job = {
+    ...type,
+    inputs: at("in"),
+    framing: "message",
+    fields: ["id"],
+    output: at("set/"),
+    to: "jsonl",
+    partSize: 1,
+  };
+  const { outputs } = await convert(job);
+  fs.rmSync(outputs[1]);
+  expect(idsIn((await convert(job)).outputs).length).toBe(1025);
+});

@@ -12,7 +12,7 @@ export interface LeafRange {
   readonly end: number;
 }
 
-export interface RowSlice {
+export interface RowStretch {
   readonly numRows: number;
   readonly columns: readonly Column[];
 }
@@ -24,8 +24,12 @@ export type LoadMeasure = (leaves: readonly LeafRange[]) => number;
 type SliceMemory = "copied" | "shared";
 
 /** Divides the rows evenly until each slice fits or has one row. A slice is made only when it is asked for. */
-export function splitRows({ numRows, columns }: RowSlice, load: LoadMeasure, memory: SliceMemory): Iterable<RowSlice> {
-  function* split(start: number, end: number): Generator<RowSlice> {
+export function splitRows(
+  { numRows, columns }: RowStretch,
+  load: LoadMeasure,
+  memory: SliceMemory,
+): Iterable<RowStretch> {
+  function* split(start: number, end: number): Generator<RowStretch> {
     const leaves: LeafRange[] = [];
     for (const column of columns) addLeaves({ column, start, end }, leaves);
     const count = Math.min(Math.ceil(load(leaves)), end - start);

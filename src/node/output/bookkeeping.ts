@@ -30,14 +30,14 @@ export type Fingerprint = Readonly<Record<string, unknown>>;
 
 /** What an earlier run of the same job left. */
 export interface EarlierRun {
-  readonly findings: FirstPass;
+  readonly firstPass: FirstPass;
   /** For a dataset, the digest of its columns. */
   readonly columns?: string;
   readonly isLenient: boolean;
 }
 
 /** The file or folder that the user named, and what to do if it is of no use. */
-export interface Owner {
+export interface StoredAt {
   readonly file: string;
   readonly remedy: string;
 }
@@ -105,29 +105,29 @@ export function jobText(job: Fingerprint, content: object): string {
 }
 
 /** Reads a JSON file that an earlier run left, if there is one, and refuses it unless that run was of the same job. */
-export function readEarlier(path: string, expected: Fingerprint, owner: Owner): EarlierRun | undefined {
-  let content: (Omit<EarlierRun, "isLenient"> & { format?: unknown; job?: Fingerprint }) | null;
+export function readEarlier(path: string, expected: Fingerprint, storedAt: StoredAt): EarlierRun | undefined {
+  let content: { format?: unknown; job?: Fingerprint; columns?: string; findings: FirstPass } | null;
   try {
     content = JSON.parse(readFileSync(path, "utf8"));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
-    throw error instanceof SyntaxError ? damaged(owner) : fileError(error, "read", path);
+    throw error instanceof SyntaxError ? damaged(storedAt) : fileError(error, "read", path);
   }
   if (typeof content?.format === "number" && content.format > FORMAT) {
     const reason = `It was written by a newer wirecol, in format ${content.format}. Upgrade to go on with it.`;
-    throw new WirecolError("argument", reason, { file: owner.file });
+    throw new WirecolError("argument", reason, { file: storedAt.file });
   }
-  if (content?.format !== FORMAT || !content.job) throw damaged(owner);
+  if (content?.format !== FORMAT || !content.job) throw damaged(storedAt);
   const isLenient = !content.job[CHECKS];
   const job = isLenient ? upgrade(content.job, expected) : content.job;
   const keys = Object.keys({ ...expected, ...job });
   const changed = keys.filter((key) => JSON.stringify(job[key]) !== JSON.stringify(expected[key]));
-  if (changed.length > 0) throw differs(changed, owner, job);
-  return { findings: content.findings, columns: content.columns, isLenient };
+  if (changed.length > 0) throw differs(changed, storedAt, job);
+  return { firstPass: content.findings, columns: content.columns, isLenient };
 }
 
 /** `earlier` is the job that the keys differ from. */
-export function differs(keys: readonly string[], { file, remedy }: Owner, earlier: Fingerprint = {}): WirecolError {
+export function differs(keys: readonly string[], { file, remedy }: StoredAt, earlier: Fingerprint = {}): WirecolError {
   const names = OPTION_NAMES.filter((name) => keys.includes(keyOf(name)));
   const options = names.map((name) => [name, earlier[keyOf(name)] ?? OPTIONS[name].omitted ?? false]);
   const advice: Advice[] = names.length > 0 ? [{ purpose: "That run had", options: Object.fromEntries(options) }] : [];
@@ -140,7 +140,7 @@ export function differs(keys: readonly string[], { file, remedy }: Owner, earlie
   );
 }
 
-export function damaged({ file, remedy }: Owner): WirecolError {
+export function damaged({ file, remedy }: StoredAt): WirecolError {
   return new WirecolError("argument", `It was not written by wirecol, or is damaged. ${remedy}`, { file });
 }
 

@@ -3,7 +3,7 @@ import { toError, WirecolError, withPlace } from "../../errors.ts";
 import { type Assembler, type Format, type FormatName, loadFormat } from "../../formats/format.ts";
 import type { Counts } from "../../pipeline/counts.ts";
 import { notice } from "../../pipeline/notice.ts";
-import type { Step } from "../../pipeline/pass.ts";
+import type { PassStep } from "../../pipeline/pass.ts";
 import type { Position } from "../../pipeline/shard.ts";
 import { readRows, type Table } from "../../pipeline/table.ts";
 
@@ -24,7 +24,7 @@ export class Conversion {
   readonly table: Table;
   readonly #name: FormatName;
   readonly #format: Format;
-  #firstReject: Step["rejects"][number] | undefined;
+  #firstReject: PassStep["rejects"][number] | undefined;
 
   private constructor(table: Table, name: FormatName, format: Format) {
     [this.table, this.#name, this.#format] = [table, name, format];
@@ -43,7 +43,7 @@ export class Conversion {
   }
 
   /** `live` says that someone waits for each row. */
-  steps({ live = false, resumeAt }: { live?: boolean; resumeAt?: Position }): AsyncIterable<Step> | Step[] {
+  steps({ live = false, resumeAt }: { live?: boolean; resumeAt?: Position }): AsyncIterable<PassStep> | PassStep[] {
     const { decoder, job } = this.table;
     if (job.options.schemaOnly) return [];
     const { partSize = Infinity } = job.options;
@@ -57,13 +57,13 @@ export class Conversion {
   }
 
   /** Names the rejects of a step that is being written. `earlier` is how many came before them. */
-  reportRejects({ rejects }: Step, earlier: number): void {
+  reportRejects({ rejects }: PassStep, earlier: number): void {
     const { rejects: file, onNotice } = this.table.job.options;
     this.#firstReject ??= rejects[0];
     for (const [index, { reject }] of rejects.entries()) {
-      const { place, reason, advice, endsInput, start } = reject;
+      const { place, reason, advice, endsInput } = reject;
       if (!endsInput && (file !== undefined || earlier + index >= MAX_REJECT_NOTICES)) continue;
-      const where = endsInput && start === 0 ? { file: place.file } : place;
+      const where = endsInput && place.offset === 0 ? { file: place.file } : place;
       onNotice?.(notice("warning", `skipped ${withPlace(where, reason)}`, advice));
     }
   }
@@ -72,7 +72,7 @@ export class Conversion {
   async allRejected({ decoded, rejected }: Counts): Promise<WirecolError | undefined> {
     if (decoded > 0 || rejected === 0 || this.table.job.options.allowEmpty) return undefined;
     const allowEmpty = { purpose: "To write a table with no rows", options: { allowEmpty: true } };
-    const all = rejected === 1 ? "Nothing else was read." : `All ${rejected} records were rejected.`;
+    const all = rejected === 1 ? "No record was decoded." : `All ${rejected} records were rejected.`;
     if (!this.#firstReject) return new WirecolError("data", all, {}, { advice: [allowEmpty] });
     const first = await this.#firstReject.source.explain(this.#firstReject.reject);
     return toError({ ...first, reason: `${first.reason} ${all}`, advice: [...first.advice, allowEmpty] });

@@ -29,8 +29,8 @@ import {
   type EarlierRun,
   type Fingerprint,
   jobText,
-  type Owner,
   readEarlier,
+  type StoredAt,
 } from "./bookkeeping.ts";
 import { fileSink, type Sink } from "./sink.ts";
 import type { Totals } from "./summary.ts";
@@ -122,7 +122,7 @@ export class DatasetFolder {
   /** Refuses to add to parts that have other columns. */
   checkColumns(fields: readonly Field[]): void {
     const earlier = this.#readJob();
-    if (earlier && earlier.columns !== columnsDigest(fields)) throw differs(["columns"], this.#owner);
+    if (earlier && earlier.columns !== columnsDigest(fields)) throw differs(["columns"], this.#storedAt);
   }
 
   /** Marks the folder as this job's, unless another job has got there first. Call it before a part takes its name. */
@@ -147,12 +147,22 @@ export class DatasetFolder {
     this.#attempt(() => this.#replaceLog());
   }
 
+  /** `undefined` until all other shards have finished. */
+  partsOfOtherShards(): DatasetPart[] | undefined {
+    const parts: DatasetPart[] = [];
+    for (let index = 0; index < this.#shard.count; index++) {
+      if (index === this.#shard.index) continue;
+      const log = this.#attempt(() => this.#readLog(index));
+      if (log.at(-1)?.next !== null) return undefined;
+      parts.push(...log);
+    }
+    return parts;
+  }
+
   /** Leaves the marker that Spark and Hadoop jobs wait for, once every shard has finished. */
   markIfComplete(): void {
-    this.#attempt(() => {
-      for (let index = 0; index < this.#shard.count; index++) if (this.#readLog(index).at(-1)?.next !== null) return;
-      appendFileSync(join(this.#folder, "_SUCCESS"), "");
-    });
+    if (this.isFinished && this.partsOfOtherShards())
+      this.#attempt(() => appendFileSync(join(this.#folder, "_SUCCESS"), ""));
   }
 
   /** A newer run of this shard removes this one's folder, which shows here as a file that is missing. */
@@ -194,7 +204,7 @@ export class DatasetFolder {
     try {
       return lines.slice(0, -1).map((line) => JSON.parse(line));
     } catch {
-      throw damaged(this.#owner);
+      throw damaged(this.#storedAt);
     }
   }
 
@@ -204,12 +214,12 @@ export class DatasetFolder {
     renameDurably(draft, this.#logPath(this.#shard.index));
   }
 
-  get #owner(): Owner {
+  get #storedAt(): StoredAt {
     return { file: this.#folder, remedy: "Delete the folder, or name another." };
   }
 
   #readJob(): EarlierRun | undefined {
-    return readEarlier(join(this.#state, "job"), this.#job, this.#owner);
+    return readEarlier(join(this.#state, "job"), this.#job, this.#storedAt);
   }
 
   #attempt<Result>(operation: () => Result): Result {

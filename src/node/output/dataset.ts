@@ -44,7 +44,7 @@ export async function writeDataset(
     const table = await settleFileTable(
       { ...job, options: optionsBegunWith(earlier, options) },
       selected,
-      earlier?.findings,
+      earlier?.firstPass,
     );
     folder.checkColumns(table.fields);
     if (!folder.isFinished) await writeParts(folder, await Conversion.of(table, format), rejects);
@@ -105,7 +105,10 @@ async function writeParts(
       [rejected, decoded] = [rejected + counts.rejected, decoded + counts.decoded];
       await writer.add(step);
     }
-    const failure = await conversion.allRejected(totalsOf(folder, writer.totals));
+    // A shard may hold nothing but junk, so only the last to finish can tell that all of them did.
+    const others = folder.partsOfOtherShards();
+    const failure =
+      others && (await conversion.allRejected(totalsOf(folder, writer.totals, ...others.map(({ totals }) => totals))));
     if (failure && rejects) {
       // No part is left, but the rejects may show the cause.
       const own = folder.rejectsPath(folder.parts.length);

@@ -35,7 +35,13 @@ export async function writeFile(job: FileJob, selected: Decoder | undefined, tar
         timeColumns = widen(timeColumns, unfit);
         continue;
       }
-      await writer.finish((await conversion.allRejected(writer.totals)) ?? emptyPipe(job, writer.totals, output));
+      const { rejected, rejectedFiles } = writer.totals;
+      // The other shards may well have the good files.
+      const isJunkShard = shardOf(options).count > 1 && rejected === rejectedFiles;
+      await writer.finish(
+        (isJunkShard ? undefined : await conversion.allRejected(writer.totals)) ??
+          emptyPipe(job, writer.totals, output),
+      );
       for (const [path, form] of Object.entries(timeColumns)) options.onNotice(widened(path, form));
       return { ...writer.totals, format, columns: table.fields.length, outputs: isStream(output) ? [] : [output.name] };
     } finally {

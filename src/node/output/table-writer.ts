@@ -1,7 +1,7 @@
 import type { Assembler } from "../../formats/format.ts";
 import { addCounts, type Reject } from "../../pipeline/counts.ts";
 import { pieceBuffers } from "../../pipeline/make-stage.ts";
-import type { Step } from "../../pipeline/pass.ts";
+import type { PassStep } from "../../pipeline/pass.ts";
 import { free } from "../memory.ts";
 import type { Sink } from "./sink.ts";
 import { noTotals, type Totals } from "./summary.ts";
@@ -21,7 +21,7 @@ export class TableWriter {
     this.#rejects = rejects;
   }
 
-  async add({ result: { piece }, counts, rejects }: Step): Promise<void> {
+  async add({ result: { piece }, counts, rejects }: PassStep): Promise<void> {
     const { totals } = this;
     addCounts(totals, counts);
     if (rejects.length > 0) await this.#rejects?.write(rejects.flatMap(({ reject }) => rejectLine(reject)));

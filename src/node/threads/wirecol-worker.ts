@@ -12,10 +12,15 @@ const port = parentPort as MessagePort;
 /** The size of the results that the main thread has yet to take. It counts down, and this thread up. */
 const waiting = workerData as BigInt64Array;
 let stage: Stage;
+let prepared = Promise.resolve();
 
 // A stage reports bad data as a result. Whatever it throws ends the thread, and with it the job.
-port.on("message", async (request: Request): Promise<void> => {
-  if ("stage" in request) return prepare(request.stage);
+port.on("message", (request: Request): void => {
+  if ("stage" in request) {
+    // A thread that starts late gets the stages of several passes at once, and the last must win.
+    prepared = prepared.then(() => prepare(request.stage));
+    return;
+  }
   for (const result of stage(request.blocks)) {
     Atomics.add(waiting, 0, BigInt(result.size));
     send(result);

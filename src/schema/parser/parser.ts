@@ -8,7 +8,7 @@ import {
 import { concatBytes } from "../../bytes.ts";
 import type { Budget } from "../budget.ts";
 import { unescapeBytes } from "../escapes.ts";
-import { type Offsets, quote, type Source } from "../schema-file.ts";
+import { type Offsets, type ProtoText, quote } from "../schema-file.ts";
 import { Lexer } from "./lexer.ts";
 
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -16,7 +16,7 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 /** The state of one file's parse, and the small pieces of grammar that all declarations share. */
 export class Parser extends Lexer {
   readonly file: FileDescriptorProto = create(FileDescriptorProtoSchema);
-  readonly source: Source;
+  readonly source: ProtoText;
   edition: Edition = Edition.EDITION_PROTO2;
   /** The messages that are open, outermost first. */
   readonly scopes: DescriptorProto[] = [];
