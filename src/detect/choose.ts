@@ -29,7 +29,7 @@ export interface Choice {
   readonly clean: boolean;
   readonly score: number;
   /** Of the best reading, if its records were walked. */
-  readonly unknownShare?: number;
+  readonly fit?: Pick<Fit, "unknownShare" | "misfits">;
   /** Whether more of the input could hardly change the choice. */
   readonly settled: boolean;
 }
@@ -157,7 +157,7 @@ function chooseClean([best, ...rest]: readonly Fit[], { data, complete }: Sample
     readings: [best, ...tied].map(readingOf),
     clean: true,
     score: best.score,
-    unknownShare: best.unknownShare,
+    fit: best,
     settled: complete || proven,
   };
 }

@@ -14,6 +14,7 @@ import {
   MAX_SAMPLE_BYTES,
   SIGNATURE_SCORE,
   TYPE_SAMPLE_BYTES,
+  WRONG_TYPE_MISFITS,
 } from "./thresholds.ts";
 import { judgeType, type Refusal } from "./wrong-type.ts";
 
@@ -23,6 +24,8 @@ const SAMPLE_BYTES = 5 * 2 ** 18;
 export interface DetectOptions extends Question {
   readonly type: DeclaredMessage | null;
   readonly allowUnknown?: boolean;
+  /** Set for a dataset that was begun before wire types were checked. */
+  readonly lenient?: boolean;
   /** Set if the user has said which Confluent ids are of the type, even if that is all of them. */
   readonly schemaId?: unknown;
 }
@@ -55,8 +58,9 @@ export async function detect(bytes: ByteStream, options: DetectOptions): Promise
   if (choice && !choice.clean && countLineFeeds(sample, type) > 1) return { reason: LINE_FEEDS, advice: [] };
   if (allowUnknown || reading.framing === "text") return { reading, sample };
 
-  const { unknownShare = new Fit(startOf(sample, FIRST_SAMPLE_BYTES), reading, options).unknownShare } = choice ?? {};
-  const refusal = unknownShare >= DOUBTFUL_TYPE_SHARE && (await refuseWrongType(bytes, reading, options, type));
+  const { unknownShare, misfits } = choice?.fit ?? new Fit(startOf(sample, FIRST_SAMPLE_BYTES), reading, options);
+  const isInDoubt = unknownShare >= DOUBTFUL_TYPE_SHARE || misfits >= WRONG_TYPE_MISFITS;
+  const refusal = isInDoubt && (await refuseWrongType(bytes, reading, options, type));
   return refusal ? (await import("./diagnose.ts")).explain(refusal, sample, reading, options) : { reading, sample };
 }
 
@@ -102,10 +106,12 @@ async function refuseWrongType(
 ): Promise<Refusal | undefined> {
   for (let length = SAMPLE_BYTES, atLeast = 1; ; ) {
     const sample = await bytes.peek(length, atLeast);
-    const { known, unknown, framed, schemaIds } = new Fit(sample, reading, options);
+    const { known, unknown, misfits, framed, schemaIds } = new Fit(sample, reading, options);
     // Records with several ids get an error of their own, which says how to choose among them.
     if (schemaIds.size > 1 && options.schemaId === undefined) return undefined;
     const refusal = judgeType(type, unknown, known + unknown);
+    if (!refusal && misfits >= WRONG_TYPE_MISFITS && !options.lenient)
+      return (await import("./diagnose.ts")).refuseMisfits(misfits, sample, reading, type);
     const isAll = sample.complete || framed.damage.length > 0 || bytes.failure || length > MAX_SAMPLE_BYTES;
     if (!refusal || isAll || known + unknown >= TYPE_SAMPLE_BYTES) return refusal;
     atLeast = sample.data.length + 1;

@@ -22,6 +22,20 @@ export function explain(given: Refusal, whole: Sample, used: Reading | null, que
   return { reason: `${given.reason} ${reason}`.trimEnd(), advice: [...advice, ...given.advice] };
 }
 
+/** The refusal of an input in which several fields have the wrong wire type, if another type fits it better. */
+export function refuseMisfits(
+  misfits: number,
+  sample: Sample,
+  reading: Reading,
+  type: DeclaredMessage,
+): Refusal | undefined {
+  if (likelyTypes(sample, [reading], typesBeside(type), type).length === 0) return undefined;
+  return {
+    reason: `${misfits} fields have a wire type that ${type.typeName} does not allow. That is probably the wrong message type.`,
+    advice: [{ purpose: "To read them as unknown fields", options: { allowUnknown: true } }],
+  };
+}
+
 export function explainNoFraming(sample: Sample, question: TypedQuestion): Refusal {
   const { data } = sample;
   if (endOfZeros(data, 0, data.length) === data.length) {
@@ -36,6 +50,10 @@ export function explainNoFraming(sample: Sample, question: TypedQuestion): Refus
   const explained = explain({ reason, advice: [] }, sample, null, question);
   if (explained.advice.length > 0 || explained.reason !== reason) return explained;
   return { reason, advice: [{ purpose: "To see where one fails, name it", options: { framing: null } }] };
+}
+
+function typesBeside({ schema }: DeclaredMessage): DeclaredMessage[] {
+  return (schema?.messages() ?? []).map((desc) => modelOf(schema, desc));
 }
 
 function diagnose(sample: Sample, used: Reading | null, question: TypedQuestion): Refusal {
@@ -63,11 +81,12 @@ function diagnose(sample: Sample, used: Reading | null, question: TypedQuestion)
   }
 
   const framings = new Set([...(used ? [used] : []), ...choice.readings].map(({ framing }) => framing)).add("message");
-  const types = (type.schema?.messages() ?? []).map((desc) => modelOf(type.schema, desc));
   const readings = Array.from(framings, (framing) => ({ framing, confluent }));
-  const advice = likelyTypes(sample, readings, types, type).map(({ reading: { framing }, typeName, rows }) => ({
-    purpose: "Likelier",
-    options: { ...(framing === used?.framing ? {} : { framing }), message: typeName, ...(rows ? { rows } : {}) },
-  }));
+  const advice = likelyTypes(sample, readings, typesBeside(type), type).map(
+    ({ reading: { framing }, typeName, rows }) => ({
+      purpose: "Likelier",
+      options: { ...(framing === used?.framing ? {} : { framing }), message: typeName, ...(rows ? { rows } : {}) },
+    }),
+  );
   return { reason: "", advice };
 }

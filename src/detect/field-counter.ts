@@ -11,6 +11,8 @@ export class FieldCounter implements Visitor {
   unknown = 0;
   /** Each declared field that was met. */
   readonly met = new Set<FieldModel>();
+  /** Each declared field that was met with a wire type that it cannot have. */
+  readonly misfits = new Set<FieldModel | undefined>();
   readonly #type: MessageModel | null;
   readonly #walk: Walk = new Walk(this);
   /** With no type: the first wire type of each field number, and the tags that no schema is likely to have. */
@@ -53,6 +55,7 @@ export class FieldCounter implements Visitor {
     const isBadText = field?.type === "string" && end <= available && countInvalidBytes(data, start, end) > 0;
     const isKnown = this.#type ? field !== null && !isBadText : this.#isPlausible(walk);
     if (field) this.met.add(field);
+    else if (walk.unknown === "wireType") this.misfits.add(walk.type?.field(walk.number));
     this.#last = isKnown ? size : 0;
     this.known += this.#last;
     this.unknown += size - this.#last;

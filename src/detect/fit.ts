@@ -100,6 +100,11 @@ export class Fit implements Reading {
     return this.unknown / (this.known + this.unknown || 1);
   }
 
+  /** How many different declared fields had a wire type that they cannot have. */
+  get misfits(): number {
+    return this.#counter.misfits.size;
+  }
+
   /** A gRPC flag of 1 with a signature behind it is evidence enough, so such messages are not opened. */
   #isCompressed({ data }: Sample, start: number): boolean {
     return (

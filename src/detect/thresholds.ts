@@ -34,6 +34,8 @@ export const LARGEST_LIKELY_NUMBER = 18_999;
 export const WRONG_TYPE_SHARE = 0.9;
 /** From this share of unknown bytes, a type is in doubt: likelier ones are looked for, and none is recognized. */
 export const DOUBTFUL_TYPE_SHARE = 0.1;
+/** A schema may change the type of a field or two. This many, where another type fits better, mean that other type. */
+export const WRONG_TYPE_MISFITS = 3;
 /** A type with more unknown bytes than this is not suggested. */
 export const LIKELY_TYPE_SHARE = 0.25;
 

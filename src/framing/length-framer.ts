@@ -214,7 +214,8 @@ export class LengthFramer implements Framer {
 
   #damaged(window: Window, block: BlockBuilder, cause: DamageCause): number {
     const lost = new LostRange(window, cause);
-    if (this.#options.onError !== "skip") return this.#fail(window, block, lost);
+    const { onError, elements } = this.#options;
+    if (onError !== "skip" || (cause.isCut && elements?.isAnyField)) return this.#fail(window, block, lost);
     const found = new Resync(this.#frames, window).afterOwnFields(window.at, Infinity);
     if (found === MORE) return window.end - window.at + 1;
     if (found === NOT_FOUND) this.#lost = lost;

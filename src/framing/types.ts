@@ -78,6 +78,8 @@ export interface ElementOptions {
   roleOf(fieldNumber: number, wireType: number): "element" | "context" | "other" | "unknown";
   /** Whether the elements are messages, whose fields show when a length is wrong. */
   readonly messages?: boolean;
+  /** Set if any field is an element. Those inside a field that is cut off then look the same, so none is sought there. */
+  readonly isAnyField?: boolean;
   /** Told of each top-level field that is not an element, once. It may throw. */
   onField?(fieldNumber: number, wireType: number, offset: number): void;
 }

@@ -20,7 +20,8 @@ export class Ledger {
   readonly #open = new Map<Source, Counts>();
   /** Unknown field numbers, by the name of their message type. */
   readonly #unknown = new Map<string, Set<number>>();
-  #mostUnknown: { readonly source: Source; readonly bytes: number } | undefined;
+  /** Of the inputs with a share of unknown bytes that puts their type in doubt, the one with the most. */
+  #mostDoubtful: { readonly source: Source; readonly own: Counts } | undefined;
   #schemaId: number | undefined;
 
   /** `schemaId` is that of the job's first record, for a pass that starts after it. */
@@ -57,22 +58,22 @@ export class Ledger {
   /** Settles what is left. Returns a warning if there were unknown fields. */
   async finish(): Promise<Notice | undefined> {
     for (const source of this.#open.keys()) await this.#settle(source);
-    if (!this.#mostUnknown || !this.#type) return undefined;
-    const share = this.counts.unknownBytes / this.counts.bytes;
+    if (this.counts.unknownBytes === 0 || !this.#type) return undefined;
     const types = Array.from(this.#unknown, ([name, numbers]) => {
       const sorted = [...numbers].sort((a, b) => a - b);
       return `${name} ${numbers.size === 1 ? "field" : "fields"} ${listed(sorted, LISTED_NUMBERS, ", ")}`;
     });
-    const percent = share < 0.01 ? "Under 1%" : `${Math.floor(100 * share)}%`;
-    const reason = `${percent} of the bytes are unknown to the schema and in no column: ${listed(types.sort(), LISTED_TYPES, "; ")}.`;
-    if (share < DOUBTFUL_TYPE_SHARE || this.#options.allowUnknown) return notice("warning", reason);
+    const reason = `${percentUnknown(this.counts)} of the bytes are unknown to the schema and in no column: ${listed(types.sort(), LISTED_TYPES, "; ")}.`;
+    if (!this.#mostDoubtful || this.#options.allowUnknown) return notice("warning", reason);
+    const { source, own } = this.#mostDoubtful;
+    const where = own.bytes < this.counts.bytes ? ` In ${source.file} it is ${percentUnknown(own)}.` : "";
     const doubt = {
       kind: "data",
       place: {},
       advice: [],
-      reason: `${reason} The schema may be out of date, or the type wrong.`,
+      reason: `${reason}${where} The schema may be out of date, or the type wrong.`,
     } as const;
-    const explained = await this.#mostUnknown.source.explain(doubt);
+    const explained = await source.explain(doubt);
     return notice("warning", explained.reason, explained.advice);
   }
 
@@ -87,7 +88,9 @@ export class Ledger {
     // A few records at the edge of a shard say too little about their file.
     if (source.isWhole || own.bytes >= FIRST_SAMPLE_BYTES) await this.#judgeType(source, own);
     this.#addUnknown(source.unknownFields);
-    if (own.unknownBytes > (this.#mostUnknown?.bytes ?? 0)) this.#mostUnknown = { source, bytes: own.unknownBytes };
+    const isDoubtful = own.unknownBytes >= DOUBTFUL_TYPE_SHARE * own.bytes;
+    if (isDoubtful && own.unknownBytes > (this.#mostDoubtful?.own.unknownBytes ?? 0))
+      this.#mostDoubtful = { source, own };
   }
 
   /** The start of each input was judged when it was opened. This finds another type further on. */
@@ -107,6 +110,10 @@ export class Ledger {
 /** No input can cause this, so it is no `WirecolError`. */
 export function imbalance(detail: string): Error {
   return new Error(`The ledger does not balance, which is a bug in wirecol: ${detail}.`);
+}
+
+function percentUnknown({ unknownBytes, bytes }: Counts): string {
+  return unknownBytes < bytes / 100 ? "Under 1%" : `${Math.floor((100 * unknownBytes) / bytes)}%`;
 }
 
 function listed(items: readonly (string | number)[], most: number, separator: string): string {

@@ -191,8 +191,16 @@ export class Survey {
         if (input) input.bytes += counts.inputBytes;
         if (input && !isOneMessage(input)) input.records += counts.records;
         for (const { reject, source } of rejects) {
-          this.firstError ??= await source.explain(reject);
-          this.faults.add(this.#toFault(reject, input, inRecords));
+          const fault = this.#toFault(reject, input, inRecords);
+          // The pass numbers the top-level fields of one message, but they are all of record 0.
+          const place = input && isOneMessage(input) ? { ...reject.place, record: 0 } : reject.place;
+          this.firstError ??= await source.explain({
+            kind: reject.kind,
+            reason: reject.reason,
+            advice: reject.advice,
+            place,
+          });
+          this.faults.add(fault);
         }
         inRecords.length = 0;
         if ((await pause?.()) === false) return;

@@ -25,7 +25,7 @@ export class TopLevel {
   ) {
     const isGuessed = (options.framing ?? "auto") === "auto";
     this.#joined = type && isGuessed ? new JoinedRecordsCheck(type, file) : undefined;
-    if (!decoder) this.elements = { roleOf: () => "element" };
+    if (!decoder) this.elements = { roleOf: () => "element", isAnyField: true };
     if (!split || !type) return;
 
     const { fieldNumber: list, contextFields } = split;

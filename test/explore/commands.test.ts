@@ -132,3 +132,12 @@ describe("inspect", () => {
 test("stats keeps its indentation when names are short", () => {
   expect(wirecol(["stats", ORDERS]).stdout).toMatch(/\nf9 .*\n├ f1 .*\n└ f2 .*\n {2}└ f1 /);
 });
+
+test("one message that is cut off is damaged once, and the fields inside the cut one do not count as its own", () => {
+  const entry = len(2, int(1, 7), len(5, "first"), len(5, "second"), len(5, "third"), len(6, "x".repeat(50)));
+  const name = file("cut-message.bin", join(...times(20, () => entry)).subarray(0, -20));
+  const { stdout, stderr, status } = wirecol(["stats", name, "--framing", "message", "--depth", "1"]);
+  expect(status).toBe(1);
+  expect(stderr).toContain(`record 0, byte ${19 * entry.length}: The record is cut off`);
+  expect(stdout.match(/^f\d+/gm)).toEqual(["f2"]);
+});

@@ -7,9 +7,9 @@ import { text } from "node:stream/consumers";
 import { describe, expect, test, vi } from "vitest";
 import { convert } from "../../src/node/index.ts";
 import { MAIN, runCommand } from "../support/command.ts";
-import { tfrecord } from "../support/frames.ts";
+import { frame, tfrecord } from "../support/frames.ts";
 import { range, times } from "../support/lists.ts";
-import { len } from "../support/wire.ts";
+import { int, len } from "../support/wire.ts";
 import { events, idsIn, readLines, workspace } from "./fixtures.ts";
 
 vi.mock("node:fs", async (original) => {
@@ -166,4 +166,21 @@ describe("a dataset", () => {
       await expect(convert({ inputs: at("data"), ...outputs })).rejects.toThrow("differs in: discover-records");
     }
   });
+});
+
+test("rejects beside a record that has no rows are no table either", async () => {
+  const proto = 'syntax = "proto3"; message Event { int32 id = 1; repeated Event parts = 2; }';
+  const records = [int(1, 1), len(2, [0x08]), len(2, [0x08])];
+  const { at, event } = workspace({ data: frame("delimited", records), "event.proto": proto });
+  const job = { ...event, inputs: at("data"), framing: "delimited", rows: "parts", fields: ["id"], onError: "skip" };
+  await expect(convert({ ...job, output: at("out.csv") })).rejects.toThrow(
+    "2 records were rejected, and the others have no rows",
+  );
+});
+
+test("an output is not named like an archive unless it is Parquet", async () => {
+  const { at, event } = workspace({ data: events([1]) });
+  const job = { ...event, inputs: at("data"), framing: "delimited" };
+  await expect(convert({ ...job, output: at("out.csv.gz"), to: "csv" })).rejects.toThrow("pipe that to a compressor");
+  expect(await convert({ ...job, output: at("out.parquet.gz"), to: "parquet" })).toMatchObject({ rows: 1 });
 });

@@ -54,6 +54,22 @@ describe.each(readers)("%s", (_, read) => {
     });
   });
 
+  test("three fields of other wire types mean another type, selected or not, if one fits", async () => {
+    const own =
+      'syntax = "proto3"; message Event { int32 id = 1; string text = 2; int32 a = 3; int32 b = 4; int32 c = 5; }';
+    const proto = `${own} message Point { int32 id = 1; string label = 2; double x = 3; double y = 4; double z = 5; }`;
+    const points = (numbers) =>
+      frame(
+        "delimited",
+        [1, 2].map((id) => join(event(id), ...numbers.map(double))),
+      );
+    const options = { framing: "delimited", fields: ["id"] };
+    expect((await read(points([3, 4, 5]), { ...options, proto })).error).toMatch(/3 fields have a wire type.*Point/);
+    expect((await read(points([3, 4, 5]), { ...options, proto, allowUnknown: true })).ids).toEqual([1, 2]);
+    expect((await read(points([3, 4, 5]), { ...options, proto: own })).ids).toEqual([1, 2]);
+    expect((await read(points([3, 4]), { ...options, proto })).ids).toEqual([1, 2]);
+  });
+
   test("unknown fields are a warning at any share, with their types and numbers", async () => {
     const odd = join(event(500), int(9, 1), int(77, 1), len(3, int(5, 1)));
     const { ids, warnings } = await read(frame("delimited", [...range(0, 500).map(event), odd]));
@@ -319,4 +335,12 @@ test("a dataset resumes after an empty message without doubling its row", async 
   const { outputs } = await convert(job);
   fs.rmSync(outputs[1]);
   expect(idsIn((await convert(job)).outputs).length).toBe(1025);
+});
+
+test("a file with many unknown bytes is named, however small a part of the job it is", async () => {
+  const odd = frame("delimited", [join(event(1), len(9, "x".repeat(40)))]);
+  const { at, event: type } = workspace({ good: frame("delimited", range(0, 500).map(event)), odd });
+  const { warnings, onNotice } = listening();
+  await convert({ ...type, inputs: [at("good"), at("odd")], output: at("out.csv"), onNotice });
+  expect(warnings).toEqual([expect.stringContaining(`Event field 9. In ${at("odd")} it is 54%.`)]);
 });

@@ -68,11 +68,12 @@ export class Conversion {
     }
   }
 
-  /** The error for a job that has skipped every record, which leaves a table that only looks like a result. */
-  async allRejected({ decoded, rejected }: Counts): Promise<WirecolError | undefined> {
-    if (decoded > 0 || rejected === 0 || this.table.job.options.allowEmpty) return undefined;
+  /** The error for a job that has skipped most records and has no row, which leaves a table that only looks like a result. */
+  async allRejected({ decoded, rejected, rows }: Counts): Promise<WirecolError | undefined> {
+    if (rows > 0 || rejected <= decoded || this.table.job.options.allowEmpty) return undefined;
     const allowEmpty = { purpose: "To write a table with no rows", options: { allowEmpty: true } };
-    const all = rejected === 1 ? "No record was decoded." : `All ${rejected} records were rejected.`;
+    const none = rejected === 1 ? "No record was decoded." : `All ${rejected} records were rejected.`;
+    const all = decoded > 0 ? `${rejected} records were rejected, and the others have no rows.` : none;
     if (!this.#firstReject) return new WirecolError("data", all, {}, { advice: [allowEmpty] });
     const first = await this.#firstReject.source.explain(this.#firstReject.reject);
     return toError({ ...first, reason: `${first.reason} ${all}`, advice: [...first.advice, allowEmpty] });

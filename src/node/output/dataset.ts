@@ -31,14 +31,14 @@ export async function writeDataset(
     throw new WirecolError("argument", "Columns with no rows are written to a file, not a folder.");
   // Only tried now: a file that stayed open would be left behind by each run that is killed.
   if (rejects && !isStream(rejects)) openSink(rejects, "text").discard();
-  const folder = new DatasetFolder(path, fingerprint(job, selected, format), shardOf(options), format);
+  const shard = shardOf(options);
+  const folder = new DatasetFolder(path, fingerprint(job, selected, format), shard, format);
   try {
     folder.open();
     const { earlier, parts } = folder;
     if (parts.length > 0) {
-      options.onNotice?.(
-        notice("info", `${path}: ${folder.isFinished ? "already complete" : `going on after part ${parts.length}`}`),
-      );
+      const state = folder.isFinished ? "already complete" : `going on after part ${parts.length}`;
+      options.onNotice?.(notice("info", `${path}${shard.count > 1 ? `, shard ${shard.index}` : ""}: ${state}`));
     }
     if (earlier?.isLenient && !folder.isFinished) options.onNotice?.(notice("warning", `${path}: ${LENIENT}`));
     const table = await settleFileTable(

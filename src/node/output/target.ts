@@ -28,6 +28,8 @@ const BY_EXTENSION: Readonly<Record<string, FormatName>> = {
   ".csv": "csv",
 };
 
+const COMPRESSED = /^\.(gz|zst|bz2|xz|lz4|zip)$/;
+
 export function findTarget({ output: name, to, rejects: rejectsName, explain }: JobOptions): Target {
   const rejects = rejectsName === undefined ? undefined : findDestination(rejectsName);
   if (name !== undefined) refuseAddress(name, "write");
@@ -37,6 +39,11 @@ export function findTarget({ output: name, to, rejects: rejectsName, explain }: 
     return { format: to ?? named ?? "parquet", output: name, rejects };
   const output = findDestination(explain ? undefined : name);
   const format = to ?? named ?? (isStream(output) ? "jsonl" : undefined);
+  // Parquet compresses its own pages, and some people say so in its name.
+  if (COMPRESSED.test(extension) && format !== "parquet" && !isStream(output)) {
+    const reason = "Output is not compressed as a whole. Write it to standard output, and pipe that to a compressor.";
+    throw new WirecolError("argument", reason, { file: name });
+  }
   if (!format) {
     const reason = "Its name does not tell the format. End it in .parquet, .arrow, .arrows, .jsonl or .csv.";
     throw new WirecolError(
