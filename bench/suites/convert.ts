@@ -8,7 +8,7 @@ import type { Suite } from "./suite.ts";
 const FORMATS = { arrow: "Arrow", parquet: "Parquet", csv: "CSVWithNames", jsonl: "JSONEachRow" } as const;
 type Format = keyof typeof FORMATS;
 
-/** The same codecs on both sides: none for Arrow, Snappy for Parquet. */
+/** Arrow is uncompressed on both sides. For Parquet, ClickHouse is given Snappy, which wirecol uses where it pays. */
 const SETTINGS = "output_format_arrow_compression_method = 'none', output_format_parquet_compression_method = 'snappy'";
 const DISTINCT_BYTES = 40_000_000;
 

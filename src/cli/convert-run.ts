@@ -16,7 +16,7 @@ export async function run(inputs: string[], { quiet, ...options }: ConvertFlags)
   // a collection frees would pile up instead.
   if (options.rows === undefined) setFlagsFromString("--heap-growing-percent=400");
   // By default V8 optimizes hundreds of the Parquet library's functions that hardly run, also on a core that a worker needs.
-  setFlagsFromString("--wasm-tiering-budget=30000000");
+  if (options.threads !== 1) setFlagsFromString("--wasm-tiering-budget=30000000");
   // Rows that go to the terminal are their own sign of progress.
   const showsRows = process.stdout.isTTY && STANDARD_OUTPUT.test(options.output ?? "-");
   const progress = process.stderr.isTTY && !quiet && !showsRows ? new ProgressLine(process.stderr) : undefined;

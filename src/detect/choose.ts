@@ -1,10 +1,12 @@
 /** Which reading makes records of the start of an input. */
 import { isLines } from "../framing/line-codecs.ts";
 import type { Framing } from "../framing/names.ts";
+import { frameSample } from "../framing/sample.ts";
 import { isTfRecordHeader, TFRECORD_HEADER_BYTES } from "../framing/tfrecord.ts";
 import type { FramedSample, Sample } from "../framing/types.ts";
 import { MIN_PADDING_BYTES } from "../framing/zeros.ts";
 import { Fit, type FitOptions, type Reading } from "./fit.ts";
+import { startOf } from "./sample.ts";
 import { isText, startsAsTextFormat } from "./text.ts";
 import {
   AMPLE_BYTES,
@@ -58,7 +60,8 @@ export function chooseReading(sample: Sample, question: Question): Choice {
   if (isTfRecord && (named === "auto" || named === "tfrecord")) return only("tfrecord");
 
   const mayBeLines = data.subarray(0, 64).filter((byte) => byte < 9).length <= 1;
-  const framings = named === "auto" ? CANDIDATES.filter((framing) => mayBeLines || !isLines(framing)) : [named];
+  const isCandidate = (framing: Framing): boolean => !isLines(framing) || (mayBeLines && !failsEarly(sample, framing));
+  const framings = named === "auto" ? CANDIDATES.filter(isCandidate) : [named];
   const headers = confluent || type ? [confluent] : [false, true];
   let fits = framings
     .flatMap((framing) => headers.map((confluent) => new Fit(sample, { framing, confluent }, question)))
@@ -93,6 +96,11 @@ export function chooseReading(sample: Sample, question: Question): Choice {
     return chooseClean(clean, sample);
   }
   return { readings: best ? [readingOf(best)] : [], clean: false, score: best?.score ?? 0, settled };
+}
+
+/** A sample grows past the ample size only while some reading is sound, so one that failed within it has already lost. */
+function failsEarly(sample: Sample, framing: Framing): boolean {
+  return sample.data.length > AMPLE_BYTES && frameSample(startOf(sample, AMPLE_BYTES), framing).damage.length > 0;
 }
 
 function readingOf({ framing, confluent }: Reading): Reading {

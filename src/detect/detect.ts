@@ -9,6 +9,7 @@ import { findForeignFormat } from "./foreign-formats.ts";
 import { countLineFeeds, LINE_FEEDS } from "./line-feeds.ts";
 import { startOf } from "./sample.ts";
 import {
+  AMPLE_BYTES,
   DOUBTFUL_TYPE_SHARE,
   FIRST_SAMPLE_BYTES,
   MAX_SAMPLE_BYTES,
@@ -78,7 +79,7 @@ async function settle(bytes: ByteStream, question: Question): Promise<Choice> {
     const choice = chooseReading(sample, question);
     atLeast = sample.data.length + 1;
     if (choice.settled || atLeast > MAX_SAMPLE_BYTES || (bytes.failure && atLeast <= length)) return choice;
-    if (atLeast > length) length *= 16;
+    if (atLeast > length) length = Math.max(4 * length, AMPLE_BYTES);
   }
 }
 

@@ -18,7 +18,9 @@ export function frameSample(
   const builder = new BlockBuilder({ onError });
   const framer = createFramer(framing, options);
   framer.scan(window, builder);
-  const block = unwrap(builder.take({ framing, offset: 0, line: 1 }, data, { offset: window.at }));
+  const block = unwrap(builder.take({ framing, offset: 0, line: 1 }, data, { offset: window.at }), {
+    untilDamage: onError !== "skip",
+  });
   const damage = onError === "skip" ? [...block.damage] : block.damage.slice(0, 1);
   const damaged = new Set(damage.map(({ index }) => index));
   const stop = onError === "skip" ? Infinity : (damage[0]?.index ?? Infinity);

@@ -7,12 +7,12 @@ import type { Block, Damage } from "./types.ts";
 
 /**
  * The costly half of framing: checks TFRecord payloads and decodes lines of base64 and hex. In the block that comes
- * back, each record is a message unless `damage` names it.
+ * back, each record is a message unless `damage` names it. `untilDamage` leaves the lines after the first bad one empty.
  */
-export function unwrap(block: Block): Block {
+export function unwrap(block: Block, { untilDamage = false }: { untilDamage?: boolean } = {}): Block {
   const { framing } = block;
   if (framing === "tfrecord") return checkPayloads(block);
-  return isLines(framing) ? decodeLines(block, framing) : block;
+  return isLines(framing) ? decodeLines(block, framing, untilDamage) : block;
 }
 
 /** Gives the line of each record of a block that is not unwrapped. It is quickest in rising order. */
@@ -41,14 +41,15 @@ function checkPayloads(block: Block): Block {
   return withDamage(block, found);
 }
 
-function decodeLines(block: Block, framing: LineFraming): Block {
+function decodeLines(block: Block, framing: LineFraming, untilDamage: boolean): Block {
   const { data, starts, ends } = block.records;
   const decoder = new LineDecoder(framing, data.length);
   const offsets = new Int32Array(starts.length + 1);
   const lineOf = lineFinder(block);
   const found: Damage[] = [];
   for (let index = 0; index < starts.length; index++) {
-    if (starts[index] < ends[index] && !decoder.decode(data, starts[index], ends[index])) {
+    const isRead = starts[index] < ends[index] && !(untilDamage && found.length > 0);
+    if (isRead && !decoder.decode(data, starts[index], ends[index])) {
       const offset = block.frames[index];
       const text = data.subarray(offset - Number(block.offset), ends[index]);
       found.push({ ...damageOf(index, decoder.complaint, offset, text), line: lineOf(index) });

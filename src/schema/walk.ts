@@ -162,7 +162,8 @@ export class Walk {
   /** Why the last run gave MALFORMED. */
   get fault(): LocatedFault | undefined {
     if (!this.code) return undefined;
-    const path = joinPath(this.steps.slice(0, this.stepCount).reverse());
+    const { steps, stepCount } = this;
+    const path = stepCount === 1 ? `${steps[0]}` : joinPath(steps.slice(0, stepCount).reverse());
     return { offset: this.faultOffset, path, reason: faultReason(this.code, this.faultDetail()) };
   }
 
@@ -401,7 +402,8 @@ export class Walk {
     }
     const header = this.header;
     if (this.code !== Fault.TRUNCATED || header.read(this.data, this.faultOffset, this.faultEnd) < 0) return {};
-    const claimed = (BigInt(header.high >>> 0) << 32n) + BigInt(header.low >>> 0);
+    const low = header.low >>> 0;
+    const claimed = header.high === 0 ? low : (BigInt(header.high >>> 0) << 32n) + BigInt(low);
     const left = this.faultEnd - header.start;
     return header.wireType === DELIMITED && this.faultEnd < FAR ? { length: { claimed, left } } : {};
   }

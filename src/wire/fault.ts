@@ -16,7 +16,7 @@ export type Fault = (typeof Fault)[keyof typeof Fault];
 /** What more can be said of a fault, where the field that has it is known. */
 export interface FaultDetail {
   /** For a length that runs past the end of its message. */
-  readonly length?: { readonly claimed: bigint; readonly left: number };
+  readonly length?: { readonly claimed: number | bigint; readonly left: number };
   /** For a declared field with a wire type that it cannot have. */
   readonly mismatch?: Mismatch;
 }
@@ -40,7 +40,7 @@ const WIRE_TYPES: readonly string[] = [
 const REASONS: Record<Fault, (detail: FaultDetail) => string> = {
   [Fault.TRUNCATED]: ({ length }) =>
     length
-      ? `The field is truncated: it claims ${length.claimed} ${length.claimed === 1n ? "byte" : "bytes"}, with ${length.left} left.`
+      ? `The field is truncated: it claims ${length.claimed} ${length.claimed === 1 ? "byte" : "bytes"}, with ${length.left} left.`
       : "The field is truncated: it runs past the end of its message.",
   [Fault.LONG_VARINT]: () => "A varint is longer than 10 bytes.",
   [Fault.BAD_TAG]: () => "Invalid tag: its field number is 0 or too large, or its wire type does not exist.",

@@ -46,25 +46,26 @@ function extremeRows(
 ): number[] {
   const floatMask = isFloat ? -1 : 0;
   const unsignedMask = isUnsigned ? SIGN_BIT : 0;
+  const shift = width - 1;
   let minRow = -1;
-  let minHigh = 0;
-  let minLow = 0;
+  let minHigh = ~SIGN_BIT;
+  let minLow = ~SIGN_BIT;
   let maxRow = -1;
-  let maxHigh = 0;
-  let maxLow = 0;
+  let maxHigh = SIGN_BIT;
+  let maxLow = SIGN_BIT;
   for (let row = 0; row < length; row++) {
     if (present !== null && !getBit(present, row)) continue;
-    const top = words[width * row + width - 1];
+    const top = words[(row << shift) | shift];
     // The bits of a negative float fall as its value rises.
     const reversed = (top >> 31) & floatMask;
     const high = top ^ (reversed >>> 1) ^ unsignedMask;
-    const low = words[width * row] ^ reversed ^ SIGN_BIT;
-    if (minRow < 0 || high < minHigh || (high === minHigh && low < minLow)) {
+    const low = words[row << shift] ^ reversed ^ SIGN_BIT;
+    if (high <= minHigh && (high < minHigh || low <= minLow)) {
       minRow = row;
       minHigh = high;
       minLow = low;
     }
-    if (maxRow < 0 || high > maxHigh || (high === maxHigh && low > maxLow)) {
+    if (high >= maxHigh && (high > maxHigh || low >= maxLow)) {
       maxRow = row;
       maxHigh = high;
       maxLow = low;
