@@ -122,7 +122,12 @@ export class LengthFramer implements Framer {
     const frames = this.#frames;
     const next = frames.read(data, at, end);
     const held = end - at;
-    if (next === MALFORMED) return this.#damaged(window, block, startsWithZeros(window) ? ZEROS : frames.cause);
+    if (next === MALFORMED) {
+      const zeros = endOfZeros(data, at, Math.min(end, at + MIN_PADDING_BYTES)) - at;
+      if (zeros === MIN_PADDING_BYTES) return this.#damaged(window, block, ZEROS);
+      // The cause must not depend on how much has arrived.
+      return zeros === held && !ended ? held + 1 : this.#damaged(window, block, frames.cause);
+    }
     if (next === INCOMPLETE) return ended ? this.#damaged(window, block, cutOff(held)) : held + 1;
     const doubted = offset + at >= this.#trustedUntil;
     if (doubted && !this.#isPlausible(window, at, next)) return this.#weigh(window, block, next);
@@ -255,10 +260,6 @@ export class LengthFramer implements Framer {
       block.addDamage({ ...cutOff(length, end - start), offset: start, length, bytes: new Uint8Array(0) }, window.at);
     return AGAIN;
   }
-}
-
-function startsWithZeros({ data, at, end }: Window): boolean {
-  return endOfZeros(data, at, Math.min(end, at + MIN_PADDING_BYTES)) === at + MIN_PADDING_BYTES;
 }
 
 function cutOff(held: number, length?: number): DamageCause {

@@ -184,3 +184,8 @@ describe("lines as people save them", () => {
     }
   });
 });
+
+test("zeros in place of a TFRecord are named so, however few have arrived", async () => {
+  const [{ reason }] = await read(chunked(new Uint8Array(40), 1), "tfrecord", { blockBytes: 13 });
+  expect(reason).toContain("A run of zeros");
+});
