@@ -32,3 +32,12 @@ export function refuseDetached(array: Parameters<typeof isDetached>[0], what: st
   if (!isDetached(array)) return;
   throw new WirecolError("argument", `${what} is detached: its buffer was transferred or resized.`, place);
 }
+
+/** The same memory as 32-bit words, the low one first. They carry 64-bit integers without bigints, and NaNs unchanged. */
+export function wordsOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Int32Array {
+  return new Int32Array(buffer, byteOffset, byteLength / 4);
+}
+
+export function viewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}

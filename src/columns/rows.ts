@@ -1,3 +1,4 @@
+import { viewOf } from "../bytes.ts";
 import { getBit } from "./bitmap.ts";
 import { utf8Text, validText } from "./text.ts";
 import { type Column, childFields, type Field } from "./types.ts";
@@ -110,7 +111,7 @@ function textGetter(column: Column): Getter {
 
 /** A code point takes one UTF-16 unit for its lead byte, and one more if that is 0xf0 or above. */
 function utf16Offsets(bytes: Uint8Array, offsets: Int32Array): Int32Array {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const view = viewOf(bytes);
   const cuts = new Int32Array(offsets.length);
   for (let row = 0, at = 0, units = 0; row < offsets.length; row++) {
     const end = offsets[row];

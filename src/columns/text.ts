@@ -1,3 +1,4 @@
+import { viewOf } from "../bytes.ts";
 import { WirecolError } from "../errors.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
 import { countInvalidBytes, sequenceLength } from "../utf8.ts";
@@ -191,7 +192,7 @@ function allocateText(size: number): Uint8Array {
 }
 
 export function isAscii(bytes: Uint8Array): boolean {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const view = viewOf(bytes);
   let seen = 0;
   let at = 0;
   for (const end = bytes.length - 16; at <= end; at += 16) {

@@ -2,7 +2,7 @@
 import type { Advice } from "../advice.ts";
 import type { Sample } from "../framing/types.ts";
 import { endOfZeros } from "../framing/zeros.ts";
-import { type DeclaredMessage, modelOf } from "../schema/model.ts";
+import type { DeclaredMessage } from "../schema/model.ts";
 import { chooseReading, type Question } from "./choose.ts";
 import type { Reading } from "./fit.ts";
 import { likelyTypes } from "./likely-types.ts";
@@ -29,7 +29,7 @@ export function refuseMisfits(
   reading: Reading,
   type: DeclaredMessage,
 ): Refusal | undefined {
-  if (likelyTypes(sample, [reading], typesBeside(type), type).length === 0) return undefined;
+  if (likelyTypes(sample, [reading], type.schema, type).length === 0) return undefined;
   return {
     reason: `${misfits} fields have a wire type that ${type.typeName} does not allow. That is probably the wrong message type.`,
     advice: [{ purpose: "To read them as unknown fields", options: { allowUnknown: true } }],
@@ -50,10 +50,6 @@ export function explainNoFraming(sample: Sample, question: TypedQuestion): Refus
   const explained = explain({ reason, advice: [] }, sample, null, question);
   if (explained.advice.length > 0 || explained.reason !== reason) return explained;
   return { reason, advice: [{ purpose: "To see where one fails, name it", options: { framing: null } }] };
-}
-
-function typesBeside({ schema }: DeclaredMessage): DeclaredMessage[] {
-  return (schema?.messages() ?? []).map((desc) => modelOf(schema, desc));
 }
 
 function diagnose(sample: Sample, used: Reading | null, question: TypedQuestion): Refusal {
@@ -82,11 +78,9 @@ function diagnose(sample: Sample, used: Reading | null, question: TypedQuestion)
 
   const framings = new Set([...(used ? [used] : []), ...choice.readings].map(({ framing }) => framing)).add("message");
   const readings = Array.from(framings, (framing) => ({ framing, confluent }));
-  const advice = likelyTypes(sample, readings, typesBeside(type), type).map(
-    ({ reading: { framing }, typeName, rows }) => ({
-      purpose: "Likelier",
-      options: { ...(framing === used?.framing ? {} : { framing }), message: typeName, ...(rows ? { rows } : {}) },
-    }),
-  );
+  const advice = likelyTypes(sample, readings, type.schema, type).map(({ reading: { framing }, typeName, rows }) => ({
+    purpose: "Likelier",
+    options: { ...(framing === used?.framing ? {} : { framing }), message: typeName, ...(rows ? { rows } : {}) },
+  }));
   return { reason: "", advice };
 }

@@ -1,5 +1,5 @@
 import type { Sample } from "../framing/types.ts";
-import type { MessageModel } from "../schema/model.ts";
+import { type MessageModel, modelOf, type SchemaTypes } from "../schema/model.ts";
 import { Fit, frameFor, type Reading } from "./fit.ts";
 import { startOf } from "./sample.ts";
 import { AMPLE_BYTES, LIKELY_TYPE_SHARE } from "./thresholds.ts";
@@ -15,14 +15,15 @@ export interface LikelyType {
   readonly rows?: string;
 }
 
-/** The few types that fit a sample best, and better than the `chosen` one. */
+/** The few types of a schema that fit a sample best, and better than the `chosen` one. */
 export function likelyTypes(
   whole: Sample,
   readings: readonly Reading[],
-  types: readonly MessageModel[],
+  schema: SchemaTypes | null,
   chosen?: MessageModel,
 ): LikelyType[] {
   const sample = startOf(whole, AMPLE_BYTES);
+  const types = (schema?.messages() ?? []).map((desc) => modelOf(schema, desc));
   const tried = readings.flatMap((reading) => {
     const framed = frameFor(sample, reading, { type: null });
     return [...new Set(chosen ? [chosen, ...types] : types)].map((type) => {

@@ -4,7 +4,6 @@ import type { Advice } from "../advice.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { isDataError, WirecolError } from "../errors.ts";
 import type { Job } from "../pipeline/job.ts";
-import { modelOf } from "../schema/model.ts";
 import { Schema } from "../schema/schema.ts";
 import { EXAMPLE, SEQUENCE_EXAMPLE } from "../tensor/example-schema.ts";
 import { loadSchema } from "./load-schema.ts";
@@ -73,8 +72,7 @@ async function typesThatFit(job: Job, schema: Schema): Promise<Advice[]> {
   });
   if (!source?.findings) return [];
   const { sample, reading } = source.findings;
-  const types = schema.messages().map((desc) => modelOf(schema, desc));
-  return likelyTypes(sample, [reading], types).map(({ typeName }) => ({
+  return likelyTypes(sample, [reading], schema).map(({ typeName }) => ({
     purpose: "The data fits",
     options: { message: typeName },
   }));

@@ -192,14 +192,8 @@ export class Survey {
         if (input && !isOneMessage(input)) input.records += counts.records;
         for (const { reject, source } of rejects) {
           const fault = this.#toFault(reject, input, inRecords);
-          // The pass numbers the top-level fields of one message, but they are all of record 0.
-          const place = input && isOneMessage(input) ? { ...reject.place, record: 0 } : reject.place;
-          this.firstError ??= await source.explain({
-            kind: reject.kind,
-            reason: reject.reason,
-            advice: reject.advice,
-            place,
-          });
+          // The pass numbers the top-level fields of one message, but the fault has the number of the message.
+          this.firstError ??= await source.explain({ ...reject, place: { ...reject.place, record: fault.record } });
           this.faults.add(fault);
         }
         inRecords.length = 0;

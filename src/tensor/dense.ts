@@ -1,7 +1,9 @@
 /** Columns to the elements of dense tensors: widening, defaults and padding. */
+
+import { wordsOf } from "../bytes.ts";
 import type { Column } from "../columns/types.ts";
 import { DTYPE_ARRAYS, type Dtype } from "./dtypes.ts";
-import { bytesOf, type Elements, wordsOf } from "./tensor.ts";
+import { bytesOf, type Elements } from "./tensor.ts";
 
 /** A column of scalars as elements, with no copy where the dtype is the column's own. */
 export function elementsOf({ length, values, offsets }: Column, dtype: Dtype): Elements {

@@ -85,15 +85,6 @@ export function zeroElement(dtype: Dtype): Elements {
   return toElements(dtype, [dtype === "string" ? "" : 0], "");
 }
 
-/** The same memory as 32-bit words, which carry 64-bit integers without bigints and NaNs without change. */
-export function wordsOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Int32Array {
-  return new Int32Array(buffer, byteOffset, byteLength / 4);
-}
-
 export function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
   return new Uint8Array(buffer, byteOffset, byteLength);
-}
-
-export function viewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
-  return new DataView(buffer, byteOffset, byteLength);
 }

@@ -1,4 +1,5 @@
 import { WireType } from "./constants.ts";
+import { word } from "./cursor.ts";
 
 const { VARINT, FIXED64, DELIMITED, START_GROUP, END_GROUP, FIXED32 } = WireType;
 
@@ -107,8 +108,4 @@ export class FieldHeader {
     this.high = high;
     return at;
   }
-}
-
-function word(data: Uint8Array, at: number): number {
-  return data[at] | (data[at + 1] << 8) | (data[at + 2] << 16) | (data[at + 3] << 24);
 }

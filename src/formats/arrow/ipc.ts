@@ -1,5 +1,6 @@
 // Flechette writes whole files. These functions take single messages from it, so that each can be made on its own.
 import * as arrow from "#flechette";
+import { viewOf } from "../../bytes.ts";
 import { type ArrowArray, wrapColumn } from "./arrays.ts";
 
 /** Where a record batch is in an IPC file. */
@@ -78,10 +79,6 @@ function write(
 function nullArray(length: number): ArrowArray {
   const column = { type: { kind: "bool" }, length, validity: null, offsets: null, values: null, children: [] } as const;
   return wrapColumn(arrow.nullType(), column, []);
-}
-
-function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
 /** The position of what a field of a FlatBuffers table points to. */

@@ -1,6 +1,6 @@
+import { wordsOf } from "../../bytes.ts";
 import { getBit } from "../../columns/bitmap.ts";
 import type { Column, Values } from "../../columns/types.ts";
-import { wordsOf } from "./numbers.ts";
 
 /** Only the two that every reader knows. fastparquet misreads wide deltas, and older Spark refuses delta lengths. */
 export type ValueEncoding = "plain" | "dictionary";

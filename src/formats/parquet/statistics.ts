@@ -1,8 +1,9 @@
 // The statistics of a column chunk, as encoded Thrift. Field ids are those of parquet.thrift.
+
+import { wordsOf } from "../../bytes.ts";
 import { getBit } from "../../columns/bitmap.ts";
 import type { Column, Values } from "../../columns/types.ts";
 import { countSetBits } from "../arrow/arrays.ts";
-import { wordsOf } from "./numbers.ts";
 import { readStruct, Thrift, ThriftWriter } from "./thrift.ts";
 
 const Statistics = { OLD_MAX: 1, OLD_MIN: 2, NULL_COUNT: 3, MAX: 5, MIN: 6, MAX_EXACT: 7, MIN_EXACT: 8 } as const;

@@ -69,7 +69,7 @@ export class Conversion {
   }
 
   /** The error for a job that has skipped most records and has no row, which leaves a table that only looks like a result. */
-  async allRejected({ decoded, rejected, rows }: Counts): Promise<WirecolError | undefined> {
+  async mostRejected({ decoded, rejected, rows }: Counts): Promise<WirecolError | undefined> {
     if (rows > 0 || rejected <= decoded || this.table.job.options.allowEmpty) return undefined;
     const allowEmpty = { purpose: "To write a table with no rows", options: { allowEmpty: true } };
     const none = rejected === 1 ? "No record was decoded." : `All ${rejected} records were rejected.`;

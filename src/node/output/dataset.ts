@@ -108,7 +108,7 @@ async function writeParts(
     // A shard may hold nothing but junk, so only the last to finish can tell that all of them did.
     const others = folder.partsOfOtherShards();
     const failure =
-      others && (await conversion.allRejected(totalsOf(folder, writer.totals, ...others.map(({ totals }) => totals))));
+      others && (await conversion.mostRejected(totalsOf(folder, writer.totals, ...others.map(({ totals }) => totals))));
     if (failure && rejects) {
       // No part is left, but the rejects may show the cause.
       const own = folder.rejectsPath(folder.parts.length);

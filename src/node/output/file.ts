@@ -39,7 +39,7 @@ export async function writeFile(job: FileJob, selected: Decoder | undefined, tar
       // The other shards may well have the good files.
       const isJunkShard = shardOf(options).count > 1 && rejected === rejectedFiles;
       await writer.finish(
-        (isJunkShard ? undefined : await conversion.allRejected(writer.totals)) ??
+        (isJunkShard ? undefined : await conversion.mostRejected(writer.totals)) ??
           emptyPipe(job, writer.totals, output),
       );
       for (const [path, form] of Object.entries(timeColumns)) options.onNotice(widened(path, form));

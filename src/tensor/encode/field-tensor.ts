@@ -1,5 +1,5 @@
 /** The tensors given to `encodeProto`: checked, and brought to the width of their fields. */
-import { refuseDetached } from "../../bytes.ts";
+import { refuseDetached, wordsOf } from "../../bytes.ts";
 import { isAscii } from "../../columns/text.ts";
 import { WirecolError } from "../../errors.ts";
 import { isNumberType, NUMBER_FORMATS } from "../../schema/field-types.ts";
@@ -7,7 +7,7 @@ import type { DeclaredField } from "../../schema/model.ts";
 import { countInvalidBytes } from "../../utf8.ts";
 import { WireType } from "../../wire/cursor.ts";
 import { checkDtype, DTYPE_ARRAYS, type Dtype } from "../dtypes.ts";
-import { argumentError, bytesOf, checkShape, shapeText, wordsOf } from "../tensor.ts";
+import { argumentError, bytesOf, checkShape, shapeText } from "../tensor.ts";
 import { type Form, widthOf } from "./program.ts";
 
 /** A tensor as `encodeProto` reads it. */
