@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { Compression, Encoding, ParquetFile, readParquet, Table } from "parquet-wasm";
 import { describe, expect, test } from "vitest";
 import { Batch } from "../../src/columns/batch.ts";
-import { NUMBER_ARRAYS, type NumberKind } from "../../src/columns/types.ts";
+import { type Field, NUMBER_ARRAYS, type NumberKind } from "../../src/columns/types.ts";
 import { arrowFile } from "../../src/formats/arrow/format.ts";
 import { type TableOptions, toArrow, toIPC } from "../../src/formats/arrow/index.ts";
 import { type LoadMeasure, splitRows } from "../../src/formats/arrow/split.ts";
@@ -184,12 +184,12 @@ test("Parquet compresses a large chunk of numbers only if it shrinks", async () 
   expect(isDeepStrictEqual(plain(fromParquet(file).toArray()), plain(rows))).toBe(true);
 });
 
-test.each(["copied", "shared"] as const)("%s slices hold the rows of their batch", (memory) => {
+test("slices hold the rows of their batch", () => {
   const property = fc.property(anyTable, ({ fields, parts }) => {
     const rows = parts.flat();
     let start = 0;
     const load: LoadMeasure = (leaves) => Math.max(0, ...leaves.map((leaf) => leaf.end - leaf.start)) / 4;
-    for (const { numRows, columns } of splitRows(batchOf(fields, rows), load, memory)) {
+    for (const { numRows, columns } of splitRows(batchOf(fields, rows), load)) {
       expect(columns).toEqual(batchOf(fields, rows.slice(start, start + numRows)).columns);
       start += numRows;
     }
@@ -259,13 +259,16 @@ function blobs(...ends: number[]): Batch {
   return Batch.from({ numRows: ends.length, fields: [blob], columns });
 }
 
+async function withoutLibrary(fields: Field[], parts: Record<string, unknown>[][]) {
+  const encode = parquetEncoder(await loadLibrary(), fields, {}, 0);
+  const file = await parquet.assembler(fields, {});
+  const pages = parts.flatMap((rows) => [...encode(batchOf(fields, rows))]).flatMap((piece) => file.add(piece));
+  return fromParquet(new Uint8Array(Buffer.concat([...file.begin(), ...pages, ...file.end()])));
+}
+
 test("Parquet pages that are written without the library give back random nested rows", async () => {
   const property = fc.asyncProperty(anyTable, async ({ fields, parts }) => {
-    const encode = parquetEncoder(await loadLibrary(), fields, {}, 0);
-    const file = await parquet.assembler(fields, {});
-    const pages = parts.flatMap((rows) => [...encode(batchOf(fields, rows))]).flatMap((piece) => file.add(piece));
-    const bytes = new Uint8Array(Buffer.concat([...file.begin(), ...pages, ...file.end()]));
-    expect(plain(fromParquet(bytes).toArray())).toEqual(plain(parts.flat()));
+    expect(plain((await withoutLibrary(fields, parts)).toArray())).toEqual(plain(parts.flat()));
   });
   await fc.assert(property, { seed: 8, numRuns: 150 });
 });
@@ -278,6 +281,24 @@ test("Parquet takes a row that is too large for the library, and leaves it uncom
     [1, Compression.UNCOMPRESSED],
   ]);
 }, 60_000);
+
+test("Parquet does not copy a batch's last huge value, and each piece can be transferred as it comes", async () => {
+  const size = MAX_LIBRARY_BYTES + 1;
+  const batch = blobs(size, size + 1, 2 * size + 1);
+  const { buffer } = batch.column("blob").values as Uint8Array;
+  const shares = [];
+  for (const { chunks } of (await parquet.encoder(batch.fields, {}))(batch)) {
+    const transfer = [...new Set(chunks.map((chunk) => chunk.buffer))];
+    shares.push(transfer.includes(buffer));
+    structuredClone(chunks, { transfer });
+  }
+  expect(shares).toEqual([false, false, true]);
+});
+
+test("Parquet pages that are written without the library hold long and short values in order", async () => {
+  const rows = [{ s: ["a", "b".repeat(2 ** 16), "c".repeat(2 ** 17), "", "d"] }, { s: ["e".repeat(2 ** 16)] }];
+  expect((await withoutLibrary([field("s", list("string"))], [rows])).toArray()).toEqual(rows);
+});
 
 /** Typed arrays become lists. Flechette drops a leading U+FEFF as it reads, so it is dropped on both sides. */
 function plain(value: unknown): unknown {

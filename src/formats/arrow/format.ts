@@ -33,11 +33,7 @@ export function batchEncoder(fields: readonly Field[], options: TypeOptions): Ba
   const check = timeChecker(fields, options);
   return withMemoryErrors(function* (batch) {
     refuseUnfit(check, batch);
-    for (const { columns, numRows } of splitRows(
-      batch,
-      (leaves) => namesLoad(leaves, options, MAX_NAME_BYTES),
-      "copied",
-    )) {
+    for (const { columns, numRows } of splitRows(batch, (leaves) => namesLoad(leaves, options, MAX_NAME_BYTES))) {
       const converter = new ArrayConverter(options);
       const arrays = schema.map(({ name, type }, index) => converter.convert(type, columns[index], name));
       const chunks = joinSmallChunks(batchMessage(arrays, numRows));

@@ -20,15 +20,14 @@ export interface RowStretch {
 /** How many times too large some leaves are to be encoded together: at most 1 if they fit. */
 export type LoadMeasure = (leaves: readonly LeafRange[]) => number;
 
-/** Whether the values of a slice are a copy, which can be transferred to another thread, or those of its batch. */
+/** Whether the values of a slice are a copy or those of its batch. */
 type SliceMemory = "copied" | "shared";
 
-/** Divides the rows evenly until each slice fits or has one row. A slice is made only when it is asked for. */
-export function splitRows(
-  { numRows, columns }: RowStretch,
-  load: LoadMeasure,
-  memory: SliceMemory,
-): Iterable<RowStretch> {
+/**
+ * Divides the rows evenly until each slice fits or has one row. A slice is made only when it is asked for, and its memory
+ * may be transferred before the next is made. So only the last shares the batch's, and that is where a huge record is.
+ */
+export function splitRows({ numRows, columns }: RowStretch, load: LoadMeasure): Iterable<RowStretch> {
   function* split(start: number, end: number): Generator<RowStretch> {
     const leaves: LeafRange[] = [];
     for (const column of columns) addLeaves({ column, start, end }, leaves);
@@ -39,6 +38,7 @@ export function splitRows(
     } else if (end - start === numRows) {
       yield { numRows, columns };
     } else {
+      const memory = end === numRows ? "shared" : "copied";
       yield { numRows: end - start, columns: columns.map((column) => sliceColumn(column, start, end, memory)) };
     }
   }

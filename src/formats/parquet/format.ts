@@ -35,7 +35,7 @@ export function parquetEncoder(
   return withMemoryErrors(function* (batch) {
     refuseUnfit(check, batch);
     if (batch.numRows === 0) return;
-    for (const { columns, numRows } of splitRows(batch, load, "shared")) {
+    for (const { columns, numRows } of splitRows(batch, load)) {
       const converter = new ArrayConverter(options);
       const chunks = encodeRowGroup(library, converter, schema, columns, maxLibraryBytes);
       const index: RowGroupInfo = { numRows, chunks: chunks.map(({ info }) => info) };

@@ -17,6 +17,9 @@ const [DATA_PAGE, UNCOMPRESSED, PLAIN, RLE] = [0, 0, 0, 3];
 /** A page's size and number of values are signed 32-bit numbers. */
 const MAX_PAGE_SIZE = 2 ** 31 - 1;
 
+/** From this length a value is not copied: the page takes a view of the column's memory. */
+const MIN_VIEW_BYTES = 2 ** 16;
+
 export function plainChunk(leaf: SchemaNode): ColumnChunk {
   const nodes = lineage(leaf);
   const [repetitions, definitions, values] = [new Levels(), new Levels(), plainValues(leaf)];
@@ -47,7 +50,7 @@ export function plainChunk(leaf: SchemaNode): ColumnChunk {
   const body = [
     ...(leaf.repetition > 0 ? repetitions.finish() : []),
     ...(leaf.definition > 0 ? definitions.finish() : []),
-    values.finish(),
+    ...values.finish(),
   ];
   if (Math.max(totalLength(body), numValues) > MAX_PAGE_SIZE) {
     const reason = "One batch of this column would pass 2 GiB in Parquet.";
@@ -94,7 +97,7 @@ class Levels {
 }
 
 /** Gathers the values of the rows that are not null. */
-function plainValues({ column }: SchemaNode): { add(row: number): void; finish(): Uint8Array } {
+function plainValues({ column }: SchemaNode): { add(row: number): void; finish(): Uint8Array[] } {
   const { type, length, offsets } = column;
   const values = column.values as Values;
   const bytes = new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
@@ -106,13 +109,33 @@ function plainValues({ column }: SchemaNode): { add(row: number): void; finish()
         if (getBit(bytes, row)) setBit(bits, count);
         count++;
       },
-      finish: () => bits.subarray(0, (count + 7) >>> 3),
+      finish: () => [bits.subarray(0, (count + 7) >>> 3)],
     };
   }
   const width = values.BYTES_PER_ELEMENT;
-  const out = new WireWriter(offsets ? offsets[length] + 4 * length : width * length);
-  const add = offsets
-    ? (row: number) => out.fixed32(offsets[row + 1] - offsets[row]).raw(bytes, offsets[row], offsets[row + 1])
-    : (row: number) => out.raw(bytes, width * row, width * (row + 1));
-  return { add, finish: () => out.finish() };
+  const out = new WireWriter(offsets ? copiedSize(offsets, length) : width * length);
+  const chunks: Uint8Array[] = [];
+  let taken = 0;
+  return {
+    add(row: number): void {
+      const [start, end] = offsets ? [offsets[row], offsets[row + 1]] : [width * row, width * (row + 1)];
+      if (offsets) out.fixed32(end - start);
+      if (end - start < MIN_VIEW_BYTES) out.raw(bytes, start, end);
+      else {
+        chunks.push(out.finish().subarray(taken), bytes.subarray(start, end));
+        taken = out.length;
+      }
+    },
+    finish: () => [...chunks, out.finish().subarray(taken)],
+  };
+}
+
+/** The lengths of all values, and the bytes of the short ones. */
+function copiedSize(offsets: Int32Array, length: number): number {
+  let size = 4 * length;
+  for (let row = 0; row < length; row++) {
+    const bytes = offsets[row + 1] - offsets[row];
+    if (bytes < MIN_VIEW_BYTES) size += bytes;
+  }
+  return size;
 }
