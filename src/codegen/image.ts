@@ -14,6 +14,8 @@ export function nodesOf({ readers }: ReaderSet): Exclude<Reader, Check>[] {
 
 interface Surroundings {
   readonly table: number;
+  /** The index of the word that counts the slots of nodes that cannot be absent here. */
+  readonly rowBytesWord: number;
   readonly depth: number;
   /** Whether the unknown fields of casts here are counted. */
   readonly counts: boolean;
@@ -29,13 +31,14 @@ export class Image {
   readonly #addresses = new Map<Node, number>();
   /** The numbers of packed lists, which live in their list's record. */
   readonly #items = new Set<Node>();
+  readonly #rowBytes = new Map<number, number>();
   readonly #patterns: Patterns;
   #words = new Int32Array(1024);
   #length = 0;
 
   constructor({ root }: Plan, patterns: Patterns) {
     this.#patterns = patterns;
-    this.#add(root, { table: 0, depth: -1, counts: true });
+    this.#add(root, { table: 0, rowBytesWord: 0, depth: -1, counts: true });
   }
 
   address(node: Node): number {
@@ -49,6 +52,11 @@ export class Image {
   /** A constant word of a node's record. */
   get(node: Node, name: keyof typeof NODE): number {
     return this.#words[wordIndex(this.address(node), name)];
+  }
+
+  /** The bytes of one row of a table if all its nodes are touched. */
+  maxRowBytes(table: ListNode): number {
+    return this.#rowBytes.get(this.address(table)) ?? 0;
   }
 
   /** Adds constant data and gives its address. */
@@ -97,8 +105,12 @@ export class Image {
     this.#set(address, "table", around.table);
     this.#set(address, "depth", depth);
     if (node.kind === "struct") this.#set(address, "pattern", this.#patterns.ofStruct(node));
-    if (around.table) this.#words[wordIndex(around.table, "rowBytes")] += width + nullable;
-    children({ table: kind === StorageKind.TABLE ? address : around.table, depth, counts: around.counts });
+    this.#rowBytes.set(around.table, (this.#rowBytes.get(around.table) ?? 0) + width + nullable);
+    const rowBytesWord = nullable || node.kind === "list" ? wordIndex(address, "addedRowBytes") : around.rowBytesWord;
+    this.#words[rowBytesWord] += width + nullable;
+    const inside = { ...around, rowBytesWord, depth };
+    const isTable = kind === StorageKind.TABLE;
+    children(isTable ? { ...inside, table: address, rowBytesWord: wordIndex(address, "minRowBytes") } : inside);
     this.#set(address, "end", IMAGE_ADDRESS + this.#length);
   }
 

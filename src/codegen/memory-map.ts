@@ -62,7 +62,7 @@ export const GLOBAL = {
   /** The size of the batch's input so far, which no string column can pass. */
   inputBytes: 20,
   unknownBytes: 24,
-  /** The expanded size of the rows that this call of `run` has added to tables with large rows. */
+  /** What this call of `run` has added to the columns by large rows, and by nodes that earlier rows lacked. */
   wideBytes: 28,
   fault: 32,
   faultAddress: 36,
@@ -83,6 +83,8 @@ export const GLOBAL = {
   /** After `Fault.WIRE_TYPE`: the address of the `MESSAGE_INFO`, and the tag that was met. */
   faultMessage: 88,
   faultTag: 92,
+  /** How much more the slots of newly touched nodes may take before the batch is given up. */
+  slotRoom: 96,
 } as const;
 
 export function global(name: keyof typeof GLOBAL): Word {

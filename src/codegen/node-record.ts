@@ -23,7 +23,7 @@ export const StorageKind = {
 } as const;
 export type StorageKind = (typeof StorageKind)[keyof typeof StorageKind];
 
-export const NODE_BYTES = 80;
+export const NODE_BYTES = 96;
 
 /** Byte offsets in a node record. Records are in preorder, so a subtree is one range. */
 export const NODE = {
@@ -42,23 +42,29 @@ export const NODE = {
   nextTouched: 32,
   /** For a map, a byte for each entry that a later one replaces. For a cast, the record's first row in the table. */
   marks: 36,
+  /** For a table, the bytes of one row in the columns that are not absent. */
+  rowBytes: 40,
   // The rest is constant.
-  kind: 40,
-  table: 44,
+  kind: 44,
+  table: 48,
   /** The address after this node's subtree. */
-  end: 48,
+  end: 52,
   /** Bytes for a slot, and for an item. */
-  width: 52,
-  itemWidth: 56,
-  nullable: 60,
-  /** For a table, the bytes of one row once every column is written out. */
-  rowBytes: 64,
+  width: 56,
+  itemWidth: 60,
+  nullable: 64,
   /** For a map, the node of its keys. */
   key: 68,
   /** How many messages enclose this node's fields, less one. */
   depth: 72,
   /** For a message, its pattern, which in a lazy program is the slot of its routine. */
   pattern: 76,
+  /**
+   * What touching this node adds to its table's `rowBytes`. A field without presence has a value, if only zero,
+   * wherever its message does, so it counts with the nullable node above it, or else in its table's `minRowBytes`.
+   */
+  addedRowBytes: 80,
+  minRowBytes: 84,
 } as const;
 
 /** A node record as generated code sees it: at a constant offset from an address. */
@@ -95,6 +101,7 @@ export class NodeRecord {
 
 /**
  * Word offsets in an entry of a batch's directory. A location is an offset in the block, or `~i` for large buffer i.
+ * `present` counts the rows that are not null, or else a list's elements.
  */
-export const ENTRY = { node: 0, validity: 1, values: 2, items: 3, replaced: 4 } as const;
-export const ENTRY_WORDS = 5;
+export const ENTRY = { node: 0, validity: 1, values: 2, items: 3, replaced: 4, present: 5 } as const;
+export const ENTRY_WORDS = 6;

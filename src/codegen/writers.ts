@@ -172,10 +172,10 @@ function writeOne(frame: Frame, reader: Reader, payload: Payload): GuardedWrite 
 /** The element's row is counted before it is read, so that `clear` finds whatever a fault leaves behind. */
 function writeElement(frame: Frame, list: ListNode, payload: Payload): GuardedWrite {
   const { unit, temporaries } = frame;
-  const rowBytes = unit.program.image.get(list, "rowBytes");
+  const canBeWide = unit.program.image.maxRowBytes(list) >= WIDE_ROW_BYTES;
   const addRow = {
     guards: [needRoom(frame, list, 0)],
-    code: [append(frame, list, 1), rowBytes >= WIDE_ROW_BYTES && global("wideBytes").add(rowBytes)],
+    code: [append(frame, list, 1), canBeWide && global("wideBytes").add(recordOf(frame, list).get("rowBytes"))],
   };
   const { item } = list;
   if (item.kind === "bytes") return all([addRow, writeBytes(frame, item, payload, temporaries.count, "new")]);

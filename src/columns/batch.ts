@@ -1,5 +1,6 @@
 import { WirecolError } from "../errors.ts";
 import { didYouMean } from "../suggest.ts";
+import { hasLazyChildren } from "./absent.ts";
 import { type Row, toRows } from "./rows.ts";
 import type { Column, Field } from "./types.ts";
 
@@ -86,9 +87,10 @@ export class Batch {
   /** The memory behind the columns, each buffer once. No other batch uses it. */
   buffers(): ArrayBuffer[] {
     const buffers = new Set<ArrayBuffer>();
-    const collect = ({ validity, offsets, values, children }: Column): void => {
+    const collect = (column: Column): void => {
+      const { validity, offsets, values } = column;
       for (const view of [validity, offsets, values]) if (view) buffers.add(view.buffer as ArrayBuffer);
-      children.forEach(collect);
+      if (!hasLazyChildren(column)) column.children.forEach(collect);
     };
     this.columns.forEach(collect);
     return [...buffers];

@@ -1,3 +1,4 @@
+import { isAbsent, Zeros } from "./absent.ts";
 import { Batch } from "./batch.ts";
 import { getBit, newBitmap, setBit } from "./bitmap.ts";
 import type { Column, Values } from "./types.ts";
@@ -7,25 +8,40 @@ export function concatBatches(batches: readonly Batch[]): Batch {
   if (batches.length === 1) return batches[0];
   const { fields } = batches[0];
   const columns = batches.map((batch) => batch.columns);
+  const zeros = new Zeros();
   return Batch.from({
     numRows: sum(batches, (batch) => batch.numRows),
     fields,
-    columns: fields.map((_, index) => concatColumns(columns.map((all) => all[index]))),
+    columns: fields.map((_, index) =>
+      concatColumns(
+        columns.map((all) => all[index]),
+        zeros,
+      ),
+    ),
     errors: batches.flatMap((batch) => batch.errors),
     unknownBytes: sum(batches, (batch) => batch.unknownBytes),
   });
 }
 
-function concatColumns(parts: readonly Column[]): Column {
-  const { type, validity, offsets, values, children } = parts[0];
+function concatColumns(parts: readonly Column[], zeros: Zeros): Column {
+  const { type, validity, offsets, values } = parts[0];
   const length = sum(parts, (part) => part.length);
+  const nullCount = sum(parts, (part) => part.nullCount);
+  if (validity ? nullCount === length : parts.every(isAbsent))
+    return zeros.rows(length).column(type, validity !== null);
   return {
     type,
     length,
+    nullCount,
     validity: validity && concatBits(parts, "validity", length),
     offsets: offsets && concatOffsets(parts, length),
     values: values && (type.kind === "bool" ? concatBits(parts, "values", length) : concatValues(parts, values)),
-    children: children.map((_, index) => concatColumns(parts.map((part) => part.children[index]))),
+    children: parts[0].children.map((_, index) =>
+      concatColumns(
+        parts.map((part) => part.children[index]),
+        zeros,
+      ),
+    ),
   };
 }
 

@@ -40,11 +40,12 @@ export function pruneBatch(
   return Batch.from({ ...batch.toData(), fields, columns: pruneColumns(batch.columns, occurrence, fields) });
 }
 
-function occurs({ length, validity, offsets, values, children }: Column): boolean {
-  if (length === 0) return false;
-  if (validity) return hasSetBit(validity);
+function occurs(column: Column): boolean {
+  const { length, validity, offsets, values } = column;
+  if (column.nullCount === length) return false;
+  if (validity) return true;
   if (offsets) return offsets[length] > 0;
-  return values ? hasSetBit(values) : children.length > 0;
+  return values ? hasSetBit(values) : true;
 }
 
 export function hasSetBit({ buffer, byteOffset, byteLength }: ArrayBufferView): boolean {

@@ -1,26 +1,36 @@
-import { getBit, newBitmap, setBit } from "./bitmap.ts";
-import type { Column, Values } from "./types.ts";
+import { isAbsent, type Zeros } from "./absent.ts";
+import { countNulls, getBit, newBitmap, setBit } from "./bitmap.ts";
+import { type Column, NO_CHILDREN, type Values } from "./types.ts";
 
-/** Told how many bytes are about to be allocated, so that it can refuse by throwing. */
-export type Charge = (bytes: number) => void;
+/** The memory of the batch that is being made. */
+export interface BatchMemory {
+  readonly zeros: Zeros;
+  /** Told how many bytes are about to be allocated, so that it can refuse by throwing. */
+  charge(bytes: number): void;
+}
 
 /**
  * A new column of the given rows, which may repeat. Row -1 gives zero or empty, and null where the column has a
  * validity bitmap or `nullable` asks for one.
  */
-export function take(column: Column, rows: Int32Array, charge: Charge, nullable = false): Column {
-  const { type, offsets, values, children } = column;
-  charge(rows.length >>> 3);
-  const validity = column.validity || nullable ? takeBits(column.validity, rows) : null;
-  const taken = { type, length: rows.length, validity, offsets: null, values: null, children: [] };
-  if (offsets) {
-    const ends = takeOffsets(offsets, rows, values ? 1 : 4, charge);
-    if (values) return { ...taken, offsets: ends, values: takeBytes(values as Uint8Array, offsets, rows, ends) };
-    return { ...taken, offsets: ends, children: [take(children[0], elementsOf(offsets, rows, ends), charge)] };
+export function take(column: Column, rows: Int32Array, memory: BatchMemory, nullable = false): Column {
+  const { type, offsets, values } = column;
+  const { length } = rows;
+  if (length === 0 || column.nullCount === column.length || (isAbsent(column) && !nullable && !column.validity)) {
+    return memory.zeros.rows(length).column(type, nullable || column.validity !== null);
   }
-  if (!values) return { ...taken, children: children.map((child) => take(child, rows, charge)) };
+  memory.charge(length >>> 3);
+  const validity = column.validity || nullable ? takeBits(column.validity, rows) : null;
+  const nullCount = countNulls(validity, length);
+  const taken = { type, length, nullCount, validity, offsets: null, values: null, children: NO_CHILDREN };
+  if (offsets) {
+    const ends = takeOffsets(offsets, rows, values ? 1 : 4, memory);
+    if (values) return { ...taken, offsets: ends, values: takeBytes(values as Uint8Array, offsets, rows, ends) };
+    return { ...taken, offsets: ends, children: [take(column.children[0], elementsOf(offsets, rows, ends), memory)] };
+  }
+  if (!values) return { ...taken, children: column.children.map((child) => take(child, rows, memory)) };
   if (type.kind === "bool") return { ...taken, values: takeBits(values as Uint8Array, rows) };
-  charge(rows.length * values.BYTES_PER_ELEMENT);
+  memory.charge(length * values.BYTES_PER_ELEMENT);
   return { ...taken, values: takeNumbers(values, rows) };
 }
 
@@ -48,14 +58,14 @@ function takeNumbers(values: Values, rows: Int32Array): Values {
   return taken;
 }
 
-function takeOffsets(offsets: Int32Array, rows: Int32Array, itemBytes: number, charge: Charge): Int32Array {
+function takeOffsets(offsets: Int32Array, rows: Int32Array, itemBytes: number, memory: BatchMemory): Int32Array {
   const ends = new Int32Array(rows.length + 1);
   let total = 0;
   for (let i = 0; i < rows.length; i++) {
     if (rows[i] >= 0) total += offsets[rows[i] + 1] - offsets[rows[i]];
     ends[i + 1] = total;
   }
-  charge(ends.byteLength + total * itemBytes);
+  memory.charge(ends.byteLength + total * itemBytes);
   return ends;
 }
 

@@ -96,7 +96,7 @@ export function nameOf(names: ReadonlyMap<number, string>, value: number): strin
 }
 
 /** An enum or oneof column as a string column of names. */
-export function namesColumn({ type, length, validity, values }: Column): Column {
+export function namesColumn({ type, length, nullCount, validity, values }: Column): Column {
   const { names } = type as NamedType;
   const numbers = values as Int32Array;
   const spell = speller(names);
@@ -115,7 +115,15 @@ export function namesColumn({ type, length, validity, values }: Column): Column 
     const { words } = spell(numbers[row]);
     for (let word = 0; word < words.length; word++) view.setInt32(start + 4 * word, words[word], true);
   }
-  return { type: VALID_STRING, length, validity, offsets, values: text.subarray(0, size), children: [] };
+  return {
+    type: VALID_STRING,
+    length,
+    nullCount,
+    validity,
+    offsets,
+    values: text.subarray(0, size),
+    children: [],
+  };
 }
 
 /** How many bytes the names of some rows of an enum or oneof column take. */

@@ -102,5 +102,13 @@ export function timesToInt64(column: Column, unit: TimeUnit): Column {
     target[2 * row] = low;
     target[2 * row + 1] = Math.floor((estimate - low) / 2 ** 32 + 0.5);
   }
-  return { type: { kind: "int64" }, length, validity, offsets: null, values, children: [] };
+  return {
+    type: { kind: "int64" },
+    length,
+    nullCount: column.nullCount,
+    validity,
+    offsets: null,
+    values,
+    children: [],
+  };
 }

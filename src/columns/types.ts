@@ -47,6 +47,8 @@ export type Values =
 export interface Column {
   readonly type: DataType;
   readonly length: number;
+  /** The number of null rows. Where it equals `length`, nothing in the column or below it needs looking at. */
+  readonly nullCount: number;
   /** Bit `i` (least significant first) is 1 where row `i` is not null. `null` where the field is not nullable. */
   readonly validity: Uint8Array | null;
   /** `length + 1` positions, for strings, bytes, lists and maps. */
@@ -64,6 +66,18 @@ export const NUMBER_ARRAYS = {
   float32: Float32Array,
   float64: Float64Array,
 } as const satisfies Record<NumberKind, unknown>;
+
+export interface ArrayType<T extends Values = Values> {
+  new (buffer: ArrayBuffer, byteOffset: number, length: number): T;
+  readonly BYTES_PER_ELEMENT: number;
+}
+
+/** The typed array of a column of numbers, enums or oneof members. */
+export function arrayTypeOf({ kind }: DataType): ArrayType {
+  return kind === "enum" || kind === "oneof" ? Int32Array : NUMBER_ARRAYS[kind as NumberKind];
+}
+
+export const NO_CHILDREN: readonly Column[] = Object.freeze([]);
 
 const TIME_FIELDS: readonly Field[] = [
   { name: "seconds", type: { kind: "int64" }, nullable: false },

@@ -1,5 +1,6 @@
 /** The limit on the size of one batch, and how work is retried to stay within it. */
-import type { Charge } from "../columns/take.ts";
+import { Zeros } from "../columns/absent.ts";
+import type { BatchMemory } from "../columns/take.ts";
 import { WirecolError } from "../errors.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
 import { reportingOutOfMemory } from "../out-of-memory.ts";
@@ -17,19 +18,25 @@ export function isLimitError(error: unknown): error is WirecolError {
 }
 
 /** Adds up a batch's memory before it is allocated, and throws a `limit` error once that passes a cap. */
-export class BatchBudget {
+export class BatchBudget implements BatchMemory {
   spent: number;
   readonly cap: number;
+  #zeros: Zeros | undefined;
 
   constructor(spent: number, cap: number) {
     this.spent = spent;
     this.cap = Math.min(cap, MAX_BATCH_BYTES);
   }
 
-  readonly charge: Charge = (bytes) => {
+  get zeros(): Zeros {
+    this.#zeros ??= new Zeros();
+    return this.#zeros;
+  }
+
+  charge(bytes: number): void {
     this.spent += bytes;
     if (this.spent > this.cap) throw batchTooLarge();
-  };
+  }
 }
 
 /**

@@ -1,14 +1,9 @@
 import type { Image, Node } from "../codegen/image.ts";
 import { GLOBAL } from "../codegen/memory-map.ts";
 import { ENTRY, ENTRY_WORDS } from "../codegen/node-record.ts";
-import type { Values } from "../columns/types.ts";
-import { reportingOutOfMemory } from "../out-of-memory.ts";
+import { Zeros } from "../columns/absent.ts";
+import type { ArrayType, Values } from "../columns/types.ts";
 import type { Scratch } from "./scratch.ts";
-
-interface ArrayType<T> {
-  new (buffer: ArrayBuffer, byteOffset: number, length: number): T;
-  readonly BYTES_PER_ELEMENT: number;
-}
 
 /** The buffers of one batch's nodes, copied out of the scratch memory. */
 export class NodeBuffers {
@@ -19,8 +14,7 @@ export class NodeBuffers {
   readonly #entryCount: number;
   #directory: Int32Array | undefined;
   #entries: Map<number, number> | undefined;
-  /** Stands in for every buffer of the nodes that no record touched. */
-  #zeros: ArrayBuffer | undefined;
+  #zeros: Zeros | undefined;
 
   /** Takes the result of the runtime's `finish`. */
   constructor(scratch: Scratch, image: Image) {
@@ -35,6 +29,17 @@ export class NodeBuffers {
     for (let at = pairs; at < pairs + 2 * scratch.word(GLOBAL.largeCount); at += 2) {
       this.#large.push(copy(words[at], words[at] + words[at + 1]));
     }
+  }
+
+  /** Stands in for every buffer of the nodes that no record touched. */
+  get zeros(): Zeros {
+    this.#zeros ??= new Zeros();
+    return this.#zeros;
+  }
+
+  /** The rows in which a nullable node is not null, or the elements of a list. */
+  present(node: Node): number {
+    return this.#location(node, ENTRY.present);
   }
 
   validity(node: Node, length: number): Uint8Array {
@@ -72,15 +77,10 @@ export class NodeBuffers {
     return entry === undefined ? 0 : this.#directory[entry + part];
   }
 
-  #view<T>(node: Node, part: number, type: ArrayType<T>, length: number): T {
+  #view<T extends Values>(node: Node, part: number, type: ArrayType<T>, length: number): T {
     const location = this.#location(node, part);
     if (location > 0) return new type(this.#block, location, length);
     if (location < 0) return new type(this.#large[~location], 0, length);
-    const bytes = length * type.BYTES_PER_ELEMENT;
-    // Doubling keeps the number of these small whatever the order in which columns are asked for.
-    if (!this.#zeros || this.#zeros.byteLength < bytes) {
-      this.#zeros = reportingOutOfMemory(() => new ArrayBuffer(2 ** Math.ceil(Math.log2(bytes + 1))));
-    }
-    return new type(this.#zeros, 0, length);
+    return new type(this.zeros.rows(length).offsets.buffer as ArrayBuffer, 0, length);
   }
 }

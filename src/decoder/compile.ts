@@ -97,7 +97,7 @@ class CompiledDecoder implements Decoder {
   }
 
   #toBatch({ output, errors, projection, budget, isFree }: DecodedTable): Batch {
-    const source = isFree ? projection : projection.allRows(budget.charge);
+    const source = isFree ? projection : projection.allRows(budget);
     const batch = new Batch(projection.numRows, this.fields, source, errors, output.unknownBytes);
     // Columns that take work are made now, so that `decode` is where the time goes and where a limit is met.
     if (!isFree) void batch.columns;

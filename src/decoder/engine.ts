@@ -2,11 +2,12 @@ import { printProgram } from "../codegen/generate.ts";
 import { BOUNDS_ADDRESS, GLOBAL, IMAGE_ADDRESS, type UnknownPolicy } from "../codegen/memory-map.ts";
 import { NODE } from "../codegen/node-record.ts";
 import { Program } from "../codegen/program.ts";
+import { ZERO_BYTES_PER_ROW } from "../columns/absent.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { UnknownField } from "../schema/model.ts";
 import { Fault } from "../wire/fault.ts";
-import { batchTooLarge } from "./budget.ts";
+import { batchTooLarge, isLimitError } from "./budget.ts";
 import { NodeBuffers } from "./buffers.ts";
 import { ModuleLinker } from "./linker.ts";
 import type { RecordLoader } from "./record-loader.ts";
@@ -38,27 +39,29 @@ export interface EngineOutput {
   readonly bad: readonly BadRecord[];
   readonly unknownBytes: number;
   readonly unknownFields: readonly UnknownField[];
-  /** The size of the nodes' columns once every one is written out. */
+  /** The size of the nodes' columns. Those that no record has share their memory. */
   readonly expandedBytes: number;
 }
 
 /** The factor from the last batch's sizes to the next one's, in 256ths: 1, with an eighth to spare. */
 const HINT_UNIT = 288;
 
+/** Slots are reserved ahead of the rows, so they may take this many times the cap on a batch, and this much more. */
+const SLOT_ALLOWANCE = { factor: 4, bytes: 2 ** 24 };
+
 /** A plan's compiled module, and the loop that feeds it. */
 export class Engine {
   readonly #program: Program;
   readonly #linker: ModuleLinker;
   readonly #imageBytes: Uint8Array;
-  readonly #rowBytes: number;
-  /** The records of the last batch, and whether it ended at the cap on its size. */
-  #last = { records: 1, capped: false };
+  /** The records of the last batch, whether it ended at the cap on its size, and the size of its rows. */
+  #last: { records: number; capped: boolean; rowBytes: number };
 
   constructor(plan: Plan) {
     this.#program = new Program(plan, (key) => Scratch.current.hash(key));
     this.#linker = new ModuleLinker(this.#program);
     this.#imageBytes = this.#program.image.finish();
-    this.#rowBytes = this.#program.image.get(plan.root, "rowBytes");
+    this.#last = { records: 1, capped: false, rowBytes: this.#program.image.maxRowBytes(plan.root) };
   }
 
   printCode(): string {
@@ -68,10 +71,29 @@ export class Engine {
   /** Decodes records from `start` until `end`, or until `settings` say to stop. */
   run(records: RecordLoader, start: number, end: number, settings: EngineSettings): EngineOutput {
     const scratch = Scratch.current;
+    const bad: BadRecord[] = [];
+    try {
+      return this.#runIn(scratch, records, start, end, settings, bad);
+    } catch (error) {
+      if (!isLimitError(error) || settings.maxBytes >= MAX_BATCH_BYTES || end - start <= 1) throw error;
+      // One record took the batch far past its cap, so the batch ends before it, or is that record alone.
+      const reached = start + scratch.word(IMAGE_ADDRESS + NODE.count) + bad.length - 1;
+      return this.#runIn(Scratch.current, records, start, Math.max(reached, start + 1), settings, []);
+    }
+  }
+
+  #runIn(
+    scratch: Scratch,
+    records: RecordLoader,
+    start: number,
+    end: number,
+    settings: EngineSettings,
+    bad: BadRecord[],
+  ): EngineOutput {
     let finished = false;
     scratch.acquire(this.#imageBytes);
     try {
-      const output = this.#run(scratch, records, start, end, settings);
+      const output = this.#run(scratch, records, start, end, settings, bad);
       finished = true;
       return output;
     } finally {
@@ -79,14 +101,20 @@ export class Engine {
     }
   }
 
-  #run(scratch: Scratch, records: RecordLoader, start: number, end: number, settings: EngineSettings): EngineOutput {
+  #run(
+    scratch: Scratch,
+    records: RecordLoader,
+    start: number,
+    end: number,
+    settings: EngineSettings,
+    bad: BadRecord[],
+  ): EngineOutput {
     const { maxBytes, stopAtError, unknownPolicy } = settings;
     const { runtime } = scratch;
     const { run } = this.#linker.exports(scratch);
     this.#begin(scratch, end - start, maxBytes);
     scratch.words[GLOBAL.unknownPolicy >>> 2] = unknownPolicy;
     records.reset();
-    const bad: BadRecord[] = [];
     let next = start;
     let expandedBytes = 0;
     let unknownBytes = 0;
@@ -110,8 +138,9 @@ export class Engine {
       if (expandedBytes > MAX_BATCH_BYTES) throw batchTooLarge();
     }
     const length = scratch.word(IMAGE_ADDRESS + NODE.count);
+    const rowBytes = scratch.word(IMAGE_ADDRESS + NODE.rowBytes);
     runtime.finish();
-    this.#last = { records: Math.max(next - start, 1), capped: next < end };
+    this.#last = { records: Math.max(next - start, 1), capped: next < end, rowBytes };
     const buffers = new NodeBuffers(scratch, this.#program.image);
     const unknownFields = readUnknownFields(scratch, this.#program);
     return { buffers, length, next, bad, unknownBytes, unknownFields, expandedBytes };
@@ -125,10 +154,12 @@ export class Engine {
 
   /** Starts a batch with buffers sized after the last one's, so that in a steady stream none has to grow. */
   #begin(scratch: Scratch, offered: number, maxBytes: number): void {
-    const { records, capped } = this.#last;
-    const fitting = Math.ceil(Math.min(maxBytes, MAX_BATCH_BYTES) / Math.max(this.#rowBytes, 1));
+    const { records, capped, rowBytes } = this.#last;
+    const fitting = Math.ceil(Math.min(maxBytes, MAX_BATCH_BYTES) / Math.max(rowBytes, ZERO_BYTES_PER_ROW));
     const rows = Math.min(offered, fitting + 1, capped ? Math.ceil((records * HINT_UNIT) / 256) : offered);
     const hintScale = Math.ceil(HINT_UNIT * Math.min(rows / records, capped ? 1 : 2));
     scratch.runtime.begin(IMAGE_ADDRESS + this.#imageBytes.length, rows, hintScale);
+    const slotRoom = offered > 1 ? maxBytes * SLOT_ALLOWANCE.factor + SLOT_ALLOWANCE.bytes : Number.POSITIVE_INFINITY;
+    scratch.words[GLOBAL.slotRoom >>> 2] = Math.min(slotRoom, 2 ** 32 - 1);
   }
 }

@@ -1,5 +1,5 @@
 import type { ColumnSource } from "../columns/batch.ts";
-import { type Charge, take } from "../columns/take.ts";
+import { type BatchMemory, take } from "../columns/take.ts";
 import type { Column } from "../columns/types.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { EngineOutput } from "./engine.ts";
@@ -35,10 +35,10 @@ export class Projection implements ColumnSource {
   readonly #owners: (Int32Array | null)[] = [];
   #unrepeated: Column[] | undefined;
 
-  /** `charge` is told of the memory that columns take at their own level, beyond the engine's buffers. */
-  constructor(plan: Plan, { buffers, length }: EngineOutput, charge: Charge, enclosing: Enclosing | null) {
+  /** `memory` is told of the memory that columns take at their own level, beyond the engine's buffers. */
+  constructor(plan: Plan, { buffers, length }: EngineOutput, memory: BatchMemory, enclosing: Enclosing | null) {
     this.#plan = plan;
-    this.#viewer = new Viewer(buffers, charge);
+    this.#viewer = new Viewer(buffers, memory);
     this.#enclosing = enclosing;
     this.#lengths = [length];
     let live: Int32Array | null = null;
@@ -71,21 +71,21 @@ export class Projection implements ColumnSource {
     for (let index = 0; index < this.#plan.columns.length; index++) this.#atOwnLevel(index);
   }
 
-  /** The columns of all rows. Those of the last level share the engine's buffers; `charge` is told of the others. */
-  allRows(charge: Charge): ColumnSource {
+  /** The columns of all rows. Those of the last level share the engine's buffers; `memory` is told of the others. */
+  allRows(memory: BatchMemory): ColumnSource {
     return {
       column: (index): Column => {
         const owners = this.#sourceRows(index, { from: 0, to: this.numRows });
-        return owners ? take(this.#atOwnLevel(index), owners, charge) : this.#atOwnLevel(index);
+        return owners ? take(this.#atOwnLevel(index), owners, memory) : this.#atOwnLevel(index);
       },
     };
   }
 
   /** The columns of some rows, all in memory of their own. */
-  copyRows(range: RowRange, charge: Charge): Column[] {
+  copyRows(range: RowRange, memory: BatchMemory): Column[] {
     const rows = sequence(range);
     return this.#plan.columns.map((_, index) =>
-      take(this.#atOwnLevel(index), this.#sourceRows(index, range) ?? rows, charge),
+      take(this.#atOwnLevel(index), this.#sourceRows(index, range) ?? rows, memory),
     );
   }
 

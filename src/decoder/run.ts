@@ -1,6 +1,7 @@
 /** How streams and files use a decoder. Bad records are data here, and one record's rows may span several batches. */
 import { isDetached } from "../bytes.ts";
 import { UnknownPolicy } from "../codegen/memory-map.ts";
+import { hasLazyChildren } from "../columns/absent.ts";
 import { Batch, type ColumnSource } from "../columns/batch.ts";
 import type { Column, Field } from "../columns/types.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
@@ -37,7 +38,7 @@ export interface RunOptions {
 export interface RowSlice {
   /** Its `errors` and `unknownBytes` are empty: the run has them. */
   readonly batch: Batch;
-  /** The size of the batch once every column is written out. */
+  /** The size of its columns. Absent ones share their memory. */
   readonly expandedBytes: number;
   /** For each row, the record that it came from. */
   recordOfRows(): Int32Array;
@@ -95,8 +96,9 @@ export function decodeRun(decoder: Decoder, records: RecordSpans, options: RunOp
   return { next, errors, unknownBytes, unknownFields, slices };
 }
 
-function isTransferred({ validity, offsets, values, children }: Column): boolean {
-  return [validity, offsets, values].some((view) => view && isDetached(view)) || children.some(isTransferred);
+function isTransferred(column: Column): boolean {
+  if ([column.validity, column.offsets, column.values].some((view) => view && isDetached(view))) return true;
+  return !hasLazyChildren(column) && column.children.some(isTransferred);
 }
 
 /** Cuts a table into batches where repeating the values of ancestors would make one batch too large. */
@@ -131,7 +133,7 @@ class Slicer {
       own.spent,
       range.to > 1 ? own.spent + this.#maxBytes * REPEAT_ALLOWANCE : MAX_BATCH_BYTES,
     );
-    const source = projection.allRows(budget.charge);
+    const source = projection.allRows(budget);
     try {
       return reportingOutOfMemory(() => this.#slice(range, source, budget, isFree));
     } catch (error) {
@@ -148,7 +150,7 @@ class Slicer {
       const slice = halveUntilItFits(Math.min(rows, projection.numRows - from), (count) => {
         const range = { from, to: from + count };
         const budget = new BatchBudget(0, count > 1 ? 2 * targetBytes : MAX_BATCH_BYTES);
-        const columns = projection.copyRows(range, budget.charge);
+        const columns = projection.copyRows(range, budget);
         return this.#slice(range, { column: (index) => columns[index] }, budget, true);
       });
       const { numRows } = slice.batch;

@@ -28,7 +28,7 @@ export interface CompileOptions {
 export interface PartOptions {
   /** The first record to decode. Default: 0. */
   readonly start?: number;
-  /** Stop after the record that takes the batch past this expanded size. Default: no cap. */
+  /** Stop after the record that takes the batch past this size. Default: no cap. */
   readonly maxBytes?: number;
   /** Overrides the decoder's own setting. */
   readonly onError?: OnError;
@@ -39,7 +39,7 @@ export interface Part {
   readonly batch: Batch;
   /** The first record that was not decoded. Past `start`, if there was a record to decode. */
   readonly next: number;
-  /** The size of the batch once every column is written out. */
+  /** The size of its columns. Absent ones share their memory. */
   readonly expandedBytes: number;
   /** For each row, the record that it came from. */
   recordOfRows(): Int32Array;

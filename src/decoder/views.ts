@@ -2,8 +2,8 @@
 
 import { concatBytes } from "../bytes.ts";
 import { fullBitmap, getBit } from "../columns/bitmap.ts";
-import { type Charge, take } from "../columns/take.ts";
-import { type Column, childFields, type DataType, NUMBER_ARRAYS, type Values } from "../columns/types.ts";
+import { type BatchMemory, take } from "../columns/take.ts";
+import { arrayTypeOf, type Column, childFields, type DataType, NO_CHILDREN, type Values } from "../columns/types.ts";
 import type { ListNode, View } from "../plan/plan.ts";
 import { structPrinter } from "../reflect/json.ts";
 import type { NodeBuffers } from "./buffers.ts";
@@ -17,8 +17,6 @@ export interface ListElements {
   readonly kept: Int32Array | null;
 }
 
-const NO_CHILDREN: readonly Column[] = Object.freeze([]);
-
 /** Whether a view only wraps buffers, which costs nothing and cannot fail. */
 export function isPlain(view: View): boolean {
   if (view.kind === "struct") return view.children.every(isPlain);
@@ -27,20 +25,25 @@ export function isPlain(view: View): boolean {
 
 export class Viewer {
   readonly #buffers: NodeBuffers;
-  readonly #charge: Charge;
+  readonly #memory: BatchMemory;
 
-  constructor(buffers: NodeBuffers, charge: Charge) {
+  constructor(buffers: NodeBuffers, memory: BatchMemory) {
     this.#buffers = buffers;
-    this.#charge = charge;
+    this.#memory = memory;
   }
 
   /** `parentLength` is the number of rows of the table around the view's own, which only `_index` needs. */
   column(view: View, type: DataType, length: number, parentLength: number): Column {
     const buffers = this.#buffers;
+    const nullCount = view.presence ? length - buffers.present(view.presence) : 0;
+    if (view.presence ? nullCount === length : view.kind === "list" && buffers.present(view.node) === 0) {
+      return buffers.zeros.rows(length).column(type, view.presence !== null);
+    }
     const validity = view.presence && buffers.validity(view.presence, length);
     const column = (offsets: Int32Array | null, values: Values | null, children = NO_CHILDREN): Column => ({
       type,
       length,
+      nullCount,
       validity,
       offsets,
       values,
@@ -70,14 +73,14 @@ export class Viewer {
       case "list": {
         const { offsets, decoded, kept } = this.elements(view.node, length);
         const items = this.column(view.item, childFields(type)[0].type, decoded, length);
-        return column(offsets, null, [kept ? take(items, kept, this.#charge) : items]);
+        return column(offsets, null, [kept ? take(items, kept, this.#memory) : items]);
       }
       case "element": {
         const offsets = buffers.offsets(view.node, length);
         const rows = offsets
           .subarray(0, length)
           .map((start, row) => (view.index < offsets[row + 1] - start ? start + view.index : -1));
-        return take(this.column(view.item, type, offsets[length], length), rows, this.#charge, true);
+        return take(this.column(view.item, type, offsets[length], length), rows, this.#memory, true);
       }
       case "index":
         return column(null, positionsInList(this.elements(view.node, parentLength)));
@@ -100,10 +103,9 @@ export class Viewer {
     return { offsets, decoded, kept: kept.subarray(0, count) };
   }
 
-  #numbers({ node }: View & { kind: "values" | "json" }, { kind }: DataType, length: number): Values {
-    if (kind === "bool") return this.#buffers.values(node, Uint8Array, (length + 7) >>> 3);
-    const array = kind in NUMBER_ARRAYS ? NUMBER_ARRAYS[kind as keyof typeof NUMBER_ARRAYS] : Int32Array;
-    return this.#buffers.values<Values>(node, array, length);
+  #numbers({ node }: View & { kind: "values" | "json" }, type: DataType, length: number): Values {
+    if (type.kind === "bool") return this.#buffers.values(node, Uint8Array, (length + 7) >>> 3);
+    return this.#buffers.values(node, arrayTypeOf(type), length);
   }
 }
 

@@ -60,7 +60,7 @@ function setInt64(words: Uint32Array, row: number, value: number): void {
 }
 
 function numbers({ type }: Field, length: number, values: Values): Column {
-  return { type, length, validity: null, offsets: null, values, children: [] };
+  return { type, length, nullCount: 0, validity: null, offsets: null, values, children: [] };
 }
 
 function fileColumn(file: string | undefined, length: number): Column {
@@ -77,5 +77,13 @@ function fileColumn(file: string | undefined, length: number): Column {
   const offsets = new Int32Array(length + 1);
   for (let row = 1; row <= length; row++) offsets[row] = row * name.length;
   const validity = file === undefined ? newBitmap(length) : fullBitmap(length);
-  return { type: FILE.type, length, validity, offsets, values, children: [] };
+  return {
+    type: FILE.type,
+    length,
+    nullCount: file === undefined ? length : 0,
+    validity,
+    offsets,
+    values,
+    children: [],
+  };
 }

@@ -255,7 +255,9 @@ test.each([new WebAssembly.RuntimeError("unreachable"), new RangeError("Array bu
 function blobs(...ends: number[]): Batch {
   const blob = field("blob", "bytes");
   const [offsets, values] = [Int32Array.of(0, ...ends), new Uint8Array(Math.max(...ends))];
-  const columns = [{ type: blob.type, length: ends.length, validity: null, offsets, values, children: [] }];
+  const columns = [
+    { type: blob.type, length: ends.length, nullCount: 0, validity: null, offsets, values, children: [] },
+  ];
   return Batch.from({ numRows: ends.length, fields: [blob], columns });
 }
 

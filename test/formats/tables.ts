@@ -38,7 +38,8 @@ function columnsOf(fields: readonly Field[], rows: readonly unknown[]): Column[]
 
 export function columnOf({ type, nullable }: Field, cells: readonly unknown[]): Column {
   const validity = nullable ? bits(cells.map((cell) => cell !== null)) : null;
-  const base = { type, length: cells.length, validity, offsets: null, values: null, children: [] };
+  const nullCount = nullable ? cells.filter((cell) => cell === null).length : 0;
+  const base = { type, length: cells.length, nullCount, validity, offsets: null, values: null, children: [] };
   switch (type.kind) {
     case "bool":
       return { ...base, values: bits(cells) };

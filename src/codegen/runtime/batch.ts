@@ -1,9 +1,12 @@
 /** Beginning a batch, measuring it, and turning its buffers into Arrow's layout. */
+
+import { ZERO_BYTES_PER_ROW } from "../../columns/absent.ts";
 import type { Expr, I32, Local, Statement } from "../../wasm/code.ts";
-import { forRange, increment, ret, when } from "../../wasm/control.ts";
+import { drop, forRange, increment, ret, select, when } from "../../wasm/control.ts";
 import type { ModuleBuilder } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { i8x16, i16x8, i32x4, v128 } from "../../wasm/simd.ts";
+import { maxU } from "../bytes.ts";
 import { global, IMAGE_ADDRESS, scaled } from "../memory-map.ts";
 import { ENTRY, ENTRY_WORDS, NodeRecord, StorageKind } from "../node-record.ts";
 import { type Arena, zeroVector } from "./arena.ts";
@@ -38,15 +41,17 @@ export function defineBatch(module: ModuleBuilder, arena: Arena, buffers: Buffer
       // The list of records belongs to no table. One slot, for its length, lets it be appended to as any list is.
       root.set("values", arena.allocateZeroed.call({ count: 1, width: 4 })),
       [root.set("count", 0), root.set("members", 0), root.set("capacity", rows)],
+      root.set("rowBytes", root.get("minRowBytes")),
     ]),
   );
 
-  // The size of the batch once every column is written out, in KiB so that it cannot overflow.
+  // The size of the touched nodes and of the zeros that stand in for the others, in KiB so that it cannot overflow.
   module.export(
     module.func("measure", {}, "i32", (_, local) => {
       const total = local("i64");
       const add = (record: NodeRecord): Statement => {
-        const each = i32.add(record.get("rowBytes"), record.get("itemWidth"));
+        const isTable = i32.eq(record.get("kind"), StorageKind.TABLE);
+        const each = select("i32", isTable, maxU(record.get("rowBytes"), ZERO_BYTES_PER_ROW), record.get("itemWidth"));
         return total.set(i64.add(total, i64.mul(i64.extendU(record.get("count")), i64.extendU(each))));
       };
       return [
@@ -72,7 +77,7 @@ export function defineBatch(module: ModuleBuilder, arena: Arena, buffers: Buffer
       const numbers = (part: "values" | "items", from: I32, count: I32, width: I32): Statement =>
         when(
           i32.eq(width, 1),
-          emit.bitmap({ location: locate(part), from, count }),
+          drop(emit.bitmap({ location: locate(part), from, count })),
           elements(part, from, count, width),
         );
 
@@ -80,10 +85,13 @@ export function defineBatch(module: ModuleBuilder, arena: Arena, buffers: Buffer
         const [values, items, count] = [record.get("values"), record.get("items"), record.get("count")];
         return [
           [rows.set(new NodeRecord(record.get("table")).get("count")), kind.set(record.get("kind"))],
-          [v128.store(entry, zeroVector(), 4), i32.store(entry, node)],
+          [v128.store(entry, zeroVector(), 4), i32.store(entry, node), i32.store(locate("present"), count)],
           when(
             record.get("nullable"),
-            emit.bitmap({ location: locate("validity"), from: record.get("validity"), count: rows }),
+            i32.store(
+              locate("present"),
+              emit.bitmap({ location: locate("validity"), from: record.get("validity"), count: rows }),
+            ),
           ),
           when(
             i32.or(i32.eq(kind, StorageKind.NUMBER), i32.and(i32.eq(kind, StorageKind.CASE), record.get("nullable"))),
@@ -93,7 +101,10 @@ export function defineBatch(module: ModuleBuilder, arena: Arena, buffers: Buffer
             emit.offsets({ location: locate("values"), from: values, count: rows }),
             when(i32.eq(kind, StorageKind.BYTES), elements("items", items, count, 1)),
             when(i32.eq(kind, StorageKind.NUMBER_LIST), numbers("items", items, count, record.get("itemWidth"))),
-            when(record.get("marks"), emit.bitmap({ location: locate("replaced"), from: record.get("marks"), count })),
+            when(
+              record.get("marks"),
+              drop(emit.bitmap({ location: locate("replaced"), from: record.get("marks"), count })),
+            ),
           ]),
           increment(entry, ENTRY_WORDS * 4),
         ];
@@ -122,9 +133,16 @@ function alignTo8(bytes: I32): Expr<"i32"> {
 }
 
 /** Finishes the `count` elements at `from` as one buffer, and stores at `location` where that is. */
-type Emitter = (args: { location: I32; from: I32; count: I32 }) => Statement;
+type Emitter<Result = Statement> = (args: { location: I32; from: I32; count: I32 }) => Result;
 
-function defineEmitters(module: ModuleBuilder, arena: Arena): Record<"plain" | "bitmap" | "offsets", Emitter> {
+interface Emitters {
+  readonly plain: Emitter;
+  /** Gives the number of bits that are set. */
+  readonly bitmap: Emitter<Expr<"i32">>;
+  readonly offsets: Emitter;
+}
+
+function defineEmitters(module: ModuleBuilder, arena: Arena): Emitters {
   const params = { location: "i32", from: "i32", count: "i32" } as const;
 
   /** Sets `to` to where a finished buffer goes: `inPlace` if it is large, else the end of the block. */
@@ -152,14 +170,19 @@ function defineEmitters(module: ModuleBuilder, arena: Arena): Record<"plain" | "
   });
 
   // Bytes of 0 or 1 become bits, 16 a step.
-  const bitmap = module.func("emitBitmap", params, "void", ({ location, from, count }, local) => {
+  const bitmap = module.func("emitBitmap", params, "i32", ({ location, from, count }, local) => {
     const [to, bytes, done] = [local("i32"), local("i32"), local("i32")];
+    const [word, set] = [local("i32"), local("i32")];
     const bits = i8x16.bitmask(i16x8.shl(v128.load(i32.add(from, done)), 7));
     return [
       when(count, seal(i32.add(from, count))),
       [bytes.set(i32.shrU(i32.add(count, 7), 3)), place(to, location, from, bytes)],
-      forRange(done, 0, count, 16, i32.store16(i32.add(to, i32.shrU(done, 3)), bits)),
+      forRange(done, 0, count, 16, [
+        i32.store16(i32.add(to, i32.shrU(done, 3)), word.tee(bits)),
+        increment(set, i32.popcnt(word)),
+      ]),
       seal(i32.add(to, bytes)),
+      ret(set),
     ];
   });
 

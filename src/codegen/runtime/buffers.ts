@@ -62,10 +62,18 @@ export function defineBuffers(module: ModuleBuilder, runtime: RuntimeFunctions, 
     ),
   ];
 
+  // A node has a slot for each earlier row too, so a few bytes of input can ask for much memory here.
   const touch = module.func("touch", { node: "i32" }, "void", ({ node }, local) => {
     const record = new NodeRecord(node);
     const table = new NodeRecord(record.get("table"));
+    const reserved = local("i64");
+    const added = record.get("addedRowBytes");
     return [
+      reserved.set(i64.mul(i64.extendU(table.get("capacity")), i64.extendU(added))),
+      when(i64.gtU(reserved, i64.extendU(global("slotRoom").get())), arena.overflow.call({})),
+      global("slotRoom").add(i32.sub(0, i32.wrap(reserved))),
+      [table.word("rowBytes").add(added), global("wideBytes").add(i32.mul(table.get("count"), added))],
+      record.set("rowBytes", record.get("minRowBytes")),
       enlargeSlots(record, local("i32"), 0, table.get("capacity")),
       [record.set("nextMember", table.get("members")), table.set("members", node)],
       [record.set("nextTouched", global("touched").get()), global("touched").set(node), global("touchedCount").add(1)],

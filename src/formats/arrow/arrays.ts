@@ -57,9 +57,8 @@ export class ArrayConverter {
 
 /** An Arrow array over the column's own buffers, cut to their used length. */
 export function wrapColumn(type: arrow.DataType, column: Column, children: ArrowArray[]): ArrowArray {
-  const { length, validity, offsets, values } = column;
+  const { length, nullCount, validity, offsets, values } = column;
   const bitmapBytes = (length + 7) >>> 3;
-  const nullCount = validity ? length - countSetBits(validity, bitmapBytes) : 0;
   const valueCount = type.typeId === arrow.Type.Bool ? bitmapBytes : (offsets?.[length] ?? length);
   return new (arrow.batchType(type, EXACT))({
     type,
@@ -70,15 +69,4 @@ export function wrapColumn(type: arrow.DataType, column: Column, children: Arrow
     values: values?.subarray(0, valueCount),
     children,
   });
-}
-
-export function countSetBits(bitmap: Uint8Array, byteLength: number): number {
-  let count = 0;
-  for (let at = 0; at < byteLength; at++) {
-    if (bitmap[at] === 0) continue;
-    const pairs = bitmap[at] - ((bitmap[at] >> 1) & 0x55);
-    const nibbles = (pairs & 0x33) + ((pairs >> 2) & 0x33);
-    count += (nibbles + (nibbles >> 4)) & 15;
-  }
-  return count;
 }

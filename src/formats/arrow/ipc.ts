@@ -77,7 +77,15 @@ function write(
 }
 
 function nullArray(length: number): ArrowArray {
-  const column = { type: { kind: "bool" }, length, validity: null, offsets: null, values: null, children: [] } as const;
+  const column = {
+    type: { kind: "bool" },
+    length,
+    nullCount: 0,
+    validity: null,
+    offsets: null,
+    values: null,
+    children: [],
+  } as const;
   return wrapColumn(arrow.nullType(), column, []);
 }
 

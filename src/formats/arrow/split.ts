@@ -1,6 +1,6 @@
 // Splits a batch whose columns would be too large to encode at once. A batch holds an enum as four bytes, so its own
 // size says little about its size in a file.
-import { getBit, newBitmap, setBit } from "../../columns/bitmap.ts";
+import { countNulls, getBit, newBitmap, setBit } from "../../columns/bitmap.ts";
 import { longestName, namesSize } from "../../columns/text.ts";
 import type { Column, Values } from "../../columns/types.ts";
 import { isNamed, type TypeOptions } from "./schema.ts";
@@ -52,10 +52,12 @@ function sliceColumn(column: Column, start: number, end: number, memory: SliceMe
     if (type.kind === "bool") return sliceBits(all as Uint8Array, from, to);
     return memory === "shared" ? all.subarray(from, to) : all.slice(from, to);
   };
+  const valid = validity && sliceBits(validity, start, end);
   return {
     type,
     length: end - start,
-    validity: validity && sliceBits(validity, start, end),
+    nullCount: countNulls(valid, end - start),
+    validity: valid,
     offsets: offsets?.subarray(start, end + 1).map((offset) => offset - from) ?? null,
     values: values && cut(values),
     children: children.map((child) => sliceColumn(child, from, to, memory)),

@@ -24,7 +24,7 @@ export function repaysCompression(library: Library, column: Column): boolean {
     return new Uint8Array(buffer, byteOffset + row * width, runBytes);
   });
   const values = new Int32Array(concatBytes(runs).buffer);
-  const sample = asIntegers({ ...column, length: values.length, validity: null, values });
+  const sample = asIntegers({ ...column, length: values.length, nullCount: 0, validity: null, values });
   const { info } = encodeChunk(library, sample, false, { encoding: "plain", statistics: false, compress: true });
   return info.compressedSize <= (1 - MIN_SAVING) * info.uncompressedSize;
 }

@@ -33,7 +33,7 @@ export function distinctValues(column: Column, present: Uint8Array | null): Colu
   }
   const names = Array.from(seen, (value) => nameOf((column.type as NamedType).names, value));
   if (seen.size === 0 || new Set(names).size < seen.size || names.join("").length > MAX_NAME_BYTES) return undefined;
-  return { ...column, length: seen.size, validity: null, values: Int32Array.from(seen) };
+  return { ...column, length: seen.size, nullCount: 0, validity: null, values: Int32Array.from(seen) };
 }
 
 /** Turns a dictionary-encoded chunk of numbers into a chunk of their names. Its statistics count no nulls. */

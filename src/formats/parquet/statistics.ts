@@ -1,9 +1,8 @@
 // The statistics of a column chunk, as encoded Thrift. Field ids are those of parquet.thrift.
 
 import { wordsOf } from "../../bytes.ts";
-import { getBit } from "../../columns/bitmap.ts";
+import { countNulls, getBit } from "../../columns/bitmap.ts";
 import type { Column, Values } from "../../columns/types.ts";
-import { countSetBits } from "../arrow/arrays.ts";
 import { readStruct, Thrift, ThriftWriter } from "./thrift.ts";
 
 const Statistics = { OLD_MAX: 1, OLD_MIN: 2, NULL_COUNT: 3, MAX: 5, MIN: 6, MAX_EXACT: 7, MIN_EXACT: 8 } as const;
@@ -28,7 +27,7 @@ export function numberStatistics(column: Column, present: Uint8Array | null): Ui
   const out = new ThriftWriter().struct();
   // Old readers know only these two fields, and compare them as signed.
   if (!isUnsigned) out.binary(Statistics.OLD_MAX, max).binary(Statistics.OLD_MIN, min);
-  out.integer(Statistics.NULL_COUNT, Thrift.I64, countNulls(column, present));
+  out.integer(Statistics.NULL_COUNT, Thrift.I64, countNulls(present, column.length));
   out.binary(Statistics.MAX, max).binary(Statistics.MIN, min);
   return out.flag(Statistics.MAX_EXACT).flag(Statistics.MIN_EXACT).end().take();
 }
@@ -79,12 +78,8 @@ function extremeRows(
 export function withNullCount(bounds: Uint8Array, column: Column, present: Uint8Array | null): Uint8Array {
   const out = new ThriftWriter().struct();
   readStruct(bounds).parts.forEach(({ type, bytes }, id) => {
-    if (id === Statistics.NULL_COUNT) out.integer(id, Thrift.I64, countNulls(column, present));
+    if (id === Statistics.NULL_COUNT) out.integer(id, Thrift.I64, countNulls(present, column.length));
     else out.field(id, type, bytes);
   });
   return out.end().take();
-}
-
-function countNulls({ length }: Column, present: Uint8Array | null): number {
-  return present ? length - countSetBits(present, (length + 7) >>> 3) : 0;
 }

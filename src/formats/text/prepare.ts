@@ -1,5 +1,5 @@
 /** Spells in JavaScript what the WebAssembly writer cannot: invalid UTF-8, messages kept as bytes and unusual times. */
-import { getBit } from "../../columns/bitmap.ts";
+import { countNulls, getBit } from "../../columns/bitmap.ts";
 import { validText } from "../../columns/text.ts";
 import { timeAt, timeJson, timeText } from "../../columns/time.ts";
 import type { Column, DataType } from "../../columns/types.ts";
@@ -79,7 +79,7 @@ export function spellRows(
     }
     offsets[row + 1] = size;
   }
-  return { type, length, validity, offsets, values, children: [] };
+  return { type, length, nullCount: countNulls(validity, length), validity, offsets, values, children: [] };
 }
 
 function enlarged(bytes: Uint8Array, needed: number): Uint8Array<ArrayBuffer> {

@@ -29,6 +29,7 @@ function cellsOf(field: Field, column: Column, length: number, isVoid: IsVoid, p
   assert.equal(column.type.kind, field.type.kind, `${path}: type`);
   assert.equal(column.validity !== null, field.nullable, `${path}: a validity bitmap if and only if nullable`);
   const valid = column.validity && bitsOf(column.validity, length, path);
+  assert.equal(column.nullCount, valid?.filter((bit) => !bit).length ?? 0, `${path}: the count of nulls`);
   const isNull: IsVoid = (row) => valid?.[row] === false || isVoid(row);
   return valuesOf(column, isNull, path).map((value, row) => {
     if (!isNull(row)) return value;
