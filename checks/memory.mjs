@@ -96,6 +96,14 @@ function checkHugeRecord() {
     const run = convert(format, [at("model"), "-s", at("s.proto"), "-m", "Model", "--framing", "message"]);
     report(`One record of 500 MB to ${format}`, run, { "one row": run.rows === 1, "under 4 GB": run.megabytes < 4000 });
   }
+  repeat("model", delimited([delimited([Buffer.alloc(200 * MB, "text ")], (2 << 3) | 2)]), 1);
+  for (const format of ["arrow", "parquet"]) {
+    const run = convert(format, [at("model"), "-s", at("s.proto"), "-m", "Model"]);
+    report(`One string of 200 MB to ${format}`, run, {
+      "one row": run.rows === 1,
+      "under 600 MB": run.megabytes < 600,
+    });
+  }
   rmSync(at("model"));
 }
 
@@ -124,7 +132,10 @@ const GROUPS = {
 
 try {
   const log = "message Log { repeated Event events = 1; string source = 2; }";
-  writeFileSync(at("s.proto"), `${FLAT_PROTO}\n${log}\nmessage Model { repeated bytes weights = 1; }\n`);
+  writeFileSync(
+    at("s.proto"),
+    `${FLAT_PROTO}\n${log}\nmessage Model { repeated bytes weights = 1; string notes = 2; }\n`,
+  );
   const save = `require("node:fs").writeFileSync(${JSON.stringify(at("usage.json"))}, JSON.stringify(process.resourceUsage()))`;
   writeFileSync(at("usage.cjs"), `process.on("exit", () => ${save});`);
   for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GROUPS)) GROUPS[name]();

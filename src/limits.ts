@@ -1,7 +1,10 @@
 /** The largest record, in bytes. */
 export const MAX_RECORD_BYTES = 2 ** 30;
 
-/** The most that one batch may hold once every column is written out, in bytes. Offsets have 32 bits. */
+/** From this size a record is worth a block of its own, whose memory is given up as soon as the decoder has a copy. */
+export const HUGE_RECORD_BYTES = 2 ** 27;
+
+/** The most that the columns of one batch may hold, in bytes. Offsets have 32 bits. */
 export const MAX_BATCH_BYTES = 2 ** 31 - 1;
 
 /** How deep messages and groups may nest below a record, as in upb. */

@@ -3,6 +3,7 @@ import { GLOBAL } from "../codegen/memory-map.ts";
 import { ENTRY, ENTRY_WORDS } from "../codegen/node-record.ts";
 import { Zeros } from "../columns/absent.ts";
 import type { ArrayType, Values } from "../columns/types.ts";
+import { surrender } from "../wasm/host.ts";
 import type { Scratch } from "./scratch.ts";
 
 /** The buffers of one batch's nodes, copied out of the scratch memory. */
@@ -10,24 +11,26 @@ export class NodeBuffers {
   readonly hasDuplicates: boolean;
   readonly #image: Image;
   readonly #block: ArrayBuffer;
-  readonly #large: ArrayBuffer[] = [];
+  readonly #large: Uint8Array<ArrayBuffer>[] = [];
   readonly #entryCount: number;
   #directory: Int32Array | undefined;
   #entries: Map<number, number> | undefined;
   #zeros: Zeros | undefined;
 
-  /** Takes the result of the runtime's `finish`. */
-  constructor(scratch: Scratch, image: Image) {
+  /** Takes the result of the runtime's `finish`. With `keepsMemory`, large buffers stay where they lie. */
+  constructor(scratch: Scratch, image: Image, keepsMemory: boolean) {
     const { bytes, words } = scratch;
     // Unlike `slice`, the constructor does not first fill the new buffer with zeros.
-    const copy = (start: number, end: number): ArrayBuffer => new Uint8Array(bytes.subarray(start, end)).buffer;
+    const copy = (start: number, end: number): Uint8Array<ArrayBuffer> => new Uint8Array(bytes.subarray(start, end));
+    const kept = keepsMemory && new Uint8Array(surrender(scratch.memory));
     this.#image = image;
     this.hasDuplicates = scratch.word(GLOBAL.hasDuplicates) !== 0;
     this.#entryCount = scratch.word(GLOBAL.touchedCount);
-    this.#block = copy(scratch.word(GLOBAL.block), scratch.word(GLOBAL.top));
+    this.#block = copy(scratch.word(GLOBAL.block), scratch.word(GLOBAL.top)).buffer;
     const pairs = scratch.word(GLOBAL.largeBuffers) >>> 2;
     for (let at = pairs; at < pairs + 2 * scratch.word(GLOBAL.largeCount); at += 2) {
-      this.#large.push(copy(words[at], words[at] + words[at + 1]));
+      const [start, end] = [words[at], words[at] + words[at + 1]];
+      this.#large.push(kept ? kept.subarray(start, end) : copy(start, end));
     }
   }
 
@@ -80,7 +83,7 @@ export class NodeBuffers {
   #view<T extends Values>(node: Node, part: number, type: ArrayType<T>, length: number): T {
     const location = this.#location(node, part);
     if (location > 0) return new type(this.#block, location, length);
-    if (location < 0) return new type(this.#large[~location], 0, length);
+    if (location < 0) return new type(this.#large[~location].buffer, this.#large[~location].byteOffset, length);
     return new type(this.zeros.rows(length).offsets.buffer as ArrayBuffer, 0, length);
   }
 }

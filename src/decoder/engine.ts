@@ -141,7 +141,7 @@ export class Engine {
     const rowBytes = scratch.word(IMAGE_ADDRESS + NODE.rowBytes);
     runtime.finish();
     this.#last = { records: Math.max(next - start, 1), capped: next < end, rowBytes };
-    const buffers = new NodeBuffers(scratch, this.#program.image);
+    const buffers = new NodeBuffers(scratch, this.#program.image, records.isMoved);
     const unknownFields = readUnknownFields(scratch, this.#program);
     return { buffers, length, next, bad, unknownBytes, unknownFields, expandedBytes };
   }

@@ -15,7 +15,13 @@ export class RecordLoader {
   /** Room in the arena for records that are larger than a chunk. */
   #large = { address: 0, bytes: 0 };
 
-  constructor(records: Records) {
+  readonly #release: (() => void) | undefined;
+  /** Set once the one record lives only in a scratch memory. */
+  #moved: (() => Uint8Array) | undefined;
+
+  /** With `release`, there is one record, and it is moved into the scratch memory instead of copied. */
+  constructor(records: Records, release?: () => void) {
+    this.#release = release;
     if (Array.isArray(records)) {
       this.#list = records;
       this.count = records.length;
@@ -25,7 +31,12 @@ export class RecordLoader {
     }
   }
 
+  get isMoved(): boolean {
+    return this.#moved !== undefined;
+  }
+
   record(index: number): Uint8Array {
+    if (this.#moved) return this.#moved();
     if (this.#list) return checkRecord(this.#list[index], index);
     const { data, starts, ends } = this.#spans as RecordSpans;
     const [start, end] = [starts[index], ends[index]];
@@ -65,7 +76,11 @@ export class RecordLoader {
     }
     const { address } = this.#large;
     scratch.bytes.set(record, address);
-    scratch.words.set([address, address + record.length], BOUNDS);
+    const end = address + record.length;
+    scratch.words.set([address, end], BOUNDS);
+    if (!this.#release) return;
+    this.#moved = (): Uint8Array => scratch.bytes.subarray(address, end);
+    this.#release();
   }
 }
 

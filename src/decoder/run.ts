@@ -33,6 +33,11 @@ export interface RunOptions {
   readonly strictWireTypes: boolean;
   /** A bad context throws a `data` error, since it spoils every row. Its unknown fields are not counted. */
   readonly elements?: ElementContext;
+  /**
+   * Halves the memory that one huge record takes. This is called as soon as the decoder has its copy, to free the
+   * caller's. The columns are then not copied out of the decoder's memory, so they cannot be transferred.
+   */
+  readonly releaseRecord?: () => void;
 }
 
 export interface RowSlice {
@@ -73,7 +78,7 @@ export function namedColumnsOf(decoder: Decoder): boolean[] {
 export function decodeRun(decoder: Decoder, records: RecordSpans, options: RunOptions): DecodedRun {
   const { maxBytes, stopAtError, strictWireTypes, elements } = options;
   const reader = tableReaderOf(decoder);
-  const loader = new RecordLoader(records);
+  const loader = new RecordLoader(records, options.releaseRecord);
   const unknownPolicy = strictWireTypes ? UnknownPolicy.STRICT : UnknownPolicy.LIST;
   const read = (count: number): DecodedTable => {
     const table = reader.read(loader, 0, count, { maxBytes, stopAtError, unknownPolicy }, elements);

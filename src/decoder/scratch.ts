@@ -3,7 +3,7 @@ import { buildRuntime, type RuntimeExports } from "../codegen/runtime/index.ts";
 import { writeTables } from "../codegen/tables.ts";
 import { WirecolError } from "../errors.ts";
 import { outOfMemory } from "../out-of-memory.ts";
-import { compileModule, growMemory, instantiate, newMemory } from "../wasm/host.ts";
+import { compileModule, growMemory, instantiate, isSurrendered, newMemory } from "../wasm/host.ts";
 import { batchTooLarge } from "./budget.ts";
 
 const INITIAL_BYTES = 16 * 1024 * 1024;
@@ -85,7 +85,7 @@ export class Scratch {
   release(finished: Uint8Array | null): void {
     this.#isInUse = false;
     this.#image = finished;
-    if (current !== this || this.bytes.length <= OUTSIZED_BYTES) return;
+    if (current !== this || (this.bytes.length <= OUTSIZED_BYTES && !isSurrendered(this.memory.buffer))) return;
     this.#evict();
     current = undefined;
   }

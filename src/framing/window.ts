@@ -1,5 +1,5 @@
 import { WirecolError } from "../errors.ts";
-import { MAX_RECORD_BYTES } from "../limits.ts";
+import { HUGE_RECORD_BYTES, MAX_RECORD_BYTES } from "../limits.ts";
 import { NO_BYTES } from "./bytes.ts";
 import type { BlockOptions, ByteStream } from "./types.ts";
 
@@ -55,7 +55,9 @@ export class Window {
     const sized = bytes.size !== undefined && left > held;
     // The last step goes past the limit, since one more copy at that size would double the peak of memory.
     const doubled = held > MAX_RECORD_BYTES / 3 ? Math.max(MAX_RECORD_BYTES, held) + this.#blockBytes : 2 * held;
-    const roomy = wanted > held + 1 ? wanted + this.#blockBytes : Infinity;
+    // Skipping looks past a record before it believes its length.
+    const spare = wanted >= HUGE_RECORD_BYTES && this.#options.onError !== "skip" ? 1 : this.#blockBytes;
+    const roomy = wanted > held + 1 ? wanted + spare : Infinity;
     const grown = sized && wanted <= left && roomy < Infinity ? roomy : Math.min(doubled, roomy);
     const capacity = Math.max(wanted > this.#blockBytes ? grown : 0, this.#blockBytes, held + 1);
     return Math.min(capacity, sized ? left : 2 ** 31 - 1);

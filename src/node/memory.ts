@@ -1,4 +1,5 @@
 import { MessageChannel, type MessagePort } from "node:worker_threads";
+import { isSurrendered } from "../wasm/host.ts";
 
 let nowhere: MessagePort | undefined;
 
@@ -16,5 +17,8 @@ export function free(buffers: readonly ArrayBuffer[]): void {
     nowhere = new MessageChannel().port1;
     nowhere.close();
   }
-  nowhere.postMessage(null, [...new Set(buffers)]);
+  nowhere.postMessage(
+    null,
+    [...new Set(buffers)].filter((buffer) => buffer.byteLength > 0 && !isSurrendered(buffer)),
+  );
 }

@@ -4,9 +4,12 @@ import { type DecodedRun, decodeRun, type RowSlice } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { toError, WirecolError } from "../errors.ts";
 import type { BatchChecker } from "../formats/format.ts";
+import { isHuge } from "../framing/blocks.ts";
+import { NO_BYTES } from "../framing/bytes.ts";
 import type { Block } from "../framing/types.ts";
 import { type BadMessage, BlockRecords } from "./block-records.ts";
 import type { LedgerEntry } from "./counts.ts";
+import type { Host } from "./job.ts";
 import { checksWireTypes } from "./rules.ts";
 import { schemaIdColumn, sourceBytesPerRow, sourceColumns, streamFields } from "./source-columns.ts";
 import type { StageSpec } from "./stage.ts";
@@ -21,6 +24,13 @@ export interface DecodedBatch {
   recordNumbers(): Float64Array;
 }
 
+/** What a decoder is told when its batches are at once encoded in a format. */
+interface Encoding {
+  /** Finds values that the output cannot hold, which make their records bad. */
+  readonly check: BatchChecker | undefined;
+  readonly release: Host["release"];
+}
+
 /** Decodes blocks into batches, and accounts for their records. */
 export class BlockDecoder {
   readonly fields: readonly Field[];
@@ -29,13 +39,15 @@ export class BlockDecoder {
   readonly #decoder: Decoder;
   readonly #options: StageSpec["options"];
   readonly #check: BatchChecker | undefined;
+  readonly #release: Host["release"] | undefined;
 
-  /** `check` finds values that the output cannot hold, which make their records bad. */
-  constructor(decoder: Decoder, options: StageSpec["options"], check?: BatchChecker) {
+  /** Without `encoding`, batches go to the user, so they must own their memory. */
+  constructor(decoder: Decoder, options: StageSpec["options"], encoding?: Encoding) {
     this.fields = streamFields(decoder, options);
     this.#decoder = decoder;
     this.#options = options;
-    this.#check = check;
+    this.#check = encoding?.check;
+    this.#release = encoding?.release;
   }
 
   /** When failing, it throws at a bad record after yielding the rows before it, wherever the block happens to end. */
@@ -84,15 +96,22 @@ export class BlockDecoder {
     const stop = stopAtError || block.elements ? records.firstReject : Infinity;
     let to = stop === Infinity ? limit : from;
     while (to < limit && records.indexOf(to) < stop) to++;
+    // When failing, nothing needs the bytes of a record once it is decoded.
+    const release = stopAtError && isHuge(block) && to > from ? this.#release : undefined;
     try {
       return decodeRun(
         this.#decoder,
-        { data: spans.data, starts: spans.starts.subarray(from, to), ends: spans.ends.subarray(from, to) },
+        {
+          data: to > from ? spans.data : NO_BYTES,
+          starts: spans.starts.subarray(from, to),
+          ends: spans.ends.subarray(from, to),
+        },
         {
           maxBytes: batchBytes,
           stopAtError,
           strictWireTypes: checksWireTypes(this.#options),
           elements: block.elements && { firstIndex, context: block.elements.context },
+          releaseRecord: release && ((): void => release([spans.data.buffer as ArrayBuffer])),
         },
       );
     } catch (error) {

@@ -40,7 +40,7 @@ export async function makeStage(decoder: Decoder, spec: StageSpec, release: Host
   }
   const format = await loadFormat(product.format);
   const formatOptions = { ...options, schema: decoder.schema };
-  const blocks = new BlockDecoder(decoder, options, format.checker(decoder.fields, formatOptions));
+  const blocks = new BlockDecoder(decoder, options, { check: format.checker(decoder.fields, formatOptions), release });
   const consumer = pieceEncoder(await format.encoder(fields, formatOptions), release);
   return rowStage(blocks, options, { ...consumer, select }, release);
 }

@@ -44,11 +44,12 @@ export function rowStage(
       try {
         for (; index < blocks.length; index++) {
           for (const { batch, expandedBytes, entry } of decoder.decode(blocks[index])) {
+            // Joining costs a copy, which only small batches repay.
+            if (expandedBytes >= batchBytes / 2) yield* flush();
             batches.push(consumer.select?.(batch) ?? batch);
             if (entry) entries.push({ block: index, ...entry });
             bytes += expandedBytes;
             rows += batch.numRows;
-            // Joining costs a copy, which only small batches repay.
             if (blocks.length === 1 || bytes >= batchBytes / 2 || rows >= batchRows / 2) yield* flush();
           }
         }

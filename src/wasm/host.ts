@@ -35,6 +35,18 @@ export function growMemory(memory: WebAssembly.Memory, bytes: number): void {
   }
 }
 
+const surrendered = new WeakSet<ArrayBuffer>();
+
+/** The buffer of a memory that will not be used again, for views to outlive it. It cannot be transferred or freed. */
+export function surrender({ buffer }: WebAssembly.Memory): ArrayBuffer {
+  surrendered.add(buffer);
+  return buffer;
+}
+
+export function isSurrendered(buffer: ArrayBuffer): boolean {
+  return surrendered.has(buffer);
+}
+
 /** For an error from creating a memory. To do without bounds checks, V8 reserves about 10 GB of addresses for each. */
 export function explainReservation(cause: unknown): unknown {
   if (!isAllocationFailure(cause)) return cause;

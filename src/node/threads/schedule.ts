@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { blockBuffers } from "../../framing/blocks.ts";
+import { blockBuffers, isHuge } from "../../framing/blocks.ts";
 import type { RemoteStage, Result, Stage, Task } from "../../pipeline/stage.ts";
 import { MAX_WAITING_BYTES } from "./messages.ts";
 import type { Pool, RunningTask, Thread } from "./pool.ts";
@@ -51,7 +51,8 @@ export async function* runInOrder<T extends Task>(
       if (pool.failure) throw pool.failure;
 
       const head = entries.at(0);
-      const thread = feed.ready ? pool.idlest() : undefined;
+      // What is made of a huge record may lie in memory that cannot be transferred.
+      const thread = feed.ready && !feed.ready.blocks.some(isHuge) ? pool.idlest() : undefined;
       if (thread) {
         const entry = begin(thread);
         thread.send(entry, entry.task.blocks, [...new Set(entry.task.blocks.flatMap(blockBuffers))]);
@@ -107,8 +108,8 @@ class Feed<T> {
     this.#onChange = onChange;
   }
 
-  get ready(): boolean {
-    return this.#task !== undefined;
+  get ready(): T | undefined {
+    return this.#task;
   }
 
   request(): void {
