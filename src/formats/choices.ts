@@ -3,7 +3,9 @@
 export const FORMAT_NAMES = ["parquet", "arrow", "arrows", "jsonl", "csv"] as const;
 export const ENUM_CHOICES = ["name", "number"] as const;
 export const TIMESTAMP_CHOICES = ["auto", "ns", "us", "struct"] as const;
+export const CODEC_CHOICES = ["snappy", "zstd", "none"] as const;
 
 export type FormatName = (typeof FORMAT_NAMES)[number];
 export type EnumChoice = (typeof ENUM_CHOICES)[number];
 export type TimestampChoice = (typeof TIMESTAMP_CHOICES)[number];
+export type CodecChoice = (typeof CODEC_CHOICES)[number];

@@ -2,7 +2,7 @@ import type { Advice } from "../advice.ts";
 import type { Batch } from "../columns/batch.ts";
 import type { Field } from "../columns/types.ts";
 import type { Schema } from "../schema/schema.ts";
-import type { EnumChoice, TimestampChoice } from "./choices.ts";
+import type { CodecChoice, EnumChoice, TimestampChoice } from "./choices.ts";
 
 export interface FormatOptions {
   /** Default: `"name"`. */
@@ -11,6 +11,8 @@ export interface FormatOptions {
   readonly timestamps?: TimestampChoice;
   /** Time columns that need a wider form, by `UnfitValue.path`. Unlike `timestamps: "us"`, `"us"` here never rounds. */
   readonly timeColumns?: Readonly<Record<string, "us" | "struct">>;
+  /** How Parquet's pages are compressed. Default: `"snappy"`. */
+  readonly codec?: CodecChoice;
   /** Leaves out CSV's guard against spreadsheet formulas. */
   readonly rawCsv?: boolean;
   /** Writes as release 0.1.0 did, for a dataset that it began: Parquet durations are int64, and `'=x` is not guarded. */

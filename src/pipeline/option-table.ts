@@ -18,7 +18,7 @@ import {
 } from "../check-options.ts";
 import { COMPRESSIONS } from "../compression/names.ts";
 import { WirecolError } from "../errors.ts";
-import { ENUM_CHOICES, FORMAT_NAMES, TIMESTAMP_CHOICES } from "../formats/choices.ts";
+import { CODEC_CHOICES, ENUM_CHOICES, FORMAT_NAMES, TIMESTAMP_CHOICES } from "../formats/choices.ts";
 import { FRAMINGS } from "../framing/names.ts";
 import type { AllOptions } from "./options.ts";
 import { parseSchemaIds } from "./schema-ids.ts";
@@ -237,6 +237,13 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
     decides: "output",
     omitted: "ns",
     flag: { value: "as", group: "Output", help: "how Arrow and Parquet hold times: auto (default), ns, us or struct" },
+  },
+  codec: {
+    rule: oneOf(CODEC_CHOICES),
+    takenBy: CONVERT,
+    decides: "output",
+    omitted: "snappy",
+    flag: { value: "name", group: "Output", help: "how Parquet is compressed: snappy (default), zstd or none" },
   },
   rawCsv: {
     rule: BOOLEAN,

@@ -82,7 +82,7 @@ export interface ReadOptions extends RecordOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-export interface ConvertOptions extends ReadOptions, Pick<FormatOptions, "enums" | "timestamps" | "rawCsv"> {
+export interface ConvertOptions extends ReadOptions, Pick<FormatOptions, "enums" | "timestamps" | "codec" | "rawCsv"> {
   /** Files, folders, globs, or `"-"` for standard input. */
   readonly inputs: string | readonly string[];
   /** A file, or a folder (ending in `/`, or existing) for part files. Default: standard output. */

@@ -184,6 +184,20 @@ test("Parquet compresses a large chunk of numbers only if it shrinks", async () 
   expect(isDeepStrictEqual(plain(fromParquet(file).toArray()), plain(rows))).toBe(true);
 });
 
+test.each([
+  [undefined, Compression.SNAPPY],
+  ["zstd", Compression.ZSTD],
+  ["none", Compression.UNCOMPRESSED],
+] as const)("Parquet with the codec %s compresses numbers, names, text and nulls alike", async (codec, expected) => {
+  const e = field("e", { kind: "enum", typeName: "E", names: NAMES });
+  const fields = [field("n", "float64"), e, field("s", "string"), field("absent", "int32", true)];
+  const rows = Array.from({ length: 3000 }, (_, n) => ({ n, e: 0, s: `s${n}`, absent: null }));
+  const file = await toParquet(batchOf(fields, rows), { codec });
+  const columns = (await metadataOf(file)).rowGroup(0).columns();
+  expect(columns.map((column) => column.compression())).toEqual(fields.map(() => expected));
+  expect(fromParquet(file).toArray()).toEqual(rows.map((row) => ({ ...row, e: "ZERO" })));
+});
+
 test("slices hold the rows of their batch", () => {
   const property = fc.property(anyTable, ({ fields, parts }) => {
     const rows = parts.flat();

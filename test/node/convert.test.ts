@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { gzipSync } from "node:zlib";
 import { tableFromIPC } from "@uwdata/flechette";
+import { Compression, ParquetFile } from "parquet-wasm";
 import { describe, expect, test } from "vitest";
 import { convert } from "../../src/node/index.ts";
 import { range } from "../support/lists.ts";
@@ -14,6 +15,18 @@ describe("a file", () => {
     const outputBytes = fs.statSync(at("out.arrow")).size;
     expect(summary).toMatchObject({ rows: 3, rejected: 0, columns: 1, format: "arrow", threads: 1, outputBytes });
     await expect(convert({ ...event, inputs: at("data"), output: at("out.xyz") })).rejects.toThrow("the option to");
+  });
+
+  test("takes a codec only if it is Parquet", async () => {
+    const { at, event } = workspace({ data: events([1]) });
+    const job = { ...event, inputs: at("data"), codec: "zstd" };
+    await convert({ ...job, output: at("out.parquet") });
+    const file = await ParquetFile.fromFile(new Blob([fs.readFileSync(at("out.parquet"))]));
+    expect(file.metadata().rowGroup(0).column(0).compression()).toBe(Compression.ZSTD);
+    await expect(convert({ ...job, output: at("out.arrow") })).rejects.toMatchObject({
+      kind: "argument",
+      reason: "Only Parquet has a codec, and the output is arrow.",
+    });
   });
 
   test("of CSV counts the names that it guards along with the cells", async () => {
@@ -144,6 +157,13 @@ describe("a dataset", () => {
     await expect(convert(job)).rejects.toThrow("differs in: input files");
     await expect(convert({ ...job, output: at("") })).rejects.toThrow("holds other files");
     expect(idsIn(parts(at))).toEqual([1, 2]);
+  });
+
+  test("has one codec, and naming the default changes nothing", async () => {
+    const { job } = setUp(events([1, 2]));
+    await convert({ ...job, to: "parquet" });
+    expect(await convert({ ...job, to: "parquet", codec: "snappy" })).toMatchObject({ rows: 2 });
+    await expect(convert({ ...job, to: "parquet", codec: "zstd" })).rejects.toThrow("differs in: codec");
   });
 
   test("is not begun by a job that fails at once", async () => {

@@ -25,6 +25,6 @@ export function repaysCompression(library: Library, column: Column): boolean {
   });
   const values = new Int32Array(concatBytes(runs).buffer);
   const sample = asIntegers({ ...column, length: values.length, nullCount: 0, validity: null, values });
-  const { info } = encodeChunk(library, sample, false, { encoding: "plain", statistics: false, compress: true });
+  const { info } = encodeChunk(library, sample, false, { encoding: "plain", statistics: false, codec: "snappy" });
   return info.compressedSize <= (1 - MIN_SAVING) * info.uncompressedSize;
 }

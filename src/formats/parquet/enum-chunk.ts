@@ -5,6 +5,7 @@ import { getBit } from "../../columns/bitmap.ts";
 import { type NamedType, nameOf, namesColumn } from "../../columns/text.ts";
 import type { Column } from "../../columns/types.ts";
 import { wrapColumn } from "../arrow/arrays.ts";
+import type { CodecChoice } from "../choices.ts";
 import type { ColumnChunk } from "./footer.ts";
 import { encodeChunk, type Library } from "./library.ts";
 import { readStruct } from "./thrift.ts";
@@ -37,9 +38,9 @@ export function distinctValues(column: Column, present: Uint8Array | null): Colu
 }
 
 /** Turns a dictionary-encoded chunk of numbers into a chunk of their names. Its statistics count no nulls. */
-export function withNames(library: Library, numbers: ColumnChunk, distinct: Column): ColumnChunk {
+export function withNames(library: Library, numbers: ColumnChunk, distinct: Column, codec: CodecChoice): ColumnChunk {
   const array = wrapColumn(arrow.utf8(), namesColumn(distinct), []);
-  const names = encodeChunk(library, array, false, { encoding: "dictionary", statistics: true, compress: true });
+  const names = encodeChunk(library, array, false, { encoding: "dictionary", statistics: true, codec });
   const { info } = numbers;
   const { dictionarySize } = names.info;
   return {

@@ -5,7 +5,7 @@ import { type LoadMeasure, namesLoad, splitRows } from "../arrow/split.ts";
 import { countedTimes, refuseUnfit, timeChecker } from "../arrow/unfit.ts";
 import { joinSmallChunks } from "../chunks.ts";
 import { withMemoryErrors } from "../memory-errors.ts";
-import type { Assembler, BatchEncoder, Format } from "../types.ts";
+import type { Assembler, BatchEncoder, Format, FormatOptions } from "../types.ts";
 import { Footer, magic, type RowGroupInfo } from "./footer.ts";
 import { emptyFile, type Library, loadLibrary } from "./library.ts";
 import { encodeRowGroup, libraryLoad, MAX_LIBRARY_BYTES } from "./row-group.ts";
@@ -24,7 +24,7 @@ export const parquet: Format = {
 export function parquetEncoder(
   library: Library,
   fields: readonly Field[],
-  options: TypeOptions,
+  options: TypeOptions & Pick<FormatOptions, "codec">,
   maxLibraryBytes: number = MAX_LIBRARY_BYTES,
 ): BatchEncoder {
   const schema = arrowFields(fields, options, "parquet");
@@ -37,7 +37,7 @@ export function parquetEncoder(
     if (batch.numRows === 0) return;
     for (const { columns, numRows } of splitRows(batch, load)) {
       const converter = new ArrayConverter(options);
-      const chunks = encodeRowGroup(library, converter, schema, columns, maxLibraryBytes);
+      const chunks = encodeRowGroup(library, converter, schema, columns, options.codec ?? "snappy", maxLibraryBytes);
       const index: RowGroupInfo = { numRows, chunks: chunks.map(({ info }) => info) };
       const pages = joinSmallChunks(chunks.flatMap((chunk) => chunk.pages));
       yield { chunks: pages, index, escapedStrings: converter.escapedStrings, guardedCells: 0 };

@@ -1,17 +1,24 @@
 import { concatBytes } from "../../bytes.ts";
-import { anyOf, checkOptions, OBJECT, type Rules, STRING } from "../../check-options.ts";
+import { anyOf, checkOptions, OBJECT, oneOf, type Rules, STRING } from "../../check-options.ts";
 import type { Batch } from "../../columns/batch.ts";
 import { TABLE_RULES, TableChecker, type TableOptions } from "../arrow/table.ts";
+import { CODEC_CHOICES, type CodecChoice } from "../choices.ts";
 import type { BatchEncoder, Piece } from "../types.ts";
 import { parquetAssembler, parquetEncoder } from "./format.ts";
 import { loadLibrary } from "./library.ts";
 
 export interface ParquetOptions extends TableOptions {
+  /** How pages are compressed. Default: `"snappy"`. */
+  readonly codec?: CodecChoice;
   /** In a browser: the address or content of `parquet-wasm/esm/parquet_wasm_bg.wasm`. Default: beside the script. */
   readonly wasm?: string | URL | Response | ArrayBuffer | Uint8Array;
 }
 
-const RULES: Rules<ParquetOptions> = { ...TABLE_RULES, wasm: anyOf("an address, a Response or bytes", STRING, OBJECT) };
+const RULES: Rules<ParquetOptions> = {
+  ...TABLE_RULES,
+  codec: oneOf(CODEC_CHOICES),
+  wasm: anyOf("an address, a Response or bytes", STRING, OBJECT),
+};
 
 /** The batches as a Parquet file, with a row group for each. */
 export async function toParquet(

@@ -5,6 +5,7 @@ import { outOfMemory } from "../../out-of-memory.ts";
 import { explainReservation } from "../../wasm/host.ts";
 import type { ArrowArray } from "../arrow/arrays.ts";
 import { batchMessage, endOfStream, schemaMessage } from "../arrow/ipc.ts";
+import type { CodecChoice } from "../choices.ts";
 import type { ValueEncoding } from "./encoding.ts";
 import { type ColumnChunk, extractChunk } from "./footer.ts";
 
@@ -13,8 +14,10 @@ export type Library = typeof import("parquet-wasm");
 export interface WriteSettings {
   readonly encoding: ValueEncoding;
   readonly statistics: boolean;
-  readonly compress: boolean;
+  readonly codec: CodecChoice;
 }
+
+const COMPRESSION_NAMES = { snappy: "SNAPPY", zstd: "ZSTD", none: "UNCOMPRESSED" } as const;
 
 /** Reused for each IPC stream that is passed to the library, to spare the garbage collector. */
 let scratch = new Uint8Array(0);
@@ -57,13 +60,13 @@ export function encodeChunk(
 
 /** A file with no rows, and with `metadata` in its footer. */
 export function emptyFile(library: Library, fields: arrow.Field[], metadata?: Map<string, string>): Uint8Array {
-  return writeFile(library, schemaMessage(fields), { encoding: "plain", statistics: false, compress: false }, metadata);
+  return writeFile(library, schemaMessage(fields), { encoding: "plain", statistics: false, codec: "none" }, metadata);
 }
 
 function writeFile(
   library: Library,
   messages: readonly Uint8Array[],
-  { encoding, statistics, compress }: WriteSettings,
+  { encoding, statistics, codec }: WriteSettings,
   metadata?: Map<string, string>,
 ): Uint8Array {
   const { Compression, EnabledStatistics, Encoding, Table, WriterPropertiesBuilder } = library;
@@ -74,7 +77,7 @@ function writeFile(
     scratch = new Uint8Array(Math.min(2 * size, MAX_SCRATCH_BYTES));
   const stream = concatBytes(chunks, scratch);
   const properties = new WriterPropertiesBuilder()
-    .setCompression(compress ? Compression.SNAPPY : Compression.UNCOMPRESSED)
+    .setCompression(Compression[COMPRESSION_NAMES[codec]])
     .setDictionaryEnabled(encoding === "dictionary")
     // With a dictionary, this is for the values that come after it is full.
     .setEncoding(Encoding.PLAIN)

@@ -4,6 +4,7 @@ import type { Column } from "../../columns/types.ts";
 import { type ArrayConverter, type ArrowArray, wrapColumn } from "../arrow/arrays.ts";
 import { arrowChildren } from "../arrow/schema.ts";
 import type { LeafRange } from "../arrow/split.ts";
+import type { CodecChoice } from "../choices.ts";
 import { repaysCompression } from "./compression.ts";
 import { chooseEncoding } from "./encoding.ts";
 import { distinctValues, withNames } from "./enum-chunk.ts";
@@ -35,6 +36,7 @@ export function encodeRowGroup(
   converter: ArrayConverter,
   fields: readonly arrow.Field[],
   columns: readonly Column[],
+  codec: CodecChoice,
   maxLibraryBytes: number,
 ): ColumnChunk[] {
   const chunks: ColumnChunk[] = [];
@@ -64,19 +66,28 @@ export function encodeRowGroup(
     const manyNames = hasValues && converter.isNamed(leaf.column) && leaf.column.length >= MIN_ROWS_TO_SWAP_NAMES;
     const distinct = manyNames && sizeInLibrary(leaf) <= maxLibraryBytes && distinctValues(leaf.column, present);
     if (distinct) {
-      const settings = { encoding: "dictionary", statistics: false, compress: true } as const;
-      const chunk = withNames(library, writeLeaf(leaf, asIntegers(leaf.column), settings), distinct);
+      const settings = { encoding: "dictionary", statistics: false, codec } as const;
+      const chunk = withNames(library, writeLeaf(leaf, asIntegers(leaf.column), settings), distinct, codec);
       const bounds = chunk.info.statistics as Uint8Array;
       return withStatistics(chunk, statistics ? withNullCount(bounds, leaf.column, present) : undefined);
     }
     const column = converter.leaf(leaf.column, leaf.path);
     if (sizeInLibrary({ ...leaf, column }) > maxLibraryBytes) return plainChunk({ ...leaf, column });
     const encoding = hasValues ? chooseEncoding(column, present) : "plain";
-    const compress = !hasValues || encoding === "dictionary" || repaysCompression(library, column);
+    const compress =
+      codec !== "snappy" || !hasValues || encoding === "dictionary" || repaysCompression(library, column);
     if (!holdsNumbers(column)) {
-      return writeLeaf(leaf, wrapColumn(leaf.field.type, column, []), { encoding, statistics, compress });
+      return writeLeaf(leaf, wrapColumn(leaf.field.type, column, []), {
+        encoding,
+        statistics,
+        codec: compress ? codec : "none",
+      });
     }
-    const chunk = writeLeaf(leaf, asIntegers(column), { encoding, statistics: false, compress });
+    const chunk = writeLeaf(leaf, asIntegers(column), {
+      encoding,
+      statistics: false,
+      codec: compress ? codec : "none",
+    });
     return statistics ? withStatistics(chunk, numberStatistics(column, present)) : chunk;
   }
 

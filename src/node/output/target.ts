@@ -30,7 +30,14 @@ const BY_EXTENSION: Readonly<Record<string, FormatName>> = {
 
 const COMPRESSED = /^\.(gz|zst|bz2|xz|lz4|zip)$/;
 
-export function findTarget({ output: name, to, rejects: rejectsName, explain }: JobOptions): Target {
+export function findTarget(options: JobOptions): Target {
+  const target = namedTarget(options);
+  if (options.codec === undefined || options.explain || target.format === "parquet") return target;
+  const advice = [{ purpose: "To write Parquet", options: { to: "parquet" } }];
+  throw new WirecolError("argument", `Only Parquet has a codec, and the output is ${target.format}.`, {}, { advice });
+}
+
+function namedTarget({ output: name, to, rejects: rejectsName, explain }: JobOptions): Target {
   const rejects = rejectsName === undefined ? undefined : findDestination(rejectsName);
   if (name !== undefined) refuseAddress(name, "write");
   const extension = extname(name ?? "").toLowerCase();
