@@ -1,43 +1,63 @@
 import type { Random } from "./random.ts";
+import { CITIES, COUNTRIES, PEOPLE, PRODUCTS, URLS, USER_AGENTS, WORDS } from "./vocabulary.ts";
 import { generated, type Workload } from "./workload.ts";
 
 const proto3 = (body: string): string => `syntax = "proto3";\npackage bench;\n${body}\n`;
 
 const EVENT_FIELDS = `
-  int64 id = 1; int64 time_ms = 2; uint64 user_id = 3; uint32 kind = 4; int32 status = 5; uint32 latency = 6;
+  enum Kind { UNKNOWN = 0; PAGE_VIEW = 1; CLICK = 2; SCROLL = 3; SEARCH = 4; ADD_TO_CART = 5; SIGN_IN = 6; PURCHASE = 7; }
+  int64 id = 1; int64 time_ms = 2; uint64 user_id = 3; Kind kind = 4; int32 status = 5; uint32 latency = 6;
   uint32 size = 7; sint32 delta = 8; int32 shard = 9; uint32 retries = 10; bool cached = 11; double latitude = 12;
   double longitude = 13; double price = 14; float score = 15; fixed64 trace = 16; string country = 17;
   string name = 18; string url = 19; string agent = 20; bytes token = 21;`;
-/** Seven varints of 32 bits, three of 64, a bool, three doubles, a float, a fixed64, four strings and a bytes. */
+/** Six varints of 32 bits, three of 64, an enum, a bool, three doubles, a float, a fixed64, four strings and a bytes. */
 export const FLAT_PROTO = proto3(`message Event {${EVENT_FIELDS}\n}`);
 export const THREE_FIELDS = ["user_id", "price", "country"];
 
-const COUNTRIES = ["US", "DE", "JP", "BR", "IN", "FR", "GB", "NG", "MX", "ID"];
+const FIRST_ID = 4_000_000_000;
+const START_MS = 1_767_000_000_000;
 
-function event(random: Random): Record<string, unknown> {
-  const sometimes = (value: unknown): unknown => (random.chance(0.5) ? value : undefined);
+/** Rises with `index`, by about `step` each time. */
+function rising(random: Random, start: number, step: number, index: number): number {
+  return start + index * step + random.between(0, step - 1);
+}
+
+/** From 1.00 up to 1,000.00, with two decimals. */
+function price(random: Random): number {
+  return Math.floor(100 * 1000 ** random.next()) / 100;
+}
+
+/** One of `PEOPLE`, whose id and name go together. A few are very active, and most are seldom seen. */
+function person(random: Random): { id: number; name: string } {
+  const index = random.chance(0.5) ? random.logUniform(PEOPLE.length) : random.between(0, PEOPLE.length - 1);
+  return { id: 1 + (((index + 1) * 2_654_435_761) % 2 ** 36), name: PEOPLE[index] };
+}
+
+function event(random: Random, index: number): Record<string, unknown> {
+  const sometimes = (probability: number, value: unknown): unknown => (random.chance(probability) ? value : undefined);
+  const user = person(random);
   return {
-    id: random.between(1, 2 ** 32) * 256,
-    time_ms: 1_767_000_000_000 + random.between(0, 1e9),
-    user_id: random.logUniform(2 ** 40),
-    kind: random.between(1, 12),
-    status: random.pick([200, 200, 200, 304, 404, 500]),
+    id: rising(random, FIRST_ID, 4, index),
+    time_ms: rising(random, START_MS, 20, index),
+    user_id: user.id,
+    kind: random.logUniform(8),
+    status: random.chance(0.8) ? 200 : random.skewed([304, 302, 404, 204, 401, 500, 429, 503]),
     latency: random.logUniform(30_000),
     size: random.logUniform(2 ** 24),
     delta: random.between(-1000, 1000) || 1,
     shard: random.between(1, 100),
-    retries: sometimes(random.between(1, 5)),
-    cached: sometimes(true),
-    latitude: random.double(90),
-    longitude: random.double(180),
-    price: random.double(1000),
+    retries: sometimes(0.1, random.logUniform(6)),
+    cached: sometimes(0.4, true),
+    latitude: random.double(180) - 90,
+    longitude: random.double(360) - 180,
+    price: price(random),
     score: random.next(),
     trace: random.bits64(),
-    country: random.pick(COUNTRIES),
-    name: random.text(5, 20),
-    url: random.text(15, 70),
-    agent: sometimes(random.text(8, 24)),
-    token: sometimes(random.bytes(8, 24)),
+    country: random.skewed(COUNTRIES),
+    name: user.name,
+    url: random.skewed(URLS) + (random.chance(0.1) ? `?ref=${random.text(8, 8)}` : ""),
+    agent: sometimes(0.7, random.skewed(USER_AGENTS)),
+    token: sometimes(0.5, random.bytes(16, 16)),
   };
 }
 
@@ -45,10 +65,60 @@ export function flat(bytes?: number): Workload {
   return generated("Flat events", FLAT_PROTO, "bench.Event", event, bytes);
 }
 
+const ORDER_PROTO = proto3(`message Order {
+  enum Status { UNKNOWN = 0; DELIVERED = 1; SHIPPED = 2; PAID = 3; PLACED = 4; CANCELLED = 5; RETURNED = 6; }
+  message Address { string country = 1; string city = 2; string street = 3; uint32 postcode = 4; }
+  message Customer { uint64 id = 1; string name = 2; Address address = 3; }
+  message Payment { string currency = 1; double total = 2; double risk = 3; bool captured = 4; }
+  message Item { uint32 sku = 1; string title = 2; uint32 quantity = 3; double price = 4; }
+  int64 id = 1; int64 time_ms = 2; Status status = 3; Customer customer = 4; Payment payment = 5;
+  repeated Item items = 6; repeated string tags = 7;
+}`);
+
+export function nested(bytes?: number): Workload {
+  const tags = WORDS.slice(0, 200);
+  const order = (random: Random, index: number): object => {
+    const count = random.logUniform(10);
+    const items = random.list(count, count, () => {
+      const product = random.logUniform(PRODUCTS.length);
+      const cents = 99 + ((product * 7919) % 400) * 50;
+      return { sku: 100_000 + product, title: PRODUCTS[product], quantity: random.logUniform(5), price: cents / 100 };
+    });
+    const total = Math.round(100 * items.reduce((sum, item) => sum + item.quantity * item.price, 0)) / 100;
+    const address = {
+      country: random.skewed(COUNTRIES),
+      city: random.skewed(CITIES),
+      street: `${random.logUniform(500)} ${random.pick(CITIES)} ${random.skewed(["Street", "Road", "Avenue", "Lane"])}`,
+      postcode: random.between(10_000, 99_999),
+    };
+    const currency = random.skewed(["USD", "EUR", "INR", "BRL", "GBP", "JPY"]);
+    return {
+      id: rising(random, FIRST_ID, 4, index),
+      time_ms: rising(random, START_MS, 500, index),
+      status: random.logUniform(7),
+      customer: { ...person(random), address },
+      payment: { currency, total, risk: random.double(1), captured: random.chance(0.9) || undefined },
+      items,
+      tags: random.list(0, 4, () => random.skewed(tags)),
+    };
+  };
+  return generated("Nested orders", ORDER_PROTO, "bench.Order", order, bytes);
+}
+
+export function oneByteVarints(bytes?: number): Workload {
+  const proto = proto3("message Readings { int64 id = 1; repeated int32 levels = 2; repeated int64 counts = 3; }");
+  const readings = (random: Random, index: number): object => ({
+    id: rising(random, FIRST_ID, 4, index),
+    levels: random.list(50, 250, () => random.between(0, 127)),
+    counts: random.list(20, 100, () => random.logUniform(129) - 1),
+  });
+  return generated("One-byte varints", proto, "bench.Readings", readings, bytes);
+}
+
 export function packed(bytes?: number): Workload {
   const proto = proto3("message Features { int64 id = 1; repeated float embedding = 2; repeated int32 tokens = 3; }");
-  const features = (random: Random): object => ({
-    id: random.between(1, 2 ** 30),
+  const features = (random: Random, index: number): object => ({
+    id: rising(random, FIRST_ID, 4, index),
     embedding: random.list(64, 64, () => random.double(2) - 1),
     tokens: random.list(40, 120, () => random.logUniform(30_000)),
   });
@@ -84,14 +154,14 @@ export function blobs(): Workload {
 export function maps(): Workload {
   const proto = proto3("message Sample { map<string, string> labels = 1; map<int32, double> weights = 2; }");
   return generated("Maps", proto, "bench.Sample", (random) => ({
-    labels: Object.fromEntries(random.list(2, 12, () => [`label_${random.between(1, 200)}`, random.text(2, 20)])),
+    labels: Object.fromEntries(random.list(2, 12, () => [`label_${random.between(1, 200)}`, random.skewed(WORDS)])),
     weights: Object.fromEntries(random.list(0, 10, () => [random.logUniform(100_000), random.double(1)])),
   }));
 }
 
 export function shuffled(): Workload {
-  return generated("Shuffled field order", FLAT_PROTO, "bench.Event", (random, type) => {
-    const fields = Object.entries(event(random)).map(([name, value]) => type.encode({ [name]: value }).finish());
+  return generated("Shuffled field order", FLAT_PROTO, "bench.Event", (random, index, type) => {
+    const fields = Object.entries(event(random, index)).map(([name, value]) => type.encode({ [name]: value }).finish());
     return Buffer.concat(random.shuffled(fields));
   });
 }
@@ -108,5 +178,5 @@ export function thousandFields(): Workload {
     (_, index) => `${types[index % types.length]} f${index + 1} = ${index + 1};`,
   );
   const proto = proto3(`message Wide { ${fields.join(" ")} }`);
-  return generated("1,000 fields", proto, "bench.Wide", (random, type) => random.message(type, 0.5, 0));
+  return generated("1,000 fields", proto, "bench.Wide", (random, _, type) => random.message(type, 0.5, 0));
 }

@@ -42,6 +42,11 @@ export class Random {
     return choices[this.between(0, choices.length - 1)];
   }
 
+  /** By Zipf's law: the nth choice is about n times as rare as the first. */
+  skewed<T>(choices: readonly T[]): T {
+    return choices[this.logUniform(choices.length + 1) - 1];
+  }
+
   text(low: number, high: number, alphabet: readonly string[] = LETTERS): string {
     return this.list(low, high, () => this.pick(alphabet)).join("");
   }
@@ -61,9 +66,7 @@ export class Random {
 
   /** Any message: one member of each oneof, and each other field with the given chance. */
   message(type: protobuf.Type, density: number, longestList: number): Record<string, unknown> {
-    const chosen = type.oneofsArray.map(
-      (oneof) => oneof.fieldsArray[this.logUniform(oneof.fieldsArray.length + 1) - 1],
-    );
+    const chosen = type.oneofsArray.map((oneof) => this.skewed(oneof.fieldsArray));
     const fields = type.fieldsArray.filter((field) => (field.partOf ? chosen.includes(field) : this.chance(density)));
     const one = (field: protobuf.Field): unknown => {
       const inner = field.resolve().resolvedType;

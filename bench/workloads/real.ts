@@ -47,7 +47,7 @@ function split(bytes: Buffer, framing: string): Uint8Array[] {
 /** Random records of the message `Root` in `body`. */
 function randomOf(body: string, density: number, longestList: number): (name: string) => Workload {
   const proto = `syntax = "proto2"; package bench; ${body.replaceAll("? ", "optional ").replaceAll("* ", "repeated ")}`;
-  return (name) => generated(name, proto, "bench.Root", (random, type) => random.message(type, density, longestList));
+  return (name) => generated(name, proto, "bench.Root", (random, _, type) => random.message(type, density, longestList));
 }
 
 function numbered(count: number, field: (number: number) => string): string {

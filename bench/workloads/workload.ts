@@ -23,14 +23,14 @@ export function generated(
   name: string,
   proto: string,
   message: string,
-  make: (random: Random, type: protobuf.Type) => object,
+  make: (random: Random, index: number, type: protobuf.Type) => object,
   bytes = WORKLOAD_BYTES,
 ): Workload {
   const type = protobufjsType(proto, message);
   const random = new Random(20270102);
   const records: Uint8Array[] = [];
   for (let total = 0; total < bytes; total += records[records.length - 1].length) {
-    const made = make(random, type);
+    const made = make(random, records.length, type);
     records.push(made instanceof Uint8Array ? made : type.encode(made).finish());
   }
   // Views of one buffer, as from a file. protobuf.js leaves them far apart.
