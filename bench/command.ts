@@ -1,6 +1,7 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { scratchFile } from "./measure.ts";
+import { tableDigest } from "./digest.ts";
+import { type Contender, scratchFile } from "./measure.ts";
 import { delimited, type Workload } from "./workloads/workload.ts";
 
 const BIN = (JSON.parse(readFileSync("package.json", "utf8")) as { bin: { wirecol: string } }).bin.wirecol;
@@ -22,21 +23,66 @@ export function save(name: string, content: Uint8Array | string = ""): string {
   return path;
 }
 
-export function schemaFlags({ schema, message }: Workload): string[] {
-  return ["-s", save("schema.binpb", schema.toDescriptorSet()), "-m", message];
+export function schemaFlags({ name, schema, message }: Workload): string[] {
+  return ["-s", save(`${name}.binpb`, schema.toDescriptorSet()), "-m", message];
 }
 
-/** A delimited file of the workload's records, so many times over. */
-export function delimitedFile({ records }: Workload, times: number): string {
-  const [path, bytes] = [save("records.bin"), delimited(records)];
-  for (let copy = 0; copy < times; copy++) appendFileSync(path, bytes);
+/** Node 20 cannot write zstd, so its rows need the `zstd` command. */
+export const hasZstd = spawnSync("zstd", ["--version"]).status === 0;
+
+export function zstd(input: Uint8Array): Uint8Array {
+  return execFileSync("zstd", { input, maxBuffer: 2 ** 30 });
+}
+
+/** A large input repeats this many bytes of records, which is far beyond the reach of a compressor's window. */
+export const DISTINCT_BYTES = 43_000_000;
+
+export function repeatedFile(name: string, content: Uint8Array, times: number): string {
+  const path = save(name);
+  for (let copy = 0; copy < times; copy++) appendFileSync(path, content);
   return path;
 }
 
+/** A delimited file of the workload's records, repeated to about `bytes` if that is given. */
+export function delimitedFile({ records }: Workload, bytes?: number): string {
+  const content = delimited(records());
+  return repeatedFile("records.bin", content, bytes ? Math.round(bytes / content.length) : 1);
+}
+
 /** Runs `wirecol convert` into a new file, and gives the seconds that the whole process took. */
-export function timeConvert(args: readonly string[], output: string): number {
+function timeConvert(args: readonly string[], output: string): number {
   rmSync(output, { force: true });
   const start = performance.now();
   command("convert", ...args, "-o", output);
   return (performance.now() - start) / 1000;
+}
+
+/** `wirecol convert` as a contender. It runs once now, and leaves its output. */
+export function converting(
+  name: string,
+  args: readonly string[],
+  output: string,
+  digest: (output: string) => number,
+): Contender {
+  const seconds = (): number => timeConvert(args, output);
+  seconds();
+  return { name, digest: digest(output), seconds };
+}
+
+/** For an input that repeats `sample`. The digest is of the sample's output, since the whole would take long to read back. */
+export function convertingLikeSample(
+  name: string,
+  sample: string,
+  input: string,
+  flags: readonly string[],
+  output: string,
+): Contender {
+  return {
+    ...converting(name, [sample, ...flags], output, tableDigest),
+    seconds: () => timeConvert([input, ...flags], output),
+  };
+}
+
+export function sizeRatio(ours: number, theirs: number): Record<string, string> {
+  return { "Ratio of file sizes": (ours / theirs).toFixed(2) };
 }

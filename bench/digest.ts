@@ -3,7 +3,11 @@
  * each integer, the float32 bits of each real, and the length in bytes of each string, modulo 2 ** 32. Zeros add
  * nothing, so absent and default values count alike.
  */
-import { type DescMessage, fromBinary, ScalarType } from "@bufbuild/protobuf";
+import { readFileSync } from "node:fs";
+import { crc32 } from "node:zlib";
+import { type DescEnum, type DescMessage, fromBinary, ScalarType } from "@bufbuild/protobuf";
+import { tableFromIPC } from "@uwdata/flechette";
+import { readParquet } from "parquet-wasm";
 import type { Batch, Column, Schema, Values } from "wirecol";
 
 const real = new Float32Array(1);
@@ -34,8 +38,9 @@ function scalarDigest(value: unknown): number {
 }
 
 export function batchDigest(schema: Schema, batch: Batch): number {
-  const digest = ({ type, values, offsets, children }: Column): number => {
-    if (type.kind === "bool") return 0;
+  const digest = (column: Column): number => {
+    if (column.nullCount === column.length || column.type.kind === "bool") return 0;
+    const { type, values, offsets, children } = column;
     if (type.kind !== "message" || !offsets) return (values ? valuesDigest(values) : 0) + sum(children, digest);
     if (values?.length === 0) return 0;
     const message = schema.message(type.typeName);
@@ -45,7 +50,30 @@ export function batchDigest(schema: Schema, batch: Batch): number {
   return sum(batch.columns, digest);
 }
 
-/** A message as protobuf-es, protobuf.js or `toRows` gives it. */
+/** `toRows` gives the value of an enum by name. */
+function enumNumber(type: DescEnum | undefined, value: unknown): unknown {
+  return type?.values.find(({ name }) => name === value)?.number ?? value;
+}
+
+/** For outputs that must be the same to the byte. */
+export function fileChecksum(path: string): number {
+  return crc32(readFileSync(path));
+}
+
+/** Of a JSONL or Parquet file, to compare with another of its format. Column names, nulls and empty lists add nothing. */
+export function tableDigest(path: string): number {
+  const digest = (value: unknown): number => {
+    if (typeof value === "number") return realDigest(value);
+    if (typeof value === "bigint") return scalarDigest(value);
+    if (typeof value === "string" || value instanceof Uint8Array) return crc32(value);
+    return value && typeof value === "object" ? sum(Object.values(value), digest) : 0;
+  };
+  const bytes = readFileSync(path);
+  if (path.endsWith(".jsonl")) return sum(String(bytes).trimEnd().split("\n"), (line) => digest(JSON.parse(line)));
+  return sum(tableFromIPC(readParquet(bytes).intoIPCStream(), { useBigInt: true }), digest);
+}
+
+/** A message as pbf, protobuf-es, protobuf.js or `toRows` gives it. */
 export function objectDigest(message: DescMessage, object: object): number {
   const own = (holder: object, key: string): unknown => (Object.hasOwn(holder, key) ? Reflect.get(holder, key) : null);
   const leaf = (scalar: ScalarType | undefined, inner: DescMessage | undefined, value: unknown): number => {
@@ -60,7 +88,7 @@ export function objectDigest(message: DescMessage, object: object): number {
     const chosen = field.oneof && (own(object, field.oneof.localName) as { case?: string; value?: unknown } | null);
     const value =
       chosen?.case === field.localName ? chosen.value : (own(object, field.name) ?? own(object, field.localName));
-    const one = (item: unknown): number => leaf(field.scalar, field.message, item);
+    const one = (item: unknown): number => leaf(field.scalar, field.message, enumNumber(field.enum, item));
     if (!value || field.fieldKind === "list") return sum((value || []) as unknown[], one);
     if (field.fieldKind !== "map") return one(value);
     const entries = value instanceof Map ? value : Object.entries(value);

@@ -10,15 +10,17 @@ export interface Contender {
   seconds(): number | Promise<number>;
 }
 
-/** One job done by several contenders. wirecol's come first. */
-export interface Race {
-  readonly name: string;
+export interface Result {
   readonly bytes: number;
-  /** Each contender's best time. */
+  /** Each contender's best time, in the order of the table's columns. */
   readonly seconds: ReadonlyMap<string, number>;
+  /** Further cells of the row, by their column's heading. */
+  readonly notes?: Readonly<Record<string, string>>;
 }
 
-const SECONDS_EACH = Number(process.env.WIRECOL_BENCH_SECONDS ?? 1);
+const SECONDS_EACH = Number(process.env.WIRECOL_BENCH_SECONDS ?? 0.6);
+/** For jobs that are whole processes, and take a second or more. */
+export const PROCESS_ROUNDS = 3;
 
 export function timed(name: string, digest: number, job: () => unknown): Contender {
   const seconds = async (): Promise<number> => {
@@ -30,9 +32,9 @@ export function timed(name: string, digest: number, job: () => unknown): Contend
 }
 
 /** Checks that the contenders agree, then lets them take turns, so that a change in the machine's mood hits all alike. */
-export async function race(name: string, bytes: number, contenders: readonly Contender[], rounds = 5): Promise<Race> {
+export async function measure(bytes: number, contenders: readonly Contender[], rounds = 5): Promise<Result> {
   if (new Set(contenders.map(({ digest }) => digest >>> 0)).size > 1) {
-    throw new Error(`${name}: the results differ: ${contenders.map((c) => `${c.name} ${c.digest >>> 0}`).join(", ")}`);
+    throw new Error(`The results differ: ${contenders.map((c) => `${c.name} ${c.digest >>> 0}`).join(", ")}`);
   }
   const seconds = new Map<string, number>();
   for (let round = 0; round < rounds; round++) {
@@ -44,12 +46,7 @@ export async function race(name: string, bytes: number, contenders: readonly Con
       }
     }
   }
-  return { name, bytes, seconds };
-}
-
-/** Two races as one row of a table. */
-export function joined(first: Race, second: Race): Race {
-  return { ...first, seconds: new Map([...first.seconds, ...second.seconds]) };
+  return { bytes, seconds };
 }
 
 let folder: string | undefined;

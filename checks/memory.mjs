@@ -15,7 +15,7 @@ import { delimited } from "../bench/dist/workloads/workload.js";
 const MB = 1e6;
 const folder = mkdtempSync(join(tmpdir(), "wirecol-memory-"));
 const at = (name) => join(folder, name);
-const { records } = flat();
+const records = flat().records();
 
 /** Writes `unit` over and over, and returns how often. */
 function repeat(name, unit, times) {

@@ -1,5 +1,8 @@
 import { fromBinary } from "@bufbuild/protobuf";
 import { PbfReader } from "pbf";
+import { compile } from "pbf/compile";
+import { resolve } from "pbf/resolve";
+import { save } from "../command.ts";
 import { objectDigest, realDigest, sum } from "../digest.ts";
 import { type Contender, timed } from "../measure.ts";
 import { protobufjsType, type Workload } from "../workloads/workload.ts";
@@ -9,7 +12,8 @@ const sink: unknown[] = [];
 
 function objectDecoder(
   name: string,
-  { schema, message, records }: Workload,
+  { schema, message }: Workload,
+  records: readonly Uint8Array[],
   decode: (record: Uint8Array) => object,
 ): Contender {
   const type = schema.message(message);
@@ -22,16 +26,27 @@ function objectDecoder(
   );
 }
 
+/** Node's Buffers take the faster path for strings. */
+function buffers({ records }: Workload): Buffer[] {
+  return records().map(({ buffer, byteOffset, length }) => Buffer.from(buffer, byteOffset, length));
+}
+
 export function protobufjs(workload: Workload): Contender {
   const type = protobufjsType(workload.proto as string, workload.message);
-  // Node's Buffers take protobuf.js's faster path for strings.
-  const records = workload.records.map(({ buffer, byteOffset, length }) => Buffer.from(buffer, byteOffset, length));
-  return objectDecoder("protobuf.js", { ...workload, records }, (record) => type.decode(record));
+  return objectDecoder("protobuf.js", workload, buffers(workload), (record) => type.decode(record));
+}
+
+export function pbfObjects(workload: Workload): Contender {
+  const readers = compile(resolve(save("bench.proto", workload.proto)));
+  const read: (reader: PbfReader) => object = readers[`read${workload.message.split(".").pop()}`];
+  return objectDecoder("pbf", workload, buffers(workload), (record) => read(new PbfReader(record)));
 }
 
 export function protobufEs(workload: Workload): Contender {
   const type = workload.schema.message(workload.message);
-  return objectDecoder("protobuf-es", workload, (record) => fromBinary(type, record, { readUnknownFields: false }));
+  return objectDecoder("protobuf-es", workload, workload.records(), (record) =>
+    fromBinary(type, record, { readUnknownFields: false }),
+  );
 }
 
 interface Arrays {
@@ -39,6 +54,8 @@ interface Arrays {
   readonly reals: Float64Array;
   readonly texts: (string | Uint8Array)[];
 }
+
+export type PbfLoop = (batches: Parameters<typeof pbfLoop>[0]) => Contender;
 
 /** A loop over the records of each batch with one reader, into arrays that are made anew for the batch. */
 function pbfLoop(

@@ -20,6 +20,8 @@ Task = tuple[Callable[[], object], int]
 """What to time, and the digest of its result."""
 
 MASK = 0xFFFFFFFF
+INTEGER_TYPES = {FieldDescriptor.CPPTYPE_INT32, FieldDescriptor.CPPTYPE_INT64, FieldDescriptor.CPPTYPE_UINT32}
+"""Long lists of these are summed in one call, which is much quicker."""
 
 
 def read_batches(request: Request) -> list[bytes]:
@@ -62,6 +64,8 @@ def leaves(message: Message) -> Iterator[object]:
         if field.message_type and field.message_type.GetOptions().map_entry:
             yield from value.keys()
             yield from value.values()
+        elif field.label == FieldDescriptor.LABEL_REPEATED and field.cpp_type in INTEGER_TYPES:
+            yield sum(value)
         elif field.label == FieldDescriptor.LABEL_REPEATED:
             yield from value
         else:

@@ -2,11 +2,15 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { type Contender, scratchFile } from "../measure.ts";
-import { delimited, type Workload } from "../workloads/workload.ts";
+import { delimited, FIELD_1, type Workload } from "../workloads/workload.ts";
 
 const INSTALLED = ".cache/peers/bin/python";
 const PYTHON = process.env.WIRECOL_PYTHON ?? (existsSync(INSTALLED) ? INSTALLED : undefined);
-const FIELD_1 = 0x0a;
+/**
+ * glibc would hand each batch's memory back to the system, or not, by what ran before. The page faults make upb up to
+ * three times as slow.
+ */
+const KEEP_MEMORY = { MALLOC_TRIM_THRESHOLD_: String(2 ** 30), MALLOC_MMAP_THRESHOLD_: String(2 ** 25) };
 
 let peer: { process: ChildProcessWithoutNullStreams; answers: AsyncIterator<string>; errors: string[] } | undefined;
 
@@ -15,7 +19,7 @@ export const hasPython = PYTHON !== undefined;
 /** One process stays up for the whole run, so that its timings alternate with ours. */
 async function ask(request: object): Promise<number> {
   if (!peer) {
-    const child = spawn(PYTHON as string, ["bench/peers/peer.py"]);
+    const child = spawn(PYTHON as string, ["bench/peers/peer.py"], { env: { ...process.env, ...KEEP_MEMORY } });
     const errors: string[] = [];
     child.stderr.on("data", (text: Buffer) => errors.push(String(text)));
     peer = { process: child, answers: createInterface(child.stdout)[Symbol.asyncIterator](), errors };

@@ -1,74 +1,104 @@
-import { rmSync, statSync } from "node:fs";
-import { delimitedFile, node, save, timeConvert } from "../command.ts";
-import { type Contender, type Race, race, scratchFile } from "../measure.ts";
-import { clickHouseArguments, hasClickHouse } from "../peers/clickhouse.ts";
-import { flat, packed } from "../workloads/generated.ts";
+import { copyFileSync, rmSync, statSync } from "node:fs";
+import { converting, DISTINCT_BYTES, delimitedFile, save, sizeRatio } from "../command.ts";
+import { type Contender, measure, PROCESS_ROUNDS, type Result, scratchFile } from "../measure.ts";
+import { clickHouse, hasClickHouse } from "../peers/clickhouse.ts";
+import { figure } from "../report.ts";
+import { flat, nested, oneByteVarints, packed } from "../workloads/generated.ts";
+import type { Workload } from "../workloads/workload.ts";
 import type { Suite } from "./suite.ts";
 
+/** ClickHouse's name for each format. */
 const FORMATS = { arrow: "Arrow", parquet: "Parquet", csv: "CSVWithNames", jsonl: "JSONEachRow" } as const;
 type Format = keyof typeof FORMATS;
 
 /** Arrow is uncompressed on both sides. For Parquet, ClickHouse is given Snappy, which wirecol uses where it pays. */
 const SETTINGS = "output_format_arrow_compression_method = 'none', output_format_parquet_compression_method = 'snappy'";
-const DISTINCT_BYTES = 40_000_000;
+const INPUT_BYTES = 300_000_000;
 
-const INPUTS = [
-  { make: flat, times: 9, checksum: "toUInt64(id) + toUInt64(trace) + toInt64(delta) + length(url)" },
-  { make: packed, times: 5, checksum: "toUInt64(id) + arraySum(arrayMap(x -> toUInt64(x), assumeNotNull(tokens)))" },
+/** ClickHouse reads both outputs back, and sums `checksum` over the rows. Text has no types, so it is given `columns`. */
+interface Check {
+  readonly checksum: string;
+  readonly columns: string;
+}
+
+const listSum = (column: string): string => `arraySum(arrayMap(x -> toUInt64(x), assumeNotNull(${column})))`;
+
+const INPUTS: [make: (bytes: number) => Workload, check: Check][] = [
+  [
+    flat,
+    { checksum: "toUInt64(trace) + toInt64(delta) + length(url)", columns: "trace UInt64, delta Int32, url String" },
+  ],
+  [packed, { checksum: listSum("tokens"), columns: "tokens Array(Int32)" }],
+  // The two spell a list of messages differently in CSV, but with the same digits.
+  [nested, { checksum: "countSubstrings(toString(items), '9')", columns: "items String" }],
+  [
+    oneByteVarints,
+    { checksum: `${listSum("levels")} + ${listSum("counts")}`, columns: "levels Array(Int32), counts Array(Int64)" },
+  ],
 ];
 
-function clickHouse(query: string): { result: string; seconds: number } {
-  return JSON.parse(node(clickHouseArguments(query)));
+function readBack(output: string, format: Format, { checksum, columns }: Check): number {
+  if (!hasClickHouse) return 0;
+  const structure = format === "csv" || format === "jsonl" ? `id Int64, ${columns}` : "auto";
+  const source = `file('${output}', '${FORMATS[format]}', '${structure}')`;
+  return Number(clickHouse(`SELECT toUInt32(count() + sum(toUInt64(id) + ${checksum})) FROM ${source}`).result);
 }
 
-async function* races(formats: readonly Format[]): AsyncIterable<Race> {
-  for (const { make, times, checksum } of INPUTS) {
-    const workload = make(DISTINCT_BYTES);
-    const input = delimitedFile(workload, times);
-    const proto = save("bench.proto", workload.proto as string);
-    for (const format of formats) {
-      const output = scratchFile(`output.${format}`);
-      const sizes: number[] = [];
-      const contender = (name: string, seconds: () => number): Contender => {
-        seconds();
-        sizes.push(statSync(output).size);
-        // ClickHouse reads both outputs back. Text has no types, so it is told those of the checksum's columns.
-        const structure = format === "csv" || format === "jsonl" ? textStructure(workload.message) : "auto";
-        const source = `file('${output}', '${FORMATS[format]}', '${structure}')`;
-        const digest = hasClickHouse
-          ? Number(clickHouse(`SELECT toUInt32(count() + sum(${checksum})) FROM ${source}`).result)
-          : 0;
-        return { name, digest, seconds };
-      };
-      const ours = contender("wirecol", () => timeConvert([input, "-s", proto, "-m", workload.message], output));
-      const insert = `INSERT INTO FUNCTION file('${output}', '${FORMATS[format]}')
-        SELECT * FROM file('${input}', 'Protobuf') SETTINGS format_schema = '${proto}:${workload.message.split(".").pop()}', ${SETTINGS}`;
-      const timeInsert = (): number => {
-        rmSync(output, { force: true });
-        return clickHouse(insert).seconds;
-      };
-      const theirs = hasClickHouse ? [contender("ClickHouse", timeInsert)] : [];
-      const size = hasClickHouse ? `, file ${(sizes[0] / sizes[1]).toFixed(2)} times the size` : "";
-      yield race(`${workload.name} to ${format}${size}`, statSync(input).size, [ours, ...theirs], 3);
+function plainCopySeconds(path: string): number {
+  const copy = scratchFile("copy");
+  const once = (): number => {
+    const start = performance.now();
+    copyFileSync(path, copy);
+    const seconds = (performance.now() - start) / 1000;
+    rmSync(copy);
+    return seconds;
+  };
+  return Math.min(once(), once());
+}
+
+async function againstClickHouse(workload: Workload, format: Format, check: Check): Promise<Result> {
+  const [input, proto] = [delimitedFile(workload, INPUT_BYTES), save("bench.proto", workload.proto)];
+  const output = scratchFile(`output.${format}`);
+  const ours = converting("wirecol", [input, "-s", proto, "-m", workload.message], output, () =>
+    readBack(output, format, check),
+  );
+  const copy = plainCopySeconds(output);
+  const sizes = [statSync(output).size];
+  const contenders: Contender[] = [ours];
+  if (hasClickHouse) {
+    const insert = `INSERT INTO FUNCTION file('${output}', '${FORMATS[format]}')
+      SELECT * FROM file('${input}', 'Protobuf') SETTINGS format_schema = '${proto}:${workload.message.split(".").pop()}', ${SETTINGS}`;
+    const seconds = (): number => {
       rmSync(output);
-    }
+      return clickHouse(insert).seconds;
+    };
+    seconds();
+    sizes.push(statSync(output).size);
+    contenders.push({ name: "ClickHouse", digest: readBack(output, format, check), seconds });
   }
+  const result = await measure(statSync(input).size, contenders, PROCESS_ROUNDS);
+  rmSync(output);
+  const notes = {
+    ...(hasClickHouse ? sizeRatio(sizes[0], sizes[1]) : {}),
+    "wirecol, ms": figure((result.seconds.get("wirecol") as number) * 1000),
+    "Copy of its output, ms": figure(copy * 1000),
+  };
+  return { ...result, notes };
 }
 
-function textStructure(message: string): string {
-  return message === "bench.Event"
-    ? "id Int64, trace UInt64, delta Int32, url String"
-    : "id Int64, tokens Array(Int32)";
-}
-
-export const columnar: Suite = {
-  title: "convert to Arrow and Parquet",
-  rival: "ClickHouse",
-  mean: true,
-  races: () => races(["arrow", "parquet"]),
-};
-export const text: Suite = {
-  title: "convert to CSV and JSONL",
-  rival: "ClickHouse",
-  races: () => races(["csv", "jsonl"]),
+export const convert: Suite = {
+  title: "convert, 300 MB",
+  rivals: ["ClickHouse"],
+  *races() {
+    for (const [make, check] of INPUTS) {
+      const workload = make(DISTINCT_BYTES);
+      for (const format of Object.keys(FORMATS) as Format[]) {
+        yield {
+          name: `${workload.name} to ${format}`,
+          group: format,
+          run: () => againstClickHouse(workload, format, check),
+        };
+      }
+    }
+  },
 };

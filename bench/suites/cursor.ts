@@ -2,15 +2,14 @@
 import type { DescMessage } from "@bufbuild/protobuf";
 import { PbfReader } from "pbf";
 import { FieldCursor, Status, WireType } from "wirecol/wire";
-import { type Race, race, timed } from "../measure.ts";
+import { measure, type Result, timed } from "../measure.ts";
 import { chrome, ftrace } from "../workloads/real.ts";
-import { delimited, type Workload } from "../workloads/workload.ts";
+import { delimited, FIELD_1, type Workload } from "../workloads/workload.ts";
 import type { Suite } from "./suite.ts";
 
 /** By field number, the sub-messages to go into. */
 interface Route extends Array<Route | undefined> {}
 
-const FIELD_1 = 0x0a;
 const { OK } = Status;
 const { VARINT, DELIMITED } = WireType;
 
@@ -57,25 +56,28 @@ function walkPbf(reader: PbfReader, end: number, route: Route): number {
   return total;
 }
 
-function walk(name: string, { records }: Workload, packet: Route): Promise<Race> {
-  const trace = delimited(records, FIELD_1);
+function walk({ records }: Workload, packet: Route): Promise<Result> {
+  const trace = delimited(records(), FIELD_1);
   const cursors = Array.from({ length: 100 }, () => new FieldCursor(trace));
   const ours = (): number => {
     cursors[0].reset(trace);
     return walkCursor(cursors, 0, [undefined, packet]);
   };
   const theirs = (): number => walkPbf(new PbfReader(trace), trace.length, [undefined, packet]);
-  return race(name, trace.length, [timed("wirecol", ours(), ours), timed("pbf", theirs(), theirs)]);
+  return measure(trace.length, [timed("wirecol", ours(), ours), timed("pbf", theirs(), theirs)]);
 }
 
 export const cursor: Suite = {
   title: "FieldCursor",
-  rival: "pbf",
-  async *races() {
+  rivals: ["pbf"],
+  *races() {
     const traces = [chrome(), ftrace()];
     for (const trace of traces) {
-      yield walk(`${trace.name}, every field`, trace, routeOf(trace.schema.message(trace.message)));
+      yield {
+        name: `${trace.name}, every field`,
+        run: () => walk(trace, routeOf(trace.schema.message(trace.message))),
+      };
     }
-    yield walk(`${traces[0].name}, top fields of each packet`, traces[0], []);
+    yield { name: `${traces[0].name}, top fields of each packet`, run: () => walk(traces[0], []) };
   },
 };

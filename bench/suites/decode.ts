@@ -1,113 +1,124 @@
-import { type Batch, compile, type Records } from "wirecol";
-
-import { batchDigest, objectDigest, sum } from "../digest.ts";
-import { type Contender, joined, type Race, race, timed } from "../measure.ts";
-import { pbfFlat, pbfPacked, pbfThreeFields, protobufEs, protobufjs } from "../peers/javascript.ts";
+import { type Batch, type Column, compile, type Records } from "wirecol";
+import { batchDigest, sum } from "../digest.ts";
+import { type Contender, measure, type Result, timed } from "../measure.ts";
+import { type PbfLoop, pbfFlat, pbfPacked, pbfThreeFields } from "../peers/javascript.ts";
 import { pythonPeer } from "../peers/python.ts";
 import * as generated from "../workloads/generated.ts";
 import * as real from "../workloads/real.ts";
 import { BATCH_BYTES, batchesOf, pack, totalBytes, type Workload } from "../workloads/workload.ts";
-import type { Suite } from "./suite.ts";
+import type { Race, Suite } from "./suite.ts";
 
-function wirecol(
+const BATCH_SIZES = { "200 KB": BATCH_BYTES, "4 MB": 4_000_000 };
+/** upb only parses, and pbf's loops fill arrays. The makers of objects are the rivals of `toRows`. */
+const RIVALS = ["upb", "pbf"];
+
+/** Columns are made on demand, so this asks for every buffer of every column that holds data, as a user would. */
+function look(columns: readonly Column[]): number {
+  let seen = 0;
+  for (const column of columns) {
+    if (column.nullCount === column.length) continue;
+    const { validity, offsets, values, children } = column;
+    seen += (validity?.length ?? 0) + (offsets?.length ?? 0) + (values?.length ?? 0) + look(children);
+  }
+  return seen;
+}
+
+/** Decodes each batch and looks at its columns. */
+export function decoding(
   name: string,
   { schema, message }: Workload,
   batches: readonly Records[],
-  options: object = {},
-  use?: (batch: Batch) => unknown,
+  fields?: string[],
 ): Contender {
-  const decoder = compile({ schema, message, ...options });
-  const digest = sum(batches, (records) => batchDigest(schema, decoder.decode(records)));
-  return timed(name, digest, () => {
-    for (const records of batches) {
-      const batch = decoder.decode(records);
-      use?.(batch);
-    }
-  });
+  const decoder = compile({ schema, message, fields });
+  const over = (use: (batch: Batch) => number): number => sum(batches, (records) => use(decoder.decode(records)));
+  return timed(
+    name,
+    over((batch) => batchDigest(schema, batch)),
+    () => over((batch) => look(batch.columns)),
+  );
 }
 
-async function allFields(workload: Workload, pbf?: typeof pbfFlat): Promise<Race> {
-  const batches = batchesOf(workload.records, BATCH_BYTES);
+async function againstPeers(workload: Workload, batches: readonly Uint8Array[][], pbf?: PbfLoop): Promise<Result> {
   const packed = batches.map(pack);
-  const bytes = totalBytes(workload.records);
-  const inBatches = await race(workload.name, bytes, [
-    wirecol("wirecol", workload, packed),
-    wirecol("wirecol, arrays", workload, batches),
-
+  return measure(totalBytes(workload.records()), [
+    decoding("wirecol", workload, packed),
+    decoding("wirecol, arrays", workload, batches),
     ...(await pythonPeer("upb", { do: "upb" }, workload, batches)),
-    ...(workload.proto ? [protobufjs(workload), protobufEs(workload)] : []),
     ...(pbf ? [pbf(packed)] : []),
   ]);
-  // Apart, because collecting its large buffers would fall into the others' turns.
-  const whole = await race(workload.name, bytes, [wirecol("wirecol, one batch", workload, [pack(workload.records)])]);
-  return joined(inBatches, whole);
+}
+
+function inBothSizes(workload: Workload, pbf?: PbfLoop): Race[] {
+  return Object.entries(BATCH_SIZES).map(([group, bytes]) => ({
+    name: `${workload.name}, ${group}`,
+    group,
+    run: () => againstPeers(workload, batchesOf(workload.records(), bytes), pbf),
+  }));
 }
 
 export const decode: Suite = {
-  title: "decode, all fields",
-  rival: "upb",
-  mean: true,
-  async *races() {
-    yield allFields(generated.flat(), pbfFlat);
-    yield allFields(generated.packed(), pbfPacked);
-    for (const make of [real.taxi, real.gtfs, real.otlp, real.googleMessage, real.vectorTile, real.chrome]) {
-      yield allFields(make());
+  title: "decode and a look at the columns",
+  rivals: RIVALS,
+  *races() {
+    yield* inBothSizes(generated.flat(), pbfFlat);
+    yield* inBothSizes(generated.packed(), pbfPacked);
+    const { nested, oneByteVarints, longExamples } = generated;
+    const { taxi, gtfs, otlp, googleMessage, vectorTile, chrome, ftrace } = real;
+    for (const make of [
+      nested,
+      oneByteVarints,
+      longExamples,
+      taxi,
+      gtfs,
+      otlp,
+      googleMessage,
+      vectorTile,
+      chrome,
+      ftrace,
+    ]) {
+      yield* inBothSizes(make());
     }
   },
 };
 
 export const unusual: Suite = {
-  title: "decode, unusual records",
-  rival: "upb",
-  async *races() {
+  title: "decode and a look at the columns, unusual records",
+  rivals: RIVALS,
+  *races() {
     const { nonAscii, blobs, maps, shuffled, mostlyUnknown, thousandFields } = generated;
-    for (const make of [nonAscii, blobs, maps, shuffled, mostlyUnknown, thousandFields]) yield allFields(make());
+    for (const make of [nonAscii, blobs, maps, shuffled, mostlyUnknown, thousandFields]) yield* inBothSizes(make());
   },
 };
 
 export const selection: Suite = {
-  title: "decode, 3 fields of 20",
-  rival: "pbf",
-  async *races() {
+  title: "decode and a look at 3 fields of 21",
+  rivals: RIVALS,
+  *races() {
     const workload = generated.flat();
-    const batches = batchesOf(workload.records, BATCH_BYTES).map(pack);
-    const ours = wirecol("wirecol", workload, batches, { fields: generated.THREE_FIELDS });
-    yield race(workload.name, totalBytes(workload.records), [ours, pbfThreeFields(batches)]);
+    const run = async (): Promise<Result> => {
+      const batches = batchesOf(workload.records(), BATCH_BYTES);
+      const packed = batches.map(pack);
+      return measure(totalBytes(workload.records()), [
+        decoding("wirecol", workload, packed, generated.THREE_FIELDS),
+        ...(await pythonPeer("upb", { do: "upb" }, generated.mostlyUnknown(), batches)),
+        pbfThreeFields(packed),
+      ]);
+    };
+    yield { name: `${workload.name}, 3 fields`, run };
   },
 };
 
 export const small: Suite = {
-  title: "decode, small batches of flat events",
-  rival: "protobuf.js",
-  async *races() {
+  title: "decode and a look at the columns, small batches",
+  rivals: RIVALS,
+  *races() {
     const workload = generated.flat(1_000_000);
-    const { records } = workload;
-    for (const size of [32, 1]) {
-      const batches = Array.from({ length: Math.ceil(records.length / size) }, (_, i) =>
-        records.slice(i * size, (i + 1) * size),
-      );
-      yield race(`Batches of ${size}`, totalBytes(records), [
-        wirecol("wirecol", workload, batches),
-        wirecol("wirecol, with every column's view", workload, batches, {}, (batch) => batch.columns),
-        protobufjs(workload),
-      ]);
-    }
-  },
-};
-
-export const rows: Suite = {
-  title: "decode, then toRows()",
-  rival: "protobuf-es",
-  async *races() {
-    for (const make of [generated.flat, generated.packed, generated.maps, generated.nonAscii]) {
-      const workload = make();
-      const { schema, message, records } = workload;
-      const decoder = compile({ schema, message });
-      const batches = batchesOf(records, BATCH_BYTES);
-      const toRows = (batch: Uint8Array[]): object[] => decoder.decode(batch).toRows();
-      const digest = sum(batches.flatMap(toRows), (row) => objectDigest(decoder.message, row));
-      const ours = timed("wirecol", digest, () => batches.map((batch) => toRows(batch).length));
-      yield race(workload.name, totalBytes(records), [ours, protobufEs(workload), protobufjs(workload)]);
+    for (const [size, bytes] of Object.entries({ "6 KB": 6000, "one record": 1 })) {
+      yield {
+        name: `${workload.name}, ${size}`,
+        run: () => againstPeers(workload, batchesOf(workload.records(), bytes), pbfFlat),
+      };
     }
   },
 };

@@ -1,13 +1,12 @@
 /** Every other feature, on a small and a large input. They have no peer; they show where time goes. */
-import { execFileSync, spawnSync } from "node:child_process";
 import { deflateSync, gzipSync } from "node:zlib";
 import { fromBinary } from "@bufbuild/protobuf";
 import { toText } from "@bufbuild/protobuf/txtpb";
 import crc32c from "crc-32/crc32c.js";
 import { type CompileOptions, compile, decodeStream, Schema, type StreamOptions } from "wirecol";
 import { decodeProto } from "wirecol/tensor";
-import { command, delimitedFile, schemaFlags } from "../command.ts";
-import { joined, race, timed } from "../measure.ts";
+import { command, delimitedFile, hasZstd, schemaFlags, zstd } from "../command.ts";
+import { measure, type Result, timed } from "../measure.ts";
 import { FLAT_PROTO, flat, maps } from "../workloads/generated.ts";
 import { otlp } from "../workloads/real.ts";
 import { batchesOf, delimited, pack, totalBytes, type Workload } from "../workloads/workload.ts";
@@ -37,11 +36,11 @@ function tfRecord(record: Uint8Array): Uint8Array[] {
 
 function streamed(framing: StreamOptions["framing"], write: (records: readonly Uint8Array[]) => Uint8Array): Feature {
   return ({ schema, message, records }) => {
-    const [decoder, bytes] = [compile({ schema, message }), write(records)];
+    const [decoder, bytes] = [compile({ schema, message }), write(records())];
     return async () => {
       let rows = 0;
       for await (const batch of decodeStream(bytes, decoder, { framing })) rows += batch.numRows;
-      if (rows !== records.length) throw new Error(`${framing} gave ${rows} rows of ${records.length}.`);
+      if (rows !== records().length) throw new Error(`${framing} gave ${rows} rows of ${records().length}.`);
     };
   };
 }
@@ -52,7 +51,7 @@ function decoded(
 ): Feature {
   return ({ schema, message, records }) => {
     const decoder = compile({ schema, message, ...options });
-    const batches = batchesOf(records.map(alter), 1_000_000).map(pack);
+    const batches = batchesOf(records().map(alter), 1_000_000).map(pack);
     return () => batches.map((batch) => decoder.decode(batch).numRows);
   };
 }
@@ -61,7 +60,9 @@ function tensorOp(messageFormat: "binary" | "text"): Feature {
   return ({ schema, message: messageType, records }) => {
     const type = schema.message(messageType);
     const bytes =
-      messageFormat === "text" ? records.map((record) => Buffer.from(toText(type, fromBinary(type, record)))) : records;
+      messageFormat === "text"
+        ? records().map((record) => Buffer.from(toText(type, fromBinary(type, record))))
+        : records();
     const attributes = { messageType, descriptorSource: schema, fieldNames: ["id"], outputTypes: ["int64"] } as const;
     return () => decodeProto({ ...attributes, bytes, messageFormat, sanitize: true });
   };
@@ -69,7 +70,7 @@ function tensorOp(messageFormat: "binary" | "text"): Feature {
 
 function commandLine(name: string, withSchema: boolean): Feature {
   return (workload) => {
-    const args = [name, delimitedFile(workload, 1), ...(withSchema ? schemaFlags(workload) : [])];
+    const args = [name, delimitedFile(workload), ...(withSchema ? schemaFlags(workload) : [])];
     return () => command(...args);
   };
 }
@@ -77,7 +78,7 @@ function commandLine(name: string, withSchema: boolean): Feature {
 /** A `.proto` file half the size of the workload's records. */
 function largeProto({ records }: Workload): () => unknown {
   const event = FLAT_PROTO.slice(FLAT_PROTO.indexOf("message"));
-  const copies = Array.from({ length: totalBytes(records) / 2 / event.length }, (_, i) =>
+  const copies = Array.from({ length: totalBytes(records()) / 2 / event.length }, (_, i) =>
     event.replace("Event", `Event${i}`),
   );
   const text = FLAT_PROTO + copies.join("");
@@ -88,10 +89,6 @@ const labels = (count: number): string[] => Array.from({ length: count }, (_, i)
 const line =
   (encoding: "base64" | "hex") =>
   (record: Uint8Array): string[] => [Buffer.from(record).toString(encoding), "\n"];
-
-/** Node 20 cannot write zstd, so that row needs the `zstd` command. */
-const hasZstd = spawnSync("zstd", ["--version"]).status === 0;
-const zstd = (input: Uint8Array): Uint8Array => execFileSync("zstd", { input, maxBuffer: 2 ** 30 });
 
 type Row = [name: string, make: () => Workload, feature: Feature];
 
@@ -126,19 +123,24 @@ const FEATURES: Row[] = [
   ["wirecol inspect", otlp, commandLine("inspect", false)],
 ];
 
+/** One after the other, since both may write the same scratch files. */
+async function smallAndLarge(workload: Workload, feature: Feature): Promise<Result> {
+  const [few] = batchesOf(workload.records(), SMALL_BYTES);
+  const small = await measure(0, [timed("small", 0, feature({ ...workload, records: () => few }))], 2);
+  const large = await measure(0, [timed("large", 0, feature(workload))], 2);
+  return { bytes: 0, seconds: new Map([...small.seconds, ...large.seconds]) };
+}
+
 export const features: Suite = {
   title: "Other features, on 20 KB and on 8 MB of records (OTLP: 39 MB)",
-  rival: "",
+  rivals: [],
   unit: "ms",
-  async *races() {
+  *races() {
     const workloads = new Map<() => Workload, Workload>();
     for (const [name, make, feature] of FEATURES) {
       const workload = workloads.get(make) ?? make();
       workloads.set(make, workload);
-      const few = { ...workload, records: batchesOf(workload.records, SMALL_BYTES)[0] };
-      const small = await race(name, 0, [timed("small", 0, feature(few))], 2);
-      const large = await race(name, 0, [timed("large", 0, feature(workload))], 2);
-      yield joined(small, large);
+      yield { name, run: () => smallAndLarge(workload, feature) };
     }
   },
 };

@@ -1,9 +1,9 @@
-import { compile } from "wirecol";
+import { compile, type DataType } from "wirecol";
 import { type Dtype, decodeProto, encodeProto, parseExample, type Tensor } from "wirecol/tensor";
 import { sum, valuesDigest } from "../digest.ts";
-import { type Race, race, timed } from "../measure.ts";
+import { measure, type Result, timed } from "../measure.ts";
 import { pythonPeer } from "../peers/python.ts";
-import { flat, packed } from "../workloads/generated.ts";
+import { flat, longExamples, packed, shortLists } from "../workloads/generated.ts";
 import { taxi, taxiTransformed } from "../workloads/real.ts";
 import { batchesOf, pack, totalBytes, type Workload } from "../workloads/workload.ts";
 import type { Suite } from "./suite.ts";
@@ -15,13 +15,16 @@ function tensorDigest({ dtype, data }: Tensor): number {
   return dtype === "bool" ? 0 : valuesDigest(data);
 }
 
-async function protoRace(op: "decode" | "encode", workload: Workload): Promise<Race> {
-  const { schema, message, records } = workload;
+function dtypeOf(type: DataType): Dtype {
+  if (type.kind === "list") return dtypeOf(type.item.type);
+  return type.kind.replace("bytes", "string").replace("enum", "int32") as Dtype;
+}
+
+async function protoRace(op: "decode" | "encode", workload: Workload): Promise<Result> {
+  const [{ schema, message }, records] = [workload, workload.records()];
   const { fields } = compile({ schema, message });
   const fieldNames = fields.map(({ name }) => name);
-  const outputTypes = fields.map(
-    ({ type }) => (type.kind === "list" ? type.item.type : type).kind.replace("bytes", "string") as Dtype,
-  );
+  const outputTypes = fields.map(({ type }) => dtypeOf(type));
   const attributes = { messageType: message, fieldNames, descriptorSource: schema };
   const batches = batchesOf(records, BATCH_BYTES);
   const inputs = batches.map(pack);
@@ -39,13 +42,13 @@ async function protoRace(op: "decode" | "encode", workload: Workload): Promise<R
         )
       : timed("wirecol", sum(decoded.map(encode), totalBytes), () => decoded.map((tensors) => encode(tensors).length));
   const theirs = await pythonPeer("TensorFlow", { do: "tensorflow", op, fieldNames, outputTypes }, workload, batches);
-  return race(`${op}Proto: ${workload.name}`, totalBytes(records), [ours, ...theirs]);
+  return measure(totalBytes(records), [ours, ...theirs]);
 }
 
 const FEATURE_DTYPES = { bytes_list: "string", float_list: "float32", int64_list: "int64" } as const;
 
-async function exampleRace(workload: Workload): Promise<Race> {
-  const { schema, message, records } = workload;
+async function exampleRace(workload: Workload): Promise<Result> {
+  const [{ schema, message }, records] = [workload, workload.records()];
   const kinds = compile({ schema, message, rows: "features.feature", fields: ["key", "value.kind as kind"] }).decode(
     records,
   );
@@ -64,7 +67,7 @@ async function exampleRace(workload: Workload): Promise<Race> {
     fieldNames: Object.keys(features),
     outputTypes: Object.values(features).map(({ dtype }) => dtype),
   };
-  return race(`parseExample: ${workload.name}`, totalBytes(records), [
+  return measure(totalBytes(records), [
     timed("wirecol", digest, () => inputs.map((input) => parse(input).length)),
     ...(await pythonPeer("TensorFlow", task, workload, batches)),
   ]);
@@ -72,9 +75,15 @@ async function exampleRace(workload: Workload): Promise<Race> {
 
 export const tensors: Suite = {
   title: "Tensors",
-  rival: "TensorFlow",
-  async *races() {
-    for (const op of ["decode", "encode"] as const) for (const make of [flat, packed]) yield protoRace(op, make());
-    for (const make of [taxi, taxiTransformed]) yield exampleRace(make());
+  rivals: ["TensorFlow"],
+  *races() {
+    for (const op of ["decode", "encode"] as const) {
+      for (const workload of [flat(), packed(), shortLists()]) {
+        yield { name: `${op}Proto: ${workload.name}`, run: () => protoRace(op, workload) };
+      }
+    }
+    for (const workload of [taxi(), taxiTransformed(), longExamples()]) {
+      yield { name: `parseExample: ${workload.name}`, run: () => exampleRace(workload) };
+    }
   },
 };

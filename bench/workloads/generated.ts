@@ -125,6 +125,64 @@ export function packed(bytes?: number): Workload {
   return generated("Packed numbers", proto, "bench.Features", features, bytes);
 }
 
+export const EXAMPLE_PROTO = `syntax = "proto3"; package tensorflow;
+  message Example { Features features = 1; }
+  message Features { map<string, Feature> feature = 1; }
+  message Feature { oneof kind { BytesList bytes_list = 1; FloatList float_list = 2; Int64List int64_list = 3; } }
+  message BytesList { repeated bytes value = 1; }
+  message FloatList { repeated float value = 1; }
+  message Int64List { repeated int64 value = 1; }`;
+
+/** As for a model that reads 512 characters. Each example is padded with zeros. */
+export function longExamples(): Workload {
+  const int64s = (value: number[]): object => ({ int64_list: { value } });
+  return generated("tf.Example, lists of 512", EXAMPLE_PROTO, "tensorflow.Example", (random) => {
+    const used = random.between(100, 512);
+    const padded = (value: () => number): object =>
+      int64s(random.list(512, 512, (index) => (index < used ? value() : 0)));
+    const feature = {
+      input_ids: padded(() => random.logUniform(128)),
+      input_mask: padded(() => 1),
+      label: int64s([random.between(0, 9)]),
+    };
+    return { features: { feature } };
+  });
+}
+
+export function shortLists(): Workload {
+  const proto = proto3(`message Lists {
+    repeated int32 counts = 1; repeated int64 ids = 2; repeated sint32 deltas = 3; repeated float weights = 4;
+    repeated double amounts = 5; repeated bool flags = 6; repeated fixed64 hashes = 7;
+  }`);
+  return generated("Short packed lists", proto, "bench.Lists", (random) => {
+    const short = <T>(item: () => T): T[] => random.list(0, 8, item);
+    return {
+      counts: short(() => random.logUniform(30_000)),
+      ids: short(() => random.logUniform(2 ** 40)),
+      deltas: short(() => random.between(-1000, 1000)),
+      weights: short(() => random.next()),
+      amounts: short(() => price(random)),
+      flags: short(() => random.chance(0.5)),
+      hashes: short(() => random.bits64()),
+    };
+  });
+}
+
+/** Each arm has a type of its own. `occurring` arms, spread over the oneof, are equally likely. Only the arm depends on either number. */
+export function oneofArms(arms: number, occurring: number, count: number): Workload {
+  const name = (arm: number): string => `arm_${String(arm).padStart(3, "0")}`;
+  const each = (line: (arm: number) => string): string =>
+    Array.from({ length: arms }, (_, arm) => line(arm)).join("\n");
+  const proto = proto3(`${each((arm) => `message Arm${arm} { int32 code = 1; int64 amount = 2; string text = 3; }`)}
+    message Envelope { int64 time_ms = 1; oneof event { ${each((arm) => `Arm${arm} ${name(arm)} = ${arm + 2};`)} } }`);
+  const envelope = (random: Random, index: number): object => {
+    const arm = Math.floor((random.between(0, occurring - 1) * arms) / occurring);
+    const payload = { code: random.logUniform(1000), amount: random.logUniform(2 ** 32), text: random.skewed(WORDS) };
+    return { time_ms: rising(random, START_MS, 20, index), [name(arm)]: payload };
+  };
+  return generated(`${arms} arms`, proto, "bench.Envelope", envelope, Number.POSITIVE_INFINITY, count);
+}
+
 export function nonAscii(): Workload {
   const scripts = ["aeiounrst éüñçø", "абвгдежзиклмно ", "日本語中文字漢한국어", "ok 😀🎉🚀"].map((letters) => [
     ...letters,
@@ -168,7 +226,7 @@ export function shuffled(): Workload {
 
 export function mostlyUnknown(): Workload {
   const trimmed = proto3("message Event { uint64 user_id = 3; double price = 14; string country = 17; }");
-  return { ...generated("Mostly unknown fields", trimmed, "bench.Event", event, 0), records: flat().records };
+  return { ...generated("Mostly unknown fields", trimmed, "bench.Event", event), records: flat().records };
 }
 
 export function thousandFields(): Workload {

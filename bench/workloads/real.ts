@@ -5,8 +5,10 @@ import { gunzipSync } from "node:zlib";
 import protobuf from "protobufjs";
 import { Schema } from "wirecol";
 import { FieldCursor } from "wirecol/wire";
+import { EXAMPLE_PROTO } from "./generated.ts";
 import type { Random } from "./random.ts";
-import { generated, totalBytes, WORKLOAD_BYTES, type Workload } from "./workload.ts";
+import { variedCopies } from "./varied.ts";
+import { contiguous, generated, once, totalBytes, WORKLOAD_BYTES, type Workload } from "./workload.ts";
 
 interface ManifestEntry {
   readonly file: string;
@@ -18,15 +20,23 @@ interface ManifestEntry {
 
 export const CORPUS = process.env.WIRECOL_CORPUS ?? "../shared/corpus";
 
+/** A smaller file is varied instead of repeated. */
+const LEAST_REPEATED_BYTES = 1_000_000;
+
 function real(name: string, file: string, standIn: (name: string) => Workload): () => Workload {
   return () => {
     if (!existsSync(CORPUS)) return standIn(`${name} (stand-in)`);
     const read = (path: string): Buffer => readFileSync(join(CORPUS, path));
     const entry = (JSON.parse(String(read("manifest.json"))) as ManifestEntry[]).find((entry) => entry.file === file);
     if (!entry) throw new Error(`The manifest in ${CORPUS} does not list ${file}.`);
-    const once = split(entry.compression === "gzip" ? gunzipSync(read(file)) : read(file), entry.framing);
-    const records = Array.from({ length: Math.ceil(WORKLOAD_BYTES / totalBytes(once)) }, () => once).flat();
-    return { name, schema: Schema.fromDescriptorSet(read(entry.schema)), message: entry.messageType, records };
+    const [schema, message] = [Schema.fromDescriptorSet(read(entry.schema)), entry.messageType];
+    const records = once(() => {
+      const all = split(entry.compression === "gzip" ? gunzipSync(read(file)) : read(file), entry.framing);
+      const bytes = totalBytes(all);
+      if (bytes < LEAST_REPEATED_BYTES) return contiguous(variedCopies(schema.message(message), all, WORKLOAD_BYTES));
+      return contiguous(Array.from({ length: Math.ceil(WORKLOAD_BYTES / bytes) }, () => all).flat());
+    });
+    return { name, schema, message, records };
   };
 }
 
@@ -44,23 +54,16 @@ function split(bytes: Buffer, framing: string): Uint8Array[] {
   return records;
 }
 
-/** Random records of the message `Root` in `body`. */
+/** Random records of the message `Root` in `body`. As in Perfetto, a `Trace` is a list of them. */
 function randomOf(body: string, density: number, longestList: number): (name: string) => Workload {
-  const proto = `syntax = "proto2"; package bench; ${body.replaceAll("? ", "optional ").replaceAll("* ", "repeated ")}`;
-  return (name) => generated(name, proto, "bench.Root", (random, _, type) => random.message(type, density, longestList));
+  const proto = `syntax = "proto2"; package bench; message Trace { repeated Root packet = 1; } ${body.replaceAll("? ", "optional ").replaceAll("* ", "repeated ")}`;
+  return (name) =>
+    generated(name, proto, "bench.Root", (random, _, type) => random.message(type, density, longestList));
 }
 
 function numbered(count: number, field: (number: number) => string): string {
   return Array.from({ length: count }, (_, index) => `${field(index + 1)} f${index + 1} = ${index + 1};`).join(" ");
 }
-
-const EXAMPLE_PROTO = `syntax = "proto3"; package tensorflow;
-  message Example { Features features = 1; }
-  message Features { map<string, Feature> feature = 1; }
-  message Feature { oneof kind { BytesList bytes_list = 1; FloatList float_list = 2; Int64List int64_list = 3; } }
-  message BytesList { repeated bytes value = 1; }
-  message FloatList { repeated float value = 1; }
-  message Int64List { repeated int64 value = 1; }`;
 
 function examples(shuffle: boolean): (name: string) => Workload {
   const feature = (random: Random, index: number): object =>

@@ -18,7 +18,7 @@ function occurringFields({ schema, message, records }: Workload): Map<string, Se
       if (inner) visit(inner, field.payload);
     }
   };
-  for (const record of records) visit(schema.message(message), record);
+  for (const record of records()) visit(schema.message(message), record);
   return found;
 }
 

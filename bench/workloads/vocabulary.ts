@@ -11,7 +11,10 @@ function capitalized(word: string): string {
   return word[0].toUpperCase() + word.slice(1);
 }
 
-const SYLLABLES = many(300, () => random.pick([..."bcdfghklmnprstvw"]) + random.pick([..."aeiou"]) + random.text(0, 1, [..."lnrst"]));
+const SYLLABLES = many(
+  300,
+  () => random.pick([..."bcdfghklmnprstvw"]) + random.pick([..."aeiou"]) + random.text(0, 1, [..."lnrst"]),
+);
 
 export const WORDS = many(5000, () => random.text(1, 3, SYLLABLES));
 

@@ -6,7 +6,8 @@ export interface Workload {
   readonly name: string;
   readonly schema: Schema;
   readonly message: string;
-  readonly records: readonly Uint8Array[];
+  /** Makes them at the first call, so that a race that is not run costs nothing. */
+  records(): readonly Uint8Array[];
   /** The schema as source, for the peers that need it. Real files come without. */
   readonly proto?: string;
 }
@@ -18,25 +19,37 @@ export function protobufjsType(proto: string, message: string): protobuf.Type {
   return protobuf.parse(proto, { keepCase: true }).root.lookupType(message);
 }
 
-/** Records written by protobuf.js. `make` gives a message as an object, or its bytes. */
+export function once<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => (made ??= make());
+}
+
+/** Views of one buffer, as from a file. Encoders leave their results far apart. */
+export function contiguous(records: readonly Uint8Array[]): Uint8Array[] {
+  const { data, offsets } = pack(records);
+  return records.map((_, index) => data.subarray(offsets[index], offsets[index + 1]));
+}
+
+/** Records written by protobuf.js, up to a size in bytes or a count. `make` gives a message as an object, or its bytes. */
 export function generated(
   name: string,
   proto: string,
   message: string,
   make: (random: Random, index: number, type: protobuf.Type) => object,
   bytes = WORKLOAD_BYTES,
+  count = Number.POSITIVE_INFINITY,
 ): Workload {
-  const type = protobufjsType(proto, message);
-  const random = new Random(20270102);
-  const records: Uint8Array[] = [];
-  for (let total = 0; total < bytes; total += records[records.length - 1].length) {
-    const made = make(random, records.length, type);
-    records.push(made instanceof Uint8Array ? made : type.encode(made).finish());
-  }
-  // Views of one buffer, as from a file. protobuf.js leaves them far apart.
-  const { data, offsets } = pack(records);
-  const views = records.map((_, index) => data.subarray(offsets[index], offsets[index + 1]));
-  return { name, schema: Schema.fromProto(proto), message, records: views, proto };
+  const records = once(() => {
+    const type = protobufjsType(proto, message);
+    const random = new Random(20270102);
+    const written: Uint8Array[] = [];
+    for (let total = 0; total < bytes && written.length < count; total += written[written.length - 1].length) {
+      const made = make(random, written.length, type);
+      written.push(made instanceof Uint8Array ? made : type.encode(made).finish());
+    }
+    return contiguous(written);
+  });
+  return { name, schema: Schema.fromProto(proto), message, records, proto };
 }
 
 export function totalBytes(records: readonly Uint8Array[]): number {
@@ -64,6 +77,9 @@ export function batchesOf(records: readonly Uint8Array[], bytes: number): Uint8A
   }
   return batches;
 }
+
+/** The tag of field 1 when it holds a message. */
+export const FIELD_1 = 0x0a;
 
 /** Each record behind its length as a varint, and behind `tag` if there is one. */
 export function delimited(records: readonly Uint8Array[], tag?: number): Uint8Array {
