@@ -7,7 +7,7 @@ import { printModule } from "../wasm/print.ts";
 import { beginCast, finishCast } from "./casts.ts";
 import { newFrame, ROUTINE_PARAMS, type Routine, type Unit } from "./frame.ts";
 import { lookupRoutine } from "./lookup.ts";
-import { BOUNDS_ADDRESS, global, scaled } from "./memory-map.ts";
+import { ENDS_ADDRESS, global, STARTS_ADDRESS, scaled } from "./memory-map.ts";
 import { checkRoutine, entryRoutine, readMessage, readRoutine } from "./messages.ts";
 import { NodeRecord } from "./node-record.ts";
 import type { Program } from "./program.ts";
@@ -123,7 +123,7 @@ function defineRun({ module, runtime, program }: ModuleWriter, record: RecordFun
   const params = { index: "i32", count: "i32", allowance: "i32" } as const;
   const run = module.func("run", params, "i32", ({ index, count, allowance }, local) => {
     const unknownBytes = local("i32");
-    const bound = (offset: number): I32 => i32.load(scaled(index, 8), BOUNDS_ADDRESS + offset);
+    const bound = (table: number): I32 => i32.load(scaled(index, 4), table);
     const undo = [
       records.word("count").add(-1),
       runtime.clear.call({ node: image.address(plan.root.item), row: records.get("count") }),
@@ -133,7 +133,7 @@ function defineRun({ module, runtime, program }: ModuleWriter, record: RecordFun
       [global("fault").set(0), global("wideBytes").set(0)],
       whileLoop(i32.and(i32.ltU(index, count), i32.leU(global("wideBytes").get(), allowance)), (stop) => [
         unknownBytes.set(global("unknownBytes").get()),
-        when(i32.eqz(record.call({ start: bound(0), end: bound(4) })), [undo, br(stop)]),
+        when(i32.eqz(record.call({ start: bound(STARTS_ADDRESS), end: bound(ENDS_ADDRESS) })), [undo, br(stop)]),
         increment(index),
       ]),
       ret(index),

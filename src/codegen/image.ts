@@ -28,6 +28,7 @@ export class Image {
   /** The casts of bytes whose unknown fields are counted elsewhere. */
   readonly uncountedCasts = new Set<CastPlan>();
   readonly lookups: LookupNode[] = [];
+  readonly nodeCount: number;
   readonly #addresses = new Map<Node, number>();
   /** The numbers of packed lists, which live in their list's record. */
   readonly #items = new Set<Node>();
@@ -39,6 +40,7 @@ export class Image {
   constructor({ root }: Plan, patterns: Patterns) {
     this.#patterns = patterns;
     this.#add(root, { table: 0, rowBytesWord: 0, depth: -1, counts: true });
+    this.nodeCount = this.#length / NODE_BYTES;
   }
 
   address(node: Node): number {

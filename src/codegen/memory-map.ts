@@ -20,9 +20,10 @@ export const TABLES_ADDRESS = 256;
 /** The distinct unknown fields of the batch, and a hash index of one byte a position into that list. */
 export const UNKNOWN_LIST_ADDRESS = 12 * 1024;
 export const UNKNOWN_INDEX_ADDRESS = 14 * 1024;
-/** The start and end address of each record of the chunk. */
-export const BOUNDS_ADDRESS = 16 * 1024;
-export const INPUT_ADDRESS = BOUNDS_ADDRESS + CHUNK_RECORDS * 8;
+/** The start and the end address of each record of the chunk. */
+export const STARTS_ADDRESS = 16 * 1024;
+export const ENDS_ADDRESS = STARTS_ADDRESS + CHUNK_RECORDS * 4;
+export const INPUT_ADDRESS = ENDS_ADDRESS + CHUNK_RECORDS * 4;
 /** The node records come first in the image, and the first of them is the list of records. */
 export const IMAGE_ADDRESS = INPUT_ADDRESS + CHUNK_BYTES + SLACK;
 

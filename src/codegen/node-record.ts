@@ -1,7 +1,7 @@
 /** The state of one node of the plan in the scratch memory: its buffers and counts, and constants for the runtime. */
 import type { Expr, I32, Statement } from "../wasm/code.ts";
 import { i32 } from "../wasm/numeric.ts";
-import { scaled, Word } from "./memory-map.ts";
+import { IMAGE_ADDRESS, scaled, Word } from "./memory-map.ts";
 
 /**
  * What a node's buffers are. Every node belongs to a table, the nearest list above it, and has one slot in `values`
@@ -24,6 +24,11 @@ export const StorageKind = {
 export type StorageKind = (typeof StorageKind)[keyof typeof StorageKind];
 
 export const NODE_BYTES = 96;
+
+/** Numbers the nodes from 0, by the address of their records. */
+export function nodeIndex(address: number): number {
+  return ((address - IMAGE_ADDRESS) / NODE_BYTES) | 0;
+}
 
 /** Byte offsets in a node record. Records are in preorder, so a subtree is one range. */
 export const NODE = {

@@ -31,57 +31,42 @@ export class Zeros {
 
 /** Makes columns of one length over zeros. They share their typed arrays, which cost more to make than the columns. */
 export class ZeroRows {
-  readonly #buffer: ArrayBuffer;
+  readonly buffer: ArrayBuffer;
   readonly #length: number;
-  readonly #values: Partial<Record<DataType["kind"], Values | null>> = {};
+  readonly #values = new Map<DataType["kind"], Values>();
   #bitmap: Uint8Array | undefined;
   #offsets: Int32Array | undefined;
+  #empty: ZeroRows | undefined;
 
   constructor(buffer: ArrayBuffer, length: number) {
-    this.#buffer = buffer;
+    this.buffer = buffer;
     this.#length = length;
-  }
-
-  get bitmap(): Uint8Array {
-    this.#bitmap ??= new Uint8Array(this.#buffer, 0, (this.#length + 7) >>> 3);
-    return this.#bitmap;
-  }
-
-  get offsets(): Int32Array {
-    this.#offsets ??= new Int32Array(this.#buffer, 0, this.#length + 1);
-    return this.#offsets;
   }
 
   /** A column whose rows are all null if it is nullable, and else all zero or empty. */
   column(type: DataType, nullable: boolean): Column {
     const length = this.#length;
     const nullCount = nullable ? length : 0;
-    const validity = nullable ? this.bitmap : null;
+    const validity = nullable ? this.#bits() : null;
     switch (type.kind) {
-      case "list":
-      case "map":
-        return withLazyChildren({ type, length, nullCount, validity, offsets: this.offsets, values: null });
       case "struct":
       case "timestamp":
       case "duration":
-        if (nullable) return withLazyChildren({ type, length, nullCount, validity, offsets: null, values: null });
-        return { type, length, nullCount, validity, offsets: null, values: null, children: this.children(type) };
+        return LazyChildren.add({ type, length, nullCount, validity, offsets: null, values: null }, this);
+      case "list":
+      case "map": {
+        const children = this.#none().children(type);
+        return { type, length, nullCount, validity, offsets: this.#ends(), values: null, children };
+      }
       case "string":
       case "bytes":
       case "json":
-      case "message":
-        this.#values.bytes ??= new Uint8Array(this.#buffer, 0, 0);
-        return {
-          type,
-          length,
-          nullCount,
-          validity,
-          offsets: this.offsets,
-          values: this.#values.bytes,
-          children: NO_CHILDREN,
-        };
+      case "message": {
+        const values = this.#none().#bits();
+        return { type, length, nullCount, validity, offsets: this.#ends(), values, children: NO_CHILDREN };
+      }
       default:
-        return { type, length, nullCount, validity, offsets: null, values: this.numbers(type), children: NO_CHILDREN };
+        return { type, length, nullCount, validity, offsets: null, values: this.#numbers(type), children: NO_CHILDREN };
     }
   }
 
@@ -89,31 +74,66 @@ export class ZeroRows {
     return childFields(type).map((field) => this.column(field.type, field.nullable));
   }
 
-  numbers(type: DataType): Values {
-    if (type.kind === "bool") return this.bitmap;
-    this.#values[type.kind] ??= new (arrayTypeOf(type))(this.#buffer, 0, this.#length);
-    return this.#values[type.kind] as Values;
+  #none(): ZeroRows {
+    this.#empty ??= this.#length === 0 ? this : new ZeroRows(this.buffer, 0);
+    return this.#empty;
+  }
+
+  #bits(): Uint8Array {
+    this.#bitmap ??= new Uint8Array(this.buffer, 0, (this.#length + 7) >>> 3);
+    return this.#bitmap;
+  }
+
+  #ends(): Int32Array {
+    this.#offsets ??= new Int32Array(this.buffer, 0, this.#length + 1);
+    return this.#offsets;
+  }
+
+  #numbers(type: DataType): Values {
+    if (type.kind === "bool") return this.#bits();
+    let values = this.#values.get(type.kind);
+    if (!values) {
+      values = new (arrayTypeOf(type))(this.buffer, 0, this.#length);
+      this.#values.set(type.kind, values);
+    }
+    return values;
   }
 }
 
-/** An enumerable property of the column itself, so that spreading and `postMessage` still see plain data. */
-const LAZY_CHILDREN: PropertyDescriptor = {
-  enumerable: true,
-  configurable: true,
-  get(this: Column): Column[] {
-    const { buffer } = (this.offsets ?? this.validity) as Values;
-    const children = new ZeroRows(buffer as ArrayBuffer, this.offsets ? 0 : this.length).children(this.type);
-    // A frozen column refuses this, and makes its children anew each time.
-    Reflect.defineProperty(this, "children", { value: children, writable: true });
-    return children;
-  },
-};
-
-function withLazyChildren(column: Omit<Column, "children">): Column {
-  return Object.defineProperty(column, "children", LAZY_CHILDREN) as Column;
+/** A subclass of this adds its private fields to the object that it is given, which otherwise stays a plain object. */
+class Adopter {
+  constructor(object: object) {
+    // biome-ignore lint/correctness/noConstructorReturn: that is how the object becomes `this`.
+    return object;
+  }
 }
 
-/** Whether the column's children are yet to be made, over its own zeros. */
-export function hasLazyChildren(column: Column): boolean {
-  return isAbsent(column) && Object.getOwnPropertyDescriptor(column, "children")?.get === LAZY_CHILDREN.get;
+/** Gives a struct column its children when they are first read. Spreading it and `postMessage` still see plain data. */
+class LazyChildren extends Adopter {
+  static readonly #PROPERTY: PropertyDescriptor = {
+    enumerable: true,
+    get(this: LazyChildren & Column): readonly Column[] {
+      this.#children ??= this.#rows.children(this.type);
+      return this.#children;
+    },
+  };
+  readonly #rows: ZeroRows;
+  #children: readonly Column[] | undefined;
+
+  private constructor(column: object, rows: ZeroRows) {
+    super(column);
+    this.#rows = rows;
+  }
+
+  static add(column: Omit<Column, "children">, rows: ZeroRows): Column {
+    new LazyChildren(column, rows);
+    return Object.defineProperty(column, "children", LazyChildren.#PROPERTY) as Column;
+  }
+
+  static bufferOf(column: Column): ArrayBuffer | undefined {
+    return #rows in column ? column.#rows.buffer : undefined;
+  }
 }
+
+/** If a struct's children are made only when read, the zeros that all of them lie in. */
+export const lazyChildrenBuffer: (column: Column) => ArrayBuffer | undefined = LazyChildren.bufferOf;

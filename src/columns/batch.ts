@@ -1,6 +1,6 @@
 import { WirecolError } from "../errors.ts";
 import { didYouMean } from "../suggest.ts";
-import { hasLazyChildren } from "./absent.ts";
+import { lazyChildrenBuffer } from "./absent.ts";
 import { type Row, toRows } from "./rows.ts";
 import type { Column, Field } from "./types.ts";
 
@@ -90,7 +90,9 @@ export class Batch {
     const collect = (column: Column): void => {
       const { validity, offsets, values } = column;
       for (const view of [validity, offsets, values]) if (view) buffers.add(view.buffer as ArrayBuffer);
-      if (!hasLazyChildren(column)) column.children.forEach(collect);
+      const zeros = lazyChildrenBuffer(column);
+      if (zeros) buffers.add(zeros);
+      else column.children.forEach(collect);
     };
     this.columns.forEach(collect);
     return [...buffers];

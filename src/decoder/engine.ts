@@ -1,5 +1,5 @@
 import { printProgram } from "../codegen/generate.ts";
-import { BOUNDS_ADDRESS, GLOBAL, IMAGE_ADDRESS, type UnknownPolicy } from "../codegen/memory-map.ts";
+import { GLOBAL, IMAGE_ADDRESS, STARTS_ADDRESS, type UnknownPolicy } from "../codegen/memory-map.ts";
 import { NODE } from "../codegen/node-record.ts";
 import { Program } from "../codegen/program.ts";
 import { ZERO_BYTES_PER_ROW } from "../columns/absent.ts";
@@ -7,6 +7,7 @@ import { MAX_BATCH_BYTES } from "../limits.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { UnknownField } from "../schema/model.ts";
 import { Fault } from "../wire/fault.ts";
+import { type BoundViews, bindViews } from "./bound-view.ts";
 import { batchTooLarge, isLimitError } from "./budget.ts";
 import { NodeBuffers } from "./buffers.ts";
 import { ModuleLinker } from "./linker.ts";
@@ -51,6 +52,7 @@ const SLOT_ALLOWANCE = { factor: 4, bytes: 2 ** 24 };
 
 /** A plan's compiled module, and the loop that feeds it. */
 export class Engine {
+  readonly views: BoundViews;
   readonly #program: Program;
   readonly #linker: ModuleLinker;
   readonly #imageBytes: Uint8Array;
@@ -59,6 +61,7 @@ export class Engine {
 
   constructor(plan: Plan) {
     this.#program = new Program(plan, (key) => Scratch.current.hash(key));
+    this.views = bindViews(plan, this.#program.image);
     this.#linker = new ModuleLinker(this.#program);
     this.#imageBytes = this.#program.image.finish();
     this.#last = { records: 1, capped: false, rowBytes: this.#program.image.maxRowBytes(plan.root) };
@@ -123,7 +126,7 @@ export class Engine {
       const count = records.load(scratch, next, end, allowance);
       let index = run(0, count, allowance);
       for (let left = allowance; scratch.word(GLOBAL.fault) !== 0; ) {
-        const offset = scratch.word(GLOBAL.faultAddress) - scratch.word(BOUNDS_ADDRESS + 8 * index);
+        const offset = scratch.word(GLOBAL.faultAddress) - scratch.word(STARTS_ADDRESS + 4 * index);
         bad.push({ record: next + index, offset, cause: this.#causeOfFault(scratch) });
         forgetUndoneFields(scratch);
         left -= scratch.word(GLOBAL.wideBytes);
@@ -141,7 +144,7 @@ export class Engine {
     const rowBytes = scratch.word(IMAGE_ADDRESS + NODE.rowBytes);
     runtime.finish();
     this.#last = { records: Math.max(next - start, 1), capped: next < end, rowBytes };
-    const buffers = new NodeBuffers(scratch, this.#program.image, records.isMoved);
+    const buffers = new NodeBuffers(scratch, this.#program.image.nodeCount, records.isMoved);
     const unknownFields = readUnknownFields(scratch, this.#program);
     return { buffers, length, next, bad, unknownBytes, unknownFields, expandedBytes };
   }

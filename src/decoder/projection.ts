@@ -2,6 +2,7 @@ import type { ColumnSource } from "../columns/batch.ts";
 import { type BatchMemory, take } from "../columns/take.ts";
 import type { Column } from "../columns/types.ts";
 import type { Plan } from "../plan/plan.ts";
+import type { BoundViews } from "./bound-view.ts";
 import type { EngineOutput } from "./engine.ts";
 import { isPlain, Viewer } from "./views.ts";
 
@@ -26,6 +27,7 @@ export interface RowRange {
 export class Projection implements ColumnSource {
   readonly numRows: number;
   readonly #plan: Plan;
+  readonly #views: BoundViews["columns"];
   readonly #viewer: Viewer;
   readonly #enclosing: Enclosing | null;
   /** For each level, how many elements were decoded, and the offsets of each element's children in the next. */
@@ -36,16 +38,23 @@ export class Projection implements ColumnSource {
   #unrepeated: Column[] | undefined;
 
   /** `memory` is told of the memory that columns take at their own level, beyond the engine's buffers. */
-  constructor(plan: Plan, { buffers, length }: EngineOutput, memory: BatchMemory, enclosing: Enclosing | null) {
+  constructor(
+    plan: Plan,
+    views: BoundViews,
+    { buffers, length }: EngineOutput,
+    memory: BatchMemory,
+    enclosing: Enclosing | null,
+  ) {
     this.#plan = plan;
+    this.#views = views.columns;
     this.#viewer = new Viewer(buffers, memory);
     this.#enclosing = enclosing;
     this.#lengths = [length];
     let live: Int32Array | null = null;
     for (let level = 1; level < plan.levels.length; level++) {
       const parents = this.#lengths[level - 1];
-      const { offsets, decoded, kept } = this.#viewer.elements(plan.levels[level], parents);
-      this.#offsets.push(buffers.offsets(plan.levels[level], parents));
+      const { offsets, decoded, kept } = this.#viewer.elements(views.levels[level], parents);
+      this.#offsets.push(buffers.offsets(views.levels[level], parents));
       this.#lengths.push(decoded);
       live = live ? elementsOf(live, offsets, kept) : kept;
     }
@@ -60,8 +69,9 @@ export class Projection implements ColumnSource {
 
   /** The column at its own level, made afresh. Where nothing is repeated, that is the column of all rows. */
   column(index: number): Column {
-    const { view, field, level } = this.#plan.columns[index];
-    const column = this.#viewer.column(view, field.type, this.#lengths[level], this.#lengths[level - 1]);
+    const { level } = this.#plan.columns[index];
+    const view = this.#views[index];
+    const column = this.#viewer.column(view, this.#lengths[level], this.#lengths[level - 1]);
     const positions = view.kind === "index" && level === 1 && this.#enclosing?.positions;
     return positions ? { ...column, values: positions } : column;
   }

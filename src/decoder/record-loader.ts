@@ -1,12 +1,20 @@
 /** Checks the records that a caller gives, and copies them into the scratch memory a chunk at a time. */
 import { refuseDetached } from "../bytes.ts";
-import { BOUNDS_ADDRESS, CHUNK_BYTES, CHUNK_RECORDS, GLOBAL, INPUT_ADDRESS } from "../codegen/memory-map.ts";
+import {
+  CHUNK_BYTES,
+  CHUNK_RECORDS,
+  ENDS_ADDRESS,
+  GLOBAL,
+  INPUT_ADDRESS,
+  STARTS_ADDRESS,
+} from "../codegen/memory-map.ts";
 import { WirecolError } from "../errors.ts";
 import { MAX_RECORD_BYTES } from "../limits.ts";
 import type { PackedRecords, RecordSpans, Records } from "../records.ts";
 import type { Scratch } from "./scratch.ts";
 
-const BOUNDS = BOUNDS_ADDRESS >>> 2;
+const STARTS = STARTS_ADDRESS >>> 2;
+const ENDS = ENDS_ADDRESS >>> 2;
 
 export class RecordLoader {
   readonly count: number;
@@ -59,7 +67,7 @@ export class RecordLoader {
     if (count === 0) this.#loadAlone(scratch, first);
     const { words } = scratch;
     const loaded = Math.max(count, 1);
-    const bytes = words[BOUNDS + 2 * loaded - 1] - words[BOUNDS];
+    const bytes = words[ENDS + loaded - 1] - words[STARTS];
     words[GLOBAL.inputBytes >>> 2] = Math.min(words[GLOBAL.inputBytes >>> 2] + bytes, 2 ** 31);
     return loaded;
   }
@@ -77,7 +85,8 @@ export class RecordLoader {
     const { address } = this.#large;
     scratch.bytes.set(record, address);
     const end = address + record.length;
-    scratch.words.set([address, end], BOUNDS);
+    scratch.words[STARTS] = address;
+    scratch.words[ENDS] = end;
     if (!this.#release) return;
     this.#moved = (): Uint8Array => scratch.bytes.subarray(address, end);
     this.#release();
@@ -143,8 +152,8 @@ function loadList(
     const end = at + record.length;
     if (end > INPUT_ADDRESS + room) break;
     if (end > at) bytes.set(record, at);
-    words[BOUNDS + 2 * (index - first)] = at;
-    words[BOUNDS + 2 * (index - first) + 1] = end;
+    words[STARTS + index - first] = at;
+    words[ENDS + index - first] = end;
     at = end;
   }
   return index - first;
@@ -152,25 +161,25 @@ function loadList(
 
 /** One copy takes the records and whatever lies between them. */
 function loadSpans(
-  { bytes, words }: Scratch,
+  { bytes, words, runtime }: Scratch,
   { data, starts, ends }: RecordSpans,
   first: number,
   last: number,
   room: number,
 ): number {
   const origin = starts[first];
-  const size = data.length;
-  let previous = Math.max(origin, 0);
-  let index = first;
-  for (; index < last; index++) {
-    const start = starts[index];
-    const end = ends[index];
-    if (!(previous <= start && start <= end && end <= size)) throw badSpan(start, end, size, index);
-    if (end - origin > room) break;
-    words[BOUNDS + 2 * (index - first)] = INPUT_ADDRESS + start - origin;
-    words[BOUNDS + 2 * (index - first) + 1] = INPUT_ADDRESS + end - origin;
-    previous = end;
+  // The search assumes that the ends rise, which is checked next for all that it takes.
+  let stop = first;
+  for (let beyond = last; stop < beyond; ) {
+    const middle = (stop + beyond) >>> 1;
+    if (ends[middle] - origin > room) beyond = middle;
+    else stop = middle + 1;
   }
-  if (previous > origin) bytes.set(data.subarray(origin, previous), INPUT_ADDRESS);
-  return index - first;
+  if (stop === first) return 0;
+  words.set(starts.subarray(first, stop), STARTS);
+  words.set(ends.subarray(first, stop), ENDS);
+  const bad = first + runtime.placeRecords(stop - first, Math.min(data.length, 2 ** 31 - 1));
+  if (bad < stop) throw badSpan(starts[bad], ends[bad], data.length, bad);
+  bytes.set(data.subarray(origin, ends[stop - 1]), INPUT_ADDRESS);
+  return stop - first;
 }

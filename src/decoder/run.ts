@@ -1,7 +1,7 @@
 /** How streams and files use a decoder. Bad records are data here, and one record's rows may span several batches. */
 import { isDetached } from "../bytes.ts";
 import { UnknownPolicy } from "../codegen/memory-map.ts";
-import { hasLazyChildren } from "../columns/absent.ts";
+import { lazyChildrenBuffer } from "../columns/absent.ts";
 import { Batch, type ColumnSource } from "../columns/batch.ts";
 import type { Column, Field } from "../columns/types.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
@@ -103,7 +103,7 @@ export function decodeRun(decoder: Decoder, records: RecordSpans, options: RunOp
 
 function isTransferred(column: Column): boolean {
   if ([column.validity, column.offsets, column.values].some((view) => view && isDetached(view))) return true;
-  return !hasLazyChildren(column) && column.children.some(isTransferred);
+  return !lazyChildrenBuffer(column) && column.children.some(isTransferred);
 }
 
 /** Cuts a table into batches where repeating the values of ancestors would make one batch too large. */

@@ -87,7 +87,7 @@ export class TableReader {
           positions: goodRecords(output).map((record) => elements.firstIndex + record),
         }
       : null;
-    const projection = new Projection(this.plan, output, budget, enclosing);
+    const projection = new Projection(this.plan, this.engine().views, output, budget, enclosing);
     return { output, errors, projection, budget, isFree: this.#isFree && !buffers.hasDuplicates };
   }
 

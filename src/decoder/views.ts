@@ -1,11 +1,14 @@
 /** Makes columns from the buffers of a run, as the plan's views say. */
 
 import { concatBytes } from "../bytes.ts";
+import { ENTRY } from "../codegen/node-record.ts";
+import type { ZeroRows } from "../columns/absent.ts";
 import { fullBitmap, getBit } from "../columns/bitmap.ts";
 import { type BatchMemory, take } from "../columns/take.ts";
-import { arrayTypeOf, type Column, childFields, type DataType, NO_CHILDREN, type Values } from "../columns/types.ts";
-import type { ListNode, View } from "../plan/plan.ts";
+import { type ArrayType, type Column, NO_CHILDREN, type Values } from "../columns/types.ts";
+import type { View } from "../plan/plan.ts";
 import { structPrinter } from "../reflect/json.ts";
+import { type BoundView, NO_NODE } from "./bound-view.ts";
 import type { NodeBuffers } from "./buffers.ts";
 
 /** A list's elements, without the map entries that later ones replace. */
@@ -33,62 +36,73 @@ export class Viewer {
   }
 
   /** `parentLength` is the number of rows of the table around the view's own, which only `_index` needs. */
-  column(view: View, type: DataType, length: number, parentLength: number): Column {
+  column(bound: BoundView, length: number, parentLength: number): Column {
+    if (this.#isAbsent(bound)) return this.#buffers.zeros.rows(length).column(bound.type, bound.presence !== NO_NODE);
     const buffers = this.#buffers;
-    const nullCount = view.presence ? length - buffers.present(view.presence) : 0;
-    if (view.presence ? nullCount === length : view.kind === "list" && buffers.present(view.node) === 0) {
-      return buffers.zeros.rows(length).column(type, view.presence !== null);
-    }
-    const validity = view.presence && buffers.validity(view.presence, length);
-    const column = (offsets: Int32Array | null, values: Values | null, children = NO_CHILDREN): Column => ({
-      type,
-      length,
-      nullCount,
-      validity,
-      offsets,
-      values,
-      children,
-    });
-
-    switch (view.kind) {
-      case "values":
-      case "json": {
-        if (view.node.kind !== "bytes") return column(null, this.#numbers(view, type, length));
-        const offsets = buffers.offsets(view.node, length);
-        const bytes = buffers.values(view.node, Uint8Array, offsets[length]);
-        return view.kind === "json"
-          ? column(...toJson(view.typeName, offsets, bytes, validity))
-          : column(offsets, bytes);
-      }
+    const { type, presence, node, view } = bound;
+    const nullCount = presence === NO_NODE ? 0 : length - buffers.present(presence);
+    const validity = presence === NO_NODE ? null : buffers.bitmap(presence, ENTRY.validity, length);
+    let offsets: Int32Array | null = null;
+    let values: Values | null = null;
+    let children = NO_CHILDREN;
+    switch (bound.kind) {
+      case "numbers":
+        values = buffers.view(node, bound.part, bound.arrayType as ArrayType, length);
+        break;
+      case "bits":
+        values = buffers.bitmap(node, bound.part, length);
+        break;
+      case "bytes":
+      case "json":
+        offsets = buffers.offsets(node, length);
+        values = buffers.view(node, ENTRY.items, Uint8Array, offsets[length]);
+        if (view.kind === "json") [offsets, values] = toJson(view.typeName, offsets, values, validity);
+        break;
       case "marker":
-        return column(null, validity ?? fullBitmap(length));
-      case "struct": {
-        const fields = childFields(type);
-        return column(
-          null,
-          null,
-          view.children.map((child, i) => this.column(child, fields[i].type, length, parentLength)),
-        );
-      }
+        values = validity ?? fullBitmap(length);
+        break;
+      case "struct":
+        children = this.#fields(bound, length, parentLength);
+        break;
       case "list": {
-        const { offsets, decoded, kept } = this.elements(view.node, length);
-        const items = this.column(view.item, childFields(type)[0].type, decoded, length);
-        return column(offsets, null, [kept ? take(items, kept, this.#memory) : items]);
+        const elements = this.elements(node, length);
+        const items = this.column(bound.children[0], elements.decoded, length);
+        offsets = elements.offsets;
+        children = [elements.kept ? take(items, elements.kept, this.#memory) : items];
+        break;
       }
-      case "element": {
-        const offsets = buffers.offsets(view.node, length);
-        const rows = offsets
-          .subarray(0, length)
-          .map((start, row) => (view.index < offsets[row + 1] - start ? start + view.index : -1));
-        return take(this.column(view.item, type, offsets[length], length), rows, this.#memory, true);
-      }
+      case "element":
+        return this.#element(bound, (view as View & { kind: "element" }).index, length);
       case "index":
-        return column(null, positionsInList(this.elements(view.node, parentLength)));
+        values = positionsInList(this.elements(node, parentLength));
     }
+    return { type, length, nullCount, validity, offsets, values, children };
+  }
+
+  #isAbsent({ kind, presence, node }: BoundView): boolean {
+    if (presence !== NO_NODE) return this.#buffers.present(presence) === 0;
+    return kind === "list" && this.#buffers.present(node) === 0;
+  }
+
+  #fields({ children }: BoundView, length: number, parentLength: number): Column[] {
+    let zeros: ZeroRows | undefined;
+    return children.map((child) => {
+      if (!this.#isAbsent(child)) return this.column(child, length, parentLength);
+      zeros ??= this.#buffers.zeros.rows(length);
+      return zeros.column(child.type, child.presence !== NO_NODE);
+    });
+  }
+
+  #element({ node, children }: BoundView, index: number, length: number): Column {
+    const offsets = this.#buffers.offsets(node, length);
+    const rows = offsets
+      .subarray(0, length)
+      .map((start, row) => (index < offsets[row + 1] - start ? start + index : -1));
+    return take(this.column(children[0], offsets[length], length), rows, this.#memory, true);
   }
 
   /** The elements of a list that has `length` rows. */
-  elements(node: ListNode, length: number): ListElements {
+  elements(node: number, length: number): ListElements {
     const all = this.#buffers.offsets(node, length);
     const decoded = all[length];
     const replaced = this.#buffers.replaced(node, decoded);
@@ -101,11 +115,6 @@ export class Viewer {
       offsets[row + 1] = count;
     }
     return { offsets, decoded, kept: kept.subarray(0, count) };
-  }
-
-  #numbers({ node }: View & { kind: "values" | "json" }, type: DataType, length: number): Values {
-    if (type.kind === "bool") return this.#buffers.values(node, Uint8Array, (length + 7) >>> 3);
-    return this.#buffers.values(node, arrayTypeOf(type), length);
   }
 }
 

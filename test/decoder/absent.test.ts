@@ -1,6 +1,6 @@
 /** A subtree that no record of a batch has costs that batch nothing, and is still a whole column. */
 import { expect, test } from "vitest";
-import { hasLazyChildren, Zeros } from "../../src/columns/absent.ts";
+import { lazyChildrenBuffer, Zeros } from "../../src/columns/absent.ts";
 import { Batch } from "../../src/columns/batch.ts";
 import { concatBatches } from "../../src/columns/concat.ts";
 import { take } from "../../src/columns/take.ts";
@@ -14,6 +14,7 @@ const schema = proto3(`
   message Arm { ${times(100, (index) => `double f${index} = ${index + 1};`).join(" ")} repeated string tags = 101; }
   message M { int32 id = 1; repeated Arm list = 2; ${times(100, (index) => `Arm a${index} = ${index + 3};`).join(" ")} }`);
 const decoder = compile({ schema, message: "M" });
+const hasLazyChildren = (column) => lazyChildrenBuffer(column) !== undefined;
 const PLAIN = join(int(1, 7));
 const ALL_ARMS = join(...times(100, (index) => len(index + 3, len(101, "x"))));
 
@@ -45,7 +46,7 @@ test("taking and joining leave absent columns unmade", () => {
     zeros: new Zeros(),
     charge: (bytes) => charges.push(bytes),
   });
-  const joined = concatBatches([batch, batch]).column("list");
+  const joined = concatBatches([batch, batch]).column("a0");
   expect([taken, joined, batch.column("a0")].map(hasLazyChildren)).toEqual([true, true, true]);
   expect([taken.nullCount, joined.length, charges]).toEqual([3, 4, []]);
 });

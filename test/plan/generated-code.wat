@@ -1217,7 +1217,7 @@
       loop $L1
         (br_if $L0 (i32.eqz (i32.and (i32.lt_u (local.get $index) (local.get $count)) (i32.le_u (i32.load offset=28 (i32.const 0)) (local.get $allowance)))))
         (local.set 3 (i32.load offset=24 (i32.const 0)))
-        (i32.eqz (call $record (i32.load offset=16384 (i32.shl (local.get $index) (i32.const 3))) (i32.load offset=16388 (i32.shl (local.get $index) (i32.const 3))))) if
+        (i32.eqz (call $record (i32.load offset=16384 (i32.shl (local.get $index) (i32.const 2))) (i32.load offset=32768 (i32.shl (local.get $index) (i32.const 2))))) if
           (i32.store offset=180312 (i32.const 0) (i32.add (i32.load offset=180312 (i32.const 0)) (i32.const -1)))
           (call $call.clear (i32.const 180400) (i32.load offset=180312 (i32.const 0)))
           (i32.store offset=24 (i32.const 0) (local.get 3))

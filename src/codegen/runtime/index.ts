@@ -8,6 +8,7 @@ import { defineClear } from "./clear.ts";
 import { defineCopying } from "./copy.ts";
 import { declareRuntime } from "./interface.ts";
 import { definePacked } from "./packed.ts";
+import { definePlaceRecords } from "./records.ts";
 import { defineSkipping } from "./skip.ts";
 import { defineUnknown } from "./unknown.ts";
 import { defineUtf8 } from "./utf8.ts";
@@ -16,6 +17,7 @@ import { defineUtf8 } from "./utf8.ts";
 export interface RuntimeExports extends WebAssembly.Exports {
   begin(top: number, rows: number, hintScale: number): void;
   allocate(count: number, width: number): number;
+  placeRecords(count: number, size: number): number;
   measure(): number;
   finish(): void;
   hash(address: number, length: number): number;
@@ -36,6 +38,7 @@ export function buildRuntime(): ModuleBuilder {
   defineSkipping(runtime, defineUnknown(module, runtime));
   defineUtf8(runtime);
   definePacked(runtime);
+  definePlaceRecords(module);
   module.export(
     module.func("hash", { address: "i32", length: "i32" }, "i32", ({ address, length }, local) => {
       const hash = local("i32");
