@@ -1,4 +1,5 @@
 import { viewOf } from "../bytes.ts";
+import { isAbsent } from "./absent.ts";
 import { getBit } from "./bitmap.ts";
 import { utf8Text, validText } from "./text.ts";
 import { type Column, childFields, type Field } from "./types.ts";
@@ -18,11 +19,12 @@ export function toRows(fields: readonly Field[], columns: readonly Column[], len
 }
 
 function objectGetter(fields: readonly Field[], columns: readonly Column[]): (row: number) => Row {
-  const names = fields.map(({ name }) => name);
   // Copies of one template share their hidden class, and on them even `__proto__` is an ordinary property.
-  const template: Row = Object.fromEntries(names.map((name) => [name, null]));
-  const getters = columns.map(getter);
-  const validities = columns.map(({ validity }) => validity);
+  const template: Row = Object.fromEntries(fields.map(({ name }) => [name, null]));
+  const present = [...columns.keys()].filter((index) => columns[index].nullCount < columns[index].length);
+  const names = present.map((index) => fields[index].name);
+  const getters = present.map((index) => getter(columns[index]));
+  const validities = present.map((index) => (columns[index].nullCount > 0 ? columns[index].validity : null));
   return (row) => {
     const object = { ...template };
     for (let i = 0; i < names.length; i++) {
@@ -41,6 +43,7 @@ function nullableGetter(column: Column): Getter {
 
 /** Reads rows that are not null. The type is looked at once, not for each value. */
 function getter(column: Column): Getter {
+  if (isAbsent(column)) return column.type.kind === "map" ? (): Value => new Map() : (): Value => [];
   const { type, children } = column;
   const offsets = column.offsets as Int32Array;
   const bytes = column.values as Uint8Array;

@@ -49,6 +49,7 @@ function integerInstructions<T extends "i32" | "i64">(type: T, eqz: number, clz:
 export const i32 = {
   ...integerInstructions("i32", 0x45, 0x67),
   load: load("i32.load", 0x28, "i32"),
+  load8S: load("i32.load8_s", 0x2c, "i32"),
   load8U: load("i32.load8_u", 0x2d, "i32"),
   load16U: load("i32.load16_u", 0x2f, "i32"),
   store: store("i32.store", 0x36, "i32"),

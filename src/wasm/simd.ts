@@ -12,6 +12,7 @@ const reduce = (name: string, code: number): Unary<"v128", "i32"> => unary(name,
 const SHUFFLE = numbered("i8x16.shuffle", SIMD + 0x0d, "bytes");
 const EXTRACT_32 = numbered("i32x4.extract_lane", SIMD + 0x1b, "lane");
 const EXTRACT_64 = numbered("i64x2.extract_lane", SIMD + 0x1d, "lane");
+const REPLACE_64 = numbered("i64x2.replace_lane", SIMD + 0x1e, "lane");
 
 export const v128 = {
   /** V8 rebuilds a constant at every use; in a loop, load it from memory beforehand instead. */
@@ -67,6 +68,8 @@ export const i32x4 = {
 export const i64x2 = {
   splat: unary("i64x2.splat", SIMD + 0x12, "i64", "v128"),
   extractLane: (a: V128, lane: number): Expr<"i64"> => new Expr("i64", EXTRACT_64, [a], lane),
+  replaceLane: (a: V128, lane: number, value: Expr<"i64">): Expr<"v128"> =>
+    new Expr("v128", REPLACE_64, [a, value], lane),
   extendLowS: transform("i64x2.extend_low_i32x4_s", 0xc7),
   extendHighS: transform("i64x2.extend_high_i32x4_s", 0xc8),
 };

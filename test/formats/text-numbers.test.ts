@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { scalarText } from "../../src/columns/text.ts";
 import { range } from "../support/lists.ts";
+import { list } from "./tables.ts";
 import { spell } from "./text.ts";
 
 const words = fc.sample(fc.noBias(fc.bigInt(0n, 2n ** 64n - 1n)), { seed: 1, numRuns: 30_000 });
@@ -30,6 +31,10 @@ describe("integers", () => {
   ] as const)("%s", async (kind, wrap) => {
     const wrapped = values.map((value) => wrap(value));
     expect(await spell(kind, wrapped)).toEqual(wrapped.map(String));
+    const quote = kind.endsWith("64") ? '""' : "";
+    const lists = [wrapped, range(0, 1100).map((value) => wrap(BigInt(value))), [wrap(7n), wrap(-1n), wrap(7n)], []];
+    const texts = lists.map((items) => `"[${items.map((item) => `${quote}${item}${quote}`)}]"`);
+    expect(await spell(list(kind), lists)).toEqual(texts);
   });
 });
 
@@ -42,12 +47,18 @@ describe("doubles are spelled as JavaScript spells them", () => {
     "every length at every place": words
       .slice(0, 10_000)
       .map((word, index) => Number(`.${String(word).slice(0, 1 + (index % 17))}e${(index % 37) - 10}`)),
+    "random significands with no exponent": words.map((word, index) => Number(word) * 2 ** ((index % 78) - 86)),
+    "few binary places, which can tie": words
+      .slice(0, 10_000)
+      .map((word, index) => Number(word >> 11n) / 2 ** (index % 8)),
     "large whole numbers": words.slice(0, 10_000).map((word, index) => Number(word >> BigInt(index % 16))),
     subnormals: range(1, 1001).map((count) => count * Number.MIN_VALUE),
     extremes: [Number.MAX_VALUE, -Number.MAX_VALUE, Infinity, -Infinity, NaN, 0],
   };
   test.each(Object.entries(cases))("%s", async (_, values) => {
     expect(await spell("float64", values)).toEqual(values.map(String));
+    const finite = values.filter(Number.isFinite);
+    expect(await spell(list("float64"), [finite])).toEqual([`"[${finite}]"`]);
   });
 });
 

@@ -13,6 +13,7 @@ import { csv } from "../../src/formats/text/csv.ts";
 import { jsonl } from "../../src/formats/text/jsonl.ts";
 import { takeWriter } from "../../src/formats/text/writer.ts";
 import { Schema } from "../../src/schema/schema.ts";
+import { range } from "../support/lists.ts";
 import { anyTable, batchOf, field, list, map, NAMES, struct } from "./tables.ts";
 import { parseCsv, spell, write } from "./text.ts";
 
@@ -54,22 +55,75 @@ function expectedObject(fields: readonly Field[], row: Record<string, unknown>) 
   return Object.fromEntries(present.map(({ name, type }) => [name, expected(type, row[name])]));
 }
 
-test("random tables read back from both formats", async () => {
-  const property = fc.asyncProperty(anyTable, async ({ fields, parts }) => {
-    const rows = parts.flat();
-    const batch = batchOf(fields, rows);
-    const objects = rows.map((row) => expectedObject(fields, row));
-    expect((await write(jsonl, batch)).lines.map((line) => JSON.parse(line))).toEqual(objects);
+async function expectToReadBack(fields: readonly Field[], rows: Record<string, unknown>[]) {
+  const batch = batchOf(fields, rows);
+  const objects = rows.map((row) => expectedObject(fields, row));
+  expect((await write(jsonl, batch)).lines.map((line) => JSON.parse(line))).toEqual(objects);
 
-    const [header, ...table] = parseCsv((await write(csv, batch, { rawCsv: true })).text);
-    expect(header).toEqual(fields.map(({ name }) => name));
-    const wanted = objects.map((object) => fields.map(({ name }) => object[name] ?? (fields.length > 1 ? null : "")));
-    const read = table.map((cells, row) =>
-      cells.map((cell, at) => (cell === null || typeof wanted[row][at] === "string" ? cell : JSON.parse(cell))),
-    );
-    expect(read).toEqual(wanted);
-  });
+  const [header, ...table] = parseCsv((await write(csv, batch, { rawCsv: true })).text);
+  expect(header).toEqual(fields.map(({ name }) => name));
+  const wanted = objects.map((object) => fields.map(({ name }) => object[name] ?? (fields.length > 1 ? null : "")));
+  const read = table.map((cells, row) =>
+    cells.map((cell, at) => (cell === null || typeof wanted[row][at] === "string" ? cell : JSON.parse(cell))),
+  );
+  expect(read).toEqual(wanted);
+}
+
+test("random tables read back from both formats", async () => {
+  const property = fc.asyncProperty(anyTable, ({ fields, parts }) => expectToReadBack(fields, parts.flat()));
   await fc.assert(property, { seed: 2, numRuns: 150 });
+});
+
+describe("columns that few rows have", () => {
+  /** Each row is followed by `gap` rows of nulls and empty lists. */
+  function thinned(fields: readonly Field[], rows: Record<string, unknown>[], gap: number) {
+    const sparse = fields.map((each) => ({ ...each, nullable: each.nullable || each.type.kind !== "list" }));
+    const blank = Object.fromEntries(sparse.map(({ name, nullable }) => [name, nullable ? null : []]));
+    return [sparse, rows.flatMap((row) => [row, ...Array(gap).fill(blank)])] as const;
+  }
+
+  test("read back, also within a struct that few rows have", async () => {
+    const property = fc.asyncProperty(anyTable, fc.nat(12), async ({ fields, parts }, gap) => {
+      const [inner, rows] = thinned(fields, parts.flat(), gap);
+      await expectToReadBack(inner, rows);
+      const outer = [field("s", struct(...inner))];
+      await expectToReadBack(
+        ...thinned(
+          outer,
+          rows.slice(0, 40).map((s) => ({ s })),
+          8,
+        ),
+      );
+    });
+    await fc.assert(property, { seed: 3, numRuns: 100 });
+  });
+
+  test("keep their places among hundreds, around columns that all rows have", async () => {
+    const arm = struct(field("n", "int64"), field("flag", "bool", true), field("tags", list("string")));
+    const fields = range(0, 300).map((at) =>
+      at % 7 === 3
+        ? field(`list${at}`, list("float64"))
+        : field(`f${at}`, at % 100 === 50 ? "int32" : arm, at % 100 !== 50),
+    );
+    const rows = range(0, 130).map((row) => {
+      const cell = ({ type, nullable }: Field, at: number) => {
+        const isSet = (at * 31) % 200 === row;
+        if (type.kind === "list") return isSet ? [row / 4] : [];
+        if (!nullable) return row;
+        return isSet ? { n: BigInt(at), flag: at % 3 ? at % 2 === 0 : null, tags: [`t${row}`] } : null;
+      };
+      return Object.fromEntries(fields.map((each, at) => [each.name, cell(each, at)]));
+    });
+    await expectToReadBack(fields, rows);
+  });
+
+  test("are not looked into where no row has them", async () => {
+    const batch = batchOf([field("s", struct(field("n", "int32")), true), field("l", list("string"))], [{}, {}]);
+    for (const column of batch.columns) Object.defineProperty(column, "children", { get: () => expect.unreachable() });
+    expect((await write(jsonl, batch)).text).toBe('{"l":[]}\n{"l":[]}\n');
+    expect((await write(csv, batch)).text).toBe('s,l\n,"[]"\n,"[]"\n');
+    expect(batch.toRows()).toEqual(Array(2).fill({ s: null, l: [] }));
+  });
 });
 
 test("a row is spelled exactly so", async () => {
@@ -146,6 +200,16 @@ describe("text", () => {
   test("plain cells of every length", async () => {
     const values = Array.from({ length: 1100 }, (_, length) => `${length}abcdefghijk`.repeat(100).slice(0, length + 1));
     expect(await spell("string", values)).toEqual(values);
+  });
+
+  test("a rare character is found at any distance into plain text", async () => {
+    const cells = range(0, 3000).map((row) => {
+      const plain = "x".repeat((row * 7) % 90);
+      return row % 61 === 60 ? `${plain.slice(row % 50)}${'",\n\\\x7f\x85'[row % 6]}${plain.slice(0, row % 3)}` : plain;
+    });
+    const rows = cells.map((v) => ({ v, w: [v] }));
+    await expectToReadBack([field("v", "string"), field("w", list("string"))], rows);
+    expect((await write(jsonl, one("string", cells))).text).not.toMatch(/[\x7f\x85]/);
   });
 
   test("invalid UTF-8 is written as \\xNN and counted", async () => {

@@ -9,13 +9,18 @@ import { ascii, put, putIf, type WriterModule } from "./output.ts";
 import { ordinaryBytes, TEXT_PARAMS, type TextRoutine } from "./strings.ts";
 
 /** Control characters need quotes too. Spreadsheets in many locales split cells at a semicolon. */
-const NEED_QUOTES = [...'",;'].map(ascii);
+export const NEED_QUOTES = [...'",;'].map(ascii);
 const FORMULA_SIGNS = "=+-@";
 /** Some East Asian spreadsheets take these for the signs above. Each is three bytes, read here as one number. */
 const WIDE_SIGNS = [..."＝＋－＠"].map((sign) =>
   new TextEncoder().encode(sign).reduceRight((word, byte) => (word << 8) | byte),
 );
 const WIDE_LEAD = WIDE_SIGNS[0] & 0xff;
+
+/** Whether text that starts with this byte may need the guard. */
+export function mayLeadFormula(byte: number): boolean {
+  return byte <= ascii(" ") || byte === WIDE_LEAD || `'${FORMULA_SIGNS}`.includes(String.fromCharCode(byte));
+}
 
 const COPIED_BYTES = SLACK / 2;
 
@@ -34,7 +39,7 @@ export function cellRoutine(module: WriterModule, escapeText: TextRoutine): Text
     const [bytes, scanned, run, guarded] = [local("v128"), local("i32"), local("i32"), local("i32")];
     const [first, quoted] = [local("i32"), local("i32")];
     const length = i32.sub(end, at);
-    const mayBeFormula = i32.or(i32.leU(first.tee(i32.load8U(at)), ascii("@")), i32.eq(first, WIDE_LEAD));
+    const mayBeFormula = i32.eqz(i32.load8U(first.tee(i32.load8U(at)), Address.safeLeads));
     return [
       when(i32.eq(at, end), [put(out, '""'), ret(out)]),
       when(i32.and(mayBeFormula, i32.ne(escapes, RAW_CELL)), [

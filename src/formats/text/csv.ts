@@ -1,9 +1,10 @@
 import type { Column, DataType, Field } from "../../columns/types.ts";
 import { withMemoryErrors } from "../memory-errors.ts";
-import type { Format, FormatOptions, Piece } from "../types.ts";
+import type { Format, FormatOptions } from "../types.ts";
 import { lineAssembler, TEXT_BATCH_BYTES } from "./lines.ts";
 import { GUARDED_CELL, LENIENT_CELL, RAW_CELL } from "./memory-map.ts";
-import { hasValue, JSON_IN_CELL, type Placement, writeRows } from "./nodes.ts";
+import { type Line, writeRows } from "./nodes.ts";
+import { bareTemplate, JSON_IN_CELL, placeMembers } from "./placement.ts";
 import { spellRows, TEXT } from "./prepare.ts";
 
 /** The kinds whose text comes from the data or the schema, and so could be a formula. */
@@ -13,33 +14,30 @@ const FREE_TEXT: ReadonlySet<DataType["kind"]> = new Set(["string", "enum", "one
 export const csv: Format = {
   batchBytes: TEXT_BATCH_BYTES,
   checker: () => undefined,
-  encoder: async (_, options) => withMemoryErrors((batch) => writeCells(batch.numRows, batch.columns, options)),
-  assembler: async (fields, options) => lineAssembler(...writeCells(1, fields.map(nameCell), options)),
+  encoder: async (fields, options) => {
+    const line = cellLine(fields, options);
+    return withMemoryErrors((batch) => writeRows(line, batch.numRows, batch.columns, options));
+  },
+  assembler: async (fields, options) => {
+    const line = cellLine(
+      fields.map(({ name }) => ({ name, type: TEXT, nullable: false })),
+      options,
+    );
+    return lineAssembler(...writeRows(line, 1, fields.map(nameCell), options));
+  },
 };
 
 function nameCell({ name }: Field): Column {
   return spellRows({ length: 1, validity: null }, TEXT, () => name);
 }
 
-function writeCells(rows: number, columns: readonly Column[], options: FormatOptions): Iterable<Piece> {
+function cellLine(fields: readonly Field[], options: FormatOptions): Line {
   // Readers pass over a blank line, so a null that is alone on its line is written as an empty string.
-  const ifNull = columns.length === 1 ? '"",' : ",";
+  const ifNull = fields.length === 1 ? '"",' : ",";
   const guarded = options.lenient ? LENIENT_CELL : GUARDED_CELL;
-  const placements: Placement[] = [];
-  let nulls = "";
-  const endNulls = (): void => {
-    if (nulls) placements.push({ column: null, before: nulls, after: "", ifNull, dialect: JSON_IN_CELL });
-    nulls = "";
-  };
-  for (const column of columns) {
-    if (hasValue(column)) {
-      endNulls();
-      const cell = FREE_TEXT.has(column.type.kind) && !options.rawCsv ? guarded : RAW_CELL;
-      placements.push({ column, before: "", after: ",", ifNull, dialect: JSON_IN_CELL, cell });
-    } else {
-      nulls += ifNull;
-    }
-  }
-  endNulls();
-  return writeRows(rows, "", placements, "\n", options);
+  const members = placeMembers(fields, ({ type }) => {
+    const cell = FREE_TEXT.has(type.kind) && !options.rawCsv ? guarded : RAW_CELL;
+    return { before: "", after: ",", ifNull, dialect: JSON_IN_CELL, cell };
+  });
+  return { template: bareTemplate("", "\n"), members };
 }

@@ -9,10 +9,12 @@ import { NodeField } from "./memory-map.ts";
 import { ascii, type Out, put, putIf, putStored, type WriterModule } from "./output.ts";
 import { type Scaled, scaleFloat32, scaleFloat64, toShortestDecimal } from "./shortest.ts";
 
-const FORMATS = {
+export const FLOAT_FORMATS = {
   float32: { fractionBits: 23, exponentBits: 8, maxDigits: 9, scale: scaleFloat32 },
   float64: { fractionBits: 52, exponentBits: 11, maxDigits: 17, scale: scaleFloat64 },
 } as const;
+
+export type FloatKind = keyof typeof FLOAT_FORMATS;
 
 /** JavaScript writes no exponent from 0.000001 up to 1e21. These are the positions of the decimal point at those ends. */
 const MIN_PLAIN_POINT = -5;
@@ -31,12 +33,8 @@ interface Digits {
 }
 
 /** Writes a float as JavaScript would, but for the sign of -0. NaN and the infinities get the node's quotation marks. */
-export function floatRoutine(
-  module: WriterModule,
-  unsigned: UnsignedRoutine,
-  kind: keyof typeof FORMATS,
-): FloatRoutine {
-  const { fractionBits, exponentBits, maxDigits, scale } = FORMATS[kind];
+export function floatRoutine(module: WriterModule, unsigned: UnsignedRoutine, kind: FloatKind): FloatRoutine {
+  const { fractionBits, exponentBits, maxDigits, scale } = FLOAT_FORMATS[kind];
   const hiddenBit = 1n << BigInt(fractionBits);
   const maxExponent = 2 ** exponentBits - 1;
   return module.func(kind, { out: "i32", bits: "i64", node: "i32" }, "i32", ({ out, bits, node }, local) => {

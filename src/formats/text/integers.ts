@@ -3,7 +3,7 @@ import { increment, ret, select, when } from "../../wasm/control.ts";
 import type { Func, NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { Address } from "./memory-map.ts";
-import { type Out, putIf, type WriterModule } from "./output.ts";
+import { ascii, type Out, type WriterModule } from "./output.ts";
 
 export const ASCII_ZEROS = 0x3030_3030_3030_3030n;
 export const EIGHT_DIGITS = 100_000_000;
@@ -60,7 +60,21 @@ export function magnitude(value: Expr<"i64">): Expr<"i64"> {
   return select("i64", i64.ltS(value, 0), i64.sub(0, value), value);
 }
 
-export function putSigned(unsigned: UnsignedRoutine, out: Out, value: I64, local: NewLocal): Statement {
-  const number = local("i64");
-  return [putIf(out, "-", i64.ltS(number.tee(value), 0)), out.set(unsigned.call({ out, value: magnitude(number) }))];
+/** Writes the sign of a negative number, and leaves its magnitude. */
+export function putSign(out: Out, value: Local<"i64">, local: NewLocal): Statement {
+  const sign = local("i64");
+  return [
+    i32.store8(out, ascii("-")),
+    out.set(i32.sub(out, i32.wrap(sign.tee(i64.shrS(value, 63))))),
+    value.set(i64.sub(i64.xor(value, sign), sign)),
+  ];
+}
+
+/** Writes up to eight digits in place, and calls for more. */
+export function putUnsigned(unsigned: UnsignedRoutine, out: Out, value: Local<"i64">, local: NewLocal): Statement {
+  return when(
+    i64.ltU(value, EIGHT_DIGITS),
+    putLeadingDigits(out, value, local),
+    out.set(unsigned.call({ out, value })),
+  );
 }

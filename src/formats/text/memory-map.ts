@@ -1,9 +1,18 @@
 /** What the WebAssembly writer and its host agree on: the map of the memory, and the nodes that describe columns. */
+import { NUMBER_ARRAYS, type NumberKind } from "../../columns/types.ts";
 import { ESCAPES, type EscapeName } from "./escapes.ts";
 
 /** The decimal exponents by which a double may need scaling. */
 export const MIN_POWER = -292;
 export const MAX_POWER = 324;
+
+/** The binary exponent of the smallest power of two that JavaScript writes without an exponent. */
+export const MIN_FRACTION_EXPONENT = -19;
+/** There is a scale for each number of binary places that a double can have from there on. */
+export const SCALE_COUNT = 52 - MIN_FRACTION_EXPONENT;
+/** `halfGap` is half a unit in the last binary place times ten to the `places`, as a fraction of 64 bits. */
+export const ScaleField = { halfGap: 0, places: 8 } as const;
+export const SCALE_BYTES = 16;
 
 /** Code points below this have an entry in each escape table: those whose UTF-8 is one byte or starts with 0xC2. */
 export const ESCAPE_ENTRIES = 0xc0;
@@ -12,7 +21,7 @@ export const ESCAPE_NAMES = Object.keys(ESCAPES) as EscapeName[];
 /** Output is handed to the host in chunks of about this size, so that it stays in cache however long a row is. */
 const CHUNK_BYTES = 1 << 18;
 /** A power of two, more than is written between two checks for room and than any load reads past its data. */
-export const SLACK = 1024;
+export const SLACK = 2048;
 
 let top = 0;
 function reserve(bytes: number): number {
@@ -27,6 +36,11 @@ export const Address = {
   vectors: reserve(32 * 16),
   /** The leading 128 bits of each power of ten from `MIN_POWER`, rounded up, low half first. */
   significands: reserve((MAX_POWER - MIN_POWER + 1) * 16),
+  scales: reserve(SCALE_COUNT * SCALE_BYTES),
+  /** The bytes from -16 to 47, of which sixteen in a row shift a vector's lanes. This is the address of the 0. */
+  laneZero: reserve(64) + 16,
+  /** For each byte, -1 if no formula can start with it, and else 0. */
+  safeLeads: reserve(256),
   /** The digits of 0000 to 9999, one a byte. */
   fourDigits: reserve(10_000 * 4),
   escapes: reserve(ESCAPE_NAMES.length * ESCAPE_ENTRIES * 8),
@@ -40,23 +54,24 @@ export function escapeTable(name: EscapeName): number {
   return Address.escapes + ESCAPE_NAMES.indexOf(name) * ESCAPE_ENTRIES * 8;
 }
 
+export const NUMBER_KINDS = Object.keys(NUMBER_ARRAYS) as NumberKind[];
+
 /** What a node writes between its prefix and its suffix. */
 export const NODE_KINDS = [
   "nothing",
   "bool",
-  "int32",
-  "uint32",
-  "int64",
-  "uint64",
-  "float32",
-  "float64",
+  ...NUMBER_KINDS,
   "timestamp",
   "duration",
   "text",
+  "textCell",
   "name",
+  "nameCell",
   "bytes",
   "struct",
+  "sparse",
   "list",
+  ...NUMBER_KINDS.map((kind) => `${kind}List` as const),
 ] as const;
 
 export type NodeKind = (typeof NODE_KINDS)[number];
@@ -70,23 +85,34 @@ export const GUARDED_CELL = 2;
 /** Byte offsets within a node. Members take 4 bytes, and short texts 8. */
 export const NodeField = {
   kind: 0,
+  /** The node to write after this one, or 0. */
+  next: 4,
   /** 0 where no row is null. */
-  validity: 4,
-  values: 8,
-  offsets: 12,
-  /** The range of the child nodes, or of the entries of a name table. For a time, `first` holds the nanos. */
-  first: 16,
-  last: 20,
-  prefix: 24,
-  prefixLength: 28,
+  validity: 8,
+  /** For a sparse run, each row's first link. */
+  values: 12,
+  offsets: 16,
+  /** The first child, or the range of the entries of a name table. For a time, `first` holds the nanos. */
+  first: 20,
+  last: 24,
+  escapes: 28,
+  /** Text that ends by this address needs only copying. */
+  plainEnd: 32,
+  /** Where a sparse member's blank starts and ends, and for a run those of all its members. */
+  blank: 36,
+  blankEnd: 40,
+  prefixLength: 44,
   /** Short texts: what follows a value; what stands for a null, prefix and suffix included; what quotes a NaN. */
-  suffix: 32,
-  ifNull: 40,
-  quote: 48,
-  escapes: 56,
+  suffix: 48,
+  ifNull: 56,
+  quote: 64,
+  /** The node ends with its prefix, of any length. */
+  prefix: 72,
 } as const;
 
-export const NODE_BYTES = 64;
+/** One value of a sparse member: its `index` in the member's `node`, its `row` in the batch's column, and the row's `next`. */
+export const LinkField = { node: 0, index: 4, row: 8, next: 12 } as const;
+export const LINK_BYTES = 16;
 
 /** An entry of a name table, which is sorted by number. `start` and `end` count from the start of the table. */
 export const NameEntry = { number: 0, start: 4, end: 8 } as const;

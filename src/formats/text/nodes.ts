@@ -1,82 +1,49 @@
-/** Describes one batch to the writer: a node for each column that has a value, with the punctuation of its place. */
-import { hasSetBit } from "../../columns/prune.ts";
-import { UNQUOTED_KINDS } from "../../columns/text.ts";
-import type { Column, DataType } from "../../columns/types.ts";
+/** Describes one batch to the writer: a node for each column that has a value. */
+import { isAbsent } from "../../columns/absent.ts";
+import type { Column, Values } from "../../columns/types.ts";
 import type { FormatOptions, Piece } from "../types.ts";
-import { ESCAPES } from "./escapes.ts";
-import { escapeTable, NAME_ENTRY_BYTES, NODE_BYTES, NODE_KINDS, NodeField, type NodeKind } from "./memory-map.ts";
+import { NAME_ENTRY_BYTES, NODE_KINDS, NodeField, type NodeKind, NUMBER_KINDS } from "./memory-map.ts";
 import { nameTable } from "./name-table.ts";
+import { bareTemplate, type Members, type Placement } from "./placement.ts";
 import { prepareColumn } from "./prepare.ts";
-import { returnWriter, type TextWriter, takeWriter } from "./writer.ts";
+import { type Rows, returnWriter, type TextWriter, takeWriter } from "./writer.ts";
 
-/** JSON on its own, or within a quoted CSV cell. */
-export interface Dialect {
-  readonly quote: string;
-  readonly string: "string" | "stringInCell";
-  readonly json: "json" | "jsonInCell";
+/** A member is sparse where fewer than one row in so many has it. */
+const SPARSE_RATIO = 8;
+
+const KIND_NUMBERS = new Map(NODE_KINDS.map((kind, index) => [kind, index]));
+const LIST_KINDS = new Map<string, NodeKind>(NUMBER_KINDS.map((kind) => [kind, `${kind}List`]));
+const BARE = bareTemplate("", "");
+
+/** How the rows of a table are written: the node of a whole line, and the placement of each column. */
+export interface Line {
+  readonly template: Uint8Array;
+  readonly members: Members;
 }
 
-export const JSON_TEXT: Dialect = { quote: '"', string: "string", json: "json" };
-export const JSON_IN_CELL: Dialect = { quote: '""', string: "stringInCell", json: "jsonInCell" };
-
-/** A column with the punctuation around each of its values. */
-export interface Placement {
-  /** With none, only `before` and `after` are written. */
-  readonly column: Column | null;
-  readonly before: string;
-  readonly after: string;
-  /** For a null, this replaces `before`, the value and `after`. */
-  readonly ifNull: string;
-  /** The dialect of the value and of all within it. */
-  readonly dialect: Dialect;
-  readonly isKey?: boolean;
-  /** `RAW_CELL`, `LENIENT_CELL` or `GUARDED_CELL` for a whole CSV cell. */
-  readonly cell?: number;
-}
-
-/** The JSON brackets of each container. */
-const BRACKETS: Partial<Record<DataType["kind"], string>> = { struct: "{}", map: "{}", list: "[]" };
-
-export function hasValue({ length, validity }: Column): boolean {
-  return length > 0 && (validity === null || hasSetBit(validity));
-}
-
-/** The members of a JSON object. A column that is null in every row is left out. */
-export function placeMembers(
-  fields: readonly { name: string }[],
-  columns: readonly Column[],
-  dialect: Dialect,
-): Placement[] {
-  const placements: Placement[] = [];
-  columns.forEach((column, index) => {
-    if (!hasValue(column)) return;
-    const before = `${dialect.quote}${ESCAPES[dialect.string](fields[index].name)}${dialect.quote}:`;
-    placements.push({ column, before, after: ",", ifNull: "", dialect });
-  });
-  return placements;
-}
-
-/** Writes each row as `open`, its placements less their last comma, and `close`. */
 export function* writeRows(
-  rows: number,
-  open: string,
-  placements: readonly Placement[],
-  close: string,
+  line: Line,
+  length: number,
+  columns: readonly Column[],
   options: FormatOptions,
 ): Generator<Piece> {
   const writer = takeWriter();
   const nodes = new NodeBuilder(writer, options);
-  const root = writer.allocate(NODE_BYTES);
-  nodes.describeBare(root, "struct", open, close);
-  nodes.addChildren(root, placements);
+  const root = nodes.describeLine(line, columns, { count: length, links: 0 });
   let { escapedStrings } = nodes;
-  for (const text of writer.write(root, rows)) {
+  for (const text of writer.write(root, length)) {
     yield { ...text, escapedStrings };
     escapedStrings = 0;
   }
   returnWriter(writer);
 }
 
+/** At most so many rows of a column are not blank. */
+function mostValues({ length, nullCount, validity, offsets, values }: Column): number {
+  return !validity && offsets && !values ? offsets[length] : length - nullCount;
+}
+
+/** Each method gives the address of the node that it made. Lists of nodes are made from their ends. */
 class NodeBuilder {
   escapedStrings = 0;
   readonly #writer: TextWriter;
@@ -87,94 +54,135 @@ class NodeBuilder {
     this.#options = options;
   }
 
-  /** A node with no column of its own. */
-  describeBare(node: number, kind: NodeKind, prefix: string, suffix: string): void {
-    this.#writer.set(node, NodeField.kind, NODE_KINDS.indexOf(kind));
-    this.#writer.set(node, NodeField.validity, 0);
-    this.#writer.setPrefix(node, prefix);
-    this.#writer.setShortText(node, NodeField.suffix, suffix);
+  describeLine({ template, members }: Line, columns: readonly Column[], rows: Rows): number {
+    const node = this.#writer.copyBytes(template, template.length);
+    return this.#setKind(node, this.#addMembers(node, columns, members, rows));
   }
 
-  addChildren(parent: number, placements: readonly Placement[]): void {
-    const first = this.#writer.allocate(placements.length * NODE_BYTES);
-    this.#writer.set(parent, NodeField.first, first);
-    this.#writer.set(parent, NodeField.last, first + placements.length * NODE_BYTES);
-    for (let index = 0; index < placements.length; index++)
-      this.#describe(first + index * NODE_BYTES, placements[index]);
+  #setKind(node: number, kind: NodeKind): number {
+    this.#writer.set(node, NodeField.kind, KIND_NUMBERS.get(kind) as number);
+    return node;
   }
 
-  #describe(node: number, placement: Placement): void {
+  #addMembers(parent: number, columns: readonly Column[], members: Members, rows: Rows): NodeKind {
     const writer = this.#writer;
-    const { before, after, ifNull, dialect, cell } = placement;
-    if (!placement.column) {
-      this.describeBare(node, "nothing", before, after);
-      return;
+    const limit = rows.count / SPARSE_RATIO;
+    let first = 0;
+    for (let end = columns.length, start = end; end > 0; end = start) {
+      while (start > 0 && mostValues(columns[start - 1]) < limit) start--;
+      const node =
+        start < end
+          ? this.#describeSparse(columns, members, start, end, rows)
+          : this.#describe(columns[--start], members.placements[start], rows);
+      if (node === 0) continue;
+      writer.set(node, NodeField.next, first);
+      first = node;
     }
-    const { column, escaped } = prepareColumn(placement.column, cell !== undefined, this.#options);
-    this.escapedStrings += escaped;
-    const [open, close] = delimiters(column.type, placement);
-    writer.setPrefix(node, before + open);
-    writer.setShortText(node, NodeField.suffix, close + after);
-    writer.setShortText(node, NodeField.ifNull, ifNull);
-    writer.setShortText(node, NodeField.quote, cell === undefined ? dialect.quote : "");
-    writer.set(
-      node,
-      NodeField.escapes,
-      cell ?? escapeTable(column.type.kind === "json" ? dialect.json : dialect.string),
-    );
-    writer.setArray(node, NodeField.validity, column.validity, (column.length + 7) >>> 3);
-    writer.setArray(node, NodeField.offsets, column.offsets, column.length + 1);
-    writer.set(node, NodeField.kind, NODE_KINDS.indexOf(this.#addValues(node, column, dialect)));
+    writer.set(parent, NodeField.first, first);
+    return first === 0 ? "nothing" : "struct";
   }
 
-  #addValues(node: number, { type, length, offsets, values, children }: Column, dialect: Dialect): NodeKind {
+  /** One node for a run of sparse members, or 0 where they write nothing. Each keeps only the rows that have it. */
+  #describeSparse(columns: readonly Column[], members: Members, start: number, end: number, rows: Rows): number {
     const writer = this.#writer;
-    const element = (column: Column): Placement => ({ column, before: "", after: ",", ifNull: "null,", dialect });
+    const { placements, positions } = members;
+    const size = positions[end] - positions[start];
+    const node = writer.copyBytes(BARE, BARE.length);
+    // The blanks follow the node, so they can serve as its prefix where no row has any member.
+    const blanks =
+      writer.copyBytes(size > 0 ? members.blanks.subarray(positions[start]) : BARE, size) - positions[start];
+    const setBlank = (target: number, from: number, to: number): void => {
+      writer.set(target, NodeField.blank, blanks + positions[from]);
+      writer.set(target, NodeField.blankEnd, blanks + positions[to]);
+    };
+    let heads = 0;
+    for (let index = end - 1; index >= start; index--) {
+      const most = mostValues(columns[index]);
+      if (most === 0) continue;
+      heads ||= writer.allocateZeros(4 * rows.count);
+      const placement = placements[index];
+      const column = this.#prepare(columns[index], placement);
+      const member = this.#newNode(column, placement);
+      const bitmap = column.validity
+        ? writer.copyBits(column.validity, rows)
+        : writer.markFilled(column.offsets as Int32Array, rows);
+      setBlank(member, index, index + 1);
+      this.#setKind(member, this.#addValues(member, column, placement, writer.link(heads, member, bitmap, most, rows)));
+    }
+    if (heads === 0) {
+      writer.set(node, NodeField.prefixLength, size);
+      return size && this.#setKind(node, "nothing");
+    }
+    writer.set(node, NodeField.values, heads);
+    setBlank(node, start, end);
+    return this.#setKind(node, "sparse");
+  }
+
+  #describe(column: Column, placement: Placement, rows: Rows): number {
+    const prepared = this.#prepare(column, placement);
+    const node = this.#newNode(prepared, placement);
+    if (column.nullCount > 0) {
+      this.#writer.set(node, NodeField.validity, this.#writer.copyBits(column.validity as Uint8Array, rows));
+    }
+    return this.#setKind(node, this.#addValues(node, prepared, placement, rows));
+  }
+
+  #prepare(column: Column, { isCell }: Placement): Column {
+    if (isAbsent(column)) return column;
+    const prepared = prepareColumn(column, isCell, this.#options);
+    this.escapedStrings += prepared.escaped;
+    return prepared.column;
+  }
+
+  #newNode({ type }: Column, placement: Placement): number {
+    const template = placement.template(type.kind);
+    return this.#writer.copyBytes(template, template.length);
+  }
+
+  #addValues(node: number, column: Column, placement: Placement, rows: Rows): NodeKind {
+    if (isAbsent(column)) return "nothing";
+    const writer = this.#writer;
+    const { type, length, offsets, values, children } = column;
+    if (offsets) writer.set(node, NodeField.offsets, writer.copyOffsets(offsets, length, rows));
     switch (type.kind) {
       case "bool":
-        writer.setArray(node, NodeField.values, values, (length + 7) >>> 3);
+        writer.set(node, NodeField.values, writer.copyBits(values as Uint8Array, rows));
         return "bool";
       case "enum":
       case "oneof": {
         const table = nameTable(type.names);
-        const first = writer.setArray(node, NodeField.first, table, table.length);
+        const first = writer.copyBytes(table, table.length);
+        writer.set(node, NodeField.first, first);
         writer.set(node, NodeField.last, first + type.names.size * NAME_ENTRY_BYTES);
-        writer.setArray(node, NodeField.values, values, length);
-        return "name";
+        writer.set(node, NodeField.values, writer.copyNumbers(values as Values, rows));
+        return placement.isCell ? "nameCell" : "name";
       }
       case "string":
       case "json":
       case "bytes":
       case "message":
-        writer.setArray(node, NodeField.values, values, (offsets as Int32Array)[length]);
-        return type.kind === "string" || type.kind === "json" ? "text" : "bytes";
+        writer.set(node, NodeField.values, writer.copyBytes(values as Uint8Array, (offsets as Int32Array)[length]));
+        if (type.kind === "bytes" || type.kind === "message") return "bytes";
+        return placement.isCell ? "textCell" : "text";
       case "timestamp":
       case "duration":
-        writer.setArray(node, NodeField.values, children[0].values, length);
-        writer.setArray(node, NodeField.first, children[1].values, length);
+        writer.set(node, NodeField.values, writer.copyNumbers(children[0].values as Values, rows));
+        writer.set(node, NodeField.first, writer.copyNumbers(children[1].values as Values, rows));
         return type.kind;
       case "struct":
-        this.addChildren(node, placeMembers(type.fields, children, dialect));
-        return "struct";
+        return this.#addMembers(node, children, placement.members, rows);
       case "list":
-        this.addChildren(node, children.map(element));
-        return "list";
       case "map": {
-        const [key, value] = children[0].children.map(element);
-        this.addChildren(node, [{ ...key, after: ":", isKey: true }, value]);
-        return "list";
+        const parts = type.kind === "map" ? children[0].children : children;
+        const elements = { count: children[0].length, links: 0 };
+        const [first, value] = parts.map((part, index) => this.#describe(part, placement.elements[index], elements));
+        writer.set(node, NodeField.first, first);
+        if (value) writer.set(first, NodeField.next, value);
+        return (children[0].nullCount === 0 && LIST_KINDS.get(children[0].type.kind)) || "list";
       }
       default:
-        writer.setArray(node, NodeField.values, values, length);
+        writer.set(node, NodeField.values, writer.copyNumbers(values as Values, rows));
         return type.kind;
     }
   }
-}
-
-/** What opens and closes every value of a type. A cell of text quotes itself, and only where it must. */
-function delimiters({ kind }: DataType, { dialect, isKey, cell }: Placement): readonly [string, string] {
-  const brackets = BRACKETS[kind];
-  if (brackets) return cell === undefined ? [brackets[0], brackets[1]] : [`"${brackets[0]}`, `${brackets[1]}"`];
-  const quote = cell === undefined && (isKey || !UNQUOTED_KINDS.has(kind)) ? dialect.quote : "";
-  return [quote, quote];
 }

@@ -32,8 +32,8 @@ export type Scaler = (interval: Interval, power: Local<"i32">, local: NewLocal) 
 /** More than the error of an estimated fraction, in units of 2^-32. */
 const MARGIN = 8;
 
-const lowHalf = (word: I64): Expr<"i64"> => i64.extendU(i32.wrap(word));
-const highHalf = (word: I64): Expr<"i64"> => i64.shrU(word, 32);
+export const lowHalf = (word: I64): Expr<"i64"> => i64.extendU(i32.wrap(word));
+export const highHalf = (word: I64): Expr<"i64"> => i64.shrU(word, 32);
 /** The table is rounded up, so a fraction of one unit in the last place stands for none. */
 const roundToOdd = (integer: I64, fraction: I64): Expr<"i64"> => i64.or(integer, i64.extendU(i64.gtU(fraction, 1)));
 

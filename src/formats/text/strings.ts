@@ -8,6 +8,9 @@ import { ascii, putStored, type WriterModule } from "./output.ts";
 /** Leads the UTF-8 of U+0080 to U+00BF, whose second byte is the code point itself. */
 const C1_LEAD = 0xc2;
 
+/** With the C0 controls, the first bytes of all that any table escapes. */
+export const MAY_NEED_ESCAPE = [ascii('"'), ascii("\\"), 0x7f, C1_LEAD];
+
 export const TEXT_PARAMS = { out: "i32", at: "i32", end: "i32", escapes: "i32" } as const;
 export type TextRoutine = Func<typeof TEXT_PARAMS, "i32">;
 export type Base64Routine = Func<{ out: "i32"; at: "i32"; end: "i32" }, "i32">;
@@ -29,7 +32,7 @@ export function escapeRoutine(module: WriterModule): TextRoutine {
       whileLoop(i32.ltU(at, end), (_, again) => [
         module.makeRoom(out),
         v128.store(out, bytes.tee(v128.load(at))),
-        run.set(ordinaryBytes(module, bytes, [ascii('"'), ascii("\\"), 0x7f, C1_LEAD])),
+        run.set(ordinaryBytes(module, bytes, MAY_NEED_ESCAPE)),
         when(i32.geU(run, i32.sub(end, at)), ret(i32.add(out, i32.sub(end, at)))),
         // Constant steps let the next load start before this test is done.
         when(i32.eq(run, 16), [increment(out, 16), increment(at, 16), br(again)]),

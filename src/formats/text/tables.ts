@@ -1,5 +1,16 @@
+import { mayLeadFormula } from "./cells.ts";
 import { ESCAPES, storeShortText } from "./escapes.ts";
-import { Address, ESCAPE_ENTRIES, ESCAPE_NAMES, escapeTable, MAX_POWER, MIN_POWER } from "./memory-map.ts";
+import {
+  Address,
+  ESCAPE_ENTRIES,
+  ESCAPE_NAMES,
+  escapeTable,
+  MAX_POWER,
+  MIN_POWER,
+  SCALE_BYTES,
+  SCALE_COUNT,
+  ScaleField,
+} from "./memory-map.ts";
 
 /** floor(log2(10^k)) is `(k * LOG2_OF_TEN) >> LOG2_OF_TEN_SHIFT` for every exponent of a double. */
 export const LOG2_OF_TEN = 1_741_647;
@@ -24,6 +35,15 @@ export function buildTables(vectors: readonly (readonly number[])[]): Uint8Array
     setSignificand(k, -(-power << scale(k)));
     if (k > 0 && -k >= MIN_POWER) setSignificand(-k, (1n << scale(-k)) / power + 1n);
   }
+
+  for (let index = 0; index < SCALE_COUNT; index++) {
+    const [entry, units] = [Address.scales + index * SCALE_BYTES, 2n << BigInt(index)];
+    const places = String(units).length - 1;
+    words[(entry + ScaleField.halfGap) / 8] = ((10n ** BigInt(places)) << 63n) / units;
+    bytes[entry + ScaleField.places] = places;
+  }
+  for (let lane = -16; lane < 48; lane++) bytes[Address.laneZero + lane] = lane;
+  for (let byte = 0; byte < 256; byte++) bytes[Address.safeLeads + byte] = mayLeadFormula(byte) ? 0 : -1;
 
   for (const name of ESCAPE_NAMES) {
     for (let code = 0; code < ESCAPE_ENTRIES; code++) {

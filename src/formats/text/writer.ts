@@ -3,9 +3,8 @@ import type { Values } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { MAX_BATCH_BYTES } from "../../limits.ts";
 import { compileModule, growMemory, instantiate, newMemory, PAGE_BYTES } from "../../wasm/host.ts";
-import { storeShortText } from "./escapes.ts";
 import { TEXT_BATCH_BYTES } from "./lines.ts";
-import { Address, NODE_BYTES, NodeField, SLACK } from "./memory-map.ts";
+import { Address, LINK_BYTES, LinkField, SLACK } from "./memory-map.ts";
 import { buildTables } from "./tables.ts";
 import { buildWriterModule } from "./values.ts";
 
@@ -15,9 +14,19 @@ const MAX_KEPT_BYTES = 64 * 2 ** 20;
 /** A batch is written in this many steps, and a piece can end after any of them. */
 const STEPS_PER_BATCH = 1024;
 
-type Write = (out: number, first: number, last: number, from: number, to: number) => number;
+interface Exports {
+  write(out: number, first: number, from: number, to: number): number;
+  link(heads: number, node: number, bitmap: number, rows: number, links: number): number;
+}
 
-const utf8 = new TextEncoder();
+/** The rows of a column that a node holds: the first `count`, or those of the links at an address other than 0. */
+export interface Rows {
+  readonly count: number;
+  readonly links: number;
+}
+
+const LINK_WORDS = LINK_BYTES / 4;
+
 let program: { module: WebAssembly.Module; tables: Uint8Array } | undefined;
 let idle: TextWriter | undefined;
 
@@ -32,15 +41,20 @@ export function returnWriter(writer: TextWriter): void {
   if (writer.memoryBytes <= MAX_KEPT_BYTES) idle = writer;
 }
 
+/** The index of the word that holds a link's row. */
+function rowWord(link: number): number {
+  return (link + LinkField.row) >>> 2;
+}
+
 /** An instance of the WebAssembly writer: copy in columns and the nodes that describe them, then `write`. */
 export class TextWriter {
   readonly #memory = newMemory(Address.batch);
-  readonly #write: Write;
+  readonly #exports: Exports;
   #bytes = new Uint8Array(this.#memory.buffer);
   #top = Address.batch;
   #chunks: Uint8Array[] = [];
   #pieceBytes = 0;
-  #view = new DataView(this.#memory.buffer);
+  #words = new Int32Array(this.#memory.buffer);
 
   constructor() {
     if (!program) {
@@ -48,7 +62,7 @@ export class TextWriter {
       program = { module: compileModule(builder), tables: buildTables(builder.vectors) };
     }
     const env = { memory: this.#memory, flush: (end: number): void => this.#flush(end) };
-    this.#write = instantiate<{ write: Write }>(program.module, env).write;
+    this.#exports = instantiate<Exports>(program.module, env);
     this.#bytes.set(program.tables);
   }
 
@@ -56,56 +70,114 @@ export class TextWriter {
     return this.#bytes.length;
   }
 
-  /** Gives the address of `size` uninitialised bytes. */
-  allocate(size: number): number {
-    const address = this.#top;
-    this.#top += Math.ceil(size / 8) * 8;
-    if (this.#top + SLACK > this.#bytes.length) this.#grow(this.#top + SLACK);
-    return address;
-  }
-
   set(node: number, member: number, value: number): void {
-    this.#view.setUint32(node + member, value, true);
+    this.#words[(node + member) >>> 2] = value;
   }
 
-  /** Copies in the first `count` elements, and points the member at them. Gives their address, or 0 for no array. */
-  setArray(node: number, member: number, array: Values | null, count: number): number {
-    const size = count * (array?.BYTES_PER_ELEMENT ?? 0);
-    const address = array ? this.allocate(size) : 0;
-    if (array) this.#bytes.set(new Uint8Array(array.buffer, array.byteOffset, size), address);
-    this.set(node, member, address);
+  /** This and each method that copies gives the address of its bytes. */
+  allocateZeros(size: number): number {
+    const address = this.#allocate(size);
+    this.#bytes.fill(0, address, address + size);
     return address;
   }
 
-  setPrefix(node: number, text: string): void {
-    const address = this.allocate(3 * text.length);
-    this.set(node, NodeField.prefix, address);
-    this.set(node, NodeField.prefixLength, utf8.encodeInto(text, this.#bytes.subarray(address, this.#top)).written);
+  copyBytes(bytes: Uint8Array, size: number): number {
+    const address = this.#allocate(size);
+    this.#bytes.set(bytes.length === size ? bytes : bytes.subarray(0, size), address);
+    return address;
   }
 
-  setShortText(node: number, member: number, text: string): void {
-    storeShortText(this.#bytes, node + member, text);
+  copyBits(bitmap: Uint8Array, { count, links }: Rows): number {
+    const size = (count + 7) >>> 3;
+    if (links === 0) return this.copyBytes(bitmap, size);
+    const address = this.#allocate(size);
+    const [bytes, words] = [this.#bytes, this.#words];
+    for (let index = 0, link = rowWord(links), byte = 0; index < count; index++, link += LINK_WORDS) {
+      const row = words[link];
+      byte = (index & 7 ? byte : 0) | (((bitmap[row >>> 3] >> (row & 7)) & 1) << (index & 7));
+      bytes[address + (index >>> 3)] = byte;
+    }
+    return address;
+  }
+
+  copyNumbers({ buffer, byteOffset, length, BYTES_PER_ELEMENT: width }: Values, rows: Rows): number {
+    const size = rows.count * width;
+    if (rows.links === 0) return this.copyBytes(new Uint8Array(buffer, byteOffset, size), size);
+    return this.#gather(new Int32Array(buffer, byteOffset, (length * width) / 4), width / 4, rows, size);
+  }
+
+  /** The rows that are left out must be empty, as null rows are. */
+  copyOffsets(offsets: Int32Array, length: number, rows: Rows): number {
+    const size = 4 * (rows.count + 1);
+    if (rows.links === 0) return this.copyBytes(new Uint8Array(offsets.buffer, offsets.byteOffset, size), size);
+    const address = this.#gather(offsets, 1, rows, size);
+    this.set(address, size - 4, offsets[length]);
+    return address;
+  }
+
+  /** A bitmap of the rows whose lists are not empty. */
+  markFilled(offsets: Int32Array, { count, links }: Rows): number {
+    const address = this.allocateZeros((count + 7) >>> 3);
+    const [bytes, words] = [this.#bytes, this.#words];
+    for (let index = 0; index < count; index++) {
+      const row = links === 0 ? index : words[rowWord(links) + index * LINK_WORDS];
+      if (offsets[row] !== offsets[row + 1]) bytes[address + (index >>> 3)] |= 1 << (index & 7);
+    }
+    return address;
+  }
+
+  /** Puts a sparse member at the head of the list of each of `rows` whose bit is set, `most` at most, and gives those. */
+  link(heads: number, member: number, bitmap: number, most: number, rows: Rows): Rows {
+    const links = this.#allocate(most * LINK_BYTES);
+    const count = this.#exports.link(heads, member, bitmap, rows.count, links);
+    if (rows.links !== 0) {
+      const words = this.#words;
+      for (let link = rowWord(links), end = link + count * LINK_WORDS; link < end; link += LINK_WORDS) {
+        words[link] = words[rowWord(rows.links) + words[link] * LINK_WORDS];
+      }
+    }
+    return { count, links };
   }
 
   /** Writes the rows of the node at `root` in pieces of whole rows, and frees all that was allocated. */
   *write(root: number, rows: number): Generator<{ chunks: Uint8Array[]; guardedCells: number }> {
     const step = Math.ceil(rows / STEPS_PER_BATCH);
     for (let row = 0; row < rows; ) {
-      this.#view.setUint32(Address.guardedCells, 0, true);
+      this.set(Address.guardedCells, 0, 0);
       let out: number = Address.output;
       for (; row < rows && this.#pieceBytes < TEXT_BATCH_BYTES; row += step) {
-        out = this.#write(out, root, root + NODE_BYTES, row, Math.min(row + step, rows));
+        out = this.#exports.write(out, root, row, Math.min(row + step, rows));
       }
       this.#flush(out);
       const chunks = this.#chunks;
       [this.#chunks, this.#pieceBytes] = [[], 0];
-      yield { chunks, guardedCells: this.#view.getUint32(Address.guardedCells, true) };
+      yield { chunks, guardedCells: this.#words[Address.guardedCells / 4] };
     }
     this.#top = Address.batch;
   }
 
+  #allocate(size: number): number {
+    const address = this.#top;
+    this.#top += Math.ceil(size / 8) * 8;
+    if (this.#top + SLACK > this.#bytes.length) this.#grow(this.#top + SLACK);
+    return address;
+  }
+
+  /** Copies `width` words of each linked row, one or two, into `size` new bytes. */
+  #gather(source: Int32Array, width: number, { count, links }: Rows, size: number): number {
+    const address = this.#allocate(size);
+    const words = this.#words;
+    for (let to = address >>> 2, end = to + count * width, link = rowWord(links); to < end; link += LINK_WORDS) {
+      const from = words[link] * width;
+      words[to++] = source[from];
+      if (width === 2) words[to++] = source[from + 1];
+    }
+    return address;
+  }
+
   #flush(end: number): void {
-    if (end > Address.output) this.#chunks.push(this.#bytes.slice(Address.output, end));
+    // Unlike `slice`, the constructor does not first fill the new buffer with zeros.
+    if (end > Address.output) this.#chunks.push(new Uint8Array(this.#bytes.subarray(Address.output, end)));
     this.#pieceBytes += end - Address.output;
     if (this.#pieceBytes <= MAX_BATCH_BYTES) return;
     const advice: Advice[] = [
@@ -123,6 +195,6 @@ export class TextWriter {
     const size = Math.max(needed, Math.min(2 * this.#bytes.length, MAX_KEPT_BYTES));
     growMemory(this.#memory, size);
     this.#bytes = new Uint8Array(this.#memory.buffer);
-    this.#view = new DataView(this.#memory.buffer);
+    this.#words = new Int32Array(this.#memory.buffer);
   }
 }
