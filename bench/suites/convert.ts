@@ -22,6 +22,8 @@ interface Check {
 }
 
 const listSum = (column: string): string => `arraySum(arrayMap(x -> toUInt64(x), assumeNotNull(${column})))`;
+/** In CSV the two spell messages and 64-bit elements differently, but with the same digits. */
+const nines = (column: string): string => `countSubstrings(toString(${column}), '9')`;
 
 const INPUTS: [make: (bytes: number) => Workload, check: Check][] = [
   [
@@ -29,11 +31,10 @@ const INPUTS: [make: (bytes: number) => Workload, check: Check][] = [
     { checksum: "toUInt64(trace) + toInt64(delta) + length(url)", columns: "trace UInt64, delta Int32, url String" },
   ],
   [packed, { checksum: listSum("tokens"), columns: "tokens Array(Int32)" }],
-  // The two spell a list of messages differently in CSV, but with the same digits.
-  [nested, { checksum: "countSubstrings(toString(items), '9')", columns: "items String" }],
+  [nested, { checksum: nines("items"), columns: "items String" }],
   [
     oneByteVarints,
-    { checksum: `${listSum("levels")} + ${listSum("counts")}`, columns: "levels Array(Int32), counts Array(Int64)" },
+    { checksum: `${listSum("levels")} + ${nines("counts")}`, columns: "levels Array(Int32), counts String" },
   ],
 ];
 
