@@ -115,7 +115,7 @@ test.each([
   expect([first.escapedStrings, second.escapedStrings]).toEqual([0, 1]);
 });
 
-test("Parquet picks plain or a dictionary for each nested leaf, in each of many row groups", async () => {
+test("Parquet picks an encoding for each nested leaf, in each of many row groups", async () => {
   const leaves = [field("few", "string"), field("many", "string"), field("rising", "int64"), field("noise", "int32")];
   const fields = [field("m", struct(...leaves), true)];
   const noise = fc.sample(fc.noBias(fc.integer()), { seed: 1, numRuns: 300 });
@@ -127,7 +127,7 @@ test("Parquet picks plain or a dictionary for each nested leaf, in each of many 
   expect(columns.map((column) => [column.columnPath().join("."), Math.max(...column.encodings())])).toEqual([
     ["m.few", Encoding.RLE_DICTIONARY],
     ["m.many", Encoding.RLE],
-    ["m.rising", Encoding.RLE],
+    ["m.rising", Encoding.DELTA_BINARY_PACKED],
     ["m.noise", Encoding.RLE],
   ]);
   expect(fromParquet(file).toArray()).toEqual(Array(16).fill(rows).flat());

@@ -6,11 +6,15 @@ import type { Assembler, BatchEncoder, Format } from "../types.ts";
 import { ArrayConverter } from "./arrays.ts";
 import { batchMessage, endOfStream, type FileBlock, fileEnding, schemaMessage } from "./ipc.ts";
 import { arrowFields, type TypeOptions } from "./schema.ts";
-import { namesLoad, splitRows } from "./split.ts";
+import { type LoadMeasure, namesLoad, splitRows } from "./split.ts";
 import { refuseUnfit, timeChecker } from "./unfit.ts";
+import { ZeroArrays, zeroRowSize } from "./zeros.ts";
 
 /** The most that the names of enums may take in one record batch. Other columns share the memory of the batch. */
 const MAX_NAME_BYTES = 16 * 2 ** 20;
+
+/** The most that absent columns may take in one record batch. They cost no memory here, but a reader holds them. */
+const MAX_ZERO_BYTES = 64 * 2 ** 20;
 
 /** Arrow's IPC stream format. */
 export const arrowStream: Format = arrowFormat(streamAssembler);
@@ -31,12 +35,17 @@ function arrowFormat(assembler: (fields: readonly Field[], options: TypeOptions)
 export function batchEncoder(fields: readonly Field[], options: TypeOptions): BatchEncoder {
   const schema = arrowFields(fields, options, "arrow");
   const check = timeChecker(fields, options);
+  const zeros = new ZeroArrays();
+  const load: LoadMeasure = (leaves, absent) => {
+    const zeroBytes = absent.reduce((sum, { column, start, end }) => sum + (end - start) * zeroRowSize(column.type), 0);
+    return Math.max(namesLoad(leaves, options, MAX_NAME_BYTES), zeroBytes / MAX_ZERO_BYTES);
+  };
   return withMemoryErrors(function* (batch) {
     refuseUnfit(check, batch);
-    for (const { columns, numRows } of splitRows(batch, (leaves) => namesLoad(leaves, options, MAX_NAME_BYTES))) {
-      const converter = new ArrayConverter(options);
-      const arrays = schema.map(({ name, type }, index) => converter.convert(type, columns[index], name));
-      const chunks = joinSmallChunks(batchMessage(arrays, numRows));
+    for (const { columns, numRows } of splitRows(batch, load)) {
+      const converter = new ArrayConverter(options, zeros);
+      const arrays = schema.map((field, index) => converter.convert(field, columns[index], field.name));
+      const chunks = joinSmallChunks(zeros.replaceIn(batchMessage(arrays, numRows)));
       const index = 8 + new DataView(chunks[0].buffer, chunks[0].byteOffset).getInt32(4, true);
       yield { chunks, index, escapedStrings: converter.escapedStrings, guardedCells: 0 };
     }

@@ -25,9 +25,9 @@ export function toArrow(batches: Batch | Iterable<Batch>, options: TableOptions 
   const schema = arrowFields(fields, options, "arrow");
   const converter = new ArrayConverter(options);
   const parts = list.filter((batch) => batch.numRows > 0).map((batch) => batch.columns);
-  const columns = schema.map(({ name, type }, index) => {
-    const arrays = parts.map((part) => converter.convert(type, part[index], name));
-    return new arrow.Column(arrays, type);
+  const columns = schema.map((field, index) => {
+    const arrays = parts.map((part) => converter.convert(field, part[index], field.name));
+    return new arrow.Column(arrays, field.type);
   });
   return new arrow.Table({ fields: schema }, columns);
 }

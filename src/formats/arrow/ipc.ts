@@ -1,7 +1,7 @@
 // Flechette writes whole files. These functions take single messages from it, so that each can be made on its own.
 import * as arrow from "#flechette";
 import { viewOf } from "../../bytes.ts";
-import { type ArrowArray, wrapColumn } from "./arrays.ts";
+import { type ArrowArray, wrapColumn } from "./wrap.ts";
 
 /** Where a record batch is in an IPC file. */
 export interface FileBlock {
@@ -77,16 +77,7 @@ function write(
 }
 
 function nullArray(length: number): ArrowArray {
-  const column = {
-    type: { kind: "bool" },
-    length,
-    nullCount: 0,
-    validity: null,
-    offsets: null,
-    values: null,
-    children: [],
-  } as const;
-  return wrapColumn(arrow.nullType(), column, []);
+  return wrapColumn(arrow.nullType(), { length, nullCount: 0, validity: null, offsets: null, values: null }, []);
 }
 
 /** The position of what a field of a FlatBuffers table points to. */

@@ -1,11 +1,12 @@
 // Splits a batch whose columns would be too large to encode at once. A batch holds an enum as four bytes, so its own
 // size says little about its size in a file.
-import { countNulls, getBit, newBitmap, setBit } from "../../columns/bitmap.ts";
+import { isAbsent, Zeros } from "../../columns/absent.ts";
+import { countNulls, newBitmap } from "../../columns/bitmap.ts";
 import { longestName, namesSize } from "../../columns/text.ts";
 import type { Column, Values } from "../../columns/types.ts";
 import { isNamed, type TypeOptions } from "./schema.ts";
 
-/** The elements of a leaf column that belong to some rows of a batch. */
+/** The elements of a leaf column, or of an absent one, that belong to some rows of a batch. */
 export interface LeafRange {
   readonly column: Column;
   readonly start: number;
@@ -18,10 +19,13 @@ export interface RowStretch {
 }
 
 /** How many times too large some leaves are to be encoded together: at most 1 if they fit. */
-export type LoadMeasure = (leaves: readonly LeafRange[]) => number;
+export type LoadMeasure = (leaves: readonly LeafRange[], absent: readonly LeafRange[]) => number;
 
-/** Whether the values of a slice are a copy or those of its batch. */
-type SliceMemory = "copied" | "shared";
+interface SliceMemory {
+  /** Whether the values are those of the batch, and not a copy. */
+  readonly shared: boolean;
+  readonly zeros: Zeros;
+}
 
 /**
  * Divides the rows evenly until each slice fits or has one row. A slice is made only when it is asked for, and its memory
@@ -29,16 +33,16 @@ type SliceMemory = "copied" | "shared";
  */
 export function splitRows({ numRows, columns }: RowStretch, load: LoadMeasure): Iterable<RowStretch> {
   function* split(start: number, end: number): Generator<RowStretch> {
-    const leaves: LeafRange[] = [];
-    for (const column of columns) addLeaves({ column, start, end }, leaves);
-    const count = Math.min(Math.ceil(load(leaves)), end - start);
+    const [leaves, absent]: LeafRange[][] = [[], []];
+    for (const column of columns) addLeaves({ column, start, end }, leaves, absent);
+    const count = Math.min(Math.ceil(load(leaves, absent)), end - start);
     if (count > 1) {
-      const boundary = (index: number): number => start + Math.floor(((end - start) * index) / count);
-      for (let index = 0; index < count; index++) yield* split(boundary(index), boundary(index + 1));
+      const step = Math.ceil((end - start) / count);
+      for (let at = start; at < end; at += step) yield* split(at, Math.min(at + step, end));
     } else if (end - start === numRows) {
       yield { numRows, columns };
     } else {
-      const memory = end === numRows ? "shared" : "copied";
+      const memory = { shared: end === numRows, zeros: new Zeros() };
       yield { numRows: end - start, columns: columns.map((column) => sliceColumn(column, start, end, memory)) };
     }
   }
@@ -46,36 +50,57 @@ export function splitRows({ numRows, columns }: RowStretch, load: LoadMeasure): 
 }
 
 function sliceColumn(column: Column, start: number, end: number, memory: SliceMemory): Column {
-  const { type, validity, offsets, values, children } = column;
+  const { type, validity, offsets, values } = column;
+  const length = end - start;
+  if (isUniformlyAbsent(column)) return memory.zeros.rows(length).column(type, validity !== null);
   const [from, to] = offsets ? [offsets[start], offsets[end]] : [start, end];
   const cut = (all: Values): Values => {
     if (type.kind === "bool") return sliceBits(all as Uint8Array, from, to);
-    return memory === "shared" ? all.subarray(from, to) : all.slice(from, to);
+    return memory.shared ? all.subarray(from, to) : all.slice(from, to);
   };
   const valid = validity && sliceBits(validity, start, end);
   return {
     type,
-    length: end - start,
-    nullCount: countNulls(valid, end - start),
+    length,
+    nullCount: countNulls(valid, length),
     validity: valid,
-    offsets: offsets?.subarray(start, end + 1).map((offset) => offset - from) ?? null,
+    offsets: offsets && sliceOffsets(offsets, start, end),
     values: values && cut(values),
-    children: children.map((child) => sliceColumn(child, from, to, memory)),
+    children: column.children.map((child) => sliceColumn(child, from, to, memory)),
   };
+}
+
+function sliceOffsets(offsets: Int32Array, start: number, end: number): Int32Array {
+  const sliced = offsets.slice(start, end + 1);
+  for (let at = 0; at < sliced.length; at++) sliced[at] -= offsets[start];
+  return sliced;
 }
 
 function sliceBits(bits: Uint8Array, start: number, end: number): Uint8Array {
   const sliced = newBitmap(end - start);
-  for (let at = start; at < end; at++) if (getBit(bits, at)) setBit(sliced, at - start);
+  const [first, shift, last] = [start >>> 3, start & 7, (end - 1) >>> 3];
+  for (let at = 0; at < sliced.length; at++) {
+    sliced[at] = (bits[first + at] | (bits[Math.min(first + at + 1, last)] << 8)) >>> shift;
+  }
+  if ((end - start) & 7) sliced[sliced.length - 1] &= (1 << ((end - start) & 7)) - 1;
   return sliced;
 }
 
-function addLeaves(range: LeafRange, leaves: LeafRange[]): void {
-  const { offsets, children } = range.column;
+function addLeaves(range: LeafRange, leaves: LeafRange[], absent: LeafRange[]): void {
   if (range.start === range.end) return;
+  if (isAbsent(range.column)) {
+    absent.push(range);
+    return;
+  }
+  const { offsets, children } = range.column;
   if (children.length === 0) leaves.push(range);
   const [start, end] = offsets ? [offsets[range.start], offsets[range.end]] : [range.start, range.end];
-  for (const column of children) addLeaves({ column, start, end }, leaves);
+  for (const column of children) addLeaves({ column, start, end }, leaves, absent);
+}
+
+/** Whether all rows are alike. A list that can be null is also absent where some are null and the others empty. */
+export function isUniformlyAbsent(column: Column): boolean {
+  return column.validity ? column.nullCount === column.length : isAbsent(column);
 }
 
 /** The load of the names of all enums and oneofs among the leaves, which may take `maxBytes` together. */

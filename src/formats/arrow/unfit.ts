@@ -1,5 +1,6 @@
 // Finds the times that Arrow and Parquet cannot hold as one 64-bit count of nanoseconds or microseconds.
 import type { Advice } from "../../advice.ts";
+import { isAbsent } from "../../columns/absent.ts";
 import type { Batch } from "../../columns/batch.ts";
 import { isNormalTime, type TimeKind, type TimeUnit, timeAt, timeInUnit, timeText } from "../../columns/time.ts";
 import { type Column, childFields, type DataType, type Field } from "../../columns/types.ts";
@@ -56,9 +57,11 @@ function findUnfit(time: CountedTime, columns: readonly Column[]): UnfitValue[] 
   const listOffsets: Int32Array[] = [];
   let column = columns[time.indexes[0]];
   for (const index of time.indexes.slice(1)) {
+    if (isAbsent(column)) return [];
     if (column.offsets) listOffsets.push(column.offsets);
     column = column.children[index];
   }
+  if (isAbsent(column)) return [];
   const found: UnfitValue[] = [];
   for (let at = nextDoubtful(column, time, 0); at < column.length; at = nextDoubtful(column, time, at + 1)) {
     const verdict = judge(column, at, time);

@@ -1,75 +1,118 @@
+// Chooses how each leaf of a row group is written: as quickly as keeps the row group near its least size.
 import { wordsOf } from "../../bytes.ts";
-import { getBit } from "../../columns/bitmap.ts";
 import type { Column, Values } from "../../columns/types.ts";
+import type { CodecChoice } from "../choices.ts";
+import { compressedShare } from "./compression.ts";
+import type { Library, ValueEncoding } from "./library.ts";
+import { holdsFloats } from "./numbers.ts";
+import { byteRepeats, deltaBits, numberRepeats, type Repeats, RUN } from "./sample.ts";
 
-/** Only the two that every reader knows. fastparquet misreads wide deltas, and older Spark refuses delta lengths. */
-export type ValueEncoding = "plain" | "dictionary";
-
-/** The sample is this many runs of neighbouring values. */
-const SAMPLE_RUNS = 32;
-const RUN = 32;
-/** A dictionary of numbers takes the library about twice as long as plain numbers, so it must save at least this. */
-const MAX_DICTIONARY_SHARE = 0.2;
-
-/** Picks an encoding from a sample of a leaf column. `present` marks the rows that a file holds a value for. */
-export function chooseEncoding(column: Column, present: Uint8Array | null): ValueEncoding {
-  const { values, offsets, type } = column;
-  if (values === null || type.kind === "bool") return "plain";
-  const { rows, count } = sampleRows(column.length, present);
-  // Too few values to pay for a dictionary page.
-  if (rows.length < RUN) return "plain";
-  const distinct = estimateDistinct(hashRows(values, offsets, rows), count);
-  if (offsets) return distinct < count / 3 ? "dictionary" : "plain";
-  const plainBits = 8 * values.BYTES_PER_ELEMENT;
-  const dictionaryBits = Math.log2(distinct) + (distinct * plainBits) / count;
-  return dictionaryBits < MAX_DICTIONARY_SHARE * plainBits ? "dictionary" : "plain";
+/** One way to write a leaf's values, with estimates of their size and of the library's time. */
+export interface Candidate {
+  readonly encoding: ValueEncoding;
+  readonly codec: CodecChoice;
+  readonly bytes: number;
+  readonly nanoseconds: number;
 }
 
-/** Runs of present rows from all over the column, and an estimate of how many rows are present in all. */
-function sampleRows(length: number, present: Uint8Array | null): { rows: number[]; count: number } {
-  const rows: number[] = [];
-  const stride = Math.max(RUN, Math.ceil(length / SAMPLE_RUNS));
-  let passed = 0;
-  for (let row = 0; row < length; ) {
-    const start = row;
-    for (const end = rows.length + RUN; row < length && rows.length < end; row++) {
-      if (present === null || getBit(present, row)) rows.push(row);
-    }
-    passed += row - start;
-    row = Math.max(row, start + stride);
+/** How much larger than its least size a row group may be, to be written sooner. */
+const MAX_EXCESS = 0.08;
+/** The bytes that a nanosecond may be worth, in the order in which they are tried. */
+const PRICES = Array.from({ length: 16 }, (_, step) => 0.5 * 0.7 ** step);
+
+// The library's nanoseconds for a value, as measured. Only their ratios matter.
+const PLAIN_NS = 1.5;
+const DELTA_NS = 6;
+const PLAIN_BYTES_NS = 15;
+const INDEX_NS = 21;
+const BYTES_INDEX_NS = 30;
+const DICTIONARY_ENTRY_NS = 25;
+/** These two are for a byte. */
+const HASH_NS = 0.8;
+const COMPRESS_NS: Readonly<Record<CodecChoice, number>> = { snappy: 1.3, zstd: 6, none: 0 };
+
+/** What compression is taken to leave of values that are not sampled for it. */
+const USUAL_SHARE = 0.6;
+/** The same for strings that have occurred before. */
+const REPEAT_SHARE = 0.4;
+/** What a block of deltas says of itself, in bits a value. */
+const DELTA_HEADER_BITS = 0.4;
+const PAGE_HEADER_BYTES = 16;
+/** fastparquet misreads deltas that are packed in over 28 bits, so each must be a signed number of that width. */
+const DELTA_WIDTH = 28;
+
+/** One of the candidates of each leaf. */
+export function chooseCandidates(leaves: readonly (readonly Candidate[])[]): Candidate[] {
+  const atPrice = (price: number): Candidate[] => {
+    const cost = ({ bytes, nanoseconds }: Candidate): number => bytes + price * nanoseconds;
+    return leaves.map((candidates) => candidates.reduce((best, each) => (cost(each) < cost(best) ? each : best)));
+  };
+  const size = (chosen: readonly Candidate[]): number => chosen.reduce((sum, { bytes }) => sum + bytes, 0);
+  const budget = (1 + MAX_EXCESS) * size(atPrice(0));
+  return atPrice(PRICES.find((price) => size(atPrice(price)) <= budget) ?? 0);
+}
+
+export function numberCandidates(library: Library, numbers: Values, codec: CodecChoice): Candidate[] {
+  const { length: count, byteLength } = numbers;
+  if (count < RUN) return [plain(count * PLAIN_NS, byteLength, codec)];
+  const repeats = numberRepeats(numbers);
+  const indexed = (share: number): Candidate => dictionary(repeats, count, INDEX_NS, codec, share);
+  if (!holdsFloats(numbers) && hasNarrowDeltas(numbers)) {
+    const bytes = (count * (deltaBits(numbers) + DELTA_HEADER_BITS)) / 8;
+    return [indexed(USUAL_SHARE), { encoding: "delta", codec, bytes, nanoseconds: count * DELTA_NS }];
   }
-  return { rows, count: (rows.length / passed) * length };
+  const share = codec === "none" ? undefined : compressedShare(library, numbers, codec);
+  // What the sample saves on repeats, a dictionary page cannot.
+  const candidates = [indexed(Math.max(USUAL_SHARE, share ?? 0)), plain(count * PLAIN_NS, byteLength, codec, share)];
+  // Whoever asks for zstd wants size before speed.
+  return share === undefined || codec === "zstd"
+    ? candidates
+    : [...candidates, plain(count * PLAIN_NS, byteLength, "none")];
 }
 
-/** Chao's estimate of the distinct values among `count`: the more are seen just once, the more were missed. */
-function estimateDistinct(sample: Int32Array, count: number): number {
-  const sorted = sample.sort();
-  const seenTimes = [0, 0, 0, 0];
-  for (let start = 0, end = 1; start < sorted.length; start = end++) {
-    while (end < sorted.length && sorted[end] === sorted[start]) end++;
-    seenTimes[Math.min(end - start, 3)]++;
+/** For the strings or bytes in `rows`, where `null` stands for all. */
+export function byteCandidates(column: Column, rows: Int32Array | null, codec: CodecChoice): Candidate[] {
+  const count = rows?.length ?? column.length;
+  const bytes = (column.offsets as Int32Array)[column.length] + 4 * count;
+  if (count < RUN) return [plain(count * PLAIN_BYTES_NS, bytes, codec)];
+  const repeats = byteRepeats(column, rows);
+  const firstUses = Math.min(1, (repeats.distinct * repeats.entryBytes) / bytes);
+  return [
+    plain(count * PLAIN_BYTES_NS, bytes, codec, firstUses * USUAL_SHARE + (1 - firstUses) * REPEAT_SHARE),
+    dictionary(repeats, count, BYTES_INDEX_NS + (bytes / count) * HASH_NS, codec),
+  ];
+}
+
+/** `share` is what compression leaves of the `bytes`. */
+function plain(nanoseconds: number, bytes: number, codec: CodecChoice, share: number = USUAL_SHARE): Candidate {
+  const stored = codec === "none" ? bytes : bytes * share;
+  return { encoding: "plain", codec, bytes: stored, nanoseconds: nanoseconds + bytes * COMPRESS_NS[codec] };
+}
+
+function dictionary(
+  { distinct, entryBytes, packedShare }: Repeats,
+  count: number,
+  indexNanoseconds: number,
+  codec: CodecChoice,
+  share: number = USUAL_SHARE,
+): Candidate {
+  const page = plain(distinct * DICTIONARY_ENTRY_NS, distinct * entryBytes, codec, share);
+  const indexBytes = (count * packedShare * Math.ceil(Math.log2(distinct))) / 8;
+  const bytes = PAGE_HEADER_BYTES + page.bytes + indexBytes;
+  return { encoding: "dictionary", codec, bytes, nanoseconds: page.nanoseconds + count * indexNanoseconds };
+}
+
+/** Whether each integer is within `DELTA_WIDTH` bits of the one before. Deltas wrap around, as in the format. */
+function hasNarrowDeltas(integers: Values): boolean {
+  const words = wordsOf(integers);
+  const step = integers.BYTES_PER_ELEMENT / 4;
+  for (let at = step; at < words.length; at += step) {
+    const delta = (words[at] - words[at - step]) | 0;
+    if ((delta + 2 ** (DELTA_WIDTH - 1)) >>> DELTA_WIDTH !== 0) return false;
+    if (step === 1) continue;
+    // The high words may differ only by the delta's sign and by the carry from adding it.
+    const carry = Number(words[at] >>> 0 < words[at - 2] >>> 0);
+    if (words[at + 1] !== ((words[at - 1] + (delta >> 31) + carry) | 0)) return false;
   }
-  const [, once, twice, often] = seenTimes;
-  const missed = Math.min((once * (once - 1)) / (2 * (twice + 1)), once * (count / sample.length - 1));
-  return once + twice + often + missed;
-}
-
-function hashRows(values: Values, offsets: Int32Array | null, rows: readonly number[]): Int32Array {
-  const hashes = new Int32Array(rows.length);
-  const words = offsets ? hashes : wordsOf(values);
-  const isWide = values.BYTES_PER_ELEMENT === 8;
-  for (let at = 0; at < rows.length; at++) {
-    const row = rows[at];
-    if (offsets) hashes[at] = hashBytes(values as Uint8Array, offsets[row], offsets[row + 1]);
-    else hashes[at] = isWide ? words[2 * row] ^ Math.imul(words[2 * row + 1], 0x01000193) : words[row];
-  }
-  return hashes;
-}
-
-/** FNV-1a over the length and at most 128 of the bytes, evenly spread. */
-function hashBytes(bytes: Uint8Array, start: number, end: number): number {
-  const step = Math.max(1, Math.ceil((end - start) / 128));
-  let hash = 0x811c9dc5 ^ (end - start);
-  for (let at = start; at < end; at += step) hash = Math.imul(hash ^ bytes[at], 0x01000193);
-  return hash;
+  return true;
 }

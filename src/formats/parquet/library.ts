@@ -3,13 +3,15 @@ import { concatBytes, totalLength } from "../../bytes.ts";
 import { WirecolError } from "../../errors.ts";
 import { outOfMemory } from "../../out-of-memory.ts";
 import { explainReservation } from "../../wasm/host.ts";
-import type { ArrowArray } from "../arrow/arrays.ts";
 import { batchMessage, endOfStream, schemaMessage } from "../arrow/ipc.ts";
+import type { ArrowArray } from "../arrow/wrap.ts";
 import type { CodecChoice } from "../choices.ts";
-import type { ValueEncoding } from "./encoding.ts";
 import { type ColumnChunk, extractChunk } from "./footer.ts";
 
 export type Library = typeof import("parquet-wasm");
+
+/** Those that all common readers know. fastparquet knows no delta lengths or byte stream split. */
+export type ValueEncoding = "plain" | "dictionary" | "delta";
 
 export interface WriteSettings {
   readonly encoding: ValueEncoding;
@@ -18,6 +20,10 @@ export interface WriteSettings {
 }
 
 const COMPRESSION_NAMES = { snappy: "SNAPPY", zstd: "ZSTD", none: "UNCOMPRESSED" } as const;
+
+/** Past this size of dictionary, the library writes the rest of a chunk's values plain. */
+const MAX_DICTIONARY_BYTES = 2 ** 22;
+const MAX_INT32 = 2 ** 31 - 1;
 
 /** Reused for each IPC stream that is passed to the library, to spare the garbage collector. */
 let scratch = new Uint8Array(0);
@@ -76,13 +82,15 @@ function writeFile(
   if (size > scratch.length && size <= MAX_SCRATCH_BYTES)
     scratch = new Uint8Array(Math.min(2 * size, MAX_SCRATCH_BYTES));
   const stream = concatBytes(chunks, scratch);
-  const properties = new WriterPropertiesBuilder()
+  let properties = new WriterPropertiesBuilder()
     .setCompression(Compression[COMPRESSION_NAMES[codec]])
     .setDictionaryEnabled(encoding === "dictionary")
-    // With a dictionary, this is for the values that come after it is full.
-    .setEncoding(Encoding.PLAIN)
+    .setDictionaryPageSizeLimit(MAX_DICTIONARY_BYTES)
+    .setEncoding(encoding === "delta" ? Encoding.DELTA_BINARY_PACKED : Encoding.PLAIN)
     .setStatisticsEnabled(statistics ? EnabledStatistics.Chunk : EnabledStatistics.None)
-    .setMaxRowGroupSize(2 ** 31 - 1);
+    .setMaxRowGroupSize(MAX_INT32);
+  // This makes one page of the chunk. fastparquet can crash on a page of deltas that has only nulls.
+  if (encoding === "delta") properties = properties.setWriteBatchSize(MAX_INT32).setDataPageSizeLimit(MAX_INT32);
   try {
     const built = (metadata ? properties.setKeyValueMetadata(metadata) : properties).build();
     return library.writeParquet(Table.fromIPCStream(stream), built);

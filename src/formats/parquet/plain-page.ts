@@ -22,7 +22,7 @@ const MIN_VIEW_BYTES = 2 ** 16;
 
 export function plainChunk(leaf: SchemaNode): ColumnChunk {
   const nodes = lineage(leaf);
-  const [repetitions, definitions, values] = [new Levels(), new Levels(), plainValues(leaf)];
+  const [repetitions, definitions, values] = [new LevelRuns(), new LevelRuns(), plainValues(leaf)];
   let numValues = 0;
 
   function addLevels(repetition: number, definition: number): void {
@@ -73,7 +73,7 @@ function pageHeader(size: number, numValues: number): Uint8Array {
 }
 
 /** Run-length encodes levels. Each takes one byte, and the limit on nesting keeps it below 128, so it is a varint too. */
-class Levels {
+class LevelRuns {
   readonly #out = new WireWriter();
   #level = 0;
   #count = 0;

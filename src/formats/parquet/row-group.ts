@@ -1,18 +1,21 @@
 import * as arrow from "#flechette";
-import { hasSetBit } from "../../columns/prune.ts";
+import { isAbsent } from "../../columns/absent.ts";
+import type { NamedType } from "../../columns/text.ts";
 import type { Column } from "../../columns/types.ts";
-import { type ArrayConverter, type ArrowArray, wrapColumn } from "../arrow/arrays.ts";
+import type { ArrayConverter } from "../arrow/arrays.ts";
 import { arrowChildren } from "../arrow/schema.ts";
-import type { LeafRange } from "../arrow/split.ts";
+import { isUniformlyAbsent, type LeafRange } from "../arrow/split.ts";
 import type { CodecChoice } from "../choices.ts";
-import { repaysCompression } from "./compression.ts";
-import { chooseEncoding } from "./encoding.ts";
+import { AbsentChunks } from "./absent-chunks.ts";
+import { byteCandidates, type Candidate, chooseCandidates, numberCandidates } from "./encoding.ts";
 import { distinctValues, withNames } from "./enum-chunk.ts";
 import type { ColumnChunk } from "./footer.ts";
 import { encodeChunk, type Library, type WriteSettings } from "./library.ts";
-import { asIntegers, holdsNumbers } from "./numbers.ts";
+import { nestLeaf } from "./nesting.ts";
+import { holdsNumbers, libraryType } from "./numbers.ts";
 import { plainChunk } from "./plain-page.ts";
-import { childNode, isRepeated, lineage, presentRows, type SchemaNode } from "./schema-tree.ts";
+import { presentNumbers, presentRows } from "./present.ts";
+import { childNode, isRepeated, lineage, type SchemaNode } from "./schema-tree.ts";
 import { numberStatistics, withNullCount } from "./statistics.ts";
 
 /** The most of one column that the library is given. It keeps up to nine copies, and its memory never shrinks. */
@@ -24,8 +27,12 @@ const MIN_ROWS_TO_SWAP_NAMES = 2048;
 /** The levels and indexes of a value cost the library about as much memory as this many bytes of values do. */
 const LEVEL_BYTES = 4;
 
-/** The chunks of the leaves with no values below one column, by the bit widths of their levels. */
-type EmptyChunks = Map<number, ColumnChunk>;
+/** A leaf whose encoding is chosen together with those of the others. */
+interface OpenLeaf {
+  readonly index: number;
+  readonly candidates: readonly Candidate[];
+  write(chosen: Candidate): ColumnChunk;
+}
 
 /**
  * Encodes one row group, a leaf at a time. That gives each leaf its own encoding, which the library cannot set on
@@ -39,71 +46,84 @@ export function encodeRowGroup(
   codec: CodecChoice,
   maxLibraryBytes: number,
 ): ColumnChunk[] {
-  const chunks: ColumnChunk[] = [];
+  const chunks: (ColumnChunk | undefined)[] = [];
+  const open: OpenLeaf[] = [];
 
-  function visitChildren(parent: SchemaNode | null, inherited: EmptyChunks | null): void {
-    const empties: EmptyChunks = inherited ?? new Map();
+  function visitChildren(parent: SchemaNode | null, children: readonly Column[]): void {
+    const absent = new AbsentChunks(parent, children[0]?.length, writeLevels);
     (parent ? arrowChildren(parent.field.type) : fields).forEach((field, index) => {
-      const node = childNode(parent, field, (parent?.column.children ?? columns)[index]);
-      const empty = inherited !== null || isEmpty(node);
-      if (arrowChildren(field.type).length > 0) visitChildren(node, empty ? empties : null);
-      else chunks.push(empty ? emptyChunk(node, empties) : encodeLeaf(node, true));
+      const column = children[index];
+      if (isUniformlyAbsent(column)) absent.addTo(chunks, field);
+      else visit(childNode(parent, field, column));
     });
   }
 
-  // Most leaves of a wide schema have no values, so their pages hold only levels. The nearest ancestor that has rows
-  // decides those levels. Its empty leaves therefore share one chunk for each bit width of the levels.
-  function emptyChunk(leaf: SchemaNode, empties: EmptyChunks): ColumnChunk {
-    const widths = Math.clz32(leaf.definition) * 64 + Math.clz32(leaf.repetition);
-    const chunk = empties.get(widths) ?? encodeLeaf(leaf, false);
-    empties.set(widths, chunk);
-    return chunk;
+  function visit(node: SchemaNode): void {
+    const [child] = arrowChildren(node.field.type);
+    if (!child) chunks.push(converter.isNamed(node.column) ? writeNames(node) : writeOrOpen(converted(node)));
+    // These are lists that are empty but not all null, which their levels must tell.
+    else if (isAbsent(node.column)) new AbsentChunks(node, 0, writeLevels).addTo(chunks, child);
+    else visitChildren(node, node.column.children);
   }
 
-  function encodeLeaf(leaf: SchemaNode, hasValues: boolean): ColumnChunk {
-    const present = hasValues ? presentRows(leaf) : null;
-    const statistics = hasValues && wantsBounds(leaf);
-    const manyNames = hasValues && converter.isNamed(leaf.column) && leaf.column.length >= MIN_ROWS_TO_SWAP_NAMES;
-    const distinct = manyNames && sizeInLibrary(leaf) <= maxLibraryBytes && distinctValues(leaf.column, present);
-    if (distinct) {
-      const settings = { encoding: "dictionary", statistics: false, codec } as const;
-      const chunk = withNames(library, writeLeaf(leaf, asIntegers(leaf.column), settings), distinct, codec);
-      const bounds = chunk.info.statistics as Uint8Array;
-      return withStatistics(chunk, statistics ? withNullCount(bounds, leaf.column, present) : undefined);
-    }
-    const column = converter.leaf(leaf.column, leaf.path);
-    if (sizeInLibrary({ ...leaf, column }) > maxLibraryBytes) return plainChunk({ ...leaf, column });
-    const encoding = hasValues ? chooseEncoding(column, present) : "plain";
-    const compress =
-      codec !== "snappy" || !hasValues || encoding === "dictionary" || repaysCompression(library, column);
-    if (!holdsNumbers(column)) {
-      return writeLeaf(leaf, wrapColumn(leaf.field.type, column, []), {
-        encoding,
-        statistics,
-        codec: compress ? codec : "none",
+  function converted(leaf: SchemaNode): SchemaNode {
+    return { ...leaf, column: converter.leaf(leaf.column, leaf.path) };
+  }
+
+  function fitsLibrary(leaf: SchemaNode): boolean {
+    return sizeInLibrary(leaf) <= maxLibraryBytes;
+  }
+
+  function writeLevels(leaf: SchemaNode): ColumnChunk {
+    return write(leaf, { encoding: "plain", statistics: false, codec });
+  }
+
+  function writeNames(leaf: SchemaNode): ColumnChunk {
+    const { column } = leaf;
+    const swaps = column.length >= MIN_ROWS_TO_SWAP_NAMES && fitsLibrary(leaf);
+    const numbers = swaps && (presentNumbers(column, presentRows(leaf)) as Int32Array);
+    const distinct = numbers && distinctValues(column.type as NamedType, numbers);
+    const settings = { encoding: "dictionary", statistics: wantsBounds(leaf), codec } as const;
+    if (!distinct) return write(converted(leaf), settings);
+    const chunk = withNames(library, write(leaf, { ...settings, statistics: false }), distinct, codec);
+    const bounds = chunk.info.statistics as Uint8Array;
+    return withStatistics(
+      chunk,
+      settings.statistics ? withNullCount(bounds, column.length - numbers.length) : undefined,
+    );
+  }
+
+  function writeOrOpen(leaf: SchemaNode): ColumnChunk | undefined {
+    const { column } = leaf;
+    const statistics = wantsBounds(leaf);
+    if (column.type.kind === "bool" || !fitsLibrary(leaf)) return write(leaf, { encoding: "plain", statistics, codec });
+    const [index, rows] = [chunks.length, presentRows(leaf)];
+    if (holdsNumbers(column)) {
+      const numbers = presentNumbers(column, rows);
+      const bounds = statistics ? numberStatistics(numbers, column.length - numbers.length) : undefined;
+      const candidates = numberCandidates(library, numbers, codec);
+      open.push({
+        index,
+        candidates,
+        write: (chosen) => withStatistics(write(leaf, { ...chosen, statistics: false }), bounds),
       });
+    } else {
+      const candidates = byteCandidates(column, rows, codec);
+      open.push({ index, candidates, write: (chosen) => write(leaf, { ...chosen, statistics }) });
     }
-    const chunk = writeLeaf(leaf, asIntegers(column), {
-      encoding,
-      statistics: false,
-      codec: compress ? codec : "none",
-    });
-    return statistics ? withStatistics(chunk, numberStatistics(column, present)) : chunk;
+    return undefined;
   }
 
-  function writeLeaf(leaf: SchemaNode, values: ArrowArray, settings: WriteSettings): ColumnChunk {
-    return encodeChunk(library, withAncestors(leaf, values), lineage(leaf)[0].field.nullable, settings);
+  function write(leaf: SchemaNode, settings: WriteSettings): ColumnChunk {
+    if (!fitsLibrary(leaf)) return plainChunk(leaf);
+    const { array, nullable } = nestLeaf(leaf, libraryType(leaf.column, leaf.field.type));
+    return encodeChunk(library, array, nullable, settings);
   }
 
-  visitChildren(null, null);
-  return chunks;
-}
-
-/** Whether no row gets past the definition level of the parent. */
-function isEmpty({ field, column }: SchemaNode): boolean {
-  if (column.length === 0) return true;
-  if (field.nullable) return column.validity !== null && !hasSetBit(column.validity);
-  return isRepeated(field) && column.children[0].length === 0;
+  visitChildren(null, columns);
+  const chosen = chooseCandidates(open.map(({ candidates }) => candidates));
+  for (const [at, leaf] of open.entries()) chunks[leaf.index] = leaf.write(chosen[at]);
+  return chunks as ColumnChunk[];
 }
 
 /** Readers skip row groups by the bounds of single values, not by those of lists or blobs. */
@@ -113,14 +133,6 @@ function wantsBounds({ repetition, field }: SchemaNode): boolean {
 
 function withStatistics({ pages, info }: ColumnChunk, statistics: Uint8Array | undefined): ColumnChunk {
   return { pages, info: { ...info, statistics } };
-}
-
-/** The top-level column with this leaf alone in it. A map has the same levels as a list of its entries. */
-function withAncestors(node: SchemaNode, array: ArrowArray): ArrowArray {
-  if (node.parent === null) return array;
-  const field = arrow.field("", array.type, node.field.nullable);
-  const type = isRepeated(node.parent.field) ? arrow.list(field) : arrow.struct([field]);
-  return withAncestors(node.parent, wrapColumn(type, node.parent.column, [array]));
 }
 
 /** The share of `MAX_LIBRARY_BYTES` that some values of a leaf would take, for deciding where to split a batch. */
