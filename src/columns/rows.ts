@@ -13,6 +13,21 @@ type Getter = (row: number) => Value;
 /** Above this, one string for a whole column would near the engine's limit and keep too much alive. */
 const MAX_SHARED_TEXT = 1 << 26;
 
+/**
+ * V8 copies an object as one block at a place in the code that has met at most four shapes, and elsewhere property by
+ * property, which for hundreds of them takes tens of times as long. So each order of width has a place of its own.
+ */
+const COPIERS: readonly ((template: Row) => Row)[] = [
+  (upTo3): Row => ({ ...upTo3 }),
+  (upTo7): Row => ({ ...upTo7 }),
+  (upTo15): Row => ({ ...upTo15 }),
+  (upTo31): Row => ({ ...upTo31 }),
+  (upTo63): Row => ({ ...upTo63 }),
+  (upTo127): Row => ({ ...upTo127 }),
+  (upTo255): Row => ({ ...upTo255 }),
+  (wider): Row => ({ ...wider }),
+];
+
 export function toRows(fields: readonly Field[], columns: readonly Column[], length: number): Row[] {
   const get = objectGetter(fields, columns);
   return Array.from({ length }, (_, row) => get(row));
@@ -21,12 +36,13 @@ export function toRows(fields: readonly Field[], columns: readonly Column[], len
 function objectGetter(fields: readonly Field[], columns: readonly Column[]): (row: number) => Row {
   // Copies of one template share their hidden class, and on them even `__proto__` is an ordinary property.
   const template: Row = Object.fromEntries(fields.map(({ name }) => [name, null]));
+  const copy = COPIERS[Math.min(32 - Math.clz32(fields.length >>> 2), COPIERS.length - 1)];
   const present = [...columns.keys()].filter((index) => columns[index].nullCount < columns[index].length);
   const names = present.map((index) => fields[index].name);
   const getters = present.map((index) => getter(columns[index]));
   const validities = present.map((index) => (columns[index].nullCount > 0 ? columns[index].validity : null));
   return (row) => {
-    const object = { ...template };
+    const object = copy(template);
     for (let i = 0; i < names.length; i++) {
       const validity = validities[i];
       if (!validity || getBit(validity, row)) object[names[i]] = getters[i](row);
@@ -44,14 +60,14 @@ function nullableGetter(column: Column): Getter {
 /** Reads rows that are not null. The type is looked at once, not for each value. */
 function getter(column: Column): Getter {
   if (isAbsent(column)) return column.type.kind === "map" ? (): Value => new Map() : (): Value => [];
-  const { type, children } = column;
+  const { type, values, children } = column;
   const offsets = column.offsets as Int32Array;
-  const bytes = column.values as Uint8Array;
+  const bytes = values as Uint8Array;
   switch (type.kind) {
     case "bool":
       return (row) => getBit(bytes, row);
     case "oneof":
-      return (row) => type.names.get((column.values as Int32Array)[row]) ?? null;
+      return (row) => type.names.get((values as Int32Array)[row]) ?? null;
     case "string":
     case "json":
       return textGetter(validText(column).column);
@@ -79,10 +95,12 @@ function getter(column: Column): Getter {
         return map;
       };
     }
-    default: {
-      const values = column.values as ArrayLike<number | bigint>;
-      return (row) => values[row];
-    }
+    // V8 reads fast only at a place in the code that meets at most four kinds of array.
+    case "int64":
+    case "uint64":
+      return (row) => (values as BigInt64Array | BigUint64Array)[row];
+    default:
+      return (row) => (values as Numbers)[row];
   }
 }
 
