@@ -10,7 +10,7 @@ import { i32 } from "../wasm/numeric.ts";
  * Spare bytes after the input and after every buffer. Loads and stores may overrun by this much, so one check of the
  * position after each field replaces a check for each byte.
  */
-export const SLACK = 80;
+export const SLACK = 128;
 
 /** How much input is copied in at a time: with its columns it stays in the second-level cache. */
 export const CHUNK_BYTES = 128 * 1024;

@@ -9,7 +9,7 @@ import { copyShort, SHORT_BYTES } from "./bytes.ts";
 import { callOrFail, type Frame, recordOf } from "./frame.ts";
 import type { Node } from "./image.ts";
 import { laterInspectors } from "./inspectors.ts";
-import { global, scaled, Word } from "./memory-map.ts";
+import { global, IMAGE_ADDRESS, scaled, Word } from "./memory-map.ts";
 import type { NodeRecord } from "./node-record.ts";
 
 /** Guards are kept apart from code, so that all guards of a field run before any store and the field can be retried. */
@@ -52,7 +52,8 @@ export function prepared(frame: Frame, { guards, code }: GuardedWrite): Statemen
 
 function needSlots(frame: Frame, node: Node): Guard {
   const record = recordOf(frame, node);
-  return { condition: i32.eqz(record.get("values")), record, need: 0 };
+  // No buffer lies this low. V8 would turn a test for zero around, and make the usual case the one that jumps.
+  return { condition: i32.ltU(record.get("values"), IMAGE_ADDRESS), record, need: 0 };
 }
 
 /** A node with no buffers yet has no capacity, so this guard also covers `needSlots`. */

@@ -46,6 +46,8 @@ export const i8x16 = {
 };
 
 export const i16x8 = {
+  extendLowS: transform("i16x8.extend_low_i8x16_s", 0x87),
+  extendHighS: transform("i16x8.extend_high_i8x16_s", 0x88),
   shl: shift("i16x8.shl", 0x8b),
   shrU: shift("i16x8.shr_u", 0x8d),
   add: lanewise("i16x8.add", 0x8e),
@@ -53,6 +55,8 @@ export const i16x8 = {
 };
 
 export const i32x4 = {
+  extendLowS: transform("i32x4.extend_low_i16x8_s", 0xa7),
+  extendHighS: transform("i32x4.extend_high_i16x8_s", 0xa8),
   splat: unary("i32x4.splat", SIMD + 0x11, "i32", "v128"),
   extractLane: (a: V128, lane: number): Expr<"i32"> => new Expr("i32", EXTRACT_32, [a], lane),
   eq: lanewise("i32x4.eq", 0x37),

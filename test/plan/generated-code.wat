@@ -13,11 +13,11 @@
   (export "run" (func $run))
   (func $record (param $start i32) (param $end i32) (result i32)
     (local i32 i32 i32 i32 i32 i64 v128 v128 i64 i64 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32)
-    (i32.ge_u (i32.add (i32.load offset=180312 (i32.const 0)) (i32.const 0)) (i32.load offset=180316 (i32.const 0))) if
-      (call $call.prepare (i32.add (i32.const 0) (i32.const 180304)) (i32.const 0) (i32.const 0))
+    (i32.ge_u (i32.add (i32.load offset=180360 (i32.const 0)) (i32.const 0)) (i32.load offset=180364 (i32.const 0))) if
+      (call $call.prepare (i32.add (i32.const 0) (i32.const 180352)) (i32.const 0) (i32.const 0))
     end
-    (i32.store offset=180312 (i32.const 0) (i32.add (local.tee 4 (i32.load offset=180312 (i32.const 0))) (i32.const 1)))
-    (local.set 3 (i32.add (i32.load offset=180304 (i32.const 0)) (i32.shl (i32.const 0) (i32.const 2))))
+    (i32.store offset=180360 (i32.const 0) (i32.add (local.tee 4 (i32.load offset=180360 (i32.const 0))) (i32.const 1)))
+    (local.set 3 (i32.add (i32.load offset=180352 (i32.const 0)) (i32.shl (i32.const 0) (i32.const 2))))
     (i32.store (local.get 3) (i32.add (i32.load (local.get 3)) (i32.const 1)))
     (local.set 15 (local.get 4))
     (local.set 13 (local.get $start))
@@ -122,14 +122,14 @@
                     (local.set 7 (i64.or (local.get 7) (local.get 10)))
                     end
                     (local.set 7 (i64.xor (i64.shr_u (local.get 7) (i64.const 1)) (i64.sub (i64.const 0) (i64.and (local.get 7) (i64.const 1)))))
-                    (i32.eqz (i32.load offset=180496 (i32.const 0))) if
+                    (i32.lt_u (i32.load offset=180544 (i32.const 0)) (i32.const 180352)) if
                     (local.set 4 (i32.const 0))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 180496)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 180544)))
                     (local.set 18 (i32.const 8))
                     (br $L8)
                     end
-                    (i64.store (i32.add (i32.load offset=180496 (i32.const 0)) (i32.shl (local.get 15) (i32.const 3))) (local.get 7))
-                    (i32.store8 (i32.add (i32.load offset=180500 (i32.const 0)) (local.get 15)) (i32.const 1))
+                    (i64.store (i32.add (i32.load offset=180544 (i32.const 0)) (i32.shl (local.get 15) (i32.const 3))) (local.get 7))
+                    (i32.store8 (i32.add (i32.load offset=180548 (i32.const 0)) (local.get 15)) (i32.const 1))
                     (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
                     (local.set 13 (local.get 17))
                     (br_if $L19 (i32.eq (i32.load8_u (local.get 13)) (i32.const 18)))
@@ -157,13 +157,13 @@
                     (br $L2)
                     end
                     (local.set 17 (i32.add (local.get 16) (local.get 5)))
-                    (i32.eqz (i32.load offset=180592 (i32.const 0))) if
+                    (i32.lt_u (i32.load offset=180640 (i32.const 0)) (i32.const 180352)) if
                     (local.set 4 (i32.const 0))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 180592)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 180640)))
                     (local.set 18 (i32.const 18))
                     (br $L8)
                     end
-                    (i32.store8 (i32.add (i32.load offset=180596 (i32.const 0)) (local.get 15)) (i32.const 1))
+                    (i32.store8 (i32.add (i32.load offset=180644 (i32.const 0)) (local.get 15)) (i32.const 1))
                     (local.set 21 (local.get 15))
                     (local.set 19 (local.get 16))
                     (local.set 20 (local.get 17))
@@ -215,18 +215,18 @@
                     (br $L32)
                     end
                     (local.set 23 (i32.add (local.get 22) (local.get 5)))
-                    (i32.ge_u (i32.add (i32.load offset=180696 (i32.const 0)) (i32.sub (local.get 23) (local.get 22))) (i32.load offset=180700 (i32.const 0))) if
+                    (i32.ge_u (i32.add (i32.load offset=180744 (i32.const 0)) (i32.sub (local.get 23) (local.get 22))) (i32.load offset=180748 (i32.const 0))) if
                     (local.set 4 (i32.sub (local.get 23) (local.get 22)))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 180688)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 180736)))
                     (local.set 24 (i32.const 10))
                     (br $L37)
                     end
                     (local.set 5 (i32.sub (local.get 23) (local.get 22)))
-                    (local.set 3 (i32.add (i32.load offset=180688 (i32.const 0)) (i32.shl (local.get 21) (i32.const 2))))
-                    (local.set 2 (i32.sub (i32.load offset=180696 (i32.const 0)) (i32.load (local.get 3))))
+                    (local.set 3 (i32.add (i32.load offset=180736 (i32.const 0)) (i32.shl (local.get 21) (i32.const 2))))
+                    (local.set 2 (i32.sub (i32.load offset=180744 (i32.const 0)) (i32.load (local.get 3))))
                     (i32.store (local.get 3) (local.get 5))
-                    (i32.store offset=180696 (i32.const 0) (i32.add (local.get 2) (local.get 5)))
-                    (local.set 3 (i32.add (i32.load offset=180704 (i32.const 0)) (local.get 2)))
+                    (i32.store offset=180744 (i32.const 0) (i32.add (local.get 2) (local.get 5)))
+                    (local.set 3 (i32.add (i32.load offset=180752 (i32.const 0)) (local.get 2)))
                     (i32.le_u (local.get 5) (i32.const 32)) if
                     (local.set 8 (v128.load (local.get 22)))
                     (local.set 9 (v128.load offset=16 (local.get 22)))
@@ -241,7 +241,7 @@
                     (local.set 19 (local.get 23))
                     (br $L34)
                     end $L39
-                    (i32.eqz (local.tee 23 (call $call.skipUnknown (local.get 22) (local.get 20) (i32.load offset=180664 (i32.const 0)) (i32.const 181840)))) if
+                    (i32.eqz (local.tee 23 (call $call.skipUnknown (local.get 22) (local.get 20) (i32.load offset=180712 (i32.const 0)) (i32.const 181888)))) if
                     (return (i32.const 0))
                     end
                     (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 23) (local.get 22))))
@@ -317,14 +317,14 @@
                     (local.set 18 (i32.const 24))
                     (br $L7)
                     end
-                    (i32.eqz (i32.load offset=180784 (i32.const 0))) if
+                    (i32.lt_u (i32.load offset=180832 (i32.const 0)) (i32.const 180352)) if
                     (local.set 4 (i32.const 0))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 180784)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 180832)))
                     (local.set 18 (i32.const 24))
                     (br $L8)
                     end
-                    (i32.store (i32.add (i32.load offset=180784 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (local.get 2))
-                    (i32.store8 (i32.add (i32.load offset=180788 (i32.const 0)) (local.get 15)) (i32.const 1))
+                    (i32.store (i32.add (i32.load offset=180832 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (local.get 2))
+                    (i32.store8 (i32.add (i32.load offset=180836 (i32.const 0)) (local.get 15)) (i32.const 1))
                     (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
                     (local.set 13 (local.get 17))
                     (br_if $L17 (i32.eq (i32.load8_u (local.get 13)) (i32.const 34)))
@@ -375,18 +375,18 @@
                     (local.set 2 (i32.or (i32.and (local.get 2) (i32.const 16383)) (i32.shr_u (i32.and (local.get 2) (i32.const 1073676288)) (i32.const 2))))
                     (local.set 2 (i32.or (local.get 2) (i32.shl (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))) (i32.const 28))))
                     end
-                    (i32.ge_u (i32.add (i32.load offset=180888 (i32.const 0)) (i32.const 0)) (i32.load offset=180892 (i32.const 0))) if
+                    (i32.ge_u (i32.add (i32.load offset=180936 (i32.const 0)) (i32.const 0)) (i32.load offset=180940 (i32.const 0))) if
                     (local.set 4 (i32.const 0))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 180880)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 180928)))
                     (local.set 18 (i32.const 34))
                     (br $L8)
                     end
-                    (i32.store offset=180888 (i32.const 0) (i32.add (local.tee 4 (i32.load offset=180888 (i32.const 0))) (i32.const 1)))
-                    (local.set 3 (i32.add (i32.load offset=180880 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))
+                    (i32.store offset=180936 (i32.const 0) (i32.add (local.tee 4 (i32.load offset=180936 (i32.const 0))) (i32.const 1)))
+                    (local.set 3 (i32.add (i32.load offset=180928 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))
                     (i32.store (local.get 3) (i32.add (i32.load (local.get 3)) (i32.const 1)))
-                    (i32.store (i32.add (i32.load offset=180896 (i32.const 0)) (i32.shl (local.get 4) (i32.const 2))) (local.get 2))
+                    (i32.store (i32.add (i32.load offset=180944 (i32.const 0)) (i32.shl (local.get 4) (i32.const 2))) (local.get 2))
                     else
-                    (br_if $L6 (i32.eqz (call $call.appendVarints32 (i32.add (i32.const 0) (i32.const 180880)) (local.get 15) (local.get 16) (local.get 17))))
+                    (br_if $L6 (i32.eqz (call $call.appendVarints32 (i32.add (i32.const 0) (i32.const 180928)) (local.get 15) (local.get 16) (local.get 17))))
                     end
                     (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
                     (local.set 13 (local.get 17))
@@ -418,16 +418,16 @@
                     (local.set 2 (i32.or (i32.and (local.get 2) (i32.const 16383)) (i32.shr_u (i32.and (local.get 2) (i32.const 1073676288)) (i32.const 2))))
                     (local.set 2 (i32.or (local.get 2) (i32.shl (i32.wrap_i64 (i64.shr_u (local.get 10) (i64.const 32))) (i32.const 28))))
                     end
-                    (i32.ge_u (i32.add (i32.load offset=180888 (i32.const 0)) (i32.const 0)) (i32.load offset=180892 (i32.const 0))) if
+                    (i32.ge_u (i32.add (i32.load offset=180936 (i32.const 0)) (i32.const 0)) (i32.load offset=180940 (i32.const 0))) if
                     (local.set 4 (i32.const 0))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 180880)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 180928)))
                     (local.set 18 (i32.const 32))
                     (br $L8)
                     end
-                    (i32.store offset=180888 (i32.const 0) (i32.add (local.tee 4 (i32.load offset=180888 (i32.const 0))) (i32.const 1)))
-                    (local.set 3 (i32.add (i32.load offset=180880 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))
+                    (i32.store offset=180936 (i32.const 0) (i32.add (local.tee 4 (i32.load offset=180936 (i32.const 0))) (i32.const 1)))
+                    (local.set 3 (i32.add (i32.load offset=180928 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))
                     (i32.store (local.get 3) (i32.add (i32.load (local.get 3)) (i32.const 1)))
-                    (i32.store (i32.add (i32.load offset=180896 (i32.const 0)) (i32.shl (local.get 4) (i32.const 2))) (local.get 2))
+                    (i32.store (i32.add (i32.load offset=180944 (i32.const 0)) (i32.shl (local.get 4) (i32.const 2))) (local.get 2))
                     (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
                     (local.set 13 (local.get 17))
                     (br_if $L41 (i32.eq (i32.load8_u (local.get 13)) (i32.const 32)))
@@ -457,14 +457,14 @@
                     (br $L2)
                     end
                     (local.set 17 (i32.add (local.get 16) (local.get 5)))
-                    (i32.ge_u (i32.add (i32.load offset=180984 (i32.const 0)) (i32.const 0)) (i32.load offset=180988 (i32.const 0))) if
+                    (i32.ge_u (i32.add (i32.load offset=181032 (i32.const 0)) (i32.const 0)) (i32.load offset=181036 (i32.const 0))) if
                     (local.set 4 (i32.const 0))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 180976)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181024)))
                     (local.set 18 (i32.const 42))
                     (br $L8)
                     end
-                    (i32.store offset=180984 (i32.const 0) (i32.add (local.tee 4 (i32.load offset=180984 (i32.const 0))) (i32.const 1)))
-                    (local.set 3 (i32.add (i32.load offset=180976 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))
+                    (i32.store offset=181032 (i32.const 0) (i32.add (local.tee 4 (i32.load offset=181032 (i32.const 0))) (i32.const 1)))
+                    (local.set 3 (i32.add (i32.load offset=181024 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))
                     (i32.store (local.get 3) (i32.add (i32.load (local.get 3)) (i32.const 1)))
                     (local.set 27 (local.get 4))
                     (local.set 25 (local.get 16))
@@ -500,14 +500,14 @@
                     end $L53
                     (local.set 7 (i64.load offset=1 (local.get 25)))
                     (local.set 29 (i32.add (local.get 25) (i32.const 9)))
-                    (i32.eqz (i32.load offset=181168 (i32.const 0))) if
+                    (i32.lt_u (i32.load offset=181216 (i32.const 0)) (i32.const 180352)) if
                     (local.set 4 (i32.const 0))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 181168)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181216)))
                     (local.set 30 (i32.const 9))
                     (br $L50)
                     end
-                    (i64.store (i32.add (i32.load offset=181168 (i32.const 0)) (i32.shl (local.get 27) (i32.const 3))) (local.get 7))
-                    (i32.store8 (i32.add (i32.load offset=181172 (i32.const 0)) (local.get 27)) (i32.const 1))
+                    (i64.store (i32.add (i32.load offset=181216 (i32.const 0)) (i32.shl (local.get 27) (i32.const 3))) (local.get 7))
+                    (i32.store8 (i32.add (i32.load offset=181220 (i32.const 0)) (local.get 27)) (i32.const 1))
                     (br_if $L46 (i32.ge_u (local.get 29) (local.get 26)))
                     (local.set 25 (local.get 29))
                     (br_if $L52 (i32.eq (i32.load8_u (local.get 25)) (i32.const 18)))
@@ -533,22 +533,22 @@
                     (br $L45)
                     end
                     (local.set 29 (i32.add (local.get 28) (local.get 5)))
-                    (i32.ge_u (i32.add (i32.load offset=181272 (i32.const 0)) (i32.sub (local.get 29) (local.get 28))) (i32.load offset=181276 (i32.const 0))) if
+                    (i32.ge_u (i32.add (i32.load offset=181320 (i32.const 0)) (i32.sub (local.get 29) (local.get 28))) (i32.load offset=181324 (i32.const 0))) if
                     (local.set 4 (i32.sub (local.get 29) (local.get 28)))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 181264)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181312)))
                     (local.set 30 (i32.const 18))
                     (br $L50)
                     end
-                    (i32.eqz (call $check.Point (local.get 28) (local.get 29) (i32.add (i32.load offset=181144 (i32.const 0)) (i32.const 1)) (i32.const 0))) if
+                    (i32.eqz (call $check.Point (local.get 28) (local.get 29) (i32.add (i32.load offset=181192 (i32.const 0)) (i32.const 1)) (i32.const 0))) if
                     (return (i32.const 0))
                     end
                     (local.set 5 (i32.sub (local.get 29) (local.get 28)))
-                    (local.set 3 (i32.add (i32.load offset=181264 (i32.const 0)) (i32.shl (local.get 27) (i32.const 2))))
-                    (local.set 2 (i32.load offset=181272 (i32.const 0)))
+                    (local.set 3 (i32.add (i32.load offset=181312 (i32.const 0)) (i32.shl (local.get 27) (i32.const 2))))
+                    (local.set 2 (i32.load offset=181320 (i32.const 0)))
                     (i32.store (local.get 3) (i32.add (i32.load (local.get 3)) (local.get 5)))
-                    (i32.store offset=181272 (i32.const 0) (i32.add (local.get 2) (local.get 5)))
-                    (i32.store8 (i32.add (i32.load offset=181268 (i32.const 0)) (local.get 27)) (i32.const 1))
-                    (local.set 3 (i32.add (i32.load offset=181280 (i32.const 0)) (local.get 2)))
+                    (i32.store offset=181320 (i32.const 0) (i32.add (local.get 2) (local.get 5)))
+                    (i32.store8 (i32.add (i32.load offset=181316 (i32.const 0)) (local.get 27)) (i32.const 1))
+                    (local.set 3 (i32.add (i32.load offset=181328 (i32.const 0)) (local.get 2)))
                     (i32.le_u (local.get 5) (i32.const 32)) if
                     (local.set 8 (v128.load (local.get 28)))
                     (local.set 9 (v128.load offset=16 (local.get 28)))
@@ -561,7 +561,7 @@
                     (local.set 25 (local.get 29))
                     (br $L47)
                     end $L51
-                    (i32.eqz (local.tee 29 (call $call.skipUnknown (local.get 28) (local.get 26) (i32.load offset=181144 (i32.const 0)) (i32.const 181856)))) if
+                    (i32.eqz (local.tee 29 (call $call.skipUnknown (local.get 28) (local.get 26) (i32.load offset=181192 (i32.const 0)) (i32.const 181904)))) if
                     (return (i32.const 0))
                     end
                     (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 29) (local.get 28))))
@@ -628,7 +628,7 @@
                     (br $L2)
                     end
                     (local.set 17 (i32.add (local.get 16) (local.get 5)))
-                    (i32.eqz (call $lookup.M.FlagsEntry.k0 (local.get 16) (local.get 17) (local.get 15) (i32.add (i32.const 0) (i32.const 181360)))) if
+                    (i32.eqz (call $lookup.M.FlagsEntry.k0 (local.get 16) (local.get 17) (local.get 15) (i32.add (i32.const 0) (i32.const 181408)))) if
                     (return (i32.const 0))
                     end
                     (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
@@ -641,27 +641,27 @@
                     end $L13
                     (local.set 2 (i32.load offset=1 (local.get 13)))
                     (local.set 17 (i32.add (local.get 13) (i32.const 5)))
-                    (i32.eqz (i32.load offset=181648 (i32.const 0))) if
+                    (i32.lt_u (i32.load offset=181696 (i32.const 0)) (i32.const 180352)) if
                     (local.set 4 (i32.const 0))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 181648)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181696)))
                     (local.set 18 (i32.const 61))
                     (br $L8)
                     end
-                    (i32.and (i32.ne (local.tee 4 (i32.load (i32.add (i32.load offset=181648 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))) (i32.const 0)) (i32.ne (local.get 4) (i32.const 7))) if
+                    (i32.and (i32.ne (local.tee 4 (i32.load (i32.add (i32.load offset=181696 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))) (i32.const 0)) (i32.ne (local.get 4) (i32.const 7))) if
                     (local.set 4 (i32.const 7))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 181648)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181696)))
                     (local.set 18 (i32.const 61))
                     (br $L8)
                     end
-                    (i32.eqz (i32.load offset=181744 (i32.const 0))) if
+                    (i32.lt_u (i32.load offset=181792 (i32.const 0)) (i32.const 180352)) if
                     (local.set 4 (i32.const 0))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 181744)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181792)))
                     (local.set 18 (i32.const 61))
                     (br $L8)
                     end
-                    (i32.store (i32.add (i32.load offset=181648 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (i32.const 7))
-                    (i32.store (i32.add (i32.load offset=181744 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (local.get 2))
-                    (i32.store8 (i32.add (i32.load offset=181748 (i32.const 0)) (local.get 15)) (i32.const 1))
+                    (i32.store (i32.add (i32.load offset=181696 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (i32.const 7))
+                    (i32.store (i32.add (i32.load offset=181792 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (local.get 2))
+                    (i32.store8 (i32.add (i32.load offset=181796 (i32.const 0)) (local.get 15)) (i32.const 1))
                     (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
                     (local.set 13 (local.get 17))
                     (br_if $L11 (i32.eq (i32.load8_u (local.get 13)) (i32.const 72)))
@@ -687,19 +687,19 @@
                     (br $L2)
                     end
                     (local.set 17 (i32.add (local.get 16) (local.get 5)))
-                    (i32.eqz (i32.load offset=181648 (i32.const 0))) if
+                    (i32.lt_u (i32.load offset=181696 (i32.const 0)) (i32.const 180352)) if
                     (local.set 4 (i32.const 0))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 181648)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181696)))
                     (local.set 18 (i32.const 66))
                     (br $L8)
                     end
-                    (i32.and (i32.ne (local.tee 4 (i32.load (i32.add (i32.load offset=181648 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))) (i32.const 0)) (i32.ne (local.get 4) (i32.const 8))) if
+                    (i32.and (i32.ne (local.tee 4 (i32.load (i32.add (i32.load offset=181696 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))))) (i32.const 0)) (i32.ne (local.get 4) (i32.const 8))) if
                     (local.set 4 (i32.const 8))
-                    (local.set 3 (i32.add (i32.const 0) (i32.const 181648)))
+                    (local.set 3 (i32.add (i32.const 0) (i32.const 181696)))
                     (local.set 18 (i32.const 66))
                     (br $L8)
                     end
-                    (i32.store (i32.add (i32.load offset=181648 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (i32.const 8))
+                    (i32.store (i32.add (i32.load offset=181696 (i32.const 0)) (i32.shl (local.get 15) (i32.const 2))) (i32.const 8))
                     (br_if $L3 (i32.ge_u (local.get 17) (local.get 14)))
                     (local.set 13 (local.get 17))
                     (br_if $L11 (i32.eq (i32.load8_u (local.get 13)) (i32.const 72)))
@@ -721,7 +721,7 @@
                     (local.set 13 (local.get 17))
                     (br $L4)
                     end $L10
-                    (i32.eqz (local.tee 17 (call $call.skipUnknown (local.get 16) (local.get 14) (i32.load offset=180472 (i32.const 0)) (i32.const 181904)))) if
+                    (i32.eqz (local.tee 17 (call $call.skipUnknown (local.get 16) (local.get 14) (i32.load offset=180520 (i32.const 0)) (i32.const 181952)))) if
                     (return (i32.const 0))
                     end
                     (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 17) (local.get 16))))
@@ -735,7 +735,7 @@
                     (local.set 16 (local.get 13))
                     (br $L1)
                   end $L7
-                  (call $call.noteUndeclared (i32.const 181904) (local.get 18))
+                  (call $call.noteUndeclared (i32.const 181952) (local.get 18))
                   (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 17) (local.get 13))))
                   (br $L5)
                 end $L6
@@ -865,7 +865,7 @@
                     (local.set $pos (local.get 16))
                     (br $L4)
                   end $L7
-                  (i32.eqz (local.tee 16 (call $call.skipUnknown (local.get 15) (local.get $end) (local.get $row) (i32.const 181952)))) if
+                  (i32.eqz (local.tee 16 (call $call.skipUnknown (local.get 15) (local.get $end) (local.get $row) (i32.const 182000)))) if
                     (return (i32.const 0))
                   end
                   (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 16) (local.get 15))))
@@ -981,7 +981,7 @@
                     (local.set 25 (local.get 27))
                     (br $L4)
                   end $L7
-                  (i32.eqz (local.tee 27 (call $call.skipUnknown (local.get 26) (local.get $end) (i32.add (i32.load offset=72 (local.get $base)) (i32.const 1)) (i32.const 181984)))) if
+                  (i32.eqz (local.tee 27 (call $call.skipUnknown (local.get 26) (local.get $end) (i32.add (i32.load offset=72 (local.get $base)) (i32.const 1)) (i32.const 182032)))) if
                     (return (i32.const 0))
                   end
                   (br $L5)
@@ -1039,7 +1039,7 @@
     (local.set 29 (i32.wrap_i64 (i64.shr_u (i64.mul (i64.xor (local.get 30) (i64.shr_u (local.get 30) (i64.const 29))) (local.get 32)) (i64.const 32))))
     block $L11
       loop $L12
-        (local.set 17 (i32.add (i32.shl (i32.and (local.get 29) (i32.const 7)) (i32.const 4)) (i32.const 182032)))
+        (local.set 17 (i32.add (i32.shl (i32.and (local.get 29) (i32.const 7)) (i32.const 4)) (i32.const 182080)))
         (i32.eqz (i32.load (local.get 17))) if
           (return (i32.const 1))
         end
@@ -1067,7 +1067,7 @@
         (call $call.clear (local.get 18) (local.get $row))
       end
     end
-    (i32.eqz (i32.load (local.get 18))) if
+    (i32.lt_u (i32.load (local.get 18)) (i32.const 180352)) if
       (call $call.prepare (local.get 18) (local.get $row) (i32.const 0))
     end
     (i32.store8 (i32.add (i32.load offset=4 (local.get 18)) (local.get $row)) (i32.const 1))
@@ -1154,7 +1154,7 @@
                     (local.set 9 (i64.or (local.get 9) (local.get 12)))
                     end
                     (local.set 4 (i64.ne (local.get 9) (i64.const 0)))
-                    (i32.eqz (i32.load offset=96 (local.get 18))) if
+                    (i32.lt_u (i32.load offset=96 (local.get 18)) (i32.const 180352)) if
                     (local.set 6 (i32.const 0))
                     (local.set 5 (i32.add (local.get 18) (i32.const 96)))
                     (local.set 24 (i32.const 16))
@@ -1165,7 +1165,7 @@
                     (local.set 19 (local.get 23))
                     (br $L20)
                     end $L24
-                    (i32.eqz (local.tee 23 (call $call.skipUnknown (local.get 22) (local.get 20) (i32.load offset=72 (local.get 18)) (i32.const 181888)))) if
+                    (i32.eqz (local.tee 23 (call $call.skipUnknown (local.get 22) (local.get 20) (i32.load offset=72 (local.get 18)) (i32.const 181936)))) if
                     (return (i32.const 0))
                     end
                     (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 23) (local.get 22))))
@@ -1218,8 +1218,8 @@
         (br_if $L0 (i32.eqz (i32.and (i32.lt_u (local.get $index) (local.get $count)) (i32.le_u (i32.load offset=28 (i32.const 0)) (local.get $allowance)))))
         (local.set 3 (i32.load offset=24 (i32.const 0)))
         (i32.eqz (call $record (i32.load offset=16384 (i32.shl (local.get $index) (i32.const 2))) (i32.load offset=32768 (i32.shl (local.get $index) (i32.const 2))))) if
-          (i32.store offset=180312 (i32.const 0) (i32.add (i32.load offset=180312 (i32.const 0)) (i32.const -1)))
-          (call $call.clear (i32.const 180400) (i32.load offset=180312 (i32.const 0)))
+          (i32.store offset=180360 (i32.const 0) (i32.add (i32.load offset=180360 (i32.const 0)) (i32.const -1)))
+          (call $call.clear (i32.const 180448) (i32.load offset=180360 (i32.const 0)))
           (i32.store offset=24 (i32.const 0) (local.get 3))
           (br $L0)
         end

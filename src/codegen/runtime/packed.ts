@@ -1,6 +1,6 @@
 /** Packed runs of varints. */
 import type { I32, Local, Statement, V128 } from "../../wasm/code.ts";
-import { brIf, forRange, increment, loop, ret, select, when, whileLoop } from "../../wasm/control.ts";
+import { block, brIf, forRange, increment, loop, ret, select, when, whileLoop } from "../../wasm/control.ts";
 import type { Locals, NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { i8x16, i16x8, i32x4, i64x2, v128 } from "../../wasm/simd.ts";
@@ -65,7 +65,12 @@ function appendRun(
       runtime.prepare.call({ node, row, need: count }),
     ]),
     to.set(first.tee(list.at("items", list.get("count"), width))),
-    width === 1 ? oneByOne(local, start, end, output) : eightBytesAStep(local, start, end, output),
+    width === 1
+      ? oneByOne(local, start, end, output)
+      : [
+          oneByteValues(local, start, end, output),
+          when(i32.ltU(start, end), eightBytesAStep(local, start, end, output)),
+        ],
     count.set(i32.shrU(i32.sub(to, first), Math.log2(width))),
     [list.word("count").add(count), new Word(list.at("values", row, 4), 0).add(count), ret(1)],
   ];
@@ -98,6 +103,36 @@ function oneByOne(local: NewLocal, at: Local<"i32">, end: I32, { width, zigzag, 
   ]);
 }
 
+/** Widens the values of one byte that a run starts with, 16 a step. Flags, counts and small ids have no others. */
+function oneByteValues(local: NewLocal, at: Local<"i32">, end: I32, output: ItemWriter): Statement {
+  const { zigzag, width, to } = output;
+  const [bytes, half, lanes, count] = [local("v128"), local("v128"), local("v128"), local("i32")];
+  const isOdd = i8x16.ltS(i16x8.shl(bytes, 7), zeroVector());
+  const halved = v128.and(i16x8.shrU(bytes, 1), i8x16.splat(0x7f));
+  const eightValues = (first: number): Statement =>
+    [i32x4.extendLowS, i32x4.extendHighS].map((extend, index) => [
+      lanes.set(extend(half)),
+      storeLanes(output, lanes, first + 4 * index),
+    ]);
+  return block((done) =>
+    loop((again) => [
+      count.set(minU(i32.sub(end, at), 16)),
+      brIf(done, i32.and(i8x16.bitmask(bytes.tee(v128.load(at))), lowBits(count))),
+      zigzag && bytes.set(v128.xor(halved, isOdd)),
+      [half.set(i16x8.extendLowS(bytes)), eightValues(0), half.set(i16x8.extendHighS(bytes)), eightValues(8)],
+      increment(to, scaled(count, width)),
+      brIf(again, i32.ltU(at.tee(i32.add(at, count)), end)),
+    ]),
+  );
+}
+
+/** Stores four 32-bit lanes as the items from `first` on. */
+function storeLanes({ width, to }: ItemWriter, lanes: V128, first: number): Statement {
+  const offset = first * width;
+  if (width === 4) return v128.store(to, lanes, offset);
+  return [v128.store(to, i64x2.extendLowS(lanes), offset), v128.store(to, i64x2.extendHighS(lanes), offset + 16)];
+}
+
 /**
  * Decodes all varints that start in the next eight bytes at once, then moves on by eight whatever their lengths: no
  * branch depends on a length, and no step waits for the one before. Varints of over four bytes go one by one.
@@ -110,10 +145,6 @@ function eightBytesAStep(local: NewLocal, at: Local<"i32">, end: Local<"i32">, o
   const constants = names.map(() => local("v128"));
   const [highBits, ones, evenGroups, oddGroups, groupWeights] = constants;
 
-  const store = (values: V128, offset: number): Statement =>
-    width === 4
-      ? v128.store(to, values, offset)
-      : [v128.store(to, i64x2.extendLowS(values), offset), v128.store(to, i64x2.extendHighS(values), offset + 16)];
   const fourValues = (half: number): Statement => [
     lanes.set(i8x16.swizzle(bytes, v128.load(gather, VARINT_GATHERS + half * 16))),
     // As for one varint: clear what follows the first stop in each lane, then join the groups of seven bits.
@@ -121,7 +152,7 @@ function eightBytesAStep(local: NewLocal, at: Local<"i32">, end: Local<"i32">, o
     lanes.set(v128.and(lanes, v128.xor(stops, i32x4.sub(stops, ones)))),
     lanes.set(i32x4.dot(v128.or(v128.and(lanes, evenGroups), v128.and(i16x8.shrU(lanes, 1), oddGroups)), groupWeights)),
     zigzag && lanes.set(v128.xor(i32x4.shrU(lanes, 1), i32x4.sub(zeroVector(), v128.and(lanes, ones)))),
-    store(lanes, half * 4 * width),
+    storeLanes(output, lanes, half * 4),
   ];
   const pairs = i32.and(continues, i32.shrU(continues, 1));
 
