@@ -9,11 +9,25 @@ const [libzstd] = /"AGFzbQ[^"]+"/.exec(readFileSync(zstddec, "utf8"));
 const zstddecNotice = notice(dirname(dirname(zstddec)), []);
 writeFileSync("dist/compression/libzstd.js", `/*\n${zstddecNotice}*/\nexport const LIBZSTD = ${libzstd};\n`);
 
+// The writer of JSONL and CSV is the same for every schema, so the command gets it ready-made.
+const { writerProgram } = await import("./dist/formats/text/program.js");
+const readyMadeWriter = {
+  name: "ready-made-writer",
+  load(id) {
+    if (!/formats[\\/]text[\\/]program\.ts$/.test(id)) return null;
+    const parts = Object.entries(writerProgram()).map(
+      ([name, bytes]) => `${name}: Buffer.from("${Buffer.from(bytes).toString("base64")}", "base64")`,
+    );
+    return `export const writerProgram = () => ({ ${parts.join()} });`;
+  },
+};
+
 // Node takes most of a millisecond to load a module, and a conversion needs over 300, in each thread. So the command
 // and its worker are bundled over what tsc made of them, as CommonJS, which loads sooner. The library stays as it is.
 const { output } = await build({
   input: { main: "src/cli/main.ts", "wirecol-worker": "src/node/threads/wirecol-worker.ts" },
   platform: "node",
+  plugins: [readyMadeWriter],
   // It reads its WebAssembly from its own folder.
   external: "parquet-wasm",
   output: {

@@ -14,6 +14,8 @@ export const SCALE_COUNT = 52 - MIN_FRACTION_EXPONENT;
 export const ScaleField = { halfGap: 0, places: 8 } as const;
 export const SCALE_BYTES = 16;
 
+export const SMALL_NUMBERS = 1000;
+
 /** Code points below this have an entry in each escape table: those whose UTF-8 is one byte or starts with 0xC2. */
 export const ESCAPE_ENTRIES = 0xc0;
 export const ESCAPE_NAMES = Object.keys(ESCAPES) as EscapeName[];
@@ -43,6 +45,8 @@ export const Address = {
   safeLeads: reserve(256),
   /** The digits of 0000 to 9999, one a byte. */
   fourDigits: reserve(10_000 * 4),
+  /** The numbers below `SMALL_NUMBERS` as short texts. */
+  smallNumbers: reserve(SMALL_NUMBERS * 8),
   escapes: reserve(ESCAPE_NAMES.length * ESCAPE_ENTRIES * 8),
   output: reserve(CHUNK_BYTES),
   outputLimit: reserve(SLACK),
@@ -102,7 +106,7 @@ export const NodeField = {
   blank: 36,
   blankEnd: 40,
   prefixLength: 44,
-  /** Short texts: what follows a value; what stands for a null, prefix and suffix included; what quotes a NaN. */
+  /** Short texts: what follows a value; what stands for a null, prefix and suffix included; the quotation mark of its dialect. */
   suffix: 48,
   ifNull: 56,
   quote: 64,

@@ -1,14 +1,15 @@
 /** The values of number columns, one at a time and as whole lists. */
 
+import { UNQUOTED_KINDS } from "../../columns/text.ts";
 import { NUMBER_ARRAYS, type NumberKind } from "../../columns/types.ts";
 import type { Expr, I32, Statement } from "../../wasm/code.ts";
-import { brIf, increment, loop, ret } from "../../wasm/control.ts";
+import { brIf, loop, ret, when } from "../../wasm/control.ts";
 import type { Func, NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
-import { type FloatKind, type FloatRoutine, floatRoutine } from "./floats.ts";
+import { FLOAT_FORMATS, type FloatKind, type FloatRoutine, floatRoutine } from "./floats.ts";
 import { putFraction } from "./fractions.ts";
 import { putSign, putUnsigned, type UnsignedRoutine } from "./integers.ts";
-import { NodeField } from "./memory-map.ts";
+import { Address, NodeField, SMALL_NUMBERS } from "./memory-map.ts";
 import { type NodeLocals, put, putStored, type WriterModule } from "./output.ts";
 
 const LIST_PARAMS = { out: "i32", node: "i32", from: "i32", to: "i32" } as const;
@@ -32,13 +33,15 @@ export class NumberWriter {
   /** Writes the number at an address. */
   put(kind: NumberKind, { out, node }: NodeLocals, address: I32, local: NewLocal): Statement {
     const value = local("i64");
-    const load = widthOf(kind) === 8 ? i64.load : kind === "int32" ? i64.load32S : i64.load32U;
     if (kind === "float32" || kind === "float64") {
       const general = out.set(this.#floats[kind].call({ out, bits: value, node }));
-      return [value.set(load(address)), putFraction(this.#module, kind, { out, bits: value }, general, local)];
+      return [
+        value.set(loadNumber(kind, address)),
+        putFraction(this.#module, kind, { out, bits: value }, general, local),
+      ];
     }
     return [
-      value.set(load(address)),
+      value.set(loadNumber(kind, address)),
       (kind === "int32" || kind === "int64") && putSign(out, value, local),
       putUnsigned(this.#unsigned, out, value, local),
     ];
@@ -47,25 +50,37 @@ export class NumberWriter {
   /** Writes some rows of a node of numbers that has no nulls, in a loop for its kind. There must be at least one. */
   listRoutine(kind: NumberKind): ListRoutine {
     return this.#module.func(`${kind}List`, LIST_PARAMS, "i32", ({ out, node, from, to }, local) => {
-      const [at, end] = [local("i32"), local("i32")];
+      const [at, end, small] = [local("i32"), local("i32"), local("i64")];
+      const elements = (value: Statement, more: I32): Statement =>
+        loop((again) => [
+          this.#module.makeRoom(out),
+          punctuate(kind, { out, node }, value),
+          when(i32.eq(at.tee(i32.add(at, widthOf(kind))), end), ret(out)),
+          brIf(again, more),
+        ]);
+      const isSmall = i64.ltU(small.tee(loadNumber(kind, at)), SMALL_NUMBERS);
       return [
         at.set(addressOf(kind, node, from)),
         end.set(addressOf(kind, node, to)),
-        loop((again) => [
-          this.#module.makeRoom(out),
-          // Only 64-bit integers have quotation marks.
-          kind.endsWith("int64") && [
-            i64.store(out, i64.load(node, NodeField.prefix)),
-            increment(out, i32.load(node, NodeField.prefixLength)),
-          ],
-          this.put(kind, { out, node }, at, local),
-          kind.endsWith("int64") ? putStored(out, node, NodeField.suffix) : put(out, ","),
-          brIf(again, i32.ltU(at.tee(i32.add(at, widthOf(kind))), end)),
-        ]),
-        ret(out),
+        // Small integers are looked up only until the first large one, so a mixed list mispredicts just once.
+        !(kind in FLOAT_FORMATS) &&
+          when(isSmall, elements(putStored(out, i32.shl(i32.wrap(small), 3), Address.smallNumbers), isSmall)),
+        elements(this.put(kind, { out, node }, at, local), 1),
       ];
     });
   }
+}
+
+/** Of the elements of a list, only 64-bit integers have quotation marks. */
+function punctuate(kind: NumberKind, { out, node }: NodeLocals, value: Statement): Statement {
+  if (UNQUOTED_KINDS.has(kind)) return [value, put(out, ",")];
+  return [putStored(out, node, NodeField.quote), value, putStored(out, node, NodeField.suffix)];
+}
+
+/** An integer widened to 64 bits, or the bits of a float. */
+function loadNumber(kind: NumberKind, address: I32): Expr<"i64"> {
+  if (widthOf(kind) === 8) return i64.load(address);
+  return kind === "int32" ? i64.load32S(address) : i64.load32U(address);
 }
 
 function widthOf(kind: NumberKind): number {

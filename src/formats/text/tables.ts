@@ -10,6 +10,7 @@ import {
   SCALE_BYTES,
   SCALE_COUNT,
   ScaleField,
+  SMALL_NUMBERS,
 } from "./memory-map.ts";
 
 /** floor(log2(10^k)) is `(k * LOG2_OF_TEN) >> LOG2_OF_TEN_SHIFT` for every exponent of a double. */
@@ -42,6 +43,7 @@ export function buildTables(vectors: readonly (readonly number[])[]): Uint8Array
     words[(entry + ScaleField.halfGap) / 8] = ((10n ** BigInt(places)) << 63n) / units;
     bytes[entry + ScaleField.places] = places;
   }
+  for (let n = 0; n < SMALL_NUMBERS; n++) storeShortText(bytes, Address.smallNumbers + 8 * n, String(n));
   for (let lane = -16; lane < 48; lane++) bytes[Address.laneZero + lane] = lane;
   for (let byte = 0; byte < 256; byte++) bytes[Address.safeLeads + byte] = mayLeadFormula(byte) ? 0 : -1;
 

@@ -5,8 +5,7 @@ import { MAX_BATCH_BYTES } from "../../limits.ts";
 import { compileModule, growMemory, instantiate, newMemory, PAGE_BYTES } from "../../wasm/host.ts";
 import { TEXT_BATCH_BYTES } from "./lines.ts";
 import { Address, LINK_BYTES, LinkField, SLACK } from "./memory-map.ts";
-import { buildTables } from "./tables.ts";
-import { buildWriterModule } from "./values.ts";
+import { writerProgram } from "./program.ts";
 
 const MAX_MEMORY_BYTES = 2 ** 32 - PAGE_BYTES;
 /** WebAssembly memory cannot shrink, so a writer whose memory grew past this is not reused. */
@@ -58,8 +57,8 @@ export class TextWriter {
 
   constructor() {
     if (!program) {
-      const builder = buildWriterModule();
-      program = { module: compileModule(builder), tables: buildTables(builder.vectors) };
+      const { code, tables } = writerProgram();
+      program = { module: compileModule(code), tables };
     }
     const env = { memory: this.#memory, flush: (end: number): void => this.#flush(end) };
     this.#exports = instantiate<Exports>(program.module, env);
