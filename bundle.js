@@ -1,13 +1,15 @@
 import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
+import binaryen from "binaryen";
 import { build } from "rolldown";
 
 // zstddec does not export its build of libzstd, which src/compression/zstd.ts calls directly. It is copied out here.
 const zstddec = fileURLToPath(import.meta.resolve("zstddec/stream"));
-const [libzstd] = /"AGFzbQ[^"]+"/.exec(readFileSync(zstddec, "utf8"));
+const [base64] = /AGFzbQ[^"]+/.exec(readFileSync(zstddec, "utf8"));
+const libzstd = Buffer.from(withInlining(Buffer.from(base64, "base64"))).toString("base64");
 const zstddecNotice = notice(dirname(dirname(zstddec)), []);
-writeFileSync("dist/compression/libzstd.js", `/*\n${zstddecNotice}*/\nexport const LIBZSTD = ${libzstd};\n`);
+writeFileSync("dist/compression/libzstd.js", `/*\n${zstddecNotice}*/\nexport const LIBZSTD = "${libzstd}";\n`);
 
 // The writer of JSONL and CSV is the same for every schema, so the command gets it ready-made.
 const { writerProgram } = await import("./dist/formats/text/program.js");
@@ -25,7 +27,11 @@ const readyMadeWriter = {
 // Node takes most of a millisecond to load a module, and a conversion needs over 300, in each thread. So the command
 // and its worker are bundled over what tsc made of them, as CommonJS, which loads sooner. The library stays as it is.
 const { output } = await build({
-  input: { main: "src/cli/main.ts", "wirecol-worker": "src/node/threads/wirecol-worker.ts" },
+  input: {
+    main: "src/cli/main.ts",
+    "wirecol-worker": "src/node/threads/wirecol-worker.ts",
+    "wirecol-decompressor": "src/node/threads/wirecol-decompressor.ts",
+  },
   platform: "node",
   plugins: [readyMadeWriter],
   // It reads its WebAssembly from its own folder.
@@ -43,6 +49,19 @@ writeFileSync("dist/cli/package.json", '{ "type": "commonjs" }\n');
 
 // In a checkout, `npx wirecol` runs the file in place, and npm marks it executable only the first time.
 chmodSync("dist/cli/main.js", 0o755);
+
+/** The module was built for size, so it makes a call for every few bits that it reads. Inlining gains 15 to 25%. */
+function withInlining(bytes) {
+  const { BulkMemory, BulkMemoryOpt, NontrappingFPToInt, SignExt } = binaryen.Features;
+  const module = binaryen.readBinary(bytes);
+  module.setFeatures(BulkMemory | BulkMemoryOpt | NontrappingFPToInt | SignExt);
+  binaryen.setOptimizeLevel(3);
+  binaryen.setShrinkLevel(0);
+  // At 400 instructions it is slower again.
+  binaryen.setAlwaysInlineMaxSize(120);
+  module.runPasses(["inlining"]);
+  return module.emitBinary();
+}
 
 /** The terms of a bundled package: its licence file, or else the notices that head its modules. */
 function notice(folder, modules) {

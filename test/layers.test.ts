@@ -28,7 +28,7 @@ const layerOf = (file: string) => (file.includes("/") ? file.split("/")[0] : "")
 
 const files = readdirSync("src", { recursive: true, encoding: "utf8" })
   .map((file) => file.replaceAll(sep, "/"))
-  .filter((file) => file.endsWith(".ts") && file !== "index.ts");
+  .filter((file) => file.endsWith(".ts") && !file.startsWith("index."));
 
 const imports = files.flatMap((file) => {
   const found = readFileSync(`src/${file}`, "utf8").matchAll(/(?:\bfrom |^import |(?<![.#])\bimport\()"([^"]+)"/gm);
@@ -43,7 +43,7 @@ test("a folder imports only from those below it", () => {
   const own = imports.filter(({ name }) => name.startsWith("."));
   const upward = own.filter(({ file, name }) => {
     const target = posix.join(posix.dirname(file), name);
-    return target === "index.ts" || LAYERS.indexOf(layerOf(target)) > LAYERS.indexOf(layerOf(file));
+    return target.startsWith("index.") || LAYERS.indexOf(layerOf(target)) > LAYERS.indexOf(layerOf(file));
   });
   expect(own.length).toBeGreaterThan(files.length);
   expect(upward).toEqual([]);

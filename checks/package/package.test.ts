@@ -54,6 +54,8 @@ test("every script and dependency that is shipped is used, and the reverse", asy
       MANIFEST.bin.wirecol,
       "dist/cli/bundle/wirecol-worker.js",
       "dist/node/threads/wirecol-worker.js",
+      "dist/cli/bundle/wirecol-decompressor.js",
+      "dist/node/threads/wirecol-decompressor.js",
     ],
     bundle: true,
     format: "esm",

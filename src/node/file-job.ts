@@ -1,11 +1,16 @@
 import type { Job } from "../pipeline/job.ts";
 import type { JobOptions } from "../pipeline/options.ts";
+import { addressBudget } from "./address-space.ts";
 import { spool, toInput } from "./file-input.ts";
 import { type InputFile, listInputs } from "./list-inputs.ts";
 import { allocate, free } from "./memory.ts";
-import { Pool } from "./threads/pool.ts";
+import { DecompressionThread } from "./threads/decompression-thread.ts";
+import { Pool, workerScript } from "./threads/pool.ts";
 import { runInOrder } from "./threads/schedule.ts";
 import { decompressors } from "./zlib.ts";
+
+/** The size of archive that pays for starting a thread to decompress it. */
+const LARGE_ARCHIVE_BYTES = 8 * 2 ** 20;
 
 /** A job on files and pipes, with worker threads. */
 export interface FileJob extends Job {
@@ -20,6 +25,7 @@ export async function openJob(patterns: string | readonly string[], given: JobOp
   const files = await listInputs(patterns);
   given.signal?.throwIfAborted();
   const pool = new Pool(given.threads, given.onNotice);
+  const decompression = decompressionThreadFor(files, pool);
   // Aborted when the work ends, for any reason.
   const controller = new AbortController();
   const { signal } = controller;
@@ -27,6 +33,7 @@ export async function openJob(patterns: string | readonly string[], given: JobOp
     given.signal?.removeEventListener("abort", close);
     controller.abort(given.signal?.reason);
     pool.close();
+    decompression?.close();
   };
   given.signal?.addEventListener("abort", close);
   return {
@@ -38,10 +45,17 @@ export async function openJob(patterns: string | readonly string[], given: JobOp
     host: {
       allocate,
       release: free,
-      decompressors,
+      decompressors: decompression?.decompressors ?? decompressors,
       spool: (name = "", source) => spool(name, source, signal),
       prepare: (remote) => pool.assign(remote),
       schedule: (tasks, stage, remote) => runInOrder(tasks, stage, remote, pool, signal),
     },
   };
+}
+
+/** A limited address space has been shared out among the pool's threads already. */
+function decompressionThreadFor(files: readonly InputFile[], pool: Pool): DecompressionThread | undefined {
+  const pays = pool.allowsWorkers && files.some(({ size }) => size !== null && size >= LARGE_ARCHIVE_BYTES);
+  const script = pays && !addressBudget() ? workerScript("wirecol-decompressor.js") : undefined;
+  return script && new DecompressionThread(script);
 }

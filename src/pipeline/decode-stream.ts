@@ -5,7 +5,7 @@ import type { ByteSource } from "../framing/types.ts";
 import { modelOf } from "../schema/model.ts";
 import { batchOf } from "./batches.ts";
 import { BlockDecoder } from "./decode-block.ts";
-import { bytesInput, type Input, portableHost } from "./job.ts";
+import { bytesInput, type Host, type Input, portableHost } from "./job.ts";
 import { checkCallOptions } from "./option-table.ts";
 import type { StreamOptions } from "./options.ts";
 import { runPass } from "./pass.ts";
@@ -18,7 +18,13 @@ const BLOCK_BYTES = 2 ** 20;
  * Decodes a stream of bytes, compressed or not, into batches. It reads only as fast as the batches are taken, and
  * closes the source when the loop over it ends for any reason. A batch may hold only errors or counts.
  */
-export async function* decodeStream(
+export function decodeStream(source: ByteSource, decoder: Decoder, options?: StreamOptions): AsyncGenerator<Batch> {
+  return decodeStreamWith({}, source, decoder, options);
+}
+
+/** @internal `decodeStream` with a platform's own decompressors, which the caller's override. */
+export async function* decodeStreamWith(
+  decompressors: Host["decompressors"],
   source: ByteSource,
   decoder: Decoder,
   given: StreamOptions = {},
@@ -28,7 +34,8 @@ export async function* decodeStream(
   const options = { ...given, onError, batchBytes, batchRows };
   const input: Input =
     source instanceof Uint8Array ? bytesInput(file, source) : { name: file, size: null, open: () => source };
-  const job = { inputs: [input], options, host: portableHost(options) };
+  const host = portableHost({ ...options, decompressors: { ...decompressors, ...given.decompressors } });
+  const job = { inputs: [input], options, host };
   const steps = runPass(job, {
     type: modelOf(decoder.schema, decoder.message),
     decoder,

@@ -2,25 +2,13 @@ import { deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { decompress, signatureAt } from "../../src/compression/codecs.ts";
 import { decompressors } from "../../src/node/zlib.ts";
+import { slices, zstdFrame } from "../support/frames.ts";
 import { hex, join } from "../support/wire.ts";
 
 const TEXT = Buffer.from(Array.from({ length: 50_000 }, (_, index) => index * index).join());
 const SKIPPABLE = hex("50 2a 4d 18 03 00 00 00 01 02 03");
 // Written by the zstd command, from "hello hello hello hello\n".
 const HELLO = Buffer.from("KLUv/QRYbQAAOGhlbGxvIAoBAJlLEah8Lqg=", "base64");
-
-const slices = (data, size) =>
-  Array.from({ length: Math.ceil(data.length / size) }, (_, index) => data.subarray(index * size, (index + 1) * size));
-
-/** A frame of raw blocks (RFC 8878, 3.1.1), with no checksum. */
-function zstdFrame(data, blockBytes = 50_000, windowLog = 17) {
-  const blocks = slices(data, blockBytes).map((block, index) => {
-    const header = Buffer.alloc(3);
-    header.writeUIntLE(8 * block.length + Number((index + 1) * blockBytes >= data.length), 0, 3);
-    return Buffer.concat([header, block]);
-  });
-  return Buffer.concat([hex("28 b5 2f fd 00"), Uint8Array.of((windowLog - 10) << 3), ...blocks]);
-}
 
 async function read(...args) {
   const chunks = [];

@@ -45,3 +45,16 @@ export function sampleRecords(count, seed = 1, maxText = 200) {
     join(int(1, index + 1), len(2, "some text ".repeat(maxText).slice(0, next(maxText))), len(3, int(1, next(1000)))),
   );
 }
+
+export const slices = (data, size) =>
+  Array.from({ length: Math.ceil(data.length / size) }, (_, index) => data.subarray(index * size, (index + 1) * size));
+
+/** A frame of raw blocks (RFC 8878, 3.1.1), with no checksum. */
+export function zstdFrame(data, blockBytes = 50_000, windowLog = 17) {
+  const blocks = slices(data, blockBytes).map((block, index) => {
+    const header = Buffer.alloc(3);
+    header.writeUIntLE(8 * block.length + Number((index + 1) * blockBytes >= data.length), 0, 3);
+    return Buffer.concat([header, block]);
+  });
+  return Buffer.concat([hex("28 b5 2f fd 00"), Uint8Array.of((windowLog - 10) << 3), ...blocks]);
+}

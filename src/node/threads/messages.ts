@@ -1,3 +1,5 @@
+import type { MessagePort } from "node:worker_threads";
+import type { Compression } from "../../compression/names.ts";
 import type { Block } from "../../framing/types.ts";
 import type { RemoteStage, Result } from "../../pipeline/stage.ts";
 
@@ -5,6 +7,12 @@ export type Request = { readonly stage: RemoteStage } | { readonly blocks: reado
 
 /** `ready` answers a stage. A task gets any number of results, then `done`. */
 export type Reply = { readonly kind: "ready" | "done" } | { readonly kind: "result"; readonly result: Result };
+
+/** For the decompression thread, which gets the stored bytes through the port and sends their content back. */
+export interface Archive {
+  readonly compression: Compression;
+  readonly port: MessagePort;
+}
 
 /** A thread pauses while this many bytes of its results wait for their turn, which bounds memory. */
 export const MAX_WAITING_BYTES = 16 * 2 ** 20;

@@ -20,6 +20,13 @@ const QUEUE_BYTES = 5 * 2 ** 20;
 /** A worker makes few objects, yet over a long job V8 would grow their space to 32 MB. */
 const YOUNG_GENERATION_MB = 12;
 
+/** The file of a worker, unless the library has been put into a bundle without it. */
+export function workerScript(name: string): URL | undefined {
+  // In a CommonJS bundle `import.meta` is empty.
+  const script = import.meta.url ? new URL(name, import.meta.url) : undefined;
+  return script && existsSync(script) ? script : undefined;
+}
+
 /** A task under way, on any thread. */
 export interface RunningTask {
   readonly bytes: number;
@@ -95,12 +102,15 @@ export class Pool {
     this.#maxWorkers = Math.min(threads, addressBudget()?.threads ?? threads) - 1;
   }
 
+  get allowsWorkers(): boolean {
+    return this.#maxWorkers > 0;
+  }
+
   growFor(inputBytes: number): void {
     const wanted = Math.min(this.#maxWorkers, Math.floor(inputBytes / BYTES_PER_WORKER));
     if (this.threads.length >= wanted) return;
-    // In a CommonJS bundle `import.meta` is empty.
-    const script = import.meta.url ? new URL("./wirecol-worker.js", import.meta.url) : undefined;
-    if (script && existsSync(script)) {
+    const script = workerScript("wirecol-worker.js");
+    if (script) {
       while (this.threads.length < wanted) this.threads.push(this.#start(script));
       return;
     }

@@ -1,0 +1,41 @@
+import { MessageChannel, Worker } from "node:worker_threads";
+import type { Compression, Decompressor } from "../../compression/codecs.ts";
+import { COMPRESSIONS } from "../../compression/names.ts";
+import { free } from "../memory.ts";
+import { ChunkPort } from "./chunk-port.ts";
+import type { Archive } from "./messages.ts";
+
+/** Decompresses a job's archives a few megabytes ahead of the reading thread. It starts with the first of them. */
+export class DecompressionThread {
+  /** They give away the chunks that they are handed, each of which must have its buffer to itself. */
+  readonly decompressors: Partial<Record<Compression, Decompressor>> = {};
+  readonly #script: URL;
+  #worker: Worker | undefined;
+
+  constructor(script: URL) {
+    this.#script = script;
+    for (const name of COMPRESSIONS) this.decompressors[name] = (chunks) => this.#decompress(name, chunks);
+  }
+
+  close(): void {
+    void this.#worker?.terminate();
+  }
+
+  async *#decompress(compression: Compression, chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+    // If the worker dies its ports close, which is how that is reported.
+    this.#worker ??= new Worker(this.#script, { execArgv: [] }).on("error", () => {});
+    this.#worker.unref();
+    const { port1, port2: port } = new MessageChannel();
+    this.#worker.postMessage({ compression, port } satisfies Archive, [port]);
+    const channel = new ChunkPort(port1);
+    void channel.send(chunks);
+    try {
+      for await (const chunk of channel.receive()) {
+        yield chunk;
+        free([chunk.buffer as ArrayBuffer]);
+      }
+    } finally {
+      channel.close();
+    }
+  }
+}
