@@ -24,6 +24,6 @@ export function compressedShare(library: Library, numbers: Values, codec: CodecC
     return new Uint8Array(buffer, byteOffset + index * width, runBytes);
   });
   const sample = wrapColumn(arrow.int32(), int32Column(new Int32Array(concatBytes(runs).buffer)), []);
-  const { info } = encodeChunk(library, sample, false, { encoding: "plain", statistics: false, codec });
+  const { info } = encodeChunk(library, sample, false, { encoding: "plain", codec });
   return info.compressedSize / info.uncompressedSize;
 }

@@ -1,11 +1,8 @@
 // Chooses how each leaf of a row group is written: as quickly as keeps the row group near its least size.
-import { wordsOf } from "../../bytes.ts";
-import type { Column, Values } from "../../columns/types.ts";
 import type { CodecChoice } from "../choices.ts";
 import { compressedShare } from "./compression.ts";
 import type { Library, ValueEncoding } from "./library.ts";
-import { holdsFloats } from "./numbers.ts";
-import { byteRepeats, deltaBits, numberRepeats, type Repeats, RUN } from "./sample.ts";
+import { holdsFloats, type NumberScan, type Repeats, type Scan } from "./scan/scanner.ts";
 
 /** One way to write a leaf's values, with estimates of their size and of the library's time. */
 export interface Candidate {
@@ -39,7 +36,7 @@ const REPEAT_SHARE = 0.4;
 const DELTA_HEADER_BITS = 0.4;
 const PAGE_HEADER_BYTES = 16;
 /** fastparquet misreads deltas that are packed in over 28 bits, so each must be a signed number of that width. */
-const DELTA_WIDTH = 28;
+const MAX_DELTA_BITS = 28;
 
 /** One of the candidates of each leaf. */
 export function chooseCandidates(leaves: readonly (readonly Candidate[])[]): Candidate[] {
@@ -52,30 +49,29 @@ export function chooseCandidates(leaves: readonly (readonly Candidate[])[]): Can
   return atPrice(PRICES.find((price) => size(atPrice(price)) <= budget) ?? 0);
 }
 
-export function numberCandidates(library: Library, numbers: Values, codec: CodecChoice): Candidate[] {
-  const { length: count, byteLength } = numbers;
-  if (count < RUN) return [plain(count * PLAIN_NS, byteLength, codec)];
-  const repeats = numberRepeats(numbers);
+export function numberCandidates(library: Library, scan: NumberScan, codec: CodecChoice): Candidate[] {
+  const { numbers, count, plainBytes } = scan;
+  const repeats = scan.repeats();
+  if (!repeats) return [plain(count * PLAIN_NS, plainBytes, codec)];
   const indexed = (share: number): Candidate => dictionary(repeats, count, INDEX_NS, codec, share);
-  if (!holdsFloats(numbers) && hasNarrowDeltas(numbers)) {
-    const bytes = (count * (deltaBits(numbers) + DELTA_HEADER_BITS)) / 8;
+  const deltaBits = holdsFloats(numbers) ? undefined : scan.deltaBits(MAX_DELTA_BITS);
+  if (deltaBits !== undefined) {
+    const bytes = (count * (deltaBits + DELTA_HEADER_BITS)) / 8;
     return [indexed(USUAL_SHARE), { encoding: "delta", codec, bytes, nanoseconds: count * DELTA_NS }];
   }
   const share = codec === "none" ? undefined : compressedShare(library, numbers, codec);
   // What the sample saves on repeats, a dictionary page cannot.
-  const candidates = [indexed(Math.max(USUAL_SHARE, share ?? 0)), plain(count * PLAIN_NS, byteLength, codec, share)];
+  const candidates = [indexed(Math.max(USUAL_SHARE, share ?? 0)), plain(count * PLAIN_NS, plainBytes, codec, share)];
   // Whoever asks for zstd wants size before speed.
   return share === undefined || codec === "zstd"
     ? candidates
-    : [...candidates, plain(count * PLAIN_NS, byteLength, "none")];
+    : [...candidates, plain(count * PLAIN_NS, plainBytes, "none")];
 }
 
-/** For the strings or bytes in `rows`, where `null` stands for all. */
-export function byteCandidates(column: Column, rows: Int32Array | null, codec: CodecChoice): Candidate[] {
-  const count = rows?.length ?? column.length;
-  const bytes = (column.offsets as Int32Array)[column.length] + 4 * count;
-  if (count < RUN) return [plain(count * PLAIN_BYTES_NS, bytes, codec)];
-  const repeats = byteRepeats(column, rows);
+export function stringCandidates(scan: Scan, codec: CodecChoice): Candidate[] {
+  const { count, plainBytes: bytes } = scan;
+  const repeats = scan.repeats();
+  if (!repeats) return [plain(count * PLAIN_BYTES_NS, bytes, codec)];
   const firstUses = Math.min(1, (repeats.distinct * repeats.entryBytes) / bytes);
   return [
     plain(count * PLAIN_BYTES_NS, bytes, codec, firstUses * USUAL_SHARE + (1 - firstUses) * REPEAT_SHARE),
@@ -100,19 +96,4 @@ function dictionary(
   const indexBytes = (count * packedShare * Math.ceil(Math.log2(distinct))) / 8;
   const bytes = PAGE_HEADER_BYTES + page.bytes + indexBytes;
   return { encoding: "dictionary", codec, bytes, nanoseconds: page.nanoseconds + count * indexNanoseconds };
-}
-
-/** Whether each integer is within `DELTA_WIDTH` bits of the one before. Deltas wrap around, as in the format. */
-function hasNarrowDeltas(integers: Values): boolean {
-  const words = wordsOf(integers);
-  const step = integers.BYTES_PER_ELEMENT / 4;
-  for (let at = step; at < words.length; at += step) {
-    const delta = (words[at] - words[at - step]) | 0;
-    if ((delta + 2 ** (DELTA_WIDTH - 1)) >>> DELTA_WIDTH !== 0) return false;
-    if (step === 1) continue;
-    // The high words may differ only by the delta's sign and by the carry from adding it.
-    const carry = Number(words[at] >>> 0 < words[at - 2] >>> 0);
-    if (words[at + 1] !== ((words[at - 1] + (delta >> 31) + carry) | 0)) return false;
-  }
-  return true;
 }

@@ -18,10 +18,10 @@ const MAX_NAMES = 4096;
 const MAX_NAME_BYTES = 2 ** 19;
 
 /**
- * The distinct numbers in the order of a dictionary: that of their first use. Gives `undefined` where a dictionary of
- * their names would not match it entry for entry.
+ * The names of the distinct numbers, in the order of a dictionary: that of their first use. Gives `undefined` where a
+ * dictionary of the names would not match that of the numbers entry for entry.
  */
-export function distinctValues(type: NamedType, numbers: Int32Array): Column | undefined {
+export function distinctNames(type: NamedType, numbers: Int32Array): Column | undefined {
   const seen = new Set<number>();
   const seenSmall = new Uint8Array(256);
   for (let at = 0; at < numbers.length; at++) {
@@ -33,23 +33,22 @@ export function distinctValues(type: NamedType, numbers: Int32Array): Column | u
   }
   const names = Array.from(seen, (value) => nameOf(type.names, value));
   if (new Set(names).size < seen.size || names.join("").length > MAX_NAME_BYTES) return undefined;
-  return int32Column(Int32Array.from(seen), type);
+  return namesColumn(int32Column(Int32Array.from(seen), type));
 }
 
-/** Turns a dictionary-encoded chunk of numbers into a chunk of their names. Its statistics count no nulls. */
-export function withNames(library: Library, numbers: ColumnChunk, distinct: Column, codec: CodecChoice): ColumnChunk {
-  const array = wrapColumn(arrow.utf8(), namesColumn(distinct), []);
-  const names = encodeChunk(library, array, false, { encoding: "dictionary", statistics: true, codec });
+/** Turns a dictionary-encoded chunk of numbers into a chunk of their `names`, which are distinct. */
+export function withNames(library: Library, numbers: ColumnChunk, names: Column, codec: CodecChoice): ColumnChunk {
+  const array = wrapColumn(arrow.binary(), names, []);
+  const spelt = encodeChunk(library, array, false, { encoding: "dictionary", codec });
   const { info } = numbers;
-  const { dictionarySize } = names.info;
+  const { dictionarySize } = spelt.info;
   return {
-    pages: [names.pages[0].subarray(0, dictionarySize), numbers.pages[0].subarray(info.dictionarySize)],
+    pages: [spelt.pages[0].subarray(0, dictionarySize), numbers.pages[0].subarray(info.dictionarySize)],
     info: {
       ...info,
       dictionarySize,
       compressedSize: info.compressedSize - info.dictionarySize + dictionarySize,
-      uncompressedSize: info.uncompressedSize - firstPageSize(numbers) + firstPageSize(names),
-      statistics: names.info.statistics,
+      uncompressedSize: info.uncompressedSize - firstPageSize(numbers) + firstPageSize(spelt),
     },
   };
 }

@@ -15,8 +15,9 @@ export type ValueEncoding = "plain" | "dictionary" | "delta";
 
 export interface WriteSettings {
   readonly encoding: ValueEncoding;
-  readonly statistics: boolean;
   readonly codec: CodecChoice;
+  /** Whether the library finds the bounds. Default: no. */
+  readonly statistics?: boolean;
 }
 
 const COMPRESSION_NAMES = { snappy: "SNAPPY", zstd: "ZSTD", none: "UNCOMPRESSED" } as const;
@@ -66,7 +67,7 @@ export function encodeChunk(
 
 /** A file with no rows, and with `metadata` in its footer. */
 export function emptyFile(library: Library, fields: arrow.Field[], metadata?: Map<string, string>): Uint8Array {
-  return writeFile(library, schemaMessage(fields), { encoding: "plain", statistics: false, codec: "none" }, metadata);
+  return writeFile(library, schemaMessage(fields), { encoding: "plain", codec: "none" }, metadata);
 }
 
 function writeFile(

@@ -1,5 +1,6 @@
 import * as arrow from "#flechette";
 import { type ArrowArray, wrapColumn } from "../arrow/wrap.ts";
+import { libraryType } from "./numbers.ts";
 import { isRepeated, type SchemaNode } from "./schema-tree.ts";
 
 /** A top-level column with one leaf. */
@@ -13,8 +14,13 @@ export interface NestedLeaf {
  * of them run by run. A struct that cannot be null adds no level. One that can gives its bitmap to a child that has
  * none. A map has the levels of a list.
  */
-export function nestLeaf(leaf: SchemaNode, leafType: arrow.DataType): NestedLeaf {
-  let [type, column, children, nullable] = [leafType, leaf.column, [] as ArrowArray[], leaf.field.nullable];
+export function nestLeaf(leaf: SchemaNode): NestedLeaf {
+  let [type, column, children, nullable] = [
+    libraryType(leaf.column),
+    leaf.column,
+    [] as ArrowArray[],
+    leaf.field.nullable,
+  ];
   for (let node = leaf.parent; node; node = node.parent) {
     const repeated = isRepeated(node.field);
     if (!repeated && !node.field.nullable) continue;

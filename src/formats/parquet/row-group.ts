@@ -7,16 +7,17 @@ import { arrowChildren } from "../arrow/schema.ts";
 import { isUniformlyAbsent, type LeafRange } from "../arrow/split.ts";
 import type { CodecChoice } from "../choices.ts";
 import { AbsentChunks } from "./absent-chunks.ts";
-import { byteCandidates, type Candidate, chooseCandidates, numberCandidates } from "./encoding.ts";
-import { distinctValues, withNames } from "./enum-chunk.ts";
+import { type Candidate, chooseCandidates, numberCandidates, stringCandidates } from "./encoding.ts";
+import { distinctNames, withNames } from "./enum-chunk.ts";
 import type { ColumnChunk } from "./footer.ts";
 import { encodeChunk, type Library, type WriteSettings } from "./library.ts";
 import { nestLeaf } from "./nesting.ts";
-import { holdsNumbers, libraryType } from "./numbers.ts";
+import { holdsNumbers } from "./numbers.ts";
 import { plainChunk } from "./plain-page.ts";
 import { presentNumbers, presentRows } from "./present.ts";
+import { scanNumbers, scanStrings } from "./scan/scanner.ts";
 import { childNode, isRepeated, lineage, type SchemaNode } from "./schema-tree.ts";
-import { numberStatistics, withNullCount } from "./statistics.ts";
+import { numberStatistics, stringStatistics } from "./statistics.ts";
 
 /** The most of one column that the library is given. It keeps up to nine copies, and its memory never shrinks. */
 export const MAX_LIBRARY_BYTES = 96 * 2 ** 20;
@@ -27,11 +28,11 @@ const MIN_ROWS_TO_SWAP_NAMES = 2048;
 /** The levels and indexes of a value cost the library about as much memory as this many bytes of values do. */
 const LEVEL_BYTES = 4;
 
-/** A leaf whose encoding is chosen together with those of the others. */
-interface OpenLeaf {
-  readonly index: number;
+/** A leaf that has been scanned, and waits for the choice of its encoding. */
+interface ScannedLeaf {
+  readonly leaf: SchemaNode;
   readonly candidates: readonly Candidate[];
-  write(chosen: Candidate): ColumnChunk;
+  readonly statistics: Uint8Array | undefined;
 }
 
 /**
@@ -47,7 +48,8 @@ export function encodeRowGroup(
   maxLibraryBytes: number,
 ): ColumnChunk[] {
   const chunks: (ColumnChunk | undefined)[] = [];
-  const open: OpenLeaf[] = [];
+  /** By the index of their chunks. */
+  const waiting = new Map<number, ScannedLeaf>();
 
   function visitChildren(parent: SchemaNode | null, children: readonly Column[]): void {
     const absent = new AbsentChunks(parent, children[0]?.length, writeLevels);
@@ -60,70 +62,75 @@ export function encodeRowGroup(
 
   function visit(node: SchemaNode): void {
     const [child] = arrowChildren(node.field.type);
-    if (!child) chunks.push(converter.isNamed(node.column) ? writeNames(node) : writeOrOpen(converted(node)));
+    if (!child) visitLeaf(node);
     // These are lists that are empty but not all null, which their levels must tell.
     else if (isAbsent(node.column)) new AbsentChunks(node, 0, writeLevels).addTo(chunks, child);
     else visitChildren(node, node.column.children);
   }
 
-  function converted(leaf: SchemaNode): SchemaNode {
-    return { ...leaf, column: converter.leaf(leaf.column, leaf.path) };
+  function visitLeaf(node: SchemaNode): void {
+    const isNamed = converter.isNamed(node.column);
+    const swapped = isNamed && node.column.length >= MIN_ROWS_TO_SWAP_NAMES && fitsLibrary(node) && swapNames(node);
+    chunks.push(swapped || writeOrWait({ ...node, column: converter.leaf(node.column, node.path) }, isNamed));
+  }
+
+  function writeOrWait(leaf: SchemaNode, isNamed: boolean): ColumnChunk | undefined {
+    if (leaf.column.type.kind === "bool" || !fitsLibrary(leaf)) {
+      return write(leaf, { encoding: "plain", codec, statistics: wantsBounds(leaf) });
+    }
+    const scanned = scanLeaf(library, leaf, codec);
+    // Names can be far larger than their batch, so only those of one leaf are held at a time.
+    if (isNamed) return writeScanned([scanned])[0];
+    waiting.set(chunks.length, scanned);
+    return undefined;
+  }
+
+  function swapNames(leaf: SchemaNode): ColumnChunk | undefined {
+    const numbers = presentNumbers(leaf.column, presentRows(leaf)) as Int32Array;
+    const names = distinctNames(leaf.column.type as NamedType, numbers);
+    if (!names) return undefined;
+    const chunk = withNames(library, write(leaf, { encoding: "dictionary", codec }), names, codec);
+    const nullCount = leaf.column.length - numbers.length;
+    return withStatistics(chunk, wantsBounds(leaf) ? stringStatistics(scanStrings(names, null), nullCount) : undefined);
+  }
+
+  function writeScanned(leaves: readonly ScannedLeaf[]): ColumnChunk[] {
+    const chosen = chooseCandidates(leaves.map(({ candidates }) => candidates));
+    return leaves.map(({ leaf, statistics }, index) => withStatistics(write(leaf, chosen[index]), statistics));
+  }
+
+  function writeLevels(leaf: SchemaNode): ColumnChunk {
+    return write(leaf, { encoding: "plain", codec });
+  }
+
+  function write(leaf: SchemaNode, settings: WriteSettings): ColumnChunk {
+    if (!fitsLibrary(leaf)) return plainChunk(leaf);
+    const { array, nullable } = nestLeaf(leaf);
+    return encodeChunk(library, array, nullable, settings);
   }
 
   function fitsLibrary(leaf: SchemaNode): boolean {
     return sizeInLibrary(leaf) <= maxLibraryBytes;
   }
 
-  function writeLevels(leaf: SchemaNode): ColumnChunk {
-    return write(leaf, { encoding: "plain", statistics: false, codec });
-  }
-
-  function writeNames(leaf: SchemaNode): ColumnChunk {
-    const { column } = leaf;
-    const swaps = column.length >= MIN_ROWS_TO_SWAP_NAMES && fitsLibrary(leaf);
-    const numbers = swaps && (presentNumbers(column, presentRows(leaf)) as Int32Array);
-    const distinct = numbers && distinctValues(column.type as NamedType, numbers);
-    const settings = { encoding: "dictionary", statistics: wantsBounds(leaf), codec } as const;
-    if (!distinct) return write(converted(leaf), settings);
-    const chunk = withNames(library, write(leaf, { ...settings, statistics: false }), distinct, codec);
-    const bounds = chunk.info.statistics as Uint8Array;
-    return withStatistics(
-      chunk,
-      settings.statistics ? withNullCount(bounds, column.length - numbers.length) : undefined,
-    );
-  }
-
-  function writeOrOpen(leaf: SchemaNode): ColumnChunk | undefined {
-    const { column } = leaf;
-    const statistics = wantsBounds(leaf);
-    if (column.type.kind === "bool" || !fitsLibrary(leaf)) return write(leaf, { encoding: "plain", statistics, codec });
-    const [index, rows] = [chunks.length, presentRows(leaf)];
-    if (holdsNumbers(column)) {
-      const numbers = presentNumbers(column, rows);
-      const bounds = statistics ? numberStatistics(numbers, column.length - numbers.length) : undefined;
-      const candidates = numberCandidates(library, numbers, codec);
-      open.push({
-        index,
-        candidates,
-        write: (chosen) => withStatistics(write(leaf, { ...chosen, statistics: false }), bounds),
-      });
-    } else {
-      const candidates = byteCandidates(column, rows, codec);
-      open.push({ index, candidates, write: (chosen) => write(leaf, { ...chosen, statistics }) });
-    }
-    return undefined;
-  }
-
-  function write(leaf: SchemaNode, settings: WriteSettings): ColumnChunk {
-    if (!fitsLibrary(leaf)) return plainChunk(leaf);
-    const { array, nullable } = nestLeaf(leaf, libraryType(leaf.column, leaf.field.type));
-    return encodeChunk(library, array, nullable, settings);
-  }
-
   visitChildren(null, columns);
-  const chosen = chooseCandidates(open.map(({ candidates }) => candidates));
-  for (const [at, leaf] of open.entries()) chunks[leaf.index] = leaf.write(chosen[at]);
+  const written = writeScanned([...waiting.values()]);
+  for (const [at, index] of [...waiting.keys()].entries()) chunks[index] = written[at];
   return chunks as ColumnChunk[];
+}
+
+function scanLeaf(library: Library, leaf: SchemaNode, codec: CodecChoice): ScannedLeaf {
+  const { column } = leaf;
+  const rows = presentRows(leaf);
+  const nullCount = column.length - (rows ?? column).length;
+  if (holdsNumbers(column)) {
+    const scan = scanNumbers(presentNumbers(column, rows));
+    const statistics = wantsBounds(leaf) ? numberStatistics(scan, nullCount) : undefined;
+    return { leaf, candidates: numberCandidates(library, scan, codec), statistics };
+  }
+  const scan = scanStrings(column, rows);
+  const statistics = wantsBounds(leaf) ? stringStatistics(scan, nullCount) : undefined;
+  return { leaf, candidates: stringCandidates(scan, codec), statistics };
 }
 
 /** Readers skip row groups by the bounds of single values, not by those of lists or blobs. */

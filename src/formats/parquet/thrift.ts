@@ -95,9 +95,8 @@ export class ThriftWriter {
     return this.encoded(bytes);
   }
 
-  /** A bool that is true. */
-  flag(id: number): this {
-    return this.#header(id, Thrift.TRUE);
+  flag(id: number, value: boolean): this {
+    return this.#header(id, value ? Thrift.TRUE : Thrift.FALSE);
   }
 
   /** Starts a list, whose elements must follow. */

@@ -1,0 +1,153 @@
+// Looks at a leaf's values before they are encoded. The loops are WebAssembly, since V8 would take longer to optimize
+// them as JavaScript, in each thread, than it takes to run them.
+import { concatBytes } from "../../../bytes.ts";
+import type { Column, Values } from "../../../columns/types.ts";
+import { compileModule, growMemory, instantiate, newMemory } from "../../../wasm/host.ts";
+import { ModuleBuilder } from "../../../wasm/module.ts";
+import { emitBounds } from "./bounds-code.ts";
+import { LEAF_AT, MAX_AT, MAX_RUNS, MIN_AT, RUN, SPARE_BYTES, TALLY_AT, TALLY_WORDS, Tally } from "./memory-map.ts";
+import { emitSampling } from "./sample-code.ts";
+
+/** The sample is this share of the values, but at least `MIN_RUNS` and at most `MAX_RUNS`. */
+const SAMPLE_SHARE = 1 / 24;
+const MIN_RUNS = 8;
+
+/** What decides the size of a dictionary and its indexes, as estimated from a sample. */
+export interface Repeats {
+  readonly distinct: number;
+  /** The mean size of a distinct value, as it is written plain. */
+  readonly entryBytes: number;
+  /** The share of the indexes that are bit-packed. The others are in runs, which take next to nothing. */
+  readonly packedShare: number;
+}
+
+/** The least and the greatest value, as a file holds them. */
+export type Bounds = readonly [min: Uint8Array, max: Uint8Array];
+
+/** A leaf with at least one value. It can be asked about only until the next is scanned. */
+export interface Scan {
+  readonly count: number;
+  /** The size of the values as they are written plain. */
+  readonly plainBytes: number;
+  bounds(): Bounds;
+  /** Gives `undefined` if the values are too few for a sample. */
+  repeats(): Repeats | undefined;
+}
+
+export interface NumberScan extends Scan {
+  readonly numbers: Values;
+  /** The mean width of the deltas, if each is a signed number of at most `maxBits`. There must be enough for a sample. */
+  deltaBits(maxBits: number): number | undefined;
+}
+
+interface Exports {
+  boundNumbers(size: number, width: number, isFloat: boolean, isUnsigned: boolean): void;
+  boundStrings(count: number, offsets: number, bytes: number, rows: number): void;
+  deltasFit(size: number, width: number, bits: number): number;
+  sampleNumbers(runs: number, stride: number, width: number): void;
+  sampleStrings(runs: number, stride: number, offsets: number, bytes: number, rows: number): void;
+  tally(size: number): void;
+  deltaBits(runs: number, stride: number, width: number): number;
+}
+
+interface Scanner {
+  readonly memory: WebAssembly.Memory;
+  readonly exports: Exports;
+}
+
+let loaded: Scanner | undefined;
+
+export function holdsFloats(numbers: Values): boolean {
+  return numbers instanceof Float32Array || numbers instanceof Float64Array;
+}
+
+export function holdsUnsigned(numbers: Values): boolean {
+  return numbers instanceof Uint32Array || numbers instanceof BigUint64Array;
+}
+
+export function scanNumbers(numbers: Values): NumberScan {
+  const { length: count, byteLength, BYTES_PER_ELEMENT: width } = numbers;
+  const { memory, exports } = scannerWith([numbers]);
+  const { runs, stride } = runsOf(count);
+  const boundAt = (address: number): Uint8Array => new Uint8Array(memory.buffer, address + 8 - width, width).slice();
+  return {
+    numbers,
+    count,
+    plainBytes: byteLength,
+    bounds(): Bounds {
+      exports.boundNumbers(byteLength, width, holdsFloats(numbers), holdsUnsigned(numbers));
+      return [boundAt(MIN_AT), boundAt(MAX_AT)];
+    },
+    repeats: () => estimateRepeats(count, () => exports.sampleNumbers(runs, stride, width)),
+    deltaBits: (maxBits) =>
+      exports.deltasFit(byteLength, width, maxBits) ? exports.deltaBits(runs, stride, width) / runs : undefined,
+  };
+}
+
+/** Scans strings or bytes. `rows` are those that are present, or `null` for all. */
+export function scanStrings({ length, offsets, values }: Column, rows: Int32Array | null): Scan {
+  const ends = (offsets as Int32Array).subarray(0, length + 1);
+  const bytes = (values as Uint8Array).subarray(0, ends[length]);
+  const count = rows?.length ?? length;
+  const { memory, exports } = scannerWith(rows ? [ends, rows, bytes] : [ends, bytes]);
+  const afterEnds = LEAF_AT + ends.byteLength;
+  const addresses = [LEAF_AT, afterEnds + (rows?.byteLength ?? 0), rows ? afterEnds : 0] as const;
+  const { runs, stride } = runsOf(count);
+  const boundAt = (address: number): Uint8Array => {
+    const [row] = new Int32Array(memory.buffer, address, 1);
+    return bytes.subarray(ends[row], ends[row + 1]);
+  };
+  return {
+    count,
+    plainBytes: bytes.length + 4 * count,
+    bounds(): Bounds {
+      exports.boundStrings(count, ...addresses);
+      return [boundAt(MIN_AT), boundAt(MAX_AT)];
+    },
+    repeats: () => estimateRepeats(count, () => exports.sampleStrings(runs, stride, ...addresses)),
+  };
+}
+
+/** The scanner, with the arrays copied in one after another. */
+function scannerWith(arrays: readonly Values[]): Scanner {
+  loaded ??= load();
+  growMemory(loaded.memory, arrays.reduce((end, { byteLength }) => end + byteLength, LEAF_AT) + SPARE_BYTES);
+  const bytes = arrays.map(({ buffer, byteOffset, byteLength }) => new Uint8Array(buffer, byteOffset, byteLength));
+  concatBytes(bytes, new Uint8Array(loaded.memory.buffer, LEAF_AT));
+  return loaded;
+}
+
+function load(): Scanner {
+  const module = new ModuleBuilder();
+  emitBounds(module);
+  emitSampling(module);
+  const memory = newMemory(LEAF_AT);
+  return { memory, exports: instantiate<Exports>(compileModule(module), { memory }) };
+}
+
+function runsOf(count: number): { runs: number; stride: number } {
+  const wanted = Math.min(Math.max(MIN_RUNS, (count * SAMPLE_SHARE) / RUN), MAX_RUNS);
+  const runs = Math.floor(Math.min(wanted, count / RUN));
+  return { runs, stride: Math.floor(count / runs) };
+}
+
+function estimateRepeats(count: number, takeSample: () => void): Repeats | undefined {
+  const size = runsOf(count).runs * RUN;
+  if (size === 0) return undefined;
+  const { memory, exports } = loaded as Scanner;
+  takeSample();
+  exports.tally(size);
+  const tally = new Int32Array(memory.buffer, TALLY_AT, TALLY_WORDS);
+  const [, once, twice, often] = tally.subarray(Tally.BY_RUNS);
+  const seen = once + twice + often;
+  // The more values are seen in just one run, the more were missed. Chao's estimate of those is right where all are
+  // equally common, and else too low. Heaps' law errs the other way.
+  const missed = once ** 2 / (2 * twice + 1);
+  const chao = once === 0 ? seen : seen + missed * (1 - Math.exp((-once * (count / size - 1)) / missed));
+  const heaps = seen * (count / size) ** (once / seen);
+  return {
+    distinct: Math.sqrt(chao * heaps),
+    entryBytes: tally[Tally.BYTES] / seen,
+    packedShare: tally[Tally.PACKED] / size,
+  };
+}
