@@ -24,16 +24,20 @@ const MAX_NAME_BYTES = 2 ** 19;
 export function distinctNames(type: NamedType, numbers: Int32Array): Column | undefined {
   const seen = new Set<number>();
   const seenSmall = new Uint8Array(256);
-  for (let at = 0; at < numbers.length; at++) {
-    const value = numbers[at];
-    const isSmall = value >>> 8 === 0;
-    if (isSmall && seenSmall[value]) continue;
-    if (isSmall) seenSmall[value] = 1;
-    if (seen.add(value).size > MAX_NAMES) return undefined;
+  for (let at = 0; at < numbers.length; at = skipSeen(numbers, at + 1, seenSmall)) {
+    if (numbers[at] >>> 8 === 0) seenSmall[numbers[at]] = 1;
+    if (seen.add(numbers[at]).size > MAX_NAMES) return undefined;
   }
   const names = Array.from(seen, (value) => nameOf(type.names, value));
   if (new Set(names).size < seen.size || names.join("").length > MAX_NAME_BYTES) return undefined;
   return namesColumn(int32Column(Int32Array.from(seen), type));
+}
+
+/** This is the hot loop. It is a function of its own because V8 optimizes a small one much sooner. */
+function skipSeen(numbers: Int32Array, from: number, seenSmall: Uint8Array): number {
+  let at = from;
+  while (at < numbers.length && numbers[at] >>> 8 === 0 && seenSmall[numbers[at]] === 1) at++;
+  return at;
 }
 
 /** Turns a dictionary-encoded chunk of numbers into a chunk of their `names`, which are distinct. */
