@@ -36,15 +36,20 @@ export function readVarint32(source: VarintSource, value: Local<"i32">): Stateme
 }
 
 export function readVarint64(source: VarintSource, value: Local<"i64">): Statement {
-  const { address, offset, word, byte } = source;
+  return oneByteOr(source, value.set(i64.extendU(source.byte)), readAnyVarint64(source, value));
+}
+
+/** Has no branch for a value of one byte, which is mispredicted where such values lie among longer ones. */
+export function readAnyVarint64(source: VarintSource, value: Local<"i64">): Statement {
+  const { address, offset, word } = source;
   const ninth = value.set(i64.shl(i64.load8U(address, offset + 8), 56));
   // The ninth byte's continuation bit has landed on bit 63, where the tenth byte's lowest bit belongs.
   const tenth = value.set(i64.xor(value, i64.shl(i64.xor(i64.load8U(address, offset + 9), 1), 63)));
-  return oneByteOr(source, value.set(i64.extendU(byte)), [
+  return [
     longVarint(source, [trimWord(source), value.set(0)], ninth, tenth),
     joinEightGroups(word),
     value.set(i64.or(value, word)),
-  ]);
+  ];
 }
 
 export function skipVarint(source: VarintSource): Statement {

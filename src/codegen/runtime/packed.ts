@@ -8,7 +8,15 @@ import { minU } from "../bytes.ts";
 import { global, scaled, Word } from "../memory-map.ts";
 import { NodeRecord } from "../node-record.ts";
 import { VARINT_GATHERS, vector } from "../tables.ts";
-import { readVarint64, skipVarint, unzigzag32, unzigzag64, type VarintSource, varintTemporaries } from "../varint.ts";
+import {
+  readAnyVarint64,
+  readVarint64,
+  skipVarint,
+  unzigzag32,
+  unzigzag64,
+  type VarintSource,
+  varintTemporaries,
+} from "../varint.ts";
 import { zeroVector } from "./arena.ts";
 import type { RuntimeFunctions } from "./interface.ts";
 import { varintSize } from "./skip.ts";
@@ -65,12 +73,8 @@ function appendRun(
       runtime.prepare.call({ node, row, need: count }),
     ]),
     to.set(first.tee(list.at("items", list.get("count"), width))),
-    width === 1
-      ? oneByOne(local, start, end, output)
-      : [
-          oneByteValues(local, start, end, output),
-          when(i32.ltU(start, end), eightBytesAStep(local, start, end, output)),
-        ],
+    oneByteValues(local, start, end, output),
+    when(i32.ltU(start, end), (width === 1 ? oneByOne : eightBytesAStep)(local, start, end, output)),
     count.set(i32.shrU(i32.sub(to, first), Math.log2(width))),
     [list.word("count").add(count), new Word(list.at("values", row, 4), 0).add(count), ret(1)],
   ];
@@ -97,7 +101,7 @@ function oneByOne(local: NewLocal, at: Local<"i32">, end: I32, { width, zigzag, 
     8: i64.store(to, zigzag ? unzigzag64(value) : value),
   };
   return whileLoop(i32.ltU(at, end), () => [
-    readVarint64(varintAt(local, at), value),
+    readAnyVarint64(varintAt(local, at), value),
     store[width],
     increment(to, width),
   ]);
@@ -119,7 +123,9 @@ function oneByteValues(local: NewLocal, at: Local<"i32">, end: I32, output: Item
       count.set(minU(i32.sub(end, at), 16)),
       brIf(done, i32.and(i8x16.bitmask(bytes.tee(v128.load(at))), lowBits(count))),
       zigzag && bytes.set(v128.xor(halved, isOdd)),
-      [half.set(i16x8.extendLowS(bytes)), eightValues(0), half.set(i16x8.extendHighS(bytes)), eightValues(8)],
+      width === 1
+        ? v128.store(to, i8x16.sub(zeroVector(), i8x16.gtS(bytes, zeroVector())))
+        : [half.set(i16x8.extendLowS(bytes)), eightValues(0), half.set(i16x8.extendHighS(bytes)), eightValues(8)],
       increment(to, scaled(count, width)),
       brIf(again, i32.ltU(at.tee(i32.add(at, count)), end)),
     ]),
