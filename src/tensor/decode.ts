@@ -5,8 +5,9 @@ import { WirecolError } from "../errors.ts";
 import { reportingOutOfMemory } from "../out-of-memory.ts";
 import type { Records } from "../records.ts";
 import { ATTRIBUTE_RULES, type DecodeAttributes, type Output, resolveAttributes } from "./attributes.ts";
-import { copyElements, elementsOf, isZero, longestRow, paddedSize, padRows, type Rows, rowsOf } from "./dense.ts";
+import { copyElements, elementsOf, isZero, longestRow, paddedSize, padRows, rowsOf } from "./dense.ts";
 import type { Dtype } from "./dtypes.ts";
+import { fillWith, type Rows } from "./padding.ts";
 import { sanitizeRecords } from "./sanitized.ts";
 import {
   argumentError,
@@ -42,6 +43,8 @@ interface OutputColumn {
   readonly elements: Elements;
   /** Null where the elements need no padding. */
   readonly rows: Rows | null;
+  /** How many values each record has, where all have as many and none is cut off. */
+  readonly commonSize: number | null;
 }
 
 const RULES: Rules<DecodeProtoOptions> = { ...ATTRIBUTE_RULES, bytes: ANYTHING };
@@ -73,7 +76,7 @@ function decodeTensors<T extends readonly Dtype[]>(options: DecodeProtoOptions<T
     const { elements, rows, width, output } = source;
     const dense = rows ? padRows(elements, rows, width, output.fill) : elements;
     // Columns that no record has may share their zeros, and a field requested twice shares its column.
-    const isShared = selection.firstRequests[index] < index || isUnused(source);
+    const isShared = selection.firstRequests[index] < index || source.commonSize === 0;
     const own = isShared && dense.data.buffer === source.elements.data.buffer ? copyElements(dense) : dense;
     return withShape(own, [...shape, width]);
   });
@@ -87,13 +90,18 @@ function decodeTensors<T extends readonly Dtype[]>(options: DecodeProtoOptions<T
 function sourceOf(output: Output, column: Column): OutputColumn {
   const { field, dtype, fill } = output;
   if (field.repeated) {
-    const rows = rowsOf(column.offsets as Int32Array);
-    const width = output.width ?? Math.max(longestRow(rows), 1);
-    return { output, column, width, rows, elements: elementsOf(column.children[0], dtype) };
+    const [rows, items] = [rowsOf(column.offsets as Int32Array), column.children[0]];
+    const longest = longestRow(rows);
+    const width = output.width ?? Math.max(longest, 1);
+    const commonSize = longest <= width && items.length === longest * column.length ? longest : null;
+    const elements = elementsOf(items, dtype);
+    return { output, column, width, elements, commonSize, rows: commonSize === width ? null : rows };
   }
+  const present = column.length - column.nullCount;
+  const commonSize = present === 0 || present === column.length ? Math.sign(present) : null;
   // A null row holds zero or is empty already.
-  const rows = isZero(fill) ? null : presentRows(column);
-  return { output, column, width: 1, rows, elements: elementsOf(column, dtype) };
+  const rows = commonSize === 1 || isZero(fill) ? null : presentRows(column);
+  return { output, column, width: 1, elements: elementsOf(column, dtype), commonSize, rows };
 }
 
 /** A singular column as rows of one element or none. */
@@ -105,10 +113,6 @@ function presentRows({ length, validity }: Column): Rows {
     ends[row] = row + (((validity as Uint8Array)[row >>> 3] >> (row & 7)) & 1);
   }
   return { starts, ends };
-}
-
-function isUnused({ output, column }: OutputColumn): boolean {
-  return !output.field.repeated && !(column.validity as Uint8Array).some((byte) => byte !== 0);
 }
 
 function checkSize(sources: readonly OutputColumn[], count: number): void {
@@ -126,23 +130,16 @@ const BLOCK_ROWS = 256;
 function writeSizes(sizes: Int32Array, sources: readonly OutputColumn[], count: number): number[] {
   const stride = sources.length;
   const truncated = sources.map(() => 0);
+  const common = Int32Array.from(sources, ({ commonSize }) => commonSize ?? 0);
+  if (count > 0) fillWith(sizes, common);
   for (let start = 0; start < count; start += BLOCK_ROWS) {
     const end = Math.min(start + BLOCK_ROWS, count);
     for (let index = 0; index < stride; index++) {
-      const { output, column, width } = sources[index];
-      let to = start * stride + index;
-      if (output.field.repeated) {
-        const offsets = column.offsets as Int32Array;
-        let kept = 0;
-        for (let row = start; row < end; row++, to += stride) {
-          sizes[to] = Math.min(offsets[row + 1] - offsets[row], width);
-          kept += sizes[to];
-        }
-        truncated[index] += offsets[end] - offsets[start] - kept;
-      } else {
-        const validity = column.validity as Uint8Array;
-        for (let row = start; row < end; row++, to += stride) sizes[to] = (validity[row >>> 3] >> (row & 7)) & 1;
-      }
+      const { output, column, width, commonSize } = sources[index];
+      if (commonSize !== null) continue;
+      const to = start * stride + index;
+      if (!output.field.repeated) writePresence(sizes, to, stride, column.validity as Uint8Array, start, end);
+      else truncated[index] += writeLengths(sizes, to, stride, column.offsets as Int32Array, start, end, width);
     }
   }
   sources.forEach(({ output: { required, field } }, index) => {
@@ -152,4 +149,36 @@ function writeSizes(sizes: Int32Array, sources: readonly OutputColumn[], count: 
     }
   });
   return truncated;
+}
+
+function writePresence(
+  sizes: Int32Array,
+  first: number,
+  stride: number,
+  validity: Uint8Array,
+  start: number,
+  end: number,
+): void {
+  for (let row = start, to = first; row < end; row++, to += stride) sizes[to] = (validity[row >>> 3] >> (row & 7)) & 1;
+}
+
+/** Returns how many values lie beyond `width`. */
+function writeLengths(
+  sizes: Int32Array,
+  first: number,
+  stride: number,
+  offsets: Int32Array,
+  start: number,
+  end: number,
+  width: number,
+): number {
+  let lost = 0;
+  for (let row = start, to = first, from = offsets[start]; row < end; to += stride) {
+    const next = offsets[++row];
+    const length = next - from;
+    if (length > width) lost += length - width;
+    sizes[to] = Math.min(length, width);
+    from = next;
+  }
+  return lost;
 }

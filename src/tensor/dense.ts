@@ -1,19 +1,16 @@
 /** Columns to the elements of dense tensors: widening, defaults and padding. */
 
 import { wordsOf } from "../bytes.ts";
+import { getBit } from "../columns/bitmap.ts";
 import type { Column } from "../columns/types.ts";
 import { DTYPE_ARRAYS, type Dtype } from "./dtypes.ts";
-import { bytesOf, type Elements } from "./tensor.ts";
+import { padNumbers, type Rows } from "./padding.ts";
+import type { Elements } from "./tensor.ts";
 
 /** A column of scalars as elements, with no copy where the dtype is the column's own. */
 export function elementsOf({ length, values, offsets }: Column, dtype: Dtype): Elements {
   if (dtype === "string") return { dtype, data: values, offsets } as Elements;
-  if (dtype === "bool") {
-    const bitmap = values as Uint8Array;
-    const data = new Uint8Array(length);
-    for (let index = 0; index < length; index++) data[index] = (bitmap[index >>> 3] >> (index & 7)) & 1;
-    return { dtype, data };
-  }
+  if (dtype === "bool") return { dtype, data: bytesOfBits(values as Uint8Array, length) };
   if (values instanceof DTYPE_ARRAYS[dtype]) return { dtype, data: values } as Elements;
   if (dtype === "float64") return { dtype, data: new Float64Array(values as Float32Array) };
   const data = new DTYPE_ARRAYS[dtype](length);
@@ -25,6 +22,19 @@ export function elementsOf({ length, values, offsets }: Column, dtype: Dtype): E
     target[2 * index + 1] = (source[index] >> 31) & signed;
   }
   return { dtype, data } as Elements;
+}
+
+/** A byte for each bit. The multiplication moves each of four bits to a byte of its own. */
+function bytesOfBits(bitmap: Uint8Array, length: number): Uint8Array<ArrayBuffer> {
+  const data = new Uint8Array(length);
+  const whole = length >>> 3;
+  const words = new Int32Array(data.buffer, 0, 2 * whole);
+  for (let at = 0; at < whole; at++) {
+    words[2 * at] = ((bitmap[at] & 15) * 0x204081) & 0x01010101;
+    words[2 * at + 1] = ((bitmap[at] >> 4) * 0x204081) & 0x01010101;
+  }
+  for (let index = 8 * whole; index < length; index++) data[index] = Number(getBit(bitmap, index));
+  return data;
 }
 
 export function copyElements(elements: Elements): Elements {
@@ -39,12 +49,6 @@ export function isZero({ dtype, data }: Elements): boolean {
   if (dtype === "string") return data.length === 0;
   for (const value of data) if (value !== 0n && !Object.is(value, 0)) return false;
   return true;
-}
-
-/** Rows of elements: row `i` is `starts[i]` up to `ends[i]`. */
-export interface Rows {
-  readonly starts: Int32Array;
-  readonly ends: Int32Array;
 }
 
 export function rowsOf(offsets: Int32Array): Rows {
@@ -73,8 +77,7 @@ export function padRows(source: Elements, rows: Rows, width: number, fill: Eleme
   if (isDense(source, rows, width)) return source;
   if (source.dtype === "string") return padStrings(source, rows, width, fill as Elements<"string">);
   const data = new DTYPE_ARRAYS[source.dtype](rows.starts.length * width);
-  if (source.dtype === "bool") padUnits(data as Uint8Array, source.data, rows, width, bytesOf(fill.data), 1);
-  else padUnits(wordsOf(data), wordsOf(source.data), rows, width, wordsOf(fill.data), data.BYTES_PER_ELEMENT / 4);
+  if (data.length > 0) padNumbers(data, source.data, rows, fill.data);
   return { dtype: source.dtype, data } as Elements;
 }
 
@@ -86,29 +89,6 @@ function isDense(source: Elements, { starts, ends }: Rows, width: number): boole
   if (countElements(source) !== starts.length * width) return false;
   for (let row = 0; row < starts.length; row++) if (ends[row] - starts[row] !== width) return false;
   return true;
-}
-
-/** Above this many units, making a view for `set` costs less than a loop. */
-const LOOP_UNITS = 40;
-
-/** One element of the tensor is `units` elements of these arrays. */
-function padUnits<T extends Int32Array | Uint8Array>(
-  target: T,
-  source: T,
-  { starts, ends }: Rows,
-  width: number,
-  fill: T,
-  units: number,
-): void {
-  const stride = width * units;
-  const fills = fill.some((unit) => unit !== 0);
-  for (let row = 0, to = 0; row < starts.length; row++, to += stride) {
-    const from = starts[row] * units;
-    const kept = Math.min(ends[row] * units - from, stride);
-    if (kept > LOOP_UNITS) target.set(source.subarray(from, from + kept), to);
-    else for (let index = 0; index < kept; index++) target[to + index] = source[from + index];
-    if (fills) for (let index = kept; index < stride; index++) target[to + index] = fill[index % fill.length];
-  }
 }
 
 function stringBytes(
@@ -152,8 +132,11 @@ function padStrings(source: Elements<"string">, rows: Rows, width: number, fill:
   return { dtype: "string", data, offsets };
 }
 
+/** Above this many bytes, making a view for `set` costs less than a loop. */
+const LOOP_BYTES = 40;
+
 function copyBytes(target: Uint8Array, to: number, source: Uint8Array, start: number, end: number): number {
-  if (end - start > LOOP_UNITS) target.set(source.subarray(start, end), to);
+  if (end - start > LOOP_BYTES) target.set(source.subarray(start, end), to);
   else for (let from = start; from < end; from++) target[to + from - start] = source[from];
   return to + end - start;
 }

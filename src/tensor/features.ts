@@ -6,8 +6,9 @@ import type { Decoder } from "../decoder/types.ts";
 import { WirecolError } from "../errors.ts";
 import { MAX_COLUMNS } from "../limits.ts";
 import type { Records } from "../records.ts";
-import { elementsOf, paddedSize, padRows, type Rows } from "./dense.ts";
+import { elementsOf, paddedSize, padRows } from "./dense.ts";
 import { exampleSchema, FEATURE_KINDS, type FeatureKind, type FeatureScope, featurePath } from "./example-schema.ts";
+import type { Rows } from "./padding.ts";
 import { RecentCache } from "./recent-cache.ts";
 import { argumentError, checkResultSize, type Elements, type Tensor, withShape } from "./tensor.ts";
 

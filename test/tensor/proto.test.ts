@@ -125,6 +125,40 @@ describe("decodeProto", () => {
     expect(result.truncated).toEqual([1, 1, 0]);
   });
 
+  test("cuts and pads rows of any width, however many there are", () => {
+    const type = schema.message("t.Lists");
+    const kinds = [
+      { name: "c", dtype: "int64", fill: -5n, value: (n) => BigInt(n) << 30n },
+      { name: "e", dtype: "int32", fill: 0, value: (n) => n },
+      { name: "h", dtype: "bool", fill: true, value: (n) => n % 3 === 0 },
+    ];
+    const cases = fc.record({
+      kind: fc.constantFrom(...kinds),
+      lengths: fc.array(fc.oneof(fc.nat(3), fc.nat(20), fc.constant(5000)), { minLength: 1, maxLength: 4 }),
+      width: fc.oneof(fc.integer({ min: 1, max: 20 }), fc.constantFrom(128, 129, 1024, 1025)),
+    });
+    const check = ({ kind: { name, dtype, fill, value }, lengths, width }) => {
+      const count = Math.ceil(20_000 / Math.max(width, ...lengths));
+      const lists = Array.from({ length: count }, (_, row) =>
+        Array.from({ length: lengths[row % lengths.length] }, (_, index) => value(row + index)),
+      );
+      const { sizes, values, truncated } = decodeProto({
+        descriptorSource: schema,
+        messageType: "t.Lists",
+        fieldNames: [name],
+        outputTypes: [dtype],
+        maxCounts: [width],
+        missingValues: [{ value: fill }],
+        bytes: lists.map((list) => toBinary(type, create(type, { [name]: list }))),
+      });
+      const padded = lists.flatMap((list) => Array.from({ length: width }, (_, index) => list[index] ?? fill));
+      expect(values[0].data.join()).toBe(padded.map((item) => (dtype === "bool" ? Number(item) : item)).join());
+      expect(sizes.data.join()).toBe(lists.map(({ length }) => Math.min(length, width)).join());
+      expect(truncated).toEqual([lists.reduce((lost, { length }) => lost + Math.max(length - width, 0), 0)]);
+    };
+    fc.assert(fc.property(cases, check), { seed: 1, numRuns: 60 });
+  });
+
   test("fills with missingValues", () => {
     const missingValues = [{ value: -1 }, { value: "?" }, { value: Number.NaN }, { value: true }, { value: 0 }];
     const fields = { r: "int64", words: "string", real: "float64", flag: "bool", n: "int32" };
