@@ -48,7 +48,7 @@ function occurs(column: Column): boolean {
   return values ? hasSetBit(values) : true;
 }
 
-export function hasSetBit({ buffer, byteOffset, byteLength }: ArrayBufferView): boolean {
+function hasSetBit({ buffer, byteOffset, byteLength }: ArrayBufferView): boolean {
   const bytes = new Uint8Array(buffer, byteOffset, byteLength);
   for (let at = 0; at < byteLength; at++) if (bytes[at] !== 0) return true;
   return false;

@@ -7,9 +7,9 @@ export const MIN_POWER = -292;
 export const MAX_POWER = 324;
 
 /** The binary exponent of the smallest power of two that JavaScript writes without an exponent. */
-export const MIN_FRACTION_EXPONENT = -19;
+export const MIN_PLAIN_EXPONENT = -19;
 /** There is a scale for each number of binary places that a double can have from there on. */
-export const SCALE_COUNT = 52 - MIN_FRACTION_EXPONENT;
+export const SCALE_COUNT = 52 - MIN_PLAIN_EXPONENT;
 /** `halfGap` is half a unit in the last binary place times ten to the `places`, as a fraction of 64 bits. */
 export const ScaleField = { halfGap: 0, places: 8 } as const;
 export const SCALE_BYTES = 16;
@@ -114,7 +114,7 @@ export const NodeField = {
   prefix: 72,
 } as const;
 
-/** One value of a sparse member: its `index` in the member's `node`, its `row` in the batch's column, and the row's `next`. */
+/** One value of a sparse member: its `index` in the member's `node`, its `row` in the batch's column, and the row's `next` link. */
 export const LinkField = { node: 0, index: 4, row: 8, next: 12 } as const;
 export const LINK_BYTES = 16;
 

@@ -4,7 +4,7 @@ import type { Column, Values } from "../../columns/types.ts";
 import type { FormatOptions, Piece } from "../types.ts";
 import { NAME_ENTRY_BYTES, NODE_KINDS, NodeField, type NodeKind, NUMBER_KINDS } from "./memory-map.ts";
 import { nameTable } from "./name-table.ts";
-import { bareTemplate, type Members, type Placement } from "./placement.ts";
+import type { Members, Placement } from "./placement.ts";
 import { prepareColumn } from "./prepare.ts";
 import { type Rows, returnWriter, type TextWriter, takeWriter } from "./writer.ts";
 
@@ -13,7 +13,6 @@ const SPARSE_RATIO = 8;
 
 const KIND_NUMBERS = new Map(NODE_KINDS.map((kind, index) => [kind, index]));
 const LIST_KINDS = new Map<string, NodeKind>(NUMBER_KINDS.map((kind) => [kind, `${kind}List`]));
-const BARE = bareTemplate("", "");
 
 /** How the rows of a table are written: the node of a whole line, and the placement of each column. */
 export interface Line {
@@ -38,12 +37,13 @@ export function* writeRows(
   returnWriter(writer);
 }
 
-/** At most so many rows of a column are not blank. */
+/** At most so many rows of a column are not blank. Where a list cannot be null, that is its number of elements. */
 function mostValues({ length, nullCount, validity, offsets, values }: Column): number {
   return !validity && offsets && !values ? offsets[length] : length - nullCount;
 }
 
-/** Each method gives the address of the node that it made. Lists of nodes are made from their ends. */
+/** The `describe` methods give the address of a new node, and the `add` methods fill one and give its kind.
+ * Members are made last first, since each points to the next. */
 class NodeBuilder {
   escapedStrings = 0;
   readonly #writer: TextWriter;
@@ -55,7 +55,7 @@ class NodeBuilder {
   }
 
   describeLine({ template, members }: Line, columns: readonly Column[], rows: Rows): number {
-    const node = this.#writer.copyBytes(template, template.length);
+    const node = this.#writer.copyBytes(template);
     return this.#setKind(node, this.#addMembers(node, columns, members, rows));
   }
 
@@ -87,10 +87,10 @@ class NodeBuilder {
     const writer = this.#writer;
     const { placements, positions } = members;
     const size = positions[end] - positions[start];
-    const node = writer.copyBytes(BARE, BARE.length);
-    // The blanks follow the node, so they can serve as its prefix where no row has any member.
-    const blanks =
-      writer.copyBytes(size > 0 ? members.blanks.subarray(positions[start]) : BARE, size) - positions[start];
+    // The blanks lie where a prefix would, and are the prefix where no row has any member.
+    const node = writer.allocateZeros(NodeField.prefix + size);
+    if (size > 0) writer.setBytes(node + NodeField.prefix, members.blanks.subarray(positions[start], positions[end]));
+    const blanks = node + NodeField.prefix - positions[start];
     const setBlank = (target: number, from: number, to: number): void => {
       writer.set(target, NodeField.blank, blanks + positions[from]);
       writer.set(target, NodeField.blankEnd, blanks + positions[to]);
@@ -111,7 +111,7 @@ class NodeBuilder {
     }
     if (heads === 0) {
       writer.set(node, NodeField.prefixLength, size);
-      return size && this.#setKind(node, "nothing");
+      return size === 0 ? 0 : this.#setKind(node, "nothing");
     }
     writer.set(node, NodeField.values, heads);
     setBlank(node, start, end);
@@ -136,7 +136,7 @@ class NodeBuilder {
 
   #newNode({ type }: Column, placement: Placement): number {
     const template = placement.template(type.kind);
-    return this.#writer.copyBytes(template, template.length);
+    return this.#writer.copyBytes(template);
   }
 
   #addValues(node: number, column: Column, placement: Placement, rows: Rows): NodeKind {
@@ -151,7 +151,7 @@ class NodeBuilder {
       case "enum":
       case "oneof": {
         const table = nameTable(type.names);
-        const first = writer.copyBytes(table, table.length);
+        const first = writer.copyBytes(table);
         writer.set(node, NodeField.first, first);
         writer.set(node, NodeField.last, first + type.names.size * NAME_ENTRY_BYTES);
         writer.set(node, NodeField.values, writer.copyNumbers(values as Values, rows));

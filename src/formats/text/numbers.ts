@@ -7,10 +7,10 @@ import { brIf, loop, ret, when } from "../../wasm/control.ts";
 import type { Func, NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { FLOAT_FORMATS, type FloatKind, type FloatRoutine, floatRoutine } from "./floats.ts";
-import { putFraction } from "./fractions.ts";
 import { putSign, putUnsigned, type UnsignedRoutine } from "./integers.ts";
 import { Address, NodeField, SMALL_NUMBERS } from "./memory-map.ts";
 import { type NodeLocals, put, putStored, type WriterModule } from "./output.ts";
+import { putPlainFloat } from "./plain-floats.ts";
 
 const LIST_PARAMS = { out: "i32", node: "i32", from: "i32", to: "i32" } as const;
 export type ListRoutine = Func<typeof LIST_PARAMS, "i32">;
@@ -37,7 +37,7 @@ export class NumberWriter {
       const general = out.set(this.#floats[kind].call({ out, bits: value, node }));
       return [
         value.set(loadNumber(kind, address)),
-        putFraction(this.#module, kind, { out, bits: value }, general, local),
+        putPlainFloat(this.#module, kind, { out, bits: value }, general, local),
       ];
     }
     return [

@@ -1,5 +1,5 @@
 import type { Expr, I32, Local, Statement } from "../../wasm/code.ts";
-import { br, increment, ret, when, whileLoop } from "../../wasm/control.ts";
+import { forRange, increment, ret, select, when, whileLoop } from "../../wasm/control.ts";
 import type { Func } from "../../wasm/module.ts";
 import { i32 } from "../../wasm/numeric.ts";
 import { i8x16, i32x4, v128 } from "../../wasm/simd.ts";
@@ -15,35 +15,56 @@ export const TEXT_PARAMS = { out: "i32", at: "i32", end: "i32", escapes: "i32" }
 export type TextRoutine = Func<typeof TEXT_PARAMS, "i32">;
 export type Base64Routine = Func<{ out: "i32"; at: "i32"; end: "i32" }, "i32">;
 
-/** How many of sixteen bytes come before the first that is a C0 control or one of `others`. */
-export function ordinaryBytes(module: WriterModule, bytes: Local<"v128">, others: readonly number[]): Expr<"i32"> {
+/** A bit for each of sixteen bytes that is a C0 control or one of `others`. */
+function specialBytes(module: WriterModule, bytes: Local<"v128">, others: readonly number[]): Expr<"i32"> {
   const found = others.reduce(
     (lanes, byte) => v128.or(lanes, i8x16.eq(bytes, module.vector(byte))),
     i8x16.eq(v128.and(bytes, module.vector(0xe0)), i8x16.splat(0)),
   );
-  return i32.ctz(i32.or(i8x16.bitmask(found), 1 << 16));
+  return i8x16.bitmask(found);
+}
+
+/** How many of sixteen bytes come before the first special one. */
+export function ordinaryBytes(module: WriterModule, bytes: Local<"v128">, others: readonly number[]): Expr<"i32"> {
+  return i32.ctz(i32.or(specialBytes(module, bytes, others), 1 << 16));
 }
 
 /** Copies valid UTF-8, and replaces each character that any table escapes with its entry in `escapes`. */
 export function escapeRoutine(module: WriterModule): TextRoutine {
   return module.func("escape", TEXT_PARAMS, "i32", ({ out, at, end, escapes }, local) => {
-    const [bytes, run, entry] = [local("v128"), local("i32"), local("i32")];
+    const [bytes, block, special, next, entry] = [
+      local("v128"),
+      local("i32"),
+      local("i32"),
+      local("i32"),
+      local("i32"),
+    ];
+    // Each step leaves the sixteen bytes from `at` stored at `out`.
+    const escapeNext = [
+      next.set(i32.add(block, i32.ctz(special))),
+      when(i32.geU(next, end), ret(i32.add(out, i32.sub(end, at)))),
+      increment(out, i32.sub(next, at)),
+      increment(next, i32.eq(i32.load8U(next), C1_LEAD)),
+      entry.set(i32.add(escapes, i32.shl(i32.load8U(next), 3))),
+      putStored(out, entry, 0),
+      v128.store(out, v128.load(at.tee(i32.add(next, 1)))),
+      special.set(i32.and(special, i32.sub(special, 1))),
+    ];
     return [
-      whileLoop(i32.ltU(at, end), (_, again) => [
+      // Blocks advance by a constant, so that the next one is loaded while this one's escapes are written.
+      forRange(block, at, end, 16, [
         module.makeRoom(out),
-        v128.store(out, bytes.tee(v128.load(at))),
-        run.set(ordinaryBytes(module, bytes, MAY_NEED_ESCAPE)),
-        when(i32.geU(run, i32.sub(end, at)), ret(i32.add(out, i32.sub(end, at)))),
-        // Constant steps let the next load start before this test is done.
-        when(i32.eq(run, 16), [increment(out, 16), increment(at, 16), br(again)]),
-        increment(out, run),
-        increment(at, run),
-        increment(at, i32.eq(i32.load8U(at), C1_LEAD)),
-        entry.set(i32.add(escapes, i32.shl(i32.load8U(at), 3))),
-        putStored(out, entry, 0),
-        increment(at),
+        v128.store(out, v128.load(at)),
+        bytes.set(v128.load(block)),
+        special.set(specialBytes(module, bytes, MAY_NEED_ESCAPE)),
+        whileLoop(special, () => escapeNext),
+        // A character of two bytes may have taken `at` into the next block.
+        next.set(i32.add(block, 16)),
+        next.set(select("i32", i32.gtU(at, next), at, next)),
+        increment(out, i32.sub(next, at)),
+        at.set(next),
       ]),
-      ret(out),
+      ret(i32.sub(out, i32.sub(at, end))),
     ];
   });
 }

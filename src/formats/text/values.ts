@@ -114,21 +114,11 @@ function valueWriters(
   const [from, to] = [0, 4].map((offset) => i32.load(item("offsets"), offset));
   const findSpan = [at.set(i32.add(member("values"), from)), end.set(i32.add(member("values"), to))];
   const time = { out, seconds: i64.load(addressOf("int64", node, row)), nanos: i64.load32S(item("first")) };
-  // Every member ends with a comma; the container takes the last one back.
-  const dropComma = out.set(i32.sub(out, i32.eq(i32.load8U(i32.sub(out, 1)), ascii(","))));
-  const children = (start: I32, stop: I32): Statement => [
-    out.set(write.call({ out, first: member("first"), from: start, to: stop })),
-    dropComma,
-  ];
+  // Every member and element ends with a comma; the container takes the last one back.
+  const elements = (routine: Expr<"i32">): Statement => when(i32.ne(from, to), out.set(i32.sub(routine, 1)));
   const numberWriters = NUMBER_KINDS.flatMap((kind) => [
     [kind, numbers.put(kind, locals, addressOf(kind, node, row), local)],
-    [
-      `${kind}List`,
-      when(i32.ne(from, to), [
-        out.set(numbers.listRoutine(kind).call({ out, node: member("first"), from, to })),
-        dropComma,
-      ]),
-    ],
+    [`${kind}List`, elements(numbers.listRoutine(kind).call({ out, node: member("first"), from, to }))],
   ]);
 
   return {
@@ -153,8 +143,11 @@ function valueWriters(
         out.set(base64Routine(module).call({ out, at, end })),
       ),
     ],
-    struct: children(row, i32.add(row, 1)),
-    list: when(i32.ne(from, to), children(from, to)),
+    struct: [
+      out.set(write.call({ out, first: member("first"), from: row, to: i32.add(row, 1) })),
+      out.set(i32.sub(out, i32.eq(i32.load8U(i32.sub(out, 1)), ascii(",")))),
+    ],
+    list: elements(write.call({ out, first: member("first"), from, to })),
     sparse: putLinked(module, write, locals, local),
   };
 }

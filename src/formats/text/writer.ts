@@ -73,6 +73,10 @@ export class TextWriter {
     this.#words[(node + member) >>> 2] = value;
   }
 
+  setBytes(address: number, bytes: Uint8Array): void {
+    this.#bytes.set(bytes, address);
+  }
+
   /** This and each method that copies gives the address of its bytes. */
   allocateZeros(size: number): number {
     const address = this.#allocate(size);
@@ -80,7 +84,7 @@ export class TextWriter {
     return address;
   }
 
-  copyBytes(bytes: Uint8Array, size: number): number {
+  copyBytes(bytes: Uint8Array, size: number = bytes.length): number {
     const address = this.#allocate(size);
     this.#bytes.set(bytes.length === size ? bytes : bytes.subarray(0, size), address);
     return address;
@@ -101,14 +105,14 @@ export class TextWriter {
 
   copyNumbers({ buffer, byteOffset, length, BYTES_PER_ELEMENT: width }: Values, rows: Rows): number {
     const size = rows.count * width;
-    if (rows.links === 0) return this.copyBytes(new Uint8Array(buffer, byteOffset, size), size);
+    if (rows.links === 0) return this.copyBytes(new Uint8Array(buffer, byteOffset, size));
     return this.#gather(new Int32Array(buffer, byteOffset, (length * width) / 4), width / 4, rows, size);
   }
 
   /** The rows that are left out must be empty, as null rows are. */
   copyOffsets(offsets: Int32Array, length: number, rows: Rows): number {
     const size = 4 * (rows.count + 1);
-    if (rows.links === 0) return this.copyBytes(new Uint8Array(offsets.buffer, offsets.byteOffset, size), size);
+    if (rows.links === 0) return this.copyBytes(new Uint8Array(offsets.buffer, offsets.byteOffset, size));
     const address = this.#gather(offsets, 1, rows, size);
     this.set(address, size - 4, offsets[length]);
     return address;

@@ -1,7 +1,8 @@
 /**
- * The fast path for the floats that most data holds: those from 2^-19 up to where all are whole. Scaled by the power of
- * ten that brings the gap between neighbours just below 1, such a float is an exact fixed-point number. Its rounding
+ * The fast path for the floats that most data holds: those from 2^-19 on that are not whole. Scaled by the power of ten
+ * that brings the gap between neighbours just below 1, such a float is an exact fixed-point number. Its rounding
  * interval then holds at most one integer. That is the shortest decimal, and without one it takes one more digit.
+ * The narrower interval below a power of two changes the digits of none in this range.
  */
 import type { Expr, I32, Local, Statement } from "../../wasm/code.ts";
 import { increment, select, when } from "../../wasm/control.ts";
@@ -10,7 +11,7 @@ import { i32, i64 } from "../../wasm/numeric.ts";
 import { i8x16, i64x2, v128 } from "../../wasm/simd.ts";
 import { FLOAT_FORMATS, type FloatKind } from "./floats.ts";
 import { splitDigits, spreadDigits } from "./integers.ts";
-import { Address, MIN_FRACTION_EXPONENT, SCALE_BYTES, ScaleField } from "./memory-map.ts";
+import { Address, MIN_PLAIN_EXPONENT, SCALE_BYTES, ScaleField } from "./memory-map.ts";
 import { ascii, type Out, type WriterModule } from "./output.ts";
 import { highHalf, lowHalf } from "./shortest.ts";
 
@@ -21,8 +22,8 @@ interface Decimal {
   readonly places: Local<"i32">;
 }
 
-/** Writes the float whose bits are given if it is in that range, and else runs `otherwise`. */
-export function putFraction(
+/** Writes the float whose bits are given if it is one of those, and else runs `otherwise`. */
+export function putPlainFloat(
   module: WriterModule,
   kind: FloatKind,
   { out, bits }: { out: Out; bits: Local<"i64"> },
@@ -34,8 +35,11 @@ export function putFraction(
   const decimal = { leading: local("i64"), last: local("i32"), places: local("i32") };
   const exponent = i32.and(i32.wrap(i64.shrU(bits, fractionBits)), 2 ** exponentBits - 1);
   const exponentOfHalves = 2 ** (exponentBits - 1) - 2 + fractionBits;
+  // `scale` starts as the number of binary places less one.
+  const inRange = i32.ltU(scale.tee(i32.sub(exponentOfHalves, exponent)), fractionBits - MIN_PLAIN_EXPONENT);
+  const hasFraction = i32.leU(i32.wrap(i64.ctz(bits)), scale);
   return when(
-    i32.ltU(scale.tee(i32.sub(exponentOfHalves, exponent)), fractionBits - MIN_FRACTION_EXPONENT),
+    i32.and(inRange, hasFraction),
     [
       i32.store8(out, ascii("-")),
       increment(out, i32.wrap(i64.shrU(bits, fractionBits + exponentBits))),
@@ -82,7 +86,7 @@ function toDecimal(
 function putDecimal(module: WriterModule, out: Out, decimal: Decimal, width: number, local: NewLocal): Statement {
   const { leading, last, places } = decimal;
   const [digits, high] = [local("v128"), local("i64")];
-  const [nonZero, point, start, length] = Array.from({ length: 4 }, () => local("i32"));
+  const [nonZero, point, start] = Array.from({ length: 3 }, () => local("i32"));
   // The lanes before the first digit and after the last read as zeros.
   const digitsFrom = (lane: I32, offset: number = 0): Expr<"v128"> =>
     v128.or(i8x16.swizzle(digits, v128.load(i32.add(lane, Address.laneZero + offset))), module.vector(ascii("0")));
@@ -106,7 +110,6 @@ function putDecimal(module: WriterModule, out: Out, decimal: Decimal, width: num
     width === 16 && v128.store(out, digitsFrom(point, 16), 17),
     i32.store8(i32.add(out, places), i32.or(last, ascii("0")), 1),
     // The point and the digits after it, up to the last that is not zero.
-    length.set(i32.sub(select("i32", last, width + 2, i32.sub(33, i32.clz(nonZero))), point)),
-    increment(out, select("i32", i32.gtS(length, 1), length, 0)),
+    increment(out, i32.sub(select("i32", last, width + 2, i32.sub(33, i32.clz(nonZero))), point)),
   ];
 }
