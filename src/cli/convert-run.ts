@@ -17,6 +17,8 @@ export async function run(inputs: string[], { quiet, ...options }: ConvertFlags)
   if (options.rows === undefined) setFlagsFromString("--heap-growing-percent=400");
   // By default V8 optimizes hundreds of the Parquet library's functions that hardly run, also on a core that a worker needs.
   if (options.threads !== 1) setFlagsFromString("--wasm-tiering-budget=30000000");
+  // Node 20 has no quick optimizer, and its slow one would spend up to a third of a job on code that runs only at the start.
+  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=1000000");
   // Rows that go to the terminal are their own sign of progress.
   const showsRows = process.stdout.isTTY && STANDARD_OUTPUT.test(options.output ?? "-");
   const progress = process.stderr.isTTY && !quiet && !showsRows ? new ProgressLine(process.stderr) : undefined;
