@@ -3,6 +3,9 @@ import type { Flags } from "./flags.ts";
 import { escapeText } from "./terminal.ts";
 import { countOf, formatBytes, formatCount, formatSeconds } from "./units.ts";
 
+/** Fewer are no burden, and not worth a second reading of the input. */
+const MIN_EMPTY_COLUMNS = 5;
+
 /** The ledger's report: what was written, what became of the records, and where the bytes went. */
 export function summaryText(summary: Summary, { output, rejects }: Flags): string {
   const { rows, records, elements, rejected, rejectedFiles, outputs } = summary;
@@ -22,7 +25,12 @@ export function summaryText(summary: Summary, { output, rejects }: Flags): strin
     summary.emptyRecords > 0 && countOf(summary.emptyRecords, "empty record"),
     `read ${countOf(summary.inputFiles, "file")}, ${bytesText(summary)}`,
   ];
-  return escapeText(line.filter(Boolean).join("; "));
+  return escapeText(line.filter(Boolean).join("; ")) + pruningAdvice(summary);
+}
+
+function pruningAdvice({ leafColumns, emptyColumns }: Summary): string {
+  if (emptyColumns < MIN_EMPTY_COLUMNS || emptyColumns <= leafColumns / 2) return "";
+  return `\n${formatCount(emptyColumns)} of the ${formatCount(leafColumns)} columns are empty. To leave them out: --prune`;
 }
 
 function bytesText(summary: Summary): string {

@@ -2,6 +2,7 @@ import type { DescMessage } from "@bufbuild/protobuf";
 import { checkOptions } from "../check-options.ts";
 import { UnknownPolicy } from "../codegen/memory-map.ts";
 import { Batch } from "../columns/batch.ts";
+import type { Occurrence } from "../columns/occurrence.ts";
 import type { Field } from "../columns/types.ts";
 import { WirecolError } from "../errors.ts";
 import { explainOutOfMemory } from "../out-of-memory.ts";
@@ -20,6 +21,11 @@ export function compile(options: CompileOptions): Decoder {
   return new CompiledDecoder(options);
 }
 
+/** A decoder of only the columns and nested fields that occur. */
+export function compilePruned(options: CompileOptions, occurrence: Occurrence | undefined): Decoder {
+  return new CompiledDecoder(options, occurrence);
+}
+
 /**
  * The inside of a decoder. It is left out of the declarations, which must compile without the DOM's `WebAssembly` types.
  * @internal
@@ -35,10 +41,10 @@ class CompiledDecoder implements Decoder {
   readonly fields: readonly Field[];
   readonly #reader: TableReader;
 
-  constructor(options: CompileOptions) {
+  constructor(options: CompileOptions, occurrence?: Occurrence) {
     ({ schema: this.schema, message: this.message } = resolveOptions(options));
     this.options = options;
-    const plan = buildPlan(this.schema, this.message, options);
+    const plan = buildPlan(this.schema, this.message, { ...options, occurrence });
     this.fields = plan.columns.map(({ field }) => field);
     this.#reader = new TableReader(this.schema, this.message, plan);
   }

@@ -47,6 +47,7 @@ export async function openJob(patterns: string | readonly string[], given: JobOp
       release: free,
       decompressors: decompression?.decompressors ?? decompressors,
       spool: (name = "", source) => spool(name, source, signal),
+      precompile: (remote) => pool.precompile(remote),
       prepare: (remote) => pool.assign(remote),
       schedule: (tasks, stage, remote) => runInOrder(tasks, stage, remote, pool, signal),
     },

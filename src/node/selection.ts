@@ -36,11 +36,14 @@ export async function loadType(job: Job, onRead?: (path: string) => void): Promi
 
 /** Compiles what the options select; `undefined` when there is no schema and the columns are tf.Example features. */
 export async function compileSelection(job: Job, onRead?: (path: string) => void): Promise<Decoder | undefined> {
-  const { fields, rows } = job.options;
+  const { rows } = job.options;
+  const fields = job.options.fields?.length ? job.options.fields : undefined;
   const type = await loadType(job, onRead);
   // Loaded here, since the commands that only look at a file need no engine.
+  const { describeDecoder } = await import("../pipeline/decoding-pass.ts");
+  if (type) job.host.precompile?.(() => describeDecoder({ ...type, fields, rows }));
   const { compile } = await import("../decoder/compile.ts");
-  if (type) return compile({ ...type, fields: fields?.length ? fields : undefined, rows });
+  if (type) return compile({ ...type, fields, rows });
   if (rows === undefined) return undefined;
   throw needsSchema(`The path "${rows}"`);
 }

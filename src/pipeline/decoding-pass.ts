@@ -1,13 +1,15 @@
-import { childFields, type Field } from "../columns/types.ts";
+import type { DescMessage } from "@bufbuild/protobuf";
+import { countColumns, type Occurrence } from "../columns/occurrence.ts";
 import { splitOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { modelOf } from "../schema/model.ts";
+import type { Schema } from "../schema/schema.ts";
 import type { Job } from "./job.ts";
 import { makeStage } from "./make-stage.ts";
 import type { JobOptions } from "./options.ts";
 import { type Pass, type PassStep, runPass } from "./pass.ts";
 import { rangesOf } from "./shard.ts";
-import type { RemoteStage, StageSpec } from "./stage.ts";
+import type { RemoteDecoder, RemoteStage, StageSpec } from "./stage.ts";
 
 /** The minimum batch size per column, in bytes: every column of a batch costs time, with values or without. */
 const MIN_COLUMN_BYTES = 16 * 1024;
@@ -16,6 +18,8 @@ export interface DecodingPass
   extends Partial<Omit<Pass, "type" | "split" | "stage" | "remote">>,
     Omit<StageSpec, "options"> {
   readonly decoder: Decoder;
+  /** What the decoder was pruned to. */
+  readonly occurrence?: Occurrence;
   readonly batchBytes?: number;
 }
 
@@ -25,11 +29,10 @@ export async function* runDecodingPass(job: Job, pass: DecodingPass): AsyncGener
   const { schema, message, options: selection } = decoder;
   const batchBytes = Math.max(pass.batchBytes ?? 2 ** 24, countColumns(decoder.fields) * MIN_COLUMN_BYTES);
   const batchRows = job.options.batchRows ?? 2 ** 20;
-  const spec = { product, occurrence, options: { ...plainOptions(job.options), batchBytes, batchRows } };
+  const spec = { product, options: { ...plainOptions(job.options), batchBytes, batchRows } };
   let described: RemoteStage | undefined;
   const remote = (): RemoteStage => {
-    const { fields, rows } = selection;
-    described ??= { descriptorSet: schema.toDescriptorSet(), message: message.typeName, fields, rows, spec };
+    described ??= { decoder: describeDecoder({ ...selection, schema, message }, occurrence), spec };
     return described;
   };
   job.host.prepare?.(remote);
@@ -45,11 +48,19 @@ export async function* runDecodingPass(job: Job, pass: DecodingPass): AsyncGener
   });
 }
 
+const descriptorSets = new WeakMap<Schema, Uint8Array>();
+
+/** A schema always gives the same array, by which a thread can be known to have it already. */
+export function describeDecoder(
+  { schema, message, fields, rows }: Pick<RemoteDecoder, "fields" | "rows"> & { schema: Schema; message: DescMessage },
+  occurrence?: Occurrence,
+): RemoteDecoder {
+  const descriptorSet = descriptorSets.get(schema) ?? schema.toDescriptorSet();
+  descriptorSets.set(schema, descriptorSet);
+  return { descriptorSet, message: message.typeName, fields, rows, occurrence };
+}
+
 /** The options that can cross threads. A stage has no use for the rest, nor for a list of inputs that may be long. */
 function plainOptions({ schema, message, signal, inputs, ...rest }: JobOptions): JobOptions {
   return Object.fromEntries(Object.entries(rest).filter(([, value]) => typeof value !== "function"));
-}
-
-function countColumns(fields: readonly Field[]): number {
-  return fields.reduce((count, { type }) => count + Math.max(countColumns(childFields(type)), 1), 0);
 }

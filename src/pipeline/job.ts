@@ -3,7 +3,7 @@ import { copyOf } from "../framing/bytes.ts";
 import { SourceStream } from "../framing/source-stream.ts";
 import type { ByteSource, OpenOptions } from "../framing/types.ts";
 import type { JobOptions } from "./options.ts";
-import type { RemoteStage, Scheduler } from "./stage.ts";
+import type { RemoteDecoder, RemoteStage, Scheduler } from "./stage.ts";
 
 /** One file or stream to read. */
 export interface Input {
@@ -25,6 +25,8 @@ export interface Host {
   readonly decompressors?: OpenOptions["decompressors"];
   /** Runs tasks on other threads. Default: they run on this one. */
   readonly schedule?: Scheduler;
+  /** Lets those threads compile while this one does. */
+  precompile?(remote: () => RemoteDecoder): void;
   /** Lets those threads make their stage while this one makes its own. */
   prepare?(remote: () => RemoteStage): void;
 }

@@ -1,21 +1,12 @@
 import type { Batch } from "../columns/batch.ts";
-import { findOccurrence, type Occurrence, pruneBatch, pruneFields } from "../columns/prune.ts";
-import type { Field } from "../columns/types.ts";
+import { findOccurrence, type Occurrence } from "../columns/occurrence.ts";
 import { namedColumnsOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { type BatchEncoder, loadFormat, type Piece } from "../formats/format.ts";
 import { BlockDecoder } from "./decode-block.ts";
 import type { Host } from "./job.ts";
-import type { RecordOptions } from "./options.ts";
 import { keepBatches, type RowConsumer, rowStage } from "./row-stage.ts";
-import { streamFields } from "./source-columns.ts";
 import type { Stage, StageSpec } from "./stage.ts";
-
-/** The columns that a stage hands on. */
-export function outputFields(decoder: Decoder, options: RecordOptions, occurrence?: Occurrence): readonly Field[] {
-  const fields = streamFields(decoder, options);
-  return occurrence ? pruneFields(fields, occurrence) : fields;
-}
 
 /** Pruning leaves alone the columns that were named, and those after the decoder's own, which options added. */
 export function keptColumns(decoder: Decoder): (column: number) => boolean {
@@ -29,20 +20,18 @@ export function pieceBuffers({ chunks }: Piece): ArrayBuffer[] {
 }
 
 export async function makeStage(decoder: Decoder, spec: StageSpec, release: Host["release"]): Promise<Stage> {
-  const { product, options, occurrence } = spec;
+  const { product, options } = spec;
   if (product === "features") return (await import("./feature-stage.ts")).featureStage(decoder, options, release);
 
-  const fields = outputFields(decoder, options, occurrence);
-  const select = occurrence && ((batch: Batch): Batch => pruneBatch(batch, occurrence, fields));
   if (typeof product === "string") {
     const consumer = product === "batches" ? keepBatches : occurrenceFinder(decoder, release);
-    return rowStage(new BlockDecoder(decoder, options), options, { ...consumer, select }, release);
+    return rowStage(new BlockDecoder(decoder, options), options, consumer, release);
   }
   const format = await loadFormat(product.format);
   const formatOptions = { ...options, schema: decoder.schema };
   const blocks = new BlockDecoder(decoder, options, { check: format.checker(decoder.fields, formatOptions), release });
-  const consumer = pieceEncoder(await format.encoder(fields, formatOptions), release);
-  return rowStage(blocks, options, { ...consumer, select }, release);
+  const consumer = pieceEncoder(await format.encoder(blocks.fields, formatOptions), keptColumns(decoder), release);
+  return rowStage(blocks, options, consumer, release);
 }
 
 function occurrenceFinder(decoder: Decoder, release: Host["release"]): RowConsumer {
@@ -54,16 +43,22 @@ function occurrenceFinder(decoder: Decoder, release: Host["release"]): RowConsum
   };
 }
 
-function pieceEncoder(encode: BatchEncoder, release: Host["release"]): RowConsumer {
+function pieceEncoder(
+  encode: BatchEncoder,
+  isKept: (column: number) => boolean,
+  release: Host["release"],
+): RowConsumer {
   return {
     *produce(batch: Batch) {
       if (batch.numRows === 0) return yield [{}, 0];
       const spent = new Set(batch.buffers());
+      let occurrence: Occurrence | undefined = findOccurrence(batch, isKept);
       for (const piece of encode(batch)) {
         const buffers = pieceBuffers(piece);
         // A piece may be made of the batch's own memory.
         for (const buffer of buffers) spent.delete(buffer);
-        yield [{ piece }, buffers.reduce((sum, { byteLength }) => sum + byteLength, 0)];
+        yield [{ piece, occurrence }, buffers.reduce((sum, { byteLength }) => sum + byteLength, 0)];
+        occurrence = undefined;
       }
       release([...spent]);
     },

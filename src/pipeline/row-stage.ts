@@ -8,8 +8,6 @@ import { failureOf, type Result, resultOf, type Stage, type StageSpec } from "./
 
 /** What a stage makes of its rows. */
 export interface RowConsumer {
-  /** Applied to each batch before small ones are joined. */
-  select?(batch: Batch): Batch;
   /** Gives at least one product of a batch, each with the memory that it holds. */
   produce(batch: Batch, expandedBytes: number): Iterable<[Omit<Result, "entries" | "size">, number]>;
 }
@@ -46,7 +44,7 @@ export function rowStage(
           for (const { batch, expandedBytes, entry } of decoder.decode(blocks[index])) {
             // Joining costs a copy, which only small batches repay.
             if (expandedBytes >= batchBytes / 2) yield* flush();
-            batches.push(consumer.select?.(batch) ?? batch);
+            batches.push(batch);
             if (entry) entries.push({ block: index, ...entry });
             bytes += expandedBytes;
             rows += batch.numRows;

@@ -3,7 +3,7 @@
  * depend on, so any thread can take any task.
  */
 import type { BatchData } from "../columns/batch.ts";
-import type { Occurrence } from "../columns/prune.ts";
+import type { Occurrence } from "../columns/occurrence.ts";
 import { type ErrorData, toErrorData, WirecolError } from "../errors.ts";
 import type { FormatName, FormatOptions, Piece } from "../formats/format.ts";
 import type { Block } from "../framing/types.ts";
@@ -47,8 +47,6 @@ export type Stage = (blocks: readonly Block[]) => Iterable<Result>;
 export interface StageSpec {
   readonly product: "batches" | "occurrence" | "features" | { readonly format: FormatName };
   readonly options: JobOptions & { readonly batchBytes: number; readonly batchRows: number };
-  /** The columns to keep. Default: all. */
-  readonly occurrence?: Occurrence;
 }
 
 /** The work that one thread takes at a time: a block, or several small ones whose rows share a batch. */
@@ -58,12 +56,18 @@ export interface Task {
   readonly bytes: number;
 }
 
-/** What another thread needs in order to compile the same decoder and make the same stage. */
-export interface RemoteStage {
+/** What another thread needs in order to compile the same decoder. */
+export interface RemoteDecoder {
   readonly descriptorSet: Uint8Array;
   readonly message: string;
   readonly fields?: readonly string[];
   readonly rows?: string;
+  readonly occurrence?: Occurrence;
+}
+
+/** What another thread needs in order to make the same stage. */
+export interface RemoteStage {
+  readonly decoder: RemoteDecoder;
   readonly spec: StageSpec;
 }
 

@@ -1,7 +1,7 @@
 /** From a job's options to the columns of its table, and to the rows of its shard. */
-import { mergeOccurrence, type Occurrence } from "../columns/prune.ts";
+import { mergeOccurrence, type Occurrence } from "../columns/occurrence.ts";
 import type { Field } from "../columns/types.ts";
-import { compile } from "../decoder/compile.ts";
+import { compile, compilePruned } from "../decoder/compile.ts";
 import type { Decoder } from "../decoder/types.ts";
 import type { Framing } from "../framing/names.ts";
 import { exampleSchema } from "../tensor/example-schema.ts";
@@ -9,12 +9,13 @@ import { type DecodingPass, runDecodingPass } from "./decoding-pass.ts";
 import type { FeatureSelection } from "./features.ts";
 import { type Job, withRereadableInputs } from "./job.ts";
 import { imbalance } from "./ledger.ts";
-import { keptColumns, outputFields } from "./make-stage.ts";
+import { keptColumns } from "./make-stage.ts";
 import { notice } from "./notice.ts";
 import type { JobOptions } from "./options.ts";
 import type { PassStep } from "./pass.ts";
 import { type Position, rangesFrom, rangesOf, shardOf } from "./shard.ts";
 import type { Source } from "./source.ts";
+import { streamFields } from "./source-columns.ts";
 
 /** What first passes found out about the whole input. Bookkeeping files store it, so its keys are part of their format. */
 export interface FirstPass {
@@ -40,9 +41,10 @@ export async function settleTable(given: Job, selected: Decoder | undefined, kno
   const job = readsTwice ? await withRereadableInputs(given) : given;
   let { features, occurrence } = known;
   if (!selected) features ??= await (await import("./features.ts")).discoverFeatures(job);
-  const decoder = selected ?? compile({ schema: exampleSchema(), ...(features as FeatureSelection) });
-  if (options.prune) occurrence ??= await findOccurring(job, decoder);
-  return { job, decoder, firstPass: { features, occurrence }, fields: outputFields(decoder, options, occurrence) };
+  const whole = selected ?? compile({ schema: exampleSchema(), ...(features as FeatureSelection) });
+  if (options.prune) occurrence ??= await findOccurring(job, whole);
+  const decoder = occurrence ? compilePruned(whole.options, occurrence) : whole;
+  return { job, decoder, firstPass: { features, occurrence }, fields: streamFields(decoder, options) };
 }
 
 export interface RowSettings extends Pick<DecodingPass, "product" | "blockBytes" | "batchBytes" | "live"> {
@@ -76,7 +78,7 @@ export async function* readRows({ job, decoder, firstPass }: Table, settings: Ro
 
 async function findOccurring(job: Job, decoder: Decoder): Promise<Occurrence> {
   const isKept = keptColumns(decoder);
-  let occurrence: Occurrence = outputFields(decoder, job.options).map((_, column) => (isKept(column) ? [] : null));
+  let occurrence: Occurrence = streamFields(decoder, job.options).map((_, column) => (isKept(column) ? [] : null));
   for await (const { result } of runDecodingPass(job, { decoder, product: "occurrence", phase: "scanning" })) {
     occurrence = mergeOccurrence(occurrence, result.occurrence ?? []);
   }

@@ -1,9 +1,10 @@
 import type { DescMessage } from "@bufbuild/protobuf";
+import type { Occurrence } from "../columns/occurrence.ts";
 import { WirecolError } from "../errors.ts";
 import { MAX_COLUMNS } from "../limits.ts";
 import { fieldTypeOf, isNumberType } from "../schema/field-types.ts";
 import type { Schema } from "../schema/schema.ts";
-import { Expander, listOf, type TypedView, toField } from "./expand.ts";
+import { Expander, inItems, listOf, type TypedView, toField } from "./expand.ts";
 import { type Path, parsePath, pathError, type Step } from "./path.ts";
 import type { ColumnPlan, FieldPlan, ListNode, Plan, Split } from "./plan.ts";
 import { isScalarLike, listOfSite, PathResolver, type Trail } from "./resolve.ts";
@@ -13,6 +14,8 @@ export interface PlanOptions {
   readonly fields?: readonly string[];
   readonly rows?: string;
   readonly mapping?: Mapping;
+  /** Prunes the columns to those that occur. The other fields are only checked. */
+  readonly occurrence?: Occurrence;
 }
 
 interface ColumnRequest {
@@ -39,7 +42,7 @@ class Planner {
     this.#record = { site, onElement: true, subject: "value", presence: null, crossings: [], enclosing: [], level: 0 };
   }
 
-  plan({ fields, rows }: PlanOptions): Plan {
+  plan({ fields, rows, occurrence }: PlanOptions): Plan {
     if (fields && fields.length > MAX_COLUMNS) throw tooManyColumns();
     const { row, lists } = rows === undefined ? { row: this.#record, lists: [] } : this.#rows(parsePath(rows));
     const everything = lists.length > 0 && isScalarLike(row.site) ? "value" : "*";
@@ -57,7 +60,11 @@ class Planner {
     const depth = this.#expander.fittingDepth(
       values.map((trail) => ({ ...trail, level: arrowLevel(trail) + (isWholeList(trail) ? 1 : 0) })),
     );
-    const columns = requests.map((request) => this.#column(request, depth));
+    const columns = requests.flatMap((request, index) => {
+      if (!occurrence || occurrence[index]) return this.#column(request, depth, occurrence?.[index] ?? undefined);
+      this.#tree.check(request.trail.site);
+      return [];
+    });
     const levels = [this.#record.site, ...lists].map((site) => this.#list(site));
     return { root: levels[0], checks: this.#tree.checks, levels, columns, split: splitOf(levels, columns) };
   }
@@ -97,20 +104,21 @@ class Planner {
     );
   }
 
-  #column({ name, trail, isNamed }: ColumnRequest, depth: number): ColumnPlan {
+  #column({ name, trail, isNamed }: ColumnRequest, depth: number, occurrence?: Occurrence): ColumnPlan {
+    const inner = trail.crossings.filter(({ index }) => index === null).reduce(inItems, occurrence);
     const typed = trail.crossings.reduceRight<TypedView>(
       (item, { site, presence, index }) => {
         const node = this.#list(site);
         if (index === null) return listOf(node, item, presence);
         return { type: item.type, view: { kind: "element", node, item: item.view, index, presence: null } };
       },
-      this.#innermost(trail, depth),
+      this.#innermost(trail, depth, inner),
     );
     const source = trail.subject === "value" ? trail.site.source?.field : undefined;
     return { field: toField(name, typed, source), view: typed.view, level: trail.level, isNamed };
   }
 
-  #innermost(trail: Trail, depth: number): TypedView {
+  #innermost(trail: Trail, depth: number, occurrence: Occurrence | undefined): TypedView {
     const { site, subject, presence, enclosing } = trail;
     if (subject === "index") {
       return { type: { kind: "int32" }, view: { kind: "index", node: this.#list(site), presence: null } };
@@ -121,7 +129,7 @@ class Planner {
       const names = new Map(subject.oneof.fields.map(({ number, name }) => [number, name]));
       return { type: { kind: "oneof", names }, view: { kind: "values", node, presence: node } };
     }
-    const nesting = { enclosing, level: arrowLevel(trail), depth };
+    const nesting = { enclosing, level: arrowLevel(trail), depth, occurrence };
     return trail.onElement
       ? this.#expander.value(site, presence, nesting)
       : this.#expander.whole(site, presence, nesting);

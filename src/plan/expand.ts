@@ -1,5 +1,6 @@
 /** The type mapping: the column type of the value at the end of a path, and of the fields inside it. */
 import type { DescEnum, DescMessage } from "@bufbuild/protobuf";
+import type { Occurrence } from "../columns/occurrence.ts";
 import type { DataType, Field } from "../columns/types.ts";
 import { MAX_ARROW_DEPTH, MAX_COLUMNS } from "../limits.ts";
 import { fieldTypeOf, isNumberType, NUMBER_FORMATS } from "../schema/field-types.ts";
@@ -22,6 +23,8 @@ export interface Nesting {
   readonly level: number;
   /** How many more levels of messages the limit on columns allows. */
   readonly depth: number;
+  /** When pruning, what occurs inside the value. */
+  readonly occurrence?: Occurrence;
 }
 
 type Treatment = "timestamp" | "duration" | "wrapper" | "json" | "marker" | "bytes" | "struct";
@@ -75,7 +78,11 @@ export class Expander {
   /** All values of a site: for a repeated site, its list or map. */
   whole(site: Site, inherited: Presence, nesting: Nesting): TypedView {
     if (!site.repeated) return this.value(site, inherited, nesting);
-    const { list, ...item } = this.value(site, null, { ...nesting, level: nesting.level + 1 });
+    const { list, ...item } = this.value(site, null, {
+      ...nesting,
+      level: nesting.level + 1,
+      occurrence: inItems(nesting.occurrence),
+    });
     const typed = listOf(list as ListNode, item, inherited);
     if (!isMap(site) || item.type.kind !== "struct") return typed;
     const [key, value] = item.type.fields;
@@ -88,10 +95,18 @@ export class Expander {
     presence: Presence,
     nesting: Nesting,
   ): TypedView {
-    const members = this.#tree.members(scope.message);
-    const sites = members.map((field) => this.#tree.site(scope, field));
-    if (treatment === "marker") return { type: { kind: "bool" }, view: { kind: "marker", presence } };
-    const children = sites.map((site) => this.whole(site, null, nesting));
+    // The parts of a time or a wrapper are no columns of their own.
+    const occurrence = treatment === "struct" ? nesting.occurrence : undefined;
+    const members: AnyField[] = [];
+    const children: TypedView[] = [];
+    this.#tree.members(scope.message).forEach((field, index) => {
+      const site = this.#tree.site(scope, field);
+      if (occurrence && !occurrence[index] && !scope.isMapEntry) return this.#tree.check(site);
+      members.push(field);
+      children.push(this.whole(site, null, occurrence ? { ...nesting, occurrence: occurrence[index] ?? [] } : nesting));
+    });
+    if (treatment === "marker" || children.length === 0)
+      return { type: { kind: "bool" }, view: { kind: "marker", presence } };
     const views = children.map(({ view }) => view);
     if (treatment === "wrapper") return { type: children[0].type, view: { ...views[0], presence } };
     if (treatment !== "struct") {
@@ -161,10 +176,15 @@ function isMap({ source }: Site): boolean {
 }
 
 /** The nesting of a message's fields. A map entry only wraps its value, so it does not count against `depth`. */
-function inside(message: DescMessage, isMapEntry: boolean, { enclosing, level, depth }: Nesting): Nesting {
+function inside(message: DescMessage, isMapEntry: boolean, { enclosing, level, depth, occurrence }: Nesting): Nesting {
   return isMapEntry
-    ? { enclosing, level: level + 1, depth }
-    : { enclosing: [...enclosing, message], level: level + 1, depth: depth - 1 };
+    ? { enclosing, level: level + 1, depth, occurrence }
+    : { enclosing: [...enclosing, message], level: level + 1, depth: depth - 1, occurrence };
+}
+
+/** What occurs in the items of a list, from what occurs in the list. */
+export function inItems(occurrence: Occurrence | undefined): Occurrence | undefined {
+  return occurrence && (occurrence[0] ?? []);
 }
 
 export function listOf(node: ListNode, item: TypedView, presence: Presence): TypedView {

@@ -103,6 +103,14 @@ export class ReaderTree {
     return this.#read(site, isKind("bytes"), () => ({ kind: "bytes", nullable: site.nullable, merges }));
   }
 
+  /** Keeps nothing of the site's values, but holds a record to the same rules as if they were read. */
+  check({ readerSet, message, source }: Site): void {
+    if (message) {
+      this.#addCheck(readerSet, message);
+      this.#guardEntries({ source, message });
+    } else readerSet.readers.push({ kind: "check", typeName: null });
+  }
+
   /** Expands the site's messages, so that their fields can be read. */
   enter(site: MessageSite): Read<StructNode> & { readonly scope: Scope } {
     const { message, nullable } = site;
@@ -196,7 +204,7 @@ export class ReaderTree {
   }
 
   /** Makes a map whose values are a closed enum check each entry before it reads it. */
-  #guardEntries({ source, message }: MessageSite): void {
+  #guardEntries({ source, message }: Pick<MessageSite, "source" | "message">): void {
     if (!source || !this.#hasClosedValues(source.field)) return;
     this.#fieldPlan(source.scope, source.field).closedEntry = this.#planCheck(message);
   }

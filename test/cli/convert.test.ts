@@ -129,3 +129,17 @@ test("progress gives the share done, the speed and the time left", () => {
   const progress = { phase: "reading", bytes: 1e9, totalBytes: 4e9, rows: 1200 };
   expect(describeProgress(progress, 40)).toBe("████░░░░░░░░░░░░  25%  25.0 MB/s  2 min 0 s left  1,200 rows");
 });
+
+test("the summary suggests --prune when most columns are empty", () => {
+  const numbers = range(1, 12).map((number) => `optional int32 f${number} = ${number};`);
+  const { folder } = workspace({ "event.proto": `syntax = "proto3"; message Event { ${numbers.join(" ")} }` });
+  const summary = (args, ...set) => {
+    const record = set.flatMap((number) => [number * 8, 1]);
+    return String(run(folder, `- --framing delimited ${args}`, Buffer.of(record.length, ...record)).stderr);
+  };
+  expect(summary("-o a.parquet", 1, 2)).toContain(
+    `${numbers.length - 2} of the ${numbers.length} columns are empty. To leave them out: --prune`,
+  );
+  expect(summary("-o b.parquet", 1, 2, 3, 4, 5, 6)).not.toContain("--prune");
+  expect(summary("-o c.parquet --prune", 1, 2)).not.toContain("--prune");
+});

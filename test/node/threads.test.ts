@@ -128,7 +128,7 @@ test("a worker that starts late and gets two stages at once takes the last", asy
   };
   // The first is the slower to make, since it loads a module.
   for (const product of ["features", "batches"]) {
-    thread.assign({ ...selection, spec: { product, options: { batchBytes: 2 ** 20, batchRows: 100 } } });
+    thread.assign({ decoder: selection, spec: { product, options: { batchBytes: 2 ** 20, batchRows: 100 } } });
   }
   const replies = on(thread.worker, "message");
   for (let ready = 0; ready < 2; ready++) await replies.next();

@@ -1,3 +1,4 @@
+import { countColumns, mergeOccurrence, type Occurrence } from "../../columns/occurrence.ts";
 import { splitOf } from "../../decoder/run.ts";
 import { toError, WirecolError, withPlace } from "../../errors.ts";
 import { type Assembler, type Format, type FormatName, loadFormat } from "../../formats/format.ts";
@@ -6,6 +7,7 @@ import { notice } from "../../pipeline/notice.ts";
 import type { PassStep } from "../../pipeline/pass.ts";
 import type { Position } from "../../pipeline/shard.ts";
 import { readRows, type Table } from "../../pipeline/table.ts";
+import type { Written } from "./summary.ts";
 
 /** How many skipped records are named when no file keeps them. A skipped input is always named. */
 const MAX_REJECT_NOTICES = 3;
@@ -24,6 +26,7 @@ export class Conversion {
   readonly table: Table;
   readonly #name: FormatName;
   readonly #format: Format;
+  #occurrence: Occurrence | undefined;
   #firstReject: PassStep["rejects"][number] | undefined;
 
   private constructor(table: Table, name: FormatName, format: Format) {
@@ -56,9 +59,18 @@ export class Conversion {
     return readRows(this.table, { product, batchBytes, blockBytes: megabytes * 2 ** 20, live, resumeAt });
   }
 
-  /** Names the rejects of a step that is being written. `earlier` is how many came before them. */
-  reportRejects({ rejects }: PassStep, earlier: number): void {
+  /** The number of leaf columns, and of those that no row of this run had and that pruning would leave out. */
+  countLeaves(): Pick<Written, "leafColumns" | "emptyColumns"> {
+    const { fields, job } = this.table;
+    const leafColumns = countColumns(fields);
+    const isKnown = this.#occurrence && !job.options.prune;
+    return { leafColumns, emptyColumns: isKnown ? leafColumns - countColumns(fields, this.#occurrence) : 0 };
+  }
+
+  /** Takes note of a step that is being written, and names its rejects. `earlier` is how many came before them. */
+  observe({ rejects, result: { occurrence } }: PassStep, earlier: number): void {
     const { rejects: file, onNotice } = this.table.job.options;
+    if (occurrence) this.#occurrence = mergeOccurrence(this.#occurrence ?? [], occurrence);
     this.#firstReject ??= rejects[0];
     for (const [index, { reject }] of rejects.entries()) {
       const { place, reason, advice, endsInput } = reject;

@@ -47,11 +47,12 @@ export async function writeDataset(
       earlier?.firstPass,
     );
     folder.checkColumns(table.fields);
-    if (!folder.isFinished) await writeParts(folder, await Conversion.of(table, format), rejects);
+    const conversion = await Conversion.of(table, format);
+    if (!folder.isFinished) await writeParts(folder, conversion, rejects);
     if (rejects) await gatherRejects(rejectsPaths(folder), rejects);
     folder.markIfComplete();
     const outputs = parts.map((_, index) => folder.partPath(index));
-    return { ...totalsOf(folder), format, outputs, columns: table.fields.length };
+    return { ...totalsOf(folder), ...conversion.countLeaves(), format, outputs, columns: table.fields.length };
   } catch (error) {
     throw folder.explain(error);
   } finally {
@@ -101,7 +102,7 @@ async function writeParts(
         }
         [last, bytes] = [task, bytes + task.bytes];
       }
-      conversion.reportRejects(step, rejected);
+      conversion.observe(step, rejected);
       [rejected, decoded] = [rejected + counts.rejected, decoded + counts.decoded];
       await writer.add(step);
     }

@@ -43,7 +43,13 @@ export async function writeFile(job: FileJob, selected: Decoder | undefined, tar
           emptyPipe(job, writer.totals, output),
       );
       for (const [path, form] of Object.entries(timeColumns)) options.onNotice(widened(path, form));
-      return { ...writer.totals, format, columns: table.fields.length, outputs: isStream(output) ? [] : [output.name] };
+      return {
+        ...writer.totals,
+        ...conversion.countLeaves(),
+        format,
+        columns: table.fields.length,
+        outputs: isStream(output) ? [] : [output.name],
+      };
     } finally {
       for (const sink of sinks) sink.discard();
     }
@@ -65,7 +71,7 @@ async function writeRows(
     ![output, rejects].some((destination) => destination && isStream(destination));
   for await (const step of conversion.steps({ live: format !== "parquet" && isStream(output) })) {
     if (canStartOver && step.result.timeColumns) return step.result.timeColumns;
-    conversion.reportRejects(step, writer.totals.rejected);
+    conversion.observe(step, writer.totals.rejected);
     await writer.add(step);
   }
   return undefined;

@@ -17,6 +17,9 @@ export function noTotals(): Totals {
 export interface Written extends Readonly<Totals> {
   readonly format: FormatName;
   readonly columns: number;
+  /** The columns counted down to their innermost fields, and those of them that no row written by this run has. */
+  readonly leafColumns: number;
+  readonly emptyColumns: number;
   /** The files that hold the rows: none for standard output, the parts for a dataset. */
   readonly outputs: readonly string[];
 }

@@ -1,3 +1,4 @@
+import { countColumns } from "../../columns/occurrence.ts";
 import type { Decoder } from "../../decoder/types.ts";
 import { notice } from "../../pipeline/notice.ts";
 import type { JobOptions } from "../../pipeline/options.ts";
@@ -22,9 +23,16 @@ export async function writeOutput(job: FileJob): Promise<Written> {
   if (typeof output === "string") {
     written = await (await import("./dataset.ts")).writeDataset(job, selected, { format, output, rejects });
   } else if (options.explain) {
-    const decoder = selected ?? (await settleFileTable(job, selected)).decoder;
+    const decoder = (!options.prune && selected) || (await settleFileTable(job, selected)).decoder;
     await explain(output, decoder);
-    written = { ...noTotals(), format, columns: decoder.fields.length, outputs: [] };
+    written = {
+      ...noTotals(),
+      format,
+      columns: decoder.fields.length,
+      leafColumns: countColumns(decoder.fields),
+      emptyColumns: 0,
+      outputs: [],
+    };
   } else written = await writeFile(job, selected, { format, output, rejects });
   warnOfChanges(written, options);
   return written;

@@ -1,9 +1,13 @@
 import type { MessagePort } from "node:worker_threads";
 import type { Compression } from "../../compression/names.ts";
 import type { Block } from "../../framing/types.ts";
-import type { RemoteStage, Result } from "../../pipeline/stage.ts";
+import type { RemoteDecoder, Result, StageSpec } from "../../pipeline/stage.ts";
 
-export type Request = { readonly stage: RemoteStage } | { readonly blocks: readonly Block[] };
+/** A stage is for the last decoder, and a decoder with no descriptor set is for the last schema. */
+export type Request =
+  | { readonly decoder: Omit<RemoteDecoder, "descriptorSet">; readonly descriptorSet: Uint8Array | undefined }
+  | { readonly stage: StageSpec }
+  | { readonly blocks: readonly Block[] };
 
 /** `ready` answers a stage. A task gets any number of results, then `done`. */
 export type Reply = { readonly kind: "ready" | "done" } | { readonly kind: "result"; readonly result: Result };

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import { isDeepStrictEqual } from "node:util";
 import { Worker } from "node:worker_threads";
 import { WirecolError } from "../../errors.ts";
 import type { Block } from "../../framing/types.ts";
 import { type Notice, notice } from "../../pipeline/notice.ts";
-import type { RemoteStage, Result } from "../../pipeline/stage.ts";
+import type { RemoteDecoder, RemoteStage, Result } from "../../pipeline/stage.ts";
 import { addressBudget } from "../address-space.ts";
 import type { Reply, Request } from "./messages.ts";
 
@@ -43,6 +44,8 @@ export class Thread {
   /** How many stages it has yet to say it is ready for. */
   preparing = 0;
   stage: RemoteStage | undefined;
+  #descriptorSet: Uint8Array | undefined;
+  #decoder: object | undefined;
   readonly #waiting = new BigInt64Array(new SharedArrayBuffer(8));
 
   constructor(script: URL) {
@@ -59,11 +62,19 @@ export class Thread {
     return this.queue.length < 2 || this.queue.reduce((sum, task) => sum + task.bytes, 0) < QUEUE_BYTES;
   }
 
+  compile({ descriptorSet, ...decoder }: RemoteDecoder): void {
+    const isNewSchema = descriptorSet !== this.#descriptorSet;
+    if (!isNewSchema && isDeepStrictEqual(decoder, this.#decoder)) return;
+    [this.#descriptorSet, this.#decoder] = [descriptorSet, decoder];
+    this.worker.postMessage({ decoder, descriptorSet: isNewSchema ? descriptorSet : undefined } satisfies Request);
+  }
+
   assign(stage: RemoteStage): void {
     if (this.stage === stage) return;
+    this.compile(stage.decoder);
     this.stage = stage;
     this.preparing++;
-    this.worker.postMessage({ stage } satisfies Request);
+    this.worker.postMessage({ stage: stage.spec } satisfies Request);
   }
 
   send(task: RunningTask, blocks: readonly Block[], transfer: ArrayBuffer[]): void {
@@ -118,6 +129,10 @@ export class Pool {
     this.#onNotice?.(
       notice("info", "wirecol runs on one thread inside a bundle. For more, keep the package external."),
     );
+  }
+
+  precompile(remote: () => RemoteDecoder): void {
+    for (const thread of this.threads) thread.compile(remote());
   }
 
   assign(remote: () => RemoteStage): void {

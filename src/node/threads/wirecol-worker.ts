@@ -1,9 +1,10 @@
 // The file has our name in it because it is looked for beside whatever bundle the library may have been put into.
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { Batch } from "../../columns/batch.ts";
-import { compile } from "../../decoder/compile.ts";
+import { compilePruned } from "../../decoder/compile.ts";
+import type { Decoder } from "../../decoder/types.ts";
 import { makeStage, pieceBuffers } from "../../pipeline/make-stage.ts";
-import type { RemoteStage, Result, Stage } from "../../pipeline/stage.ts";
+import type { Result, Stage } from "../../pipeline/stage.ts";
 import { Schema } from "../../schema/schema.ts";
 import { free } from "../memory.ts";
 import { MAX_WAITING_BYTES, type Reply, type Request } from "./messages.ts";
@@ -11,14 +12,16 @@ import { MAX_WAITING_BYTES, type Reply, type Request } from "./messages.ts";
 const port = parentPort as MessagePort;
 /** The size of the results that the main thread has yet to take. It counts down, and this thread up. */
 const waiting = workerData as BigInt64Array;
+let schema: Schema;
+let decoder: Decoder;
 let stage: Stage;
 let prepared = Promise.resolve();
 
 // A stage reports bad data as a result. Whatever it throws ends the thread, and with it the job.
 port.on("message", (request: Request): void => {
-  if ("stage" in request) {
+  if (!("blocks" in request)) {
     // A thread that starts late gets the stages of several passes at once, and the last must win.
-    prepared = prepared.then(() => prepare(request.stage));
+    prepared = prepared.then(() => prepare(request));
     return;
   }
   for (const result of stage(request.blocks)) {
@@ -31,9 +34,14 @@ port.on("message", (request: Request): void => {
   reply({ kind: "done" });
 });
 
-async function prepare({ descriptorSet, spec, ...selection }: RemoteStage): Promise<void> {
-  stage = await makeStage(compile({ schema: Schema.fromDescriptorSet(descriptorSet), ...selection }), spec, free);
-  reply({ kind: "ready" });
+async function prepare(request: Exclude<Request, { blocks: unknown }>): Promise<void> {
+  if ("stage" in request) {
+    stage = await makeStage(decoder, request.stage, free);
+    return reply({ kind: "ready" });
+  }
+  const { occurrence, ...selection } = request.decoder;
+  if (request.descriptorSet) schema = Schema.fromDescriptorSet(request.descriptorSet);
+  decoder = compilePruned({ schema, ...selection }, occurrence);
 }
 
 function send(result: Result): void {

@@ -1,0 +1,72 @@
+import { expect, test } from "vitest";
+import { countColumns, findOccurrence, mergeOccurrence } from "../../src/columns/occurrence.ts";
+import { compile, compilePruned } from "../../src/decoder/compile.ts";
+import { namedColumnsOf } from "../../src/decoder/run.ts";
+import { hex, int, join, len } from "../support/wire.ts";
+import { proto3 } from "./support/examples.ts";
+
+const schema = proto3(`
+  message Point { int32 x = 1; optional int32 y = 2; string name = 3; }
+  message M {
+    double plain = 1; Point one = 2; repeated Point many = 3; map<string, Point> named = 4;
+    oneof pick { Point left = 5; int32 right = 6; }
+  }`);
+
+/** Each part is a batch of the first pass. */
+function pruned(parts, fields = ["*"]) {
+  const options = { schema, message: "M", fields, onError: "skip" } as const;
+  const whole = compile(options);
+  const named = namedColumnsOf(whole);
+  const occurrence = parts
+    .map((records) => structuredClone(findOccurrence(whole.decode(records), (index) => named[index])))
+    .reduce(mergeOccurrence, []);
+  const decoder = compilePruned(options, occurrence);
+  const batch = decoder.decode(parts.flat());
+  return { whole, decoder, occurrence, batch, rows: batch.toRows() };
+}
+
+test("keeps what any batch has: a zero counts only with presence", () => {
+  const first = join(len(2, int(1, 0), int(2, 0)), len(3, int(1, 1)));
+  const { rows, whole, occurrence } = pruned([[first], [join(hex("09 0000000000000080"), len(3, int(2, 2)))]]);
+  expect(rows).toEqual([
+    { plain: 0, one: { y: 0 }, many: [{ x: 1, y: null }] },
+    { plain: -0, one: null, many: [{ x: 0, y: 2 }] },
+  ]);
+  expect([countColumns(whole.fields), countColumns(whole.fields, occurrence)]).toEqual([15, 4]);
+});
+
+test("a message with nothing left is true or null, and a map keeps its keys", () => {
+  expect(pruned([[join(len(2), len(3), len(3), len(4)), join()]]).rows).toEqual([
+    { one: true, many: [true, true], named: new Map([["", true]]) },
+    { one: null, many: [], named: new Map() },
+  ]);
+});
+
+test("a named column that never occurs loses its parts, and nothing else is left", () => {
+  const { rows, decoder } = pruned([[join()]], ["plain", "one", "many", "named", "left.*"]);
+  expect(rows).toEqual([{ plain: 0, one: null, many: [], named: new Map() }]);
+  expect(countColumns(decoder.fields)).toBe(5);
+});
+
+test("fields are pruned through the lists on a path", () => {
+  expect(pruned([[join(len(4, len(2, int(2, 7))))]], ["named.value as points"]).rows).toEqual([{ points: [{ y: 7 }] }]);
+});
+
+test("only what occurs is compiled into readers", () => {
+  const { whole, decoder } = pruned([[join(len(2, int(1, 1)))]]);
+  expect(decoder.printPlan().length).toBeLessThan(whole.printPlan().length);
+  expect(decoder.fields.map(({ name }) => name)).toEqual(["one"]);
+});
+
+test("a pruned field still makes a record bad, has unknown fields and clears its oneof", () => {
+  const records = [
+    join(int(6, 1)),
+    join(int(6, 2), len(2, len(3, hex("ff")))),
+    join(len(5, int(9, 1)), int(6, 3)),
+    join(int(6, 4), len(3, hex("08"))),
+  ];
+  const { whole, batch, rows } = pruned([records]);
+  expect(rows).toEqual([{ right: 1 }, { right: 3 }]);
+  expect(batch.errors).toEqual(whole.decode(records).errors);
+  expect([batch.errors.length, batch.unknownBytes]).toEqual([2, 2]);
+});
