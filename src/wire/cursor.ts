@@ -59,57 +59,33 @@ export class FieldCursor {
   /** Reads the field at `position`. Only OK moves the position. */
   parseField(): Status {
     const { bytes, end, position } = this;
-    // Constants are spelled as numbers, and there is one call, to keep this small enough for V8 to inline.
+    // Here and in `parseUsual`, constants are spelled as numbers, to keep each small enough for V8 to inline.
     if (position >= end) {
       this.tag = 6;
       return 1;
     }
-    // The usual field: a tag of up to two bytes, then a varint, or a length of up to four, which is how Perfetto pads.
-    // The bytes are read with no bounds checks, and the result is validated once at the end.
-    if (position + 12 <= bytes.length) {
-      let start = position + 1;
-      let tag = bytes[position];
-      // Taking 1 from each next byte cancels the continuation bit before it.
-      if (tag > 0x7f) {
-        tag += (bytes[start] - 1) << 7;
-        start += 1;
-      }
-      let low = bytes[start];
-      let at = start + 1;
-      if (low > 0x7f) {
-        low += (bytes[at] - 1) << 7;
-        at += 1;
-        if (low > 0x3fff) {
-          low += (bytes[at] - 1) << 14;
-          at += 1;
-          if (low > 0x1fffff) {
-            low += (bytes[at] - 1) << 21;
-            at += 1;
-            if (low > 0xfffffff) {
-              low = (low + ((bytes[at] - 1) << 28)) | 0;
-              while (bytes[at] > 0x7f && at < start + 9) at += 1;
-              if (tag & 2 || bytes[at] > 0x7f) tag = 0;
-              at += 1;
-            }
-          }
+    // The shortest field: a byte of tag, then a byte of varint or of length. Only wire types 0 and 2 pass the mask.
+    const tag = bytes[position];
+    let at = position + 2;
+    if (at <= end && (tag & 0x85) === 0 && tag > 7) {
+      const low = bytes[position + 1];
+      if (low < 0x80) {
+        let start = position + 1;
+        if (tag & 2) {
+          start = at;
+          at += low;
+        }
+        if (at <= end) {
+          this.tag = tag;
+          this.low = low;
+          this.start = start;
+          this.fieldStart = position;
+          this.position = at;
+          return 0;
         }
       }
-      if (tag & 2) {
-        start = at;
-        at += low;
-      }
-      // Bit 14 means a third tag byte; bits 0 and 2 are clear only for VARINT and DELIMITED.
-      if ((tag & 0x4005) === 0 && tag > 7 && at <= end) {
-        this.tag = tag;
-        this.low = low;
-        this.start = start;
-        this.fieldStart = position;
-        this.position = at;
-
-        return 0;
-      }
     }
-    return this.#parseAny();
+    return this.parseUsual(tag);
   }
 
   /** Passes over the field at `position`, accepting exactly what `parseField` accepts. */
@@ -229,6 +205,59 @@ export class FieldCursor {
    */
   packed<T extends PackedType>(type: T, reuse?: PackedArrays[T]): PackedArrays[T] | null {
     return readPacked(this, type, reuse);
+  }
+
+  /**
+   * A tag of up to two bytes, then a varint, or a length of up to four, which is how Perfetto pads. The bytes are read
+   * with no bounds checks, and the result is validated once at the end.
+   */
+  private parseUsual(firstByte: number): Status {
+    const { bytes, end, position } = this;
+    if (position + 12 <= bytes.length) {
+      let start = position + 1;
+      let tag = firstByte;
+      // Taking 1 from each next byte cancels the continuation bit before it.
+      if (tag > 0x7f) {
+        tag += (bytes[start] - 1) << 7;
+        start += 1;
+      }
+      // Bit 14 means a third tag byte; bits 0 and 2 are clear only for VARINT and DELIMITED.
+      if ((tag & 0x4005) === 0) {
+        let low = bytes[start];
+        let at = start + 1;
+        if (low > 0x7f) {
+          low += (bytes[at] - 1) << 7;
+          at += 1;
+          if (low > 0x3fff) {
+            low += (bytes[at] - 1) << 14;
+            at += 1;
+            if (low > 0x1fffff) {
+              low += (bytes[at] - 1) << 21;
+              at += 1;
+              if (low > 0xfffffff) {
+                low = (low + ((bytes[at] - 1) << 28)) | 0;
+                while (bytes[at] > 0x7f && at < start + 9) at += 1;
+                if (tag & 2 || bytes[at] > 0x7f) tag = 0;
+                at += 1;
+              }
+            }
+          }
+        }
+        if (tag & 2) {
+          start = at;
+          at += low;
+        }
+        if (tag > 7 && at <= end) {
+          this.tag = tag;
+          this.low = low;
+          this.start = start;
+          this.fieldStart = position;
+          this.position = at;
+          return 0;
+        }
+      }
+    }
+    return this.#parseAny();
   }
 
   #parseAny(): Status {
