@@ -32,7 +32,6 @@ export class Image {
   readonly #addresses = new Map<Node, number>();
   /** The numbers of packed lists, which live in their list's record. */
   readonly #items = new Set<Node>();
-  readonly #rowBytes = new Map<number, number>();
   readonly #patterns: Patterns;
   #words = new Int32Array(1024);
   #length = 0;
@@ -54,11 +53,6 @@ export class Image {
   /** A constant word of a node's record. */
   get(node: Node, name: keyof typeof NODE): number {
     return this.#words[wordIndex(this.address(node), name)];
-  }
-
-  /** The bytes of one row of a table if all its nodes are touched. */
-  maxRowBytes(table: ListNode): number {
-    return this.#rowBytes.get(this.address(table)) ?? 0;
   }
 
   /** Adds constant data and gives its address. */
@@ -89,30 +83,34 @@ export class Image {
     this.#words[wordIndex(address, name)] = value;
   }
 
-  #add(
-    node: Node,
-    around: Surroundings,
-    children: (inside: Surroundings) => void = (inside): void => this.#addChildren(node, inside),
-  ): void {
+  /** `members` are those of a oneof, whose nodes lie below its own. */
+  #add(node: Node, around: Surroundings, members?: readonly ReaderSet[]): void {
     const address = this.#reserve(NODE_BYTES);
     this.#addresses.set(node, address);
-    const [kind, width, itemWidth] = storageOf(node);
+    const { kind, width, itemWidth } = storageOf(node);
     const nullable = "nullable" in node && node.nullable ? 1 : 0;
     // A cast starts a parse of its own, with the whole allowance of depth.
     const depth = node.kind === "cast" ? -1 : around.depth + (node.kind === "struct" ? 1 : 0);
-    this.#set(address, "kind", kind);
-    this.#set(address, "width", width);
-    this.#set(address, "itemWidth", itemWidth);
-    this.#set(address, "nullable", nullable);
-    this.#set(address, "table", around.table);
-    this.#set(address, "depth", depth);
-    if (node.kind === "struct") this.#set(address, "pattern", this.#patterns.ofStruct(node));
-    this.#rowBytes.set(around.table, (this.#rowBytes.get(around.table) ?? 0) + width + nullable);
-    const rowBytesWord = nullable || node.kind === "list" ? wordIndex(address, "addedRowBytes") : around.rowBytesWord;
-    this.#words[rowBytesWord] += width + nullable;
-    const inside = { ...around, rowBytesWord, depth };
-    const isTable = kind === StorageKind.TABLE;
-    children(isTable ? { ...inside, table: address, rowBytesWord: wordIndex(address, "minRowBytes") } : inside);
+    const words = this.#words;
+    const first = wordIndex(address, "values");
+    words[first + NODE.kind / 4] = kind;
+    words[first + NODE.width / 4] = width;
+    words[first + NODE.itemWidth / 4] = itemWidth;
+    words[first + NODE.nullable / 4] = nullable;
+    words[first + NODE.table / 4] = around.table;
+    words[first + NODE.depth / 4] = depth;
+    if (node.kind === "struct") words[first + NODE.pattern / 4] = this.#patterns.ofStruct(node);
+    const rowBytesWord = nullable || node.kind === "list" ? first + NODE.addedRowBytes / 4 : around.rowBytesWord;
+    words[rowBytesWord] += width + nullable;
+    if (around.table) words[wordIndex(around.table, "maxRowBytes")] += width + nullable;
+
+    const { table, counts } = around;
+    if (members) for (const member of members) this.#addReaders(member, { table, rowBytesWord, depth, counts });
+    else if (kind === StorageKind.TABLE) {
+      this.#addChildren(node, { table: address, rowBytesWord: first + NODE.minRowBytes / 4, depth, counts });
+    } else if (node.kind !== "number" && node.kind !== "bytes") {
+      this.#addChildren(node, { table, rowBytesWord, depth, counts });
+    }
     this.#set(address, "end", IMAGE_ADDRESS + this.#length);
   }
 
@@ -120,19 +118,19 @@ export class Image {
     if (node.kind === "list") this.#addItem(node, inside);
     else if (node.kind === "lookup") {
       this.lookups.push(node);
-      this.#addReaders(node.targets, inside);
+      for (const target of node.targets) this.#addReaders(target, inside);
     } else if (node.kind === "cast") {
       this.casts.push(node);
       if (!inside.counts) this.uncountedCasts.add(node);
-      this.#addReaders([node], inside);
+      this.#addReaders(node, inside);
     } else if (node.kind === "struct") {
       const { fields, casts } = node.message;
       const oneofs = new Map<CaseNode, ReaderSet[]>();
       for (const field of fields) {
-        if (!field.oneof) this.#addReaders([field], inside);
+        if (!field.oneof) this.#addReaders(field, inside);
         else if (!oneofs.get(field.oneof)?.push(field)) oneofs.set(field.oneof, [field]);
       }
-      for (const [oneof, members] of oneofs) this.#add(oneof, inside, () => this.#addReaders(members, inside));
+      for (const [oneof, members] of oneofs) this.#add(oneof, inside, members);
       for (const cast of casts) this.#add(cast, { ...inside, counts: inside.counts && !isLaterCast(cast, casts) });
     }
   }
@@ -145,10 +143,10 @@ export class Image {
     if (list.key) this.#set(this.address(list), "key", this.address(list.key));
   }
 
-  #addReaders(sets: readonly ReaderSet[], inside: Surroundings): void {
-    for (const set of sets) {
-      const later = set.readers.length > 1 ? laterInspectors(set.readers) : undefined;
-      for (const node of nodesOf(set)) this.#add(node, later?.has(node) ? { ...inside, counts: false } : inside);
+  #addReaders({ readers }: ReaderSet, inside: Surroundings): void {
+    const later = readers.length > 1 ? laterInspectors(readers) : undefined;
+    for (const node of readers) {
+      if (node.kind !== "check") this.#add(node, later?.has(node) ? { ...inside, counts: false } : inside);
     }
   }
 }
@@ -157,22 +155,28 @@ function wordIndex(address: number, name: keyof typeof NODE): number {
   return (address - IMAGE_ADDRESS + NODE[name]) >>> 2;
 }
 
-function storageOf(node: Node): [kind: StorageKind, width: number, itemWidth: number] {
+interface Storage {
+  readonly kind: StorageKind;
+  readonly width: number;
+  readonly itemWidth: number;
+}
+
+function storageOf(node: Node): Storage {
   switch (node.kind) {
     case "number":
-      return [StorageKind.NUMBER, NUMBER_FORMATS[node.type].width, 0];
+      return { kind: StorageKind.NUMBER, width: NUMBER_FORMATS[node.type].width, itemWidth: 0 };
     case "bytes":
-      return [StorageKind.BYTES, 4, 1];
+      return { kind: StorageKind.BYTES, width: 4, itemWidth: 1 };
     case "span":
-      return [StorageKind.SPAN, 8, 0];
+      return { kind: StorageKind.SPAN, width: 8, itemWidth: 0 };
     case "case":
-      return [StorageKind.CASE, 4, 0];
+      return { kind: StorageKind.CASE, width: 4, itemWidth: 0 };
     case "list":
-      if (node.item.kind === "number") return [StorageKind.NUMBER_LIST, 4, NUMBER_FORMATS[node.item.type].width];
-      return [StorageKind.TABLE, 4, 0];
+      if (node.item.kind !== "number") return { kind: StorageKind.TABLE, width: 4, itemWidth: 0 };
+      return { kind: StorageKind.NUMBER_LIST, width: 4, itemWidth: NUMBER_FORMATS[node.item.type].width };
     case "struct":
     case "lookup":
     case "cast":
-      return [StorageKind.STRUCT, 0, 0];
+      return { kind: StorageKind.STRUCT, width: 0, itemWidth: 0 };
   }
 }

@@ -70,6 +70,8 @@ export const NODE = {
    */
   addedRowBytes: 80,
   minRowBytes: 84,
+  /** A table's `rowBytes` if no column is absent. */
+  maxRowBytes: 88,
 } as const;
 
 /** A node record as generated code sees it: at a constant offset from an address. */

@@ -2,6 +2,7 @@ import type { FieldPlan, LookupNode, MessagePlan, Plan } from "../plan/plan.ts";
 import { addFieldTable, type FieldTable, groupFields, isWide } from "./field-table.ts";
 import { Image } from "./image.ts";
 import { buildKeyTable, type KeyTable } from "./key-table.ts";
+import { MESSAGE_INFO } from "./memory-map.ts";
 import { Patterns } from "./patterns.ts";
 
 /** Above this many fields, writing all the code costs more than most jobs would spend on decoding. */
@@ -82,8 +83,14 @@ export class Program {
 
   #addInfo(message: MessagePlan, selected: readonly FieldPlan[]): void {
     // No field has the number 0. It keeps the list from being empty, which the runtime's search needs.
-    const numbers = [0, ...selected.map(({ number }) => number).sort((a, b) => a - b)];
-    const address = this.image.data(Int32Array.from([tagStartsOf(message), numbers.length, ...numbers]));
+    const info = new Int32Array([
+      tagStartsOf(message),
+      selected.length + 1,
+      0,
+      ...selected.map(({ number }) => number),
+    ]);
+    info.subarray(MESSAGE_INFO.selected / 4).sort();
+    const address = this.image.data(info);
     this.#infos.set(message, address);
     this.#messages.set(address, message);
   }

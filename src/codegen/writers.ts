@@ -173,7 +173,7 @@ function writeOne(frame: Frame, reader: Reader, payload: Payload): GuardedWrite 
 /** The element's row is counted before it is read, so that `clear` finds whatever a fault leaves behind. */
 function writeElement(frame: Frame, list: ListNode, payload: Payload): GuardedWrite {
   const { unit, temporaries } = frame;
-  const canBeWide = unit.program.image.maxRowBytes(list) >= WIDE_ROW_BYTES;
+  const canBeWide = unit.program.image.get(list, "maxRowBytes") >= WIDE_ROW_BYTES;
   const addRow = {
     guards: [needRoom(frame, list, 0)],
     code: [append(frame, list, 1), canBeWide && global("wideBytes").add(recordOf(frame, list).get("rowBytes"))],

@@ -64,7 +64,7 @@ export class Engine {
     this.views = bindViews(plan, this.#program.image);
     this.#linker = new ModuleLinker(this.#program);
     this.#imageBytes = this.#program.image.finish();
-    this.#last = { records: 1, capped: false, rowBytes: this.#program.image.maxRowBytes(plan.root) };
+    this.#last = { records: 1, capped: false, rowBytes: this.#program.image.get(plan.root, "maxRowBytes") };
   }
 
   printCode(): string {

@@ -11,8 +11,11 @@ import { type Pass, type PassStep, runPass } from "./pass.ts";
 import { rangesOf } from "./shard.ts";
 import type { RemoteDecoder, RemoteStage, StageSpec } from "./stage.ts";
 
-/** The minimum batch size per column, in bytes: every column of a batch costs time, with values or without. */
-const MIN_COLUMN_BYTES = 16 * 1024;
+/**
+ * The least size of a batch for each of its columns, since each costs time however few its rows. Nested ones count for
+ * less: where a schema has thousands, most are absent, and cost nothing.
+ */
+const MIN_COLUMN_BYTES = { topLevel: 16 * 1024, nested: 1024 };
 
 export interface DecodingPass
   extends Partial<Omit<Pass, "type" | "split" | "stage" | "remote">>,
@@ -27,7 +30,11 @@ export interface DecodingPass
 export async function* runDecodingPass(job: Job, pass: DecodingPass): AsyncGenerator<PassStep> {
   const { decoder, product, occurrence, ranges = rangesOf(job.inputs), blockBytes = 2 ** 20 } = pass;
   const { schema, message, options: selection } = decoder;
-  const batchBytes = Math.max(pass.batchBytes ?? 2 ** 24, countColumns(decoder.fields) * MIN_COLUMN_BYTES);
+  const batchBytes = Math.max(
+    pass.batchBytes ?? 2 ** 24,
+    decoder.fields.length * MIN_COLUMN_BYTES.topLevel,
+    countColumns(decoder.fields) * MIN_COLUMN_BYTES.nested,
+  );
   const batchRows = job.options.batchRows ?? 2 ** 20;
   const spec = { product, options: { ...plainOptions(job.options), batchBytes, batchRows } };
   let described: RemoteStage | undefined;

@@ -99,12 +99,15 @@ export class Expander {
     const occurrence = treatment === "struct" ? nesting.occurrence : undefined;
     const members: AnyField[] = [];
     const children: TypedView[] = [];
-    this.#tree.members(scope.message).forEach((field, index) => {
+    for (const [index, field] of this.#tree.members(scope.message).entries()) {
       const site = this.#tree.site(scope, field);
-      if (occurrence && !occurrence[index] && !scope.isMapEntry) return this.#tree.check(site);
-      members.push(field);
-      children.push(this.whole(site, null, occurrence ? { ...nesting, occurrence: occurrence[index] ?? [] } : nesting));
-    });
+      if (!occurrence || occurrence[index] || scope.isMapEntry) {
+        members.push(field);
+        children.push(
+          this.whole(site, null, occurrence ? { ...nesting, occurrence: occurrence[index] ?? [] } : nesting),
+        );
+      } else this.#tree.check(site);
+    }
     if (treatment === "marker" || children.length === 0)
       return { type: { kind: "bool" }, view: { kind: "marker", presence } };
     const views = children.map(({ view }) => view);
