@@ -65,8 +65,8 @@ export function converting(
   digest: (output: string) => number,
 ): Contender {
   const seconds = (): number => timeConvert(args, output);
-  seconds();
-  return { name, digest: digest(output), seconds };
+  const checkedSeconds = seconds();
+  return { name, digest: digest(output), checkedSeconds, seconds };
 }
 
 /** For an input that repeats `sample`. The digest is of the sample's output, since the whole would take long to read back. */
@@ -77,10 +77,8 @@ export function convertingLikeSample(
   flags: readonly string[],
   output: string,
 ): Contender {
-  return {
-    ...converting(name, [sample, ...flags], output, tableDigest),
-    seconds: () => timeConvert([input, ...flags], output),
-  };
+  const { digest } = converting(name, [sample, ...flags], output, tableDigest);
+  return { name, digest, seconds: () => timeConvert([input, ...flags], output) };
 }
 
 export function sizeRatio(ours: number, theirs: number): Record<string, string> {

@@ -27,8 +27,12 @@ export function realDigest(value: number): number {
 /** Bytes count as text. */
 export function valuesDigest(values: Values): number {
   if (values instanceof Uint8Array) return values.length;
-  if (values instanceof Float32Array || values instanceof Float64Array) return sum(values, realDigest);
-  return sum<number | bigint>(values, scalarDigest);
+  const { buffer, byteOffset, byteLength, BYTES_PER_ELEMENT } =
+    values instanceof Float64Array ? new Float32Array(values) : values;
+  const words = new Int32Array(buffer, byteOffset, byteLength / 4);
+  let total = 0;
+  for (let at = 0; at < words.length; at += BYTES_PER_ELEMENT / 4) total = (total + words[at]) | 0;
+  return total >>> 0;
 }
 
 /** An integer may also come as digits, or as protobuf.js's two halves. */

@@ -6,6 +6,8 @@ export interface Contender {
   readonly name: string;
   /** What it made of the input; see digest.ts. */
   readonly digest: number;
+  /** The time of the run that gave the digest, where that was the whole job. It counts as the first round. */
+  readonly checkedSeconds?: number;
   /** Does the whole job once. */
   seconds(): number | Promise<number>;
 }
@@ -39,6 +41,10 @@ export async function measure(bytes: number, contenders: readonly Contender[], r
   const seconds = new Map<string, number>();
   for (let round = 0; round < rounds; round++) {
     for (const contender of contenders) {
+      if (round === 0 && contender.checkedSeconds) {
+        seconds.set(contender.name, contender.checkedSeconds);
+        continue;
+      }
       for (let spent = 0; spent < SECONDS_EACH / rounds; ) {
         const time = await contender.seconds();
         seconds.set(contender.name, Math.min(time, seconds.get(contender.name) ?? time));

@@ -73,9 +73,9 @@ async function againstClickHouse(workload: Workload, format: Format, check: Chec
       rmSync(output);
       return clickHouse(insert).seconds;
     };
-    seconds();
+    const checkedSeconds = seconds();
     sizes.push(statSync(output).size);
-    contenders.push({ name: "ClickHouse", digest: readBack(output, format, check), seconds });
+    contenders.push({ name: "ClickHouse", digest: readBack(output, format, check), checkedSeconds, seconds });
   }
   const result = await measure(statSync(input).size, contenders, PROCESS_ROUNDS);
   rmSync(output);

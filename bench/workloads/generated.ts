@@ -1,3 +1,4 @@
+import protobuf from "protobufjs";
 import type { Random } from "./random.ts";
 import { CITIES, COUNTRIES, PEOPLE, PRODUCTS, URLS, USER_AGENTS, WORDS } from "./vocabulary.ts";
 import { generated, type Workload } from "./workload.ts";
@@ -175,10 +176,18 @@ export function oneofArms(arms: number, occurring: number, count: number): Workl
     Array.from({ length: arms }, (_, arm) => line(arm)).join("\n");
   const proto = proto3(`${each((arm) => `message Arm${arm} { int32 code = 1; int64 amount = 2; string text = 3; }`)}
     message Envelope { int64 time_ms = 1; oneof event { ${each((arm) => `Arm${arm} ${name(arm)} = ${arm + 2};`)} } }`);
-  const envelope = (random: Random, index: number): object => {
+  const envelope = (random: Random, index: number, type: protobuf.Type): object => {
     const arm = Math.floor((random.between(0, occurring - 1) * arms) / occurring);
     const payload = { code: random.logUniform(1000), amount: random.logUniform(2 ** 32), text: random.skewed(WORDS) };
-    return { time_ms: rising(random, START_MS, 20, index), [name(arm)]: payload };
+    // protobuf.js takes 100 µs for an envelope of 500 arms, so it is given only the payload.
+    const writer = protobuf.Writer.create()
+      .uint32(1 * 8)
+      .int64(rising(random, START_MS, 20, index));
+    const field = type.fields[name(arm)].resolve();
+    return writer
+      .uint32(field.id * 8 + 2)
+      .bytes((field.resolvedType as protobuf.Type).encode(payload).finish())
+      .finish();
   };
   return generated(`${arms} arms`, proto, "bench.Envelope", envelope, Number.POSITIVE_INFINITY, count);
 }

@@ -60,6 +60,7 @@ export class FieldCursor {
   parseField(): Status {
     const { bytes, end, position } = this;
     // Here and in `parseUsual`, constants are spelled as numbers, to keep each small enough for V8 to inline.
+    // Both store the field themselves, which is faster than a shared method.
     if (position >= end) {
       this.tag = 6;
       return 1;
