@@ -78,7 +78,7 @@ export const tensors: Suite = {
   rivals: ["TensorFlow"],
   *races() {
     for (const op of ["decode", "encode"] as const) {
-      for (const workload of [flat(), packed(), shortLists()]) {
+      for (const workload of [flat(), packed(), shortLists(4, 4), shortLists(0, 8)]) {
         yield { name: `${op}Proto: ${workload.name}`, run: () => protoRace(op, workload) };
       }
     }

@@ -150,13 +150,15 @@ export function longExamples(): Workload {
   });
 }
 
-export function shortLists(): Workload {
+/** Lists of seven types, each with `fewest` to `most` elements. */
+export function shortLists(fewest: number, most: number): Workload {
   const proto = proto3(`message Lists {
     repeated int32 counts = 1; repeated int64 ids = 2; repeated sint32 deltas = 3; repeated float weights = 4;
     repeated double amounts = 5; repeated bool flags = 6; repeated fixed64 hashes = 7;
   }`);
-  return generated("Short packed lists", proto, "bench.Lists", (random) => {
-    const short = <T>(item: () => T): T[] => random.list(0, 8, item);
+  const name = `Short packed lists of ${fewest === most ? most : `${fewest} to ${most}`}`;
+  return generated(name, proto, "bench.Lists", (random) => {
+    const short = <T>(item: () => T): T[] => random.list(fewest, most, item);
     return {
       counts: short(() => random.logUniform(30_000)),
       ids: short(() => random.logUniform(2 ** 40)),
