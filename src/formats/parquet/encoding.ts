@@ -14,8 +14,8 @@ export interface Candidate {
 
 /** How much larger than its least size a row group may be, to be written sooner. */
 const MAX_EXCESS = 0.08;
-/** The bytes that a nanosecond may be worth, in the order in which they are tried. */
-const PRICES = Array.from({ length: 16 }, (_, step) => 0.5 * 0.7 ** step);
+/** The most bytes that a nanosecond is worth. Past this, writing them would take longer than what they save. */
+const MAX_PRICE = 0.5;
 
 // The library's nanoseconds for a value, as measured. Only their ratios matter.
 const PLAIN_NS = 1.5;
@@ -38,15 +38,22 @@ const PAGE_HEADER_BYTES = 16;
 /** fastparquet misreads deltas that are packed in over 28 bits, so each must be a signed number of that width. */
 const MAX_DELTA_BITS = 28;
 
-/** One of the candidates of each leaf. */
+/** One of the candidates of each leaf. It starts from the smallest, and spends bytes where they save the most time. */
 export function chooseCandidates(leaves: readonly (readonly Candidate[])[]): Candidate[] {
-  const atPrice = (price: number): Candidate[] => {
-    const cost = ({ bytes, nanoseconds }: Candidate): number => bytes + price * nanoseconds;
-    return leaves.map((candidates) => candidates.reduce((best, each) => (cost(each) < cost(best) ? each : best)));
-  };
-  const size = (chosen: readonly Candidate[]): number => chosen.reduce((sum, { bytes }) => sum + bytes, 0);
-  const budget = (1 + MAX_EXCESS) * size(atPrice(0));
-  return atPrice(PRICES.find((price) => size(atPrice(price)) <= budget) ?? 0);
+  const chosen = leaves.map((candidates) => candidates.reduce((best, each) => (each.bytes < best.bytes ? each : best)));
+  const swaps = leaves.flatMap((candidates, leaf) => {
+    const { bytes, nanoseconds } = chosen[leaf];
+    const quicker = candidates.filter((each) => each.nanoseconds < nanoseconds);
+    return quicker.map((each) => ({ leaf, each, price: (each.bytes - bytes) / (nanoseconds - each.nanoseconds) }));
+  });
+  let spare = MAX_EXCESS * chosen.reduce((sum, { bytes }) => sum + bytes, 0);
+  for (const { leaf, each, price } of swaps.sort((a, b) => a.price - b.price)) {
+    const added = each.bytes - chosen[leaf].bytes;
+    if (price > MAX_PRICE || added > spare || each.nanoseconds >= chosen[leaf].nanoseconds) continue;
+    spare -= added;
+    chosen[leaf] = each;
+  }
+  return chosen;
 }
 
 export function numberCandidates(library: Library, scan: NumberScan, codec: CodecChoice): Candidate[] {
