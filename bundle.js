@@ -11,15 +11,17 @@ const libzstd = Buffer.from(withInlining(Buffer.from(base64, "base64"))).toStrin
 const zstddecNotice = notice(dirname(dirname(zstddec)), []);
 writeFileSync("dist/compression/libzstd.js", `/*\n${zstddecNotice}*/\nexport const LIBZSTD = "${libzstd}";\n`);
 
-// The writer of JSONL and CSV is the same for every schema, so the command gets it ready-made.
+// These modules are the same for every schema, so the command gets them ready-made.
 const { writerProgram } = await import("./dist/formats/text/program.js");
-const readyMadeWriter = {
-  name: "ready-made-writer",
+const { scannerProgram } = await import("./dist/formats/parquet/scan/program.js");
+const literal = (bytes) => `Buffer.from("${Buffer.from(bytes).toString("base64")}", "base64")`;
+const readyMade = {
+  name: "ready-made",
   load(id) {
+    if (/parquet[\\/]scan[\\/]program\.ts$/.test(id))
+      return `export const scannerProgram = () => ${literal(scannerProgram())};`;
     if (!/formats[\\/]text[\\/]program\.ts$/.test(id)) return null;
-    const parts = Object.entries(writerProgram()).map(
-      ([name, bytes]) => `${name}: Buffer.from("${Buffer.from(bytes).toString("base64")}", "base64")`,
-    );
+    const parts = Object.entries(writerProgram()).map(([name, bytes]) => `${name}: ${literal(bytes)}`);
     return `export const writerProgram = () => ({ ${parts.join()} });`;
   },
 };
@@ -33,7 +35,7 @@ const { output } = await build({
     "wirecol-decompressor": "src/node/threads/wirecol-decompressor.ts",
   },
   platform: "node",
-  plugins: [readyMadeWriter],
+  plugins: [readyMade],
   // It reads its WebAssembly from its own folder.
   external: "parquet-wasm",
   output: {

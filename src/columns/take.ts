@@ -42,7 +42,7 @@ function takeBits(bits: Uint8Array | null, rows: Int32Array): Uint8Array {
 }
 
 /** Moves 32-bit words, which makes no bigints and keeps the bits of a NaN. */
-export function takeNumbers(values: Values, rows: Int32Array): Values {
+function takeNumbers(values: Values, rows: Int32Array): Values {
   const from = new Int32Array(values.buffer, values.byteOffset, values.byteLength / 4);
   const taken = new (values.constructor as new (length: number) => Values)(rows.length);
   const to = new Int32Array(taken.buffer);

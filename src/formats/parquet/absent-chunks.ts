@@ -1,7 +1,7 @@
 // Most leaves of a wide schema have no values, so their pages hold only levels. The nearest ancestor that is not absent
 // decides those levels. All such leaves below it therefore share one chunk for each bit width of the levels.
 import * as arrow from "#flechette";
-import { Zeros } from "../../columns/absent.ts";
+import type { Zeros } from "../../columns/absent.ts";
 import type { DataType } from "../../columns/types.ts";
 import { arrowChildren } from "../arrow/schema.ts";
 import type { ColumnChunk } from "./footer.ts";
@@ -17,12 +17,14 @@ const levelsByField = new WeakMap<arrow.Field, readonly Levels[]>();
 export class AbsentChunks {
   readonly #parent: SchemaNode | null;
   readonly #length: number;
+  readonly #zeros: Zeros;
   readonly #encode: (leaf: SchemaNode) => ColumnChunk;
   readonly #byWidths: ColumnChunk[] = [];
 
-  constructor(parent: SchemaNode | null, length: number, encode: (leaf: SchemaNode) => ColumnChunk) {
+  constructor(parent: SchemaNode | null, length: number, zeros: Zeros, encode: (leaf: SchemaNode) => ColumnChunk) {
     this.#parent = parent;
     this.#length = length;
+    this.#zeros = zeros;
     this.#encode = encode;
   }
 
@@ -38,7 +40,7 @@ export class AbsentChunks {
 
   /** A leaf with so many levels more than the parent, which no row reaches. */
   #standIn({ definition, repetition }: Levels): SchemaNode {
-    const zeros = new Zeros();
+    const zeros = this.#zeros;
     let [node, length] = [this.#parent, this.#length];
     for (let level = repetition; level < definition; level++) {
       node = childNode(node, arrow.field("", arrow.struct([]), true), zeros.rows(length).column(STRUCT, true));

@@ -4,6 +4,7 @@ import { WirecolError } from "../../errors.ts";
 import { outOfMemory } from "../../out-of-memory.ts";
 import { explainReservation } from "../../wasm/host.ts";
 import { batchMessage, endOfStream, schemaMessage } from "../arrow/ipc.ts";
+import { arrowChildren } from "../arrow/schema.ts";
 import type { ArrowArray } from "../arrow/wrap.ts";
 import type { CodecChoice } from "../choices.ts";
 import { type ColumnChunk, extractChunk } from "./footer.ts";
@@ -58,11 +59,16 @@ export function encodeChunk(
   settings: WriteSettings,
 ): ColumnChunk {
   const field = arrow.field("", array.type, nullable);
-  const key = JSON.stringify(field);
+  const key = leafKey(field);
   const schema = leafSchemas.get(key) ?? schemaMessage([field]);
   if (leafSchemas.size === MAX_LEAF_SCHEMAS) leafSchemas.clear();
   leafSchemas.set(key, schema);
   return extractChunk(writeFile(library, [...schema, ...batchMessage([array], array.length)], settings));
+}
+
+function leafKey({ type, nullable }: arrow.Field): string {
+  const [child] = arrowChildren(type);
+  return `${type.typeId}${nullable ? "?" : "!"}${child ? leafKey(child) : "bitWidth" in type && type.bitWidth}`;
 }
 
 /** A file with no rows, and with `metadata` in its footer. */

@@ -1,5 +1,5 @@
 import * as arrow from "#flechette";
-import { isAbsent } from "../../columns/absent.ts";
+import { isAbsent, Zeros } from "../../columns/absent.ts";
 import type { NamedType } from "../../columns/text.ts";
 import type { Column } from "../../columns/types.ts";
 import type { ArrayConverter } from "../arrow/arrays.ts";
@@ -14,9 +14,8 @@ import { encodeChunk, type Library, type WriteSettings } from "./library.ts";
 import { nestLeaf } from "./nesting.ts";
 import { holdsNumbers } from "./numbers.ts";
 import { plainChunk } from "./plain-page.ts";
-import { presentNumbers, presentRows } from "./present.ts";
 import { scanNumbers, scanStrings } from "./scan/scanner.ts";
-import { childNode, isRepeated, lineage, type SchemaNode } from "./schema-tree.ts";
+import { childNode, isRepeated, lineage, presenceOf, type SchemaNode } from "./schema-tree.ts";
 import { numberStatistics, stringStatistics } from "./statistics.ts";
 
 /** The most of one column that the library is given. It keeps up to nine copies, and its memory never shrinks. */
@@ -48,11 +47,12 @@ export function encodeRowGroup(
   maxLibraryBytes: number,
 ): ColumnChunk[] {
   const chunks: (ColumnChunk | undefined)[] = [];
+  const zeros = new Zeros();
   /** By the index of their chunks. */
   const waiting = new Map<number, ScannedLeaf>();
 
   function visitChildren(parent: SchemaNode | null, children: readonly Column[]): void {
-    const absent = new AbsentChunks(parent, children[0]?.length, writeLevels);
+    const absent = new AbsentChunks(parent, children[0]?.length, zeros, writeLevels);
     (parent ? arrowChildren(parent.field.type) : fields).forEach((field, index) => {
       const column = children[index];
       if (isUniformlyAbsent(column)) absent.addTo(chunks, field);
@@ -64,7 +64,7 @@ export function encodeRowGroup(
     const [child] = arrowChildren(node.field.type);
     if (!child) visitLeaf(node);
     // These are lists that are empty but not all null, which their levels must tell.
-    else if (isAbsent(node.column)) new AbsentChunks(node, 0, writeLevels).addTo(chunks, child);
+    else if (isAbsent(node.column)) new AbsentChunks(node, 0, zeros, writeLevels).addTo(chunks, child);
     else visitChildren(node, node.column.children);
   }
 
@@ -86,12 +86,13 @@ export function encodeRowGroup(
   }
 
   function swapNames(leaf: SchemaNode): ColumnChunk | undefined {
-    const numbers = presentNumbers(leaf.column, presentRows(leaf)) as Int32Array;
+    const presence = presenceOf(leaf);
+    const numbers = scanNumbers(leaf.column, presence).numbers as Int32Array;
     const names = distinctNames(leaf.column.type as NamedType, numbers);
     if (!names) return undefined;
     const chunk = withNames(library, write(leaf, { encoding: "dictionary", codec }), names, codec);
-    const nullCount = leaf.column.length - numbers.length;
-    return withStatistics(chunk, wantsBounds(leaf) ? stringStatistics(scanStrings(names, null), nullCount) : undefined);
+    const statistics = wantsBounds(leaf) ? stringStatistics(scanStrings(names, names), presence.nullCount) : undefined;
+    return withStatistics(chunk, statistics);
   }
 
   function writeScanned(leaves: readonly ScannedLeaf[]): ColumnChunk[] {
@@ -121,14 +122,14 @@ export function encodeRowGroup(
 
 function scanLeaf(library: Library, leaf: SchemaNode, codec: CodecChoice): ScannedLeaf {
   const { column } = leaf;
-  const rows = presentRows(leaf);
-  const nullCount = column.length - (rows ?? column).length;
+  const presence = presenceOf(leaf);
+  const { nullCount } = presence;
   if (holdsNumbers(column)) {
-    const scan = scanNumbers(presentNumbers(column, rows));
+    const scan = scanNumbers(column, presence);
     const statistics = wantsBounds(leaf) ? numberStatistics(scan, nullCount) : undefined;
     return { leaf, candidates: numberCandidates(library, scan, codec), statistics };
   }
-  const scan = scanStrings(column, rows);
+  const scan = scanStrings(column, presence);
   const statistics = wantsBounds(leaf) ? stringStatistics(scan, nullCount) : undefined;
   return { leaf, candidates: stringCandidates(scan, codec), statistics };
 }

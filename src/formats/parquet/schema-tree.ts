@@ -37,3 +37,11 @@ export function isRepeated({ type }: arrow.Field): boolean {
 export function lineage(node: SchemaNode): SchemaNode[] {
   return node.parent ? [...lineage(node.parent), node] : [node];
 }
+
+/**
+ * The column whose nulls are the rows of a leaf that a file holds no value for. It is the nearest that can be null,
+ * since all that can be is null within a null. A null list is empty, so the search ends at a list.
+ */
+export function presenceOf({ field, column, parent }: SchemaNode): Column {
+  return field.nullable || !parent || isRepeated(parent.field) ? column : presenceOf(parent);
+}

@@ -14,13 +14,26 @@ export const Thrift = {
 } as const;
 
 /** A value with its encoded bytes. */
-export interface ThriftValue {
-  readonly type: number;
-  readonly bytes: Uint8Array;
+export class ThriftValue {
   /** An integer's value, exact below 2^52. */
-  readonly integer: number;
+  integer = 0;
   /** A list's elements, or a struct's fields by id. */
-  readonly parts: readonly ThriftValue[];
+  readonly parts: ThriftValue[] = [];
+  end = 0;
+  readonly type: number;
+  readonly #source: Uint8Array;
+  readonly #start: number;
+
+  constructor(type: number, source: Uint8Array, start: number) {
+    this.type = type;
+    this.#source = source;
+    this.#start = start;
+  }
+
+  /** A view costs more than the rest of a value, and few are asked for. */
+  get bytes(): Uint8Array {
+    return this.#source.subarray(this.#start, this.end);
+  }
 }
 
 /** Reads a struct that the library wrote, so the bytes are trusted. Parquet's footers hold no Thrift maps or sets. */
@@ -41,9 +54,8 @@ export function readStruct(bytes: Uint8Array): ThriftValue {
   }
 
   function read(type: number): ThriftValue {
-    const start = at;
-    const parts: ThriftValue[] = [];
-    let integer = 0;
+    const value = new ThriftValue(type, bytes, at);
+    const { parts } = value;
     if (type === Thrift.STRUCT) {
       for (let id = 0, header = bytes[at++]; header !== 0; header = bytes[at++]) {
         id = header >> 4 === 0 ? zigzag() : id + (header >> 4);
@@ -59,8 +71,9 @@ export function readStruct(bytes: Uint8Array): ThriftValue {
       at += length;
     } else if (type === Thrift.BYTE) at += 1;
     else if (type === Thrift.DOUBLE) at += 8;
-    else if (type > Thrift.FALSE) integer = zigzag();
-    return { type, bytes: bytes.subarray(start, at), integer, parts };
+    else if (type > Thrift.FALSE) value.integer = zigzag();
+    value.end = at;
+    return value;
   }
 
   return read(Thrift.STRUCT);

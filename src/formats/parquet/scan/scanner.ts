@@ -1,12 +1,10 @@
 // Looks at a leaf's values before they are encoded. The loops are WebAssembly, since V8 would take longer to optimize
 // them as JavaScript, in each thread, than it takes to run them.
-import { concatBytes } from "../../../bytes.ts";
+import { concatBytes, totalLength } from "../../../bytes.ts";
 import type { Column, Values } from "../../../columns/types.ts";
 import { compileModule, growMemory, instantiate, newMemory } from "../../../wasm/host.ts";
-import { ModuleBuilder } from "../../../wasm/module.ts";
-import { emitBounds } from "./bounds-code.ts";
 import { LEAF_AT, MAX_AT, MAX_RUNS, MIN_AT, RUN, SPARE_BYTES, TALLY_AT, TALLY_WORDS, Tally } from "./memory-map.ts";
-import { emitSampling } from "./sample-code.ts";
+import { scannerProgram } from "./program.ts";
 
 /** The sample is this share of the values, but at least `MIN_RUNS` and at most `MAX_RUNS`. */
 const SAMPLE_SHARE = 1 / 24;
@@ -24,6 +22,9 @@ export interface Repeats {
 /** The least and the greatest value, as a file holds them. */
 export type Bounds = readonly [min: Uint8Array, max: Uint8Array];
 
+/** Which rows of a leaf a file holds a value for. */
+export type Presence = Pick<Column, "validity" | "nullCount">;
+
 /** A leaf with at least one value. It can be asked about only until the next is scanned. */
 export interface Scan {
   readonly count: number;
@@ -35,12 +36,15 @@ export interface Scan {
 }
 
 export interface NumberScan extends Scan {
+  /** Those that are present. */
   readonly numbers: Values;
   /** The mean width of the deltas, if each is a signed number of at most `maxBits`. There must be enough for a sample. */
   deltaBits(maxBits: number): number | undefined;
 }
 
 interface Exports {
+  listRows(validity: number, rows: number, count: number): void;
+  gather(rows: number, count: number, width: number): void;
   boundNumbers(size: number, width: number, isFloat: boolean, isUnsigned: boolean): void;
   boundStrings(count: number, offsets: number, bytes: number, rows: number): void;
   deltasFit(size: number, width: number, bits: number): number;
@@ -65,9 +69,14 @@ export function holdsUnsigned(numbers: Values): boolean {
   return numbers instanceof Uint32Array || numbers instanceof BigUint64Array;
 }
 
-export function scanNumbers(numbers: Values): NumberScan {
-  const { length: count, byteLength, BYTES_PER_ELEMENT: width } = numbers;
-  const { memory, exports } = scannerWith([numbers]);
+export function scanNumbers({ length, values }: Column, presence: Presence): NumberScan {
+  const all = (values as Values).subarray(0, length);
+  const [count, width] = [length - presence.nullCount, all.BYTES_PER_ELEMENT];
+  const byteLength = count * width;
+  const { memory, exports, rows } = scannerWith([all], presence, count);
+  if (rows !== 0) exports.gather(rows, count, width);
+  const Numbers = all.constructor as new (buffer: ArrayBuffer, start: number, length: number) => Values;
+  const numbers = new Numbers(memory.buffer, LEAF_AT, count);
   const { runs, stride } = runsOf(count);
   const boundAt = (address: number): Uint8Array => new Uint8Array(memory.buffer, address + 8 - width, width).slice();
   return {
@@ -84,14 +93,13 @@ export function scanNumbers(numbers: Values): NumberScan {
   };
 }
 
-/** Scans strings or bytes. `rows` are those that are present, or `null` for all. */
-export function scanStrings({ length, offsets, values }: Column, rows: Int32Array | null): Scan {
+/** Scans strings or bytes. */
+export function scanStrings({ length, offsets, values }: Column, presence: Presence): Scan {
   const ends = (offsets as Int32Array).subarray(0, length + 1);
   const bytes = (values as Uint8Array).subarray(0, ends[length]);
-  const count = rows?.length ?? length;
-  const { memory, exports } = scannerWith(rows ? [ends, rows, bytes] : [ends, bytes]);
-  const afterEnds = LEAF_AT + ends.byteLength;
-  const addresses = [LEAF_AT, afterEnds + (rows?.byteLength ?? 0), rows ? afterEnds : 0] as const;
+  const count = length - presence.nullCount;
+  const { memory, exports, rows } = scannerWith([ends, bytes], presence, count);
+  const addresses = [LEAF_AT, LEAF_AT + ends.byteLength, rows] as const;
   const { runs, stride } = runsOf(count);
   const boundAt = (address: number): Uint8Array => {
     const [row] = new Int32Array(memory.buffer, address, 1);
@@ -108,21 +116,23 @@ export function scanStrings({ length, offsets, values }: Column, rows: Int32Arra
   };
 }
 
-/** The scanner, with the arrays copied in one after another. */
-function scannerWith(arrays: readonly Values[]): Scanner {
+/** Copies the arrays in, one after another. Gives the address of the list of the `count` present rows, or 0 for all. */
+function scannerWith(arrays: Values[], { validity, nullCount }: Presence, count: number): Scanner & { rows: number } {
   loaded ??= load();
-  growMemory(loaded.memory, arrays.reduce((end, { byteLength }) => end + byteLength, LEAF_AT) + SPARE_BYTES);
-  const bytes = arrays.map(({ buffer, byteOffset, byteLength }) => new Uint8Array(buffer, byteOffset, byteLength));
-  concatBytes(bytes, new Uint8Array(loaded.memory.buffer, LEAF_AT));
-  return loaded;
+  const { memory, exports } = loaded;
+  const parts = arrays.map(({ buffer, byteOffset, byteLength }) => new Uint8Array(buffer, byteOffset, byteLength));
+  const end = LEAF_AT + totalLength(parts);
+  const bitmap = nullCount > 0 ? validity?.subarray(0, (count + nullCount + 7) >>> 3) : undefined;
+  const rows = bitmap ? end + bitmap.length : 0;
+  growMemory(memory, (bitmap ? rows + 4 * count : end) + SPARE_BYTES);
+  concatBytes(bitmap ? [...parts, bitmap] : parts, new Uint8Array(memory.buffer, LEAF_AT));
+  if (bitmap) exports.listRows(end, rows, count);
+  return { memory, exports, rows };
 }
 
 function load(): Scanner {
-  const module = new ModuleBuilder();
-  emitBounds(module);
-  emitSampling(module);
   const memory = newMemory(LEAF_AT);
-  return { memory, exports: instantiate<Exports>(compileModule(module), { memory }) };
+  return { memory, exports: instantiate<Exports>(compileModule(scannerProgram()), { memory }) };
 }
 
 function runsOf(count: number): { runs: number; stride: number } {

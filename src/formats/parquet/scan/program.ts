@@ -1,0 +1,14 @@
+import { encodeModule } from "../../../wasm/encode.ts";
+import { ModuleBuilder } from "../../../wasm/module.ts";
+import { emitBounds } from "./bounds-code.ts";
+import { emitPresent } from "./present-code.ts";
+import { emitSampling } from "./sample-code.ts";
+
+/** The scanner's module. It is the same for every schema, so bundle.js gives the command its bytes instead. */
+export function scannerProgram(): Uint8Array<ArrayBuffer> {
+  const module = new ModuleBuilder();
+  emitPresent(module);
+  emitBounds(module);
+  emitSampling(module);
+  return encodeModule(module);
+}
