@@ -18,7 +18,9 @@ from readers import OPERATORS, READERS, Reader
 from rows import GROUP_SIZES, PREFIXES, START, Row, encode, make_groups
 
 HERE = Path(__file__).parent
-ENCODINGS = {"PLAIN", "RLE", "RLE_DICTIONARY"}
+ENCODINGS = {"PLAIN", "RLE", "RLE_DICTIONARY", "DELTA_BINARY_PACKED"}
+DELTA_COLUMNS = {"row", "rising32", "rising64", "jumping", "late", "steps.list.element", "clock"}
+CODECS = {"snappy": "SNAPPY", "zstd": "ZSTD", "none": "UNCOMPRESSED"}
 
 # Each column is compared with each of its values, by every operator. None stands for "is null".
 FILTERS: dict[str, list[Any]] = {
@@ -39,15 +41,17 @@ FILTERS: dict[str, list[Any]] = {
     "time": [-START, 0, START + 500 * 10**9, None],
     "elapsed": [0, None],
     "absent": [0, None],
+    "rising64": [2**63],
+    "late": [-26_000, None],
 }
 
 
-def write_file(build: str, folder: Path, groups: list[list[Row]]) -> str:
+def write_file(build: str, folder: Path, groups: list[list[Row]], codec: str) -> str:
     subprocess.run(["protoc", f"-I{HERE}", f"--python_out={folder}", "row.proto"], check=True)
     row_type = runpy.run_path(str(folder / "row_pb2.py"))["Row"]
     records = [[base64.b64encode(encode(row_type, row)).decode() for row in rows] for rows in groups]
-    path = str(folder / "rows.parquet")
-    subprocess.run(["node", HERE / "write.mjs", build, path], input=json.dumps(records), text=True, check=True)
+    path = str(folder / f"{codec}.parquet")
+    subprocess.run(["node", HERE / "write.mjs", build, path, codec], input=json.dumps(records), text=True, check=True)
     return path
 
 
@@ -73,18 +77,18 @@ def difference(read: Callable[[], list[Any]], expected: list[Any]) -> str | None
     return f"{len(wrong)} wrong values, such as {wrong[0][0]!r} for {wrong[0][1]!r}"
 
 
-def check_reader(reader: Reader, rows: list[Row]) -> Iterator[tuple[str, str | None]]:
+def check_reader(reader: Reader, rows: list[Row], filters: dict[str, list[Any]]) -> Iterator[tuple[str, str | None]]:
     for name in rows[0]:
         if name not in reader.cannot_read:
             yield name, difference(partial(reader.column, name), [reader.expected(name, row[name]) for row in rows])
-    for name, values in FILTERS.items():
+    for name, values in filters.items():
         for value in values:
             for op in ["null"] if value is None else OPERATORS:
                 expected = [row["row"] for row in rows if passes(row[name], op, value, reader.orders_nan)]
                 yield f"{name} {op} {value!a:.30}", difference(partial(reader.matching_rows, name, op, value), expected)
 
 
-def check_footer(path: str, groups: list[list[Row]]) -> Iterator[tuple[str, str | None]]:
+def check_footer(path: str, groups: list[list[Row]], codec: str) -> Iterator[tuple[str, str | None]]:
     file = pq.ParquetFile(path)
     yield "row groups", difference(lambda: [file.num_row_groups], [len(groups)])
     yield "duration type", difference(lambda: [file.schema_arrow.field("elapsed").type], [pa.duration("ns")])
@@ -96,6 +100,11 @@ def check_footer(path: str, groups: list[list[Row]]) -> Iterator[tuple[str, str 
             name = chunk.path_in_schema
             others = set(chunk.encodings) - ENCODINGS
             yield f"encodings of {name} in group {group}", f"has {others}" if others else None
+            if group == 0 and name in DELTA_COLUMNS:
+                yield f"deltas of {name}", None if "DELTA_BINARY_PACKED" in chunk.encodings else "has none"
+            if codec != "snappy" or chunk.compression != "UNCOMPRESSED":
+                other = chunk.compression != CODECS[codec]
+                yield f"codec of {name} in group {group}", f"is {chunk.compression}" if other else None
             if name in FILTERS:
                 yield (
                     f"statistics of {name} in group {group}",
@@ -129,10 +138,14 @@ def report(name: str, results: Iterator[tuple[str, str | None]]) -> bool:
 def main(build: str) -> int:
     groups = make_groups()
     rows = [row for group in groups for row in group]
+    verdicts = []
     with tempfile.TemporaryDirectory() as folder:
-        path = write_file(build, Path(folder), groups)
-        verdicts = [report("footer", check_footer(path, groups))]
-        verdicts += [report(reader.name, check_reader(reader(path), rows)) for reader in READERS]
+        for codec in CODECS:
+            path = write_file(build, Path(folder), groups, codec)
+            verdicts.append(report(f"footer, {codec}", check_footer(path, groups, codec)))
+            # Filters go by statistics, which are the same with every codec.
+            filters = FILTERS if codec == "snappy" else {}
+            verdicts += [report(f"{each.name}, {codec}", check_reader(each(path), rows, filters)) for each in READERS]
     return 0 if all(verdicts) else 1
 
 

@@ -13,6 +13,8 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
+TIMES = ("time", "clock")
+
 OPERATORS = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -79,7 +81,7 @@ class DuckDB(Reader):
         return value // 1000 * 1000 if value >= 0 else -(-value // 1000 * 1000)
 
     def column(self, name: str) -> list[Any]:
-        selected = "epoch_ns(time)" if name == "time" else f'"{name}"'
+        selected = f"epoch_ns({name})" if name in TIMES else f'"{name}"'
         return [value for (value,) in self.db.sql(f"SELECT {selected} FROM t").fetchall()]
 
     def matching_rows(self, name: str, op: str, value: Any) -> list[int]:
@@ -138,12 +140,12 @@ class FastParquet(Reader):
 
     @staticmethod
     def plain(series: pd.Series) -> list[Any]:
-        if series.name == "time":
+        if series.name in TIMES:
             return [None if cell is pd.NaT else cell.value for cell in series]
         # pandas has only NaN for a missing float.
         if series.name == "sparse":
             return [None if pd.isna(cell) else cell for cell in series.tolist()]
-        if series.name == "numbers":
+        if series.name in ("numbers", "steps"):
             return [[int(number) for number in cell] for cell in series]
         if series.name == "counts":
             return [{key: int(number) for key, number in cell.items()} for cell in series]

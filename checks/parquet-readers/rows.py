@@ -59,6 +59,13 @@ def make_row(rng: random.Random, group: int, row: int) -> Row:
         "states": [state() for _ in range(rng.randrange(4))],
         "counts": {f"k{row % 5}": row} if row % 3 else {},
         "inners": [inner() for _ in range(rng.randrange(3))],
+        # These are written as deltas: across the sign bit, at the widest, after many nulls, in lists and as times.
+        "rising32": 2**31 - 12_000 + row,
+        "rising64": 2**63 - 12_000 + row,
+        "jumping": START + row + (rng.random() < 0.01) * (2**27 - 2),
+        "late": maybe(-row) if row > 22_000 else None,
+        "steps": [3 * row + step for step in range(rng.randrange(4))],
+        "clock": START + 1000 * row,
     }
 
 
@@ -69,8 +76,8 @@ def encode(row_type: Any, row: Row) -> bytes:
         return {**value, "state": STATES[value["state"]]} if isinstance(value, dict) else STATES.get(value)
 
     named = {name: numbered(row[name]) for name in ("state", "sparse_state", "states", "inner", "inners")}
-    message = row_type(**{**row, **named, "time": None, "elapsed": None})
-    for name in ("time", "elapsed"):
+    message = row_type(**{**row, **named, "time": None, "elapsed": None, "clock": None})
+    for name in ("time", "elapsed", "clock"):
         if row[name] is not None:
             getattr(message, name).FromNanoseconds(row[name])
     return message.SerializeToString()

@@ -1,4 +1,4 @@
-import { viewOf } from "../bytes.ts";
+import { concatBytes, viewOf } from "../bytes.ts";
 import { WirecolError } from "../errors.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
 import { countInvalidBytes, sequenceLength } from "../utf8.ts";
@@ -14,6 +14,11 @@ const encoder = new TextEncoder();
 const HEX_DIGITS = encoder.encode("0123456789abcdef");
 /** A multiple of 3, so that slices can be encoded apart, and few enough bytes to pass as arguments. */
 const BASE64_SLICE = 3 * 4096;
+
+/** Names are copied so many bytes at a time, which spares most of them a loop whose length cannot be predicted. */
+const MIN_COPIED_BYTES = 16;
+/** Encoding a name takes about as long as looking up the codes of this many rows. */
+const ROWS_PER_NAME = 32;
 
 /** The kinds that JSON never quotes. It quotes 64-bit integers, which many of its readers would round. */
 export const UNQUOTED_KINDS: ReadonlySet<DataType["kind"]> = new Set([
@@ -97,24 +102,11 @@ export function nameOf(names: ReadonlyMap<number, string>, value: number): strin
 
 /** An enum or oneof column as a string column of names. */
 export function namesColumn({ type, length, nullCount, validity, values }: Column): Column {
-  const { names } = type as NamedType;
-  const numbers = values as Int32Array;
-  const spell = speller(names);
+  const { codes, starts, names } = spell((type as NamedType).names, (values as Int32Array).subarray(0, length));
   const offsets = new Int32Array(length + 1);
-  let size = 0;
-  for (let row = 0; row < length; row++) {
-    if (validity === null || getBit(validity, row)) size += spell(numbers[row]).size;
-    offsets[row + 1] = size;
-  }
-  // Names are copied a word at a time. What runs over is overwritten by the next name, or lands in the spare bytes.
-  const text = allocateText(size + 3);
-  const view = new DataView(text.buffer);
-  for (let row = 0; size > 0 && row < length; row++) {
-    const start = offsets[row];
-    if (start === offsets[row + 1]) continue;
-    const { words } = spell(numbers[row]);
-    for (let word = 0; word < words.length; word++) view.setInt32(start + 4 * word, words[word], true);
-  }
+  const size = sumSizes(codes, starts, validity, 0, offsets);
+  const text = allocateText(size + MIN_COPIED_BYTES);
+  copyNames(codes, starts, names, offsets, viewOf(text));
   return {
     type: VALID_STRING,
     length,
@@ -128,12 +120,8 @@ export function namesColumn({ type, length, nullCount, validity, values }: Colum
 
 /** How many bytes the names of some rows of an enum or oneof column take. */
 export function namesSize({ type, validity, values }: Column, start: number, end: number): number {
-  const spell = speller((type as NamedType).names);
-  const numbers = values as Int32Array;
-  let size = 0;
-  for (let row = start; row < end; row++)
-    if (validity === null || getBit(validity, row)) size += spell(numbers[row]).size;
-  return size;
+  const { codes, starts } = spell((type as NamedType).names, (values as Int32Array).subarray(start, end));
+  return sumSizes(codes, starts, validity, start, new Int32Array(codes.length + 1));
 }
 
 /** The most bytes that one row of an enum or oneof column can take as a name. Names are ASCII. */
@@ -146,29 +134,58 @@ export function longestName({ type }: Column): number {
 /** The type of an enum or a oneof. */
 export type NamedType = Extract<DataType, { names: unknown }>;
 
+/** The name of row `i` is in `names`, from `starts[codes[i]]` up to the next start. */
 interface Spelling {
-  readonly size: number;
-  readonly words: Int32Array;
+  readonly codes: Int32Array;
+  readonly starts: Int32Array;
+  readonly names: DataView;
 }
 
-/** Encodes each name once. Small numbers, the usual kind, are found without hashing. */
-function speller(names: ReadonlyMap<number, string>): (value: number) => Spelling {
-  const small: Spelling[] = new Array(64);
-  const others = new Map<number, Spelling>();
-  const lookUp = (value: number): Spelling => {
-    const known = others.get(value);
-    if (known) return known;
-    const bytes = encoder.encode(nameOf(names, value));
-    const spelling = { size: bytes.length, words: new Int32Array((bytes.length + 3) >> 2) };
-    new Uint8Array(spelling.words.buffer).set(bytes);
-    others.set(value, spelling);
-    return spelling;
-  };
-  return (value) => {
-    if (value >>> 6 !== 0) return lookUp(value);
-    small[value] ??= lookUp(value);
-    return small[value];
-  };
+/** Encodes each name once. Small numbers, the usual kind, are their own codes. */
+function spell(names: ReadonlyMap<number, string>, numbers: Int32Array): Spelling {
+  const bound = unionOfBits(numbers) >>> 0;
+  const codeOf = new Map<number, number>();
+  const code = (value: number): number => codeOf.get(value) ?? codeOf.set(value, codeOf.size).size - 1;
+  const codes = bound < numbers.length / ROWS_PER_NAME ? numbers : numbers.map(code);
+  const coded = codes === numbers ? Array(bound + 1).keys() : codeOf.keys();
+  const texts = Array.from(coded, (value) => encoder.encode(nameOf(names, value)));
+  const starts = new Int32Array(texts.length + 1);
+  for (const [at, text] of texts.entries()) starts[at + 1] = starts[at] + text.length;
+  return { codes, starts, names: viewOf(concatBytes([...texts, new Uint8Array(MIN_COPIED_BYTES)])) };
+}
+
+function unionOfBits(numbers: Int32Array): number {
+  let bits = 0;
+  for (let row = 0; row < numbers.length; row++) bits |= numbers[row];
+  return bits;
+}
+
+/** Fills in the offsets, and gives the size of all names. The first code is that of `firstRow`. */
+function sumSizes(
+  codes: Int32Array,
+  starts: Int32Array,
+  validity: Uint8Array | null,
+  firstRow: number,
+  offsets: Int32Array,
+): number {
+  let size = 0;
+  for (let at = 0; at < codes.length; at++) {
+    if (validity === null || getBit(validity, firstRow + at)) size += starts[codes[at] + 1] - starts[codes[at]];
+    offsets[at + 1] = size;
+  }
+  return size;
+}
+
+/** What runs over a name is overwritten by the next, or lands in the spare bytes. */
+function copyNames(codes: Int32Array, starts: Int32Array, names: DataView, offsets: Int32Array, text: DataView): void {
+  for (let row = 0; row < codes.length; row++) {
+    let from = starts[codes[row]];
+    for (let to = offsets[row]; to < offsets[row + 1]; to += MIN_COPIED_BYTES, from += MIN_COPIED_BYTES) {
+      // Eight bytes of UTF-8 never make a NaN, so a float keeps their bits.
+      text.setFloat64(to, names.getFloat64(from, true), true);
+      text.setFloat64(to + 8, names.getFloat64(from + 8, true), true);
+    }
+  }
 }
 
 /** A string column whose values are all valid UTF-8, and how many of them needed `\xNN` for that. */

@@ -3,17 +3,21 @@ import { TimeUnit, Type, tableFromIPC } from "@uwdata/flechette";
 import fc from "fast-check";
 import { Compression, Encoding, ParquetFile, readParquet, Table } from "parquet-wasm";
 import { describe, expect, test } from "vitest";
+import { concatBytes } from "../../src/bytes.ts";
+import { Zeros } from "../../src/columns/absent.ts";
 import { Batch } from "../../src/columns/batch.ts";
 import { type Field, NUMBER_ARRAYS, type NumberKind } from "../../src/columns/types.ts";
-import { arrowFile } from "../../src/formats/arrow/format.ts";
+import { arrowFile, arrowStream } from "../../src/formats/arrow/format.ts";
 import { type TableOptions, toArrow, toIPC } from "../../src/formats/arrow/index.ts";
 import { type LoadMeasure, splitRows } from "../../src/formats/arrow/split.ts";
+import { type Candidate, chooseCandidates } from "../../src/formats/parquet/encoding.ts";
 import { parquet, parquetEncoder } from "../../src/formats/parquet/format.ts";
 import { toParquet } from "../../src/formats/parquet/index.ts";
 import { loadLibrary } from "../../src/formats/parquet/library.ts";
 import { MAX_LIBRARY_BYTES } from "../../src/formats/parquet/row-group.ts";
 import { readStruct } from "../../src/formats/parquet/thrift.ts";
-import { anyTable, batchOf, field, list, NAMES, struct } from "./tables.ts";
+import { pieceBuffers } from "../../src/pipeline/make-stage.ts";
+import { anyTable, batchOf, columnOf, field, list, map, NAMES, struct } from "./tables.ts";
 
 const read = (ipc: Uint8Array) => tableFromIPC(ipc, { useBigInt: true, useBigIntTimestamp: true, useMap: true });
 const fromParquet = (file: Uint8Array) => read(readParquet(file).intoIPCStream());
@@ -35,6 +39,20 @@ describe.each(Object.entries(OUTPUTS))("%s", (_, write) => {
       expect(plain((await write(batches, { fields })).toArray())).toEqual(plain(parts.flat()));
     });
     await fc.assert(property, { seed: 7, numRuns: 80 });
+  });
+
+  test("reads nothing below an absent column", async () => {
+    const e = field("e", { kind: "enum", typeName: "E", names: NAMES }, true);
+    const deep = struct(field("t", "timestamp", true), e, field("l", list(map("string"))), field("x", "int64"));
+    const inner = [field("deep", deep, true), field("none", list(deep)), field("some", list(deep), true)];
+    const fields = [field("m", list(struct(...inner))), field("top", deep, true)];
+    const item = (some: unknown) => ({ deep: null, none: [], some });
+    const rows = [[item(null), item([])], [], [item([])]].map((m) => ({ m, top: null }));
+    const batch = batchOf(fields, rows);
+    for (const column of [batch.columns[1], ...batch.columns[0].children[0].children]) {
+      Object.defineProperty(column, "children", { get: () => expect.unreachable() });
+    }
+    expect(plain((await write([batch])).toArray())).toEqual(rows);
   });
 
   test("names enums and oneofs", async () => {
@@ -97,6 +115,24 @@ test("an Arrow piece shares the memory of large columns", async () => {
   const batch = batchOf([field("x", "int32"), field("y", "bool"), field("z", "bool")], rows);
   const [{ chunks }] = (await arrowFile.encoder(batch.fields, {}))(batch);
   expect(chunks.map((chunk) => chunk.buffer === batch.column("x").values?.buffer)).toEqual([false, true, false]);
+});
+
+test("Arrow divides the zeros of absent columns among record batches, and holds them once", async () => {
+  const wide = struct(...Array.from({ length: 500 }, (_, index) => field(`f${index}`, "int64", true)));
+  const fields = [field("id", "int32"), field("wide", wide, true)];
+  const numRows = 40_001;
+  const ids = Array.from({ length: numRows }, (_, id) => id);
+  const columns = [columnOf(fields[0], ids), new Zeros().rows(numRows).column(wide, true)];
+  const tables = [];
+  for (const piece of (await arrowStream.encoder(fields, {}))(Batch.from({ numRows, fields, columns }))) {
+    const transfer = pieceBuffers(piece);
+    expect(transfer.reduce((sum, { byteLength }) => sum + byteLength, 0)).toBeLessThan(2 ** 20);
+    const file = await arrowStream.assembler(fields, {});
+    const table = read(concatBytes([...file.begin(), ...structuredClone(piece, { transfer }).chunks, ...file.end()]));
+    tables.push({ ids: [...table.getChild("id")], nulls: table.getChild("wide").nullCount });
+  }
+  expect(tables.flatMap((table) => table.ids)).toEqual(ids);
+  expect(tables.map(({ nulls }) => nulls)).toEqual([13_334, 13_334, 13_333]);
 });
 
 test.each([
@@ -172,6 +208,58 @@ test.each(Object.entries(NUMBER_ARRAYS))("Parquet bounds the %s values that are 
     expect(boundsOf(await toParquet(batchOf(fields, rows)))).toEqual([expected]);
   });
   await fc.assert(property, { seed: 9, numRuns: 60 });
+});
+
+test("Parquet bounds the strings that are present", async () => {
+  const fields = [field("m", struct(field("s", "string")), true)];
+  const anyText = fc.tuple(fc.nat(40), fc.string({ unit: fc.constantFrom("\0", "a", "b", "é"), maxLength: 4 }));
+  const anyM = anyText.map(([length, end]) => ({ s: "a".repeat(length) + end }));
+  const property = fc.asyncProperty(anyM, fc.array(fc.option(anyM)), async (last, others) => {
+    const rows = [...others, last].map((m) => ({ m }));
+    const sorted = rows.flatMap(({ m }) => (m ? [Buffer.from(m.s)] : [])).sort(Buffer.compare);
+    const [min, max] = [sorted[0], sorted[sorted.length - 1]].map((bytes) => bytes.toString("latin1"));
+    expect(boundsOf(await toParquet(batchOf(fields, rows)))).toEqual([
+      { min, max, nulls: rows.length - sorted.length },
+    ]);
+  });
+  await fc.assert(property, { seed: 11, numRuns: 100 });
+});
+
+test.each([
+  ["a".repeat(64), "a".repeat(64), "a".repeat(64)],
+  ["a".repeat(65), "a".repeat(64), `${"a".repeat(63)}b`],
+  [`a${"é".repeat(40)}`, `a${"é".repeat(31)}`, `a${"é".repeat(30)}ê`],
+  [`a${"\ud7ff\x7f".repeat(20)}`, `a${"\ud7ff\x7f".repeat(15)}\ud7ff`, "b"],
+  ["\u{10ffff}".repeat(17), "\u{10ffff}".repeat(16), "\u{10ffff}".repeat(17)],
+])("Parquet cuts the bounds of long text %# outwards", async (s, ...bounds) => {
+  const [min, max] = bounds.map((text) => Buffer.from(text).toString("latin1"));
+  expect(boundsOf(await toParquet(batchOf([field("s", "string")], [{ s }])))).toEqual([{ min, max, nulls: 0 }]);
+});
+
+test.each([
+  ["int32", 2 ** 31 - 500, 2 ** 27 - 1, true],
+  ["uint32", 2 ** 31 - 500, -(2 ** 27), true],
+  ["int32", 0, 2 ** 27, false],
+  ["int64", 2 ** 32 - 500, -(2 ** 27), true],
+  ["int64", 0, -(2 ** 27) - 1, false],
+  ["uint64", 0, 2 ** 32, false],
+] as const)("Parquet, for %s rising from %i with a step of %i, takes deltas: %s", async (kind, first, step, takes) => {
+  const numbers = Array.from({ length: 2000 }, (_, i) => first + i + (i > 1234 ? step - 1 : 0));
+  const values = NUMBER_ARRAYS[kind].from((kind.endsWith("64") ? numbers.map(BigInt) : numbers) as never);
+  const rows = [...values].flatMap((x) => [{ x }, { x: null }]);
+  const file = await toParquet(batchOf([field("x", kind, true)], rows));
+  const encodings = (await metadataOf(file)).rowGroup(0).column(0).encodings();
+  expect(encodings.includes(Encoding.DELTA_BINARY_PACKED)).toBe(takes);
+  expect(fromParquet(file).toArray()).toEqual(rows);
+});
+
+test("Parquet gives up bytes for speed only where the row group hardly grows", () => {
+  const leaf = (bytes: number): Candidate[] => [
+    { encoding: "dictionary", codec: "snappy", bytes, nanoseconds: 20 * bytes },
+    { encoding: "delta", codec: "snappy", bytes: 1.5 * bytes, nanoseconds: 6 * bytes },
+  ];
+  const encodings = (...sizes: number[]) => chooseCandidates(sizes.map(leaf)).map(({ encoding }) => encoding);
+  expect([encodings(10), encodings(100, 10, 10)]).toEqual([["dictionary"], ["dictionary", "delta", "dictionary"]]);
 });
 
 test("Parquet compresses a large chunk of numbers only if it shrinks", async () => {
