@@ -16,5 +16,6 @@ export interface Suite {
   readonly rivals: readonly string[];
   /** Default: MB/s of input. */
   readonly unit?: "ms";
+  /** It should hold on to no workload that it is done with: a larger heap slows each collection in the next race. */
   races(): Iterable<Race>;
 }

@@ -78,11 +78,13 @@ export const tensors: Suite = {
   rivals: ["TensorFlow"],
   *races() {
     for (const op of ["decode", "encode"] as const) {
-      for (const workload of [flat(), packed(), shortLists(4, 4), shortLists(0, 8)]) {
+      for (const make of [flat, packed, () => shortLists(4, 4), () => shortLists(0, 8)]) {
+        const workload = make();
         yield { name: `${op}Proto: ${workload.name}`, run: () => protoRace(op, workload) };
       }
     }
-    for (const workload of [taxi(), taxiTransformed(), longExamples()]) {
+    for (const make of [taxi, taxiTransformed, longExamples]) {
+      const workload = make();
       yield { name: `parseExample: ${workload.name}`, run: () => exampleRace(workload) };
     }
   },
