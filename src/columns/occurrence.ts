@@ -18,8 +18,10 @@ export function findOccurrence(batch: Batch, alwaysKept: (columnIndex: number) =
 
 /** What occurs in either. */
 export function mergeOccurrence(a: Occurrence, b: Occurrence): Occurrence {
-  return Array.from({ length: Math.max(a.length, b.length) }, (_, index) => {
-    const [left, right] = [a[index], b[index]];
+  if (a.length < b.length) return mergeOccurrence(b, a);
+  if (b.length === 0) return a;
+  return a.map((left, index) => {
+    const right = b[index];
     return left && right ? mergeOccurrence(left, right) : (left ?? right ?? null);
   });
 }
@@ -46,8 +48,10 @@ function occurs(column: Column): boolean {
 }
 
 function hasSetBit({ buffer, byteOffset, byteLength }: ArrayBufferView): boolean {
-  const bytes = new Uint8Array(buffer, byteOffset, byteLength);
-  for (let at = 0; at < byteLength; at++) if (bytes[at] !== 0) return true;
+  const view = new DataView(buffer, byteOffset, byteLength);
+  let at = 0;
+  for (; at + 8 <= byteLength; at += 8) if ((view.getInt32(at, true) | view.getInt32(at + 4, true)) !== 0) return true;
+  for (; at < byteLength; at++) if (view.getUint8(at) !== 0) return true;
   return false;
 }
 
