@@ -37,19 +37,22 @@ export async function writeProto(
     );
   }
   const [{ framing, confluent }] = survey.inputs;
+  const schema = (await import("../schema/schema.ts")).Schema.fromProto(text);
+  const model = modelOf(schema, schema.message(ROOT_NAME));
+  const isDamaged = faults.count > 0;
+  // Read whole, a damaged message is one bad record, so however small it is only its elements give rows.
+  const list = framing === "message" ? mainList(model, sample.records, isDamaged ? 0 : undefined) : undefined;
   const convert = [
     ["wirecol convert", ...patterns.map(pathWord)].join(" "),
     `-s ${pathWord(file ?? DEFAULT_FILE)} -m ${ROOT_NAME}`,
     survey.inputs.every((input) => input.framing === framing) && `--framing ${framing}`,
     confluent && "--confluent --schema-id any",
-    faults.count > 0 && "--on-error skip",
+    isDamaged && list !== undefined && `--rows ${list}`,
+    isDamaged && "--on-error skip",
     "-o out.parquet",
   ];
   note(`${file ? `Wrote ${file}. Next` : `Save this as ${DEFAULT_FILE}, then`}:\n${commandText(convert)}`);
-  const schema = (await import("../schema/schema.ts")).Schema.fromProto(text);
-  const model = modelOf(schema, schema.message(ROOT_NAME));
-  const list = framing === "message" ? mainList(model, sample.records) : undefined;
-  if (list) note(`That gives one row. Add --rows ${list} for a row for each element of that list.`);
+  if (list && !isDamaged) note(`That gives one row. Add --rows ${list} for a row for each element of that list.`);
 
   const [loss] = losses(root);
   if (loss) {

@@ -74,7 +74,7 @@ async function inspect(opened: SurveyRun, patterns: string[], flags: InspectFlag
 
 async function examine({ survey, overrides }: SurveyRun, watch: (record: WireRecord) => void): Promise<Examined> {
   if (!survey.type) return survey.guess(overrides, watch);
-  await survey.pass(survey.tally(survey.type), { watch });
+  await survey.pass(survey.checker(survey.type), { watch });
   return { root: survey.type, oddities: [] };
 }
 

@@ -59,8 +59,8 @@ export class OutlineText {
 }
 
 function fieldParts({ number, name, unknown, type, length, count, value, time }: OutlineField): Segment[] {
-  const isText = value?.startsWith('"');
-  const size = length !== undefined && count === undefined && !isText ? formatBytes(length) : "";
+  const isQuoted = value?.startsWith('"');
+  const size = length !== undefined && count === undefined && !isQuoted ? formatBytes(length) : "";
   // Beside a name, the value says enough.
   const typeText = name && (value !== undefined || type === "message") ? "" : type;
   return [
@@ -68,7 +68,7 @@ function fieldParts({ number, name, unknown, type, length, count, value, time }:
     unknown ? ["(unknown)", "yellow"] : [name ?? "", "bold"],
     [count === undefined ? typeText : `${type}[${formatCount(count)}]`, "dim"],
     [size, "dim"],
-    [value ?? "", isText ? "green" : undefined],
+    [value ?? "", isQuoted ? "green" : undefined],
     [time ? `~${time}` : "", "dim"],
   ];
 }

@@ -2,7 +2,6 @@ import { toError, WirecolError } from "../errors.ts";
 import type { Overrides } from "../explore/evidence.ts";
 import { parseOverrides } from "../explore/guess.ts";
 import { openJob } from "../node/file-job.ts";
-import { loadType } from "../node/selection.ts";
 import { withRereadableInputs } from "../pipeline/job.ts";
 import { checkCallOptions } from "../pipeline/option-table.ts";
 import { Survey } from "../pipeline/survey.ts";
@@ -37,7 +36,8 @@ export async function runSurvey(
   const opened = await openJob(patterns, { ...options, onProgress: (progress) => line?.update(progress) });
   try {
     const job = await withRereadableInputs(opened);
-    const type = await loadType(job);
+    const isTyped = options.schema !== undefined || options.message !== undefined;
+    const type = isTyped ? await (await import("../node/selection.ts")).loadType(job) : undefined;
     const survey = await Survey.open(job, type ? modelOf(type.schema, type.message) : null, {
       recognize: recognize && !as,
     });

@@ -22,10 +22,12 @@ export function describeFault(
   bytes: Uint8Array,
   { record, fault, offset }: RecordFault,
 ): RecordError {
-  const locator = new Locator(offset, fault === Fault.DEPTH);
-  const walk = new Walk(locator, { strictWireTypes: fault === Fault.WIRE_TYPE });
+  const walk = fault === Fault.WIRE_TYPE ? strictWalk : lenientWalk;
+  locator.aimAt(offset, fault === Fault.DEPTH);
   walk.run(modelOf(schema, message), bytes);
   const found = walk.fault;
+  // The walk outlives the record, which may be huge.
+  walk.data = NO_BYTES;
   if (found && found.offset <= offset) return { record, offset: found.offset, path: found.path, message: found.reason };
   // The decoder has read a `bytes` field as a message, which the walk does not look into.
   return { record, offset, path: joinPath(locator.steps), message: faultReason(fault) };
@@ -33,21 +35,35 @@ export function describeFault(
 
 /** Reads only the fields around an offset. The decoder may have skipped the others, with any faults in them. */
 class Locator implements Visitor {
-  readonly steps: (string | number)[] = [];
-  readonly #offset: number;
-  /** A message that is too deep is reported where its payload starts, which for an empty one is also its end. */
-  readonly #includesEnd: boolean;
+  private readonly names: (string | number)[] = [];
+  private depth = -1;
+  private offset = 0;
+  /** Fields that end before this are passed over. */
+  private minEnd = 0;
 
-  constructor(offset: number, includesEnd: boolean) {
-    this.#offset = offset;
-    this.#includesEnd = includesEnd;
+  /** A message that is too deep is reported where its payload starts, which for an empty one is also its end. */
+  aimAt(offset: number, includesEnd: boolean): void {
+    this.depth = -1;
+    this.offset = offset;
+    this.minEnd = includesEnd ? offset : offset + 1;
   }
 
-  field({ type, number, field, fieldStart, fieldEnd, depth }: Walk): Action {
-    if (fieldStart > this.#offset) return Action.STOP;
-    if (fieldEnd < this.#offset || (fieldEnd === this.#offset && !this.#includesEnd)) return Action.SKIP;
-    this.steps.length = depth;
-    this.steps.push((field ?? declaredField(type, number))?.name ?? number);
+  /** The path of the last field that was read. */
+  get steps(): (string | number)[] {
+    return this.names.slice(0, this.depth + 1);
+  }
+
+  field(walk: Walk): Action {
+    if (walk.fieldStart > this.offset) return Action.STOP;
+    if (walk.fieldEnd < this.minEnd) return Action.SKIP;
+    const { type, number, field, depth } = walk;
+    this.depth = depth;
+    this.names[depth] = (field ?? declaredField(type, number))?.name ?? number;
     return Action.READ;
   }
 }
+
+const NO_BYTES = new Uint8Array(0);
+const locator = new Locator();
+const lenientWalk = new Walk(locator);
+const strictWalk = new Walk(locator, { strictWireTypes: true });

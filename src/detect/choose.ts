@@ -2,12 +2,12 @@
 import { isLines } from "../framing/line-codecs.ts";
 import type { Framing } from "../framing/names.ts";
 import { frameSample } from "../framing/sample.ts";
-import { isTfRecordHeader, TFRECORD_HEADER_BYTES } from "../framing/tfrecord.ts";
+import { startsAsTfRecord } from "../framing/tfrecord.ts";
 import type { FramedSample, Sample } from "../framing/types.ts";
 import { MIN_PADDING_BYTES } from "../framing/zeros.ts";
 import { Fit, type FitOptions, type Reading } from "./fit.ts";
 import { startOf } from "./sample.ts";
-import { isText, startsAsTextFormat } from "./text.ts";
+import { startsAsText, startsAsTextFormat } from "./text.ts";
 import {
   AMPLE_BYTES,
   DOUBTFUL,
@@ -56,8 +56,7 @@ export function chooseReading(sample: Sample, question: Question): Choice {
     // Every framing reads zeros, each as another number of rows.
     return { readings: [], clean: false, score: 0, settled: complete || data.length >= AMPLE_BYTES };
   }
-  const isTfRecord = data.length >= TFRECORD_HEADER_BYTES && isTfRecordHeader(data, 0);
-  if (isTfRecord && (named === "auto" || named === "tfrecord")) return only("tfrecord");
+  if ((named === "auto" || named === "tfrecord") && startsAsTfRecord(data)) return only("tfrecord");
 
   const mayBeLines = data.subarray(0, 64).filter((byte) => byte < 9).length <= 1;
   const isCandidate = (framing: Framing): boolean => !isLines(framing) || (mayBeLines && !failsEarly(sample, framing));
@@ -67,7 +66,7 @@ export function chooseReading(sample: Sample, question: Question): Choice {
     .flatMap((framing) => headers.map((confluent) => new Fit(sample, { framing, confluent }, question)))
     // Headers that nobody asked for must have been seen: tombstones alone do not show them.
     .filter((fit) => fit.confluent === confluent || fit.known > 0);
-  if (named === "auto" && mayBeLines && isText(data)) {
+  if (named === "auto" && mayBeLines && startsAsText(data)) {
     // Much text parses as fields, so it takes a flawless reading to believe that it is binary.
     const isFlawless = (fit: Fit): boolean => isClean(fit) && fit.known > 0 && fit.unknown === 0;
     if (startsAsTextFormat(data) && !fits.some((fit) => isFlawless(fit) && (type || isLines(fit.framing))))
@@ -100,7 +99,8 @@ export function chooseReading(sample: Sample, question: Question): Choice {
 
 /** A sample grows past the ample size only while some reading is sound, so one that failed within it has already lost. */
 function failsEarly(sample: Sample, framing: Framing): boolean {
-  return sample.data.length > AMPLE_BYTES && frameSample(startOf(sample, AMPLE_BYTES), framing).damage.length > 0;
+  const failsWithin = (length: number): boolean => frameSample(startOf(sample, length), framing).damage.length > 0;
+  return sample.data.length > AMPLE_BYTES && [FIRST_SAMPLE_BYTES, AMPLE_BYTES].some(failsWithin);
 }
 
 function readingOf({ framing, confluent }: Reading): Reading {

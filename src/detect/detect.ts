@@ -25,8 +25,10 @@ const SAMPLE_BYTES = 5 * 2 ** 18;
 export interface DetectOptions extends Question {
   readonly type: DeclaredMessage | null;
   readonly allowUnknown?: boolean;
-  /** Set for a dataset that was begun before wire types were checked. */
-  readonly lenient?: boolean;
+  /** Whether a declared field with a wire type that it cannot have is a fault. Default: true. */
+  readonly strictWireTypes?: boolean;
+  /** The path whose elements are the rows, which advice on the type must keep valid. */
+  readonly rows?: string;
   /** Set if the user has said which Confluent ids are of the type, even if that is all of them. */
   readonly schemaId?: unknown;
 }
@@ -61,8 +63,7 @@ export async function detect(bytes: ByteStream, options: DetectOptions): Promise
 
   const { unknownShare, misfits } = choice?.fit ?? new Fit(startOf(sample, FIRST_SAMPLE_BYTES), reading, options);
   const isInDoubt = unknownShare >= DOUBTFUL_TYPE_SHARE || misfits >= WRONG_TYPE_MISFITS;
-  const refusal = isInDoubt && (await refuseWrongType(bytes, reading, options, type));
-  return refusal ? (await import("./diagnose.ts")).explain(refusal, sample, reading, options) : { reading, sample };
+  return (isInDoubt && (await refuseWrongType(bytes, reading, options, type))) || { reading, sample };
 }
 
 const TEXT_NEEDS_SCHEMA: Refusal = {
@@ -111,10 +112,12 @@ async function refuseWrongType(
     // Records with several ids get an error of their own, which says how to choose among them.
     if (schemaIds.size > 1 && options.schemaId === undefined) return undefined;
     const refusal = judgeType(type, unknown, known + unknown);
-    if (!refusal && misfits >= WRONG_TYPE_MISFITS && !options.lenient)
-      return (await import("./diagnose.ts")).refuseMisfits(misfits, sample, reading, type);
+    if (!refusal && misfits >= WRONG_TYPE_MISFITS && options.strictWireTypes !== false)
+      return (await import("./diagnose.ts")).refuseMisfits(misfits, sample, reading, { ...options, type });
+    if (!refusal) return undefined;
     const isAll = sample.complete || framed.damage.length > 0 || bytes.failure || length > MAX_SAMPLE_BYTES;
-    if (!refusal || isAll || known + unknown >= TYPE_SAMPLE_BYTES) return refusal;
+    if (isAll || known + unknown >= TYPE_SAMPLE_BYTES)
+      return (await import("./diagnose.ts")).withDiagnosis(refusal, sample, reading, options);
     atLeast = sample.data.length + 1;
     if (atLeast > length) length *= 4;
   }

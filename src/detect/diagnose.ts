@@ -5,20 +5,29 @@ import { endOfZeros } from "../framing/zeros.ts";
 import type { DeclaredMessage } from "../schema/model.ts";
 import { chooseReading, type Question } from "./choose.ts";
 import type { Reading } from "./fit.ts";
-import { likelyTypes } from "./likely-types.ts";
+import { type LikelyType, likelyTypes, rowsIn } from "./likely-types.ts";
 import { countLineFeeds, LINE_FEEDS } from "./line-feeds.ts";
 import { startOf } from "./sample.ts";
-import { isText, isWrappedBase64 } from "./text.ts";
+import { isWrappedBase64, startsAsText } from "./text.ts";
 import { AMPLE_BYTES } from "./thresholds.ts";
 import type { Refusal } from "./wrong-type.ts";
 
-type TypedQuestion = Question & { readonly type: DeclaredMessage | null };
+type TypedQuestion = Question & { readonly type: DeclaredMessage | null; readonly rows?: string };
 
 const SHOWN_BYTES = 12;
 
-/** Adds to a reason and its advice whatever reads the start of the input better than `used` does. */
-export function explain(given: Refusal, whole: Sample, used: Reading | null, question: TypedQuestion): Refusal {
-  const { reason, advice } = diagnose(startOf(whole, AMPLE_BYTES), used, { ...question, framing: "auto" });
+/**
+ * Adds to a reason and its advice whatever reads the start of the input better than `used` does. `likely` spares the
+ * search for a better type, if the caller has made it.
+ */
+export function withDiagnosis(
+  given: Refusal,
+  whole: Sample,
+  used: Reading | null,
+  question: TypedQuestion,
+  likely?: readonly LikelyType[],
+): Refusal {
+  const { reason, advice } = diagnose(startOf(whole, AMPLE_BYTES), used, { ...question, framing: "auto" }, likely);
   return { reason: `${given.reason} ${reason}`.trimEnd(), advice: [...advice, ...given.advice] };
 }
 
@@ -27,13 +36,16 @@ export function refuseMisfits(
   misfits: number,
   sample: Sample,
   reading: Reading,
-  type: DeclaredMessage,
+  question: TypedQuestion & { readonly type: DeclaredMessage },
 ): Refusal | undefined {
-  if (likelyTypes(sample, [reading], type.schema, type).length === 0) return undefined;
-  return {
+  const { type } = question;
+  const likely = likelyTypes(sample, [reading], type.schema, type);
+  if (likely.length === 0) return undefined;
+  const refusal = {
     reason: `${misfits} fields have a wire type that ${type.typeName} does not allow. That is probably the wrong message type.`,
     advice: [{ purpose: "To read them as unknown fields", options: { allowUnknown: true } }],
   };
+  return withDiagnosis(refusal, sample, reading, question, likely);
 }
 
 export function explainNoFraming(sample: Sample, question: TypedQuestion): Refusal {
@@ -46,13 +58,18 @@ export function explainNoFraming(sample: Sample, question: TypedQuestion): Refus
   }
   const hex = Array.from(data.subarray(0, SHOWN_BYTES), (byte) => byte.toString(16).padStart(2, "0")).join(" ");
   const records = question.type ? `${question.type.typeName} records` : "Protocol Buffers";
-  const reason = `No framing makes ${records} of it. ${isText(data) ? "It is text." : `It starts with ${hex}.`}`;
-  const explained = explain({ reason, advice: [] }, sample, null, question);
+  const reason = `No framing makes ${records} of it. ${startsAsText(data) ? "It is text." : `It starts with ${hex}.`}`;
+  const explained = withDiagnosis({ reason, advice: [] }, sample, null, question);
   if (explained.advice.length > 0 || explained.reason !== reason) return explained;
   return { reason, advice: [{ purpose: "To see where one fails, name it", options: { framing: null } }] };
 }
 
-function diagnose(sample: Sample, used: Reading | null, question: TypedQuestion): Refusal {
+function diagnose(
+  sample: Sample,
+  used: Reading | null,
+  question: TypedQuestion,
+  likely?: readonly LikelyType[],
+): Refusal {
   const { type } = question;
   const confluent = used?.confluent ?? question.confluent ?? false;
   const fits = (options: readonly Advice["options"][]): Refusal => ({
@@ -78,9 +95,16 @@ function diagnose(sample: Sample, used: Reading | null, question: TypedQuestion)
 
   const framings = new Set([...(used ? [used] : []), ...choice.readings].map(({ framing }) => framing)).add("message");
   const readings = Array.from(framings, (framing) => ({ framing, confluent }));
-  const advice = likelyTypes(sample, readings, type.schema, type).map(({ reading: { framing }, typeName, rows }) => ({
-    purpose: "Likelier",
-    options: { ...(framing === used?.framing ? {} : { framing }), message: typeName, ...(rows ? { rows } : {}) },
-  }));
+  const advice = (likely ?? likelyTypes(sample, readings, type.schema, type)).map(
+    ({ reading: { framing }, type: other }) => {
+      const rows = rowsIn(other, type, question.rows);
+      const options = {
+        ...(framing === used?.framing ? {} : { framing }),
+        message: other.typeName,
+        ...(rows === question.rows ? {} : { rows: rows ?? false }),
+      };
+      return { purpose: "Likelier", options };
+    },
+  );
   return { reason: "", advice };
 }

@@ -279,7 +279,7 @@ function verifyJpeg({ data }: Start): boolean {
 }
 
 const isSpace = (byte: number): boolean => byte === 0x20 || byte === 9 || byte === 10 || byte === 13;
-const isText = (byte: number): boolean => byte >= 0x20 || isSpace(byte);
+const isTextByte = (byte: number): boolean => byte >= 0x20 || isSpace(byte);
 
 /**
  * Text that opens with one of `openers` and fits `pattern`. After white space it is never verified, because a line feed
@@ -292,7 +292,7 @@ function textFormat(openers: string, pattern: RegExp, proof: RegExp = pattern): 
       let at = afterMark(data);
       while (at < HEAD_BYTES && isSpace(data[at])) at++;
       if (!openers.includes(String.fromCharCode(data[at]))) return false;
-      return data.subarray(0, HEAD_BYTES).every(isText) && pattern.test(latin1(data, at));
+      return data.subarray(0, HEAD_BYTES).every(isTextByte) && pattern.test(latin1(data, at));
     },
     verify: ({ data }: Start): boolean => proof.test(latin1(data, afterMark(data))),
   };
@@ -312,7 +312,7 @@ function isUtf16Ascii(data: Uint8Array, start: number): boolean {
   const end = Math.min(data.length - 1, start + 64);
   for (let at = start; at < end; at += 2) {
     const unit = uint(data, at, 2, littleEndian);
-    if (unit > 0x7e || !isText(unit)) return false;
+    if (unit > 0x7e || !isTextByte(unit)) return false;
   }
   return end - start >= 7;
 }

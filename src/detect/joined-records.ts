@@ -32,6 +32,7 @@ export class JoinedRecordsCheck {
 
   /** Adds the fields that `data` starts with. It lies at `offset` in the input. */
   addAll(data: Uint8Array, offset: number): void {
+    if (this.#type.fields.every(({ repeated }) => repeated)) return;
     const cursor = new FieldCursor(data);
     while (cursor.skipField() === Status.OK) this.add(cursor.id, cursor.wireType, offset + cursor.fieldStart);
   }

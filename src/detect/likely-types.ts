@@ -1,5 +1,6 @@
 import type { Sample } from "../framing/types.ts";
-import { type MessageModel, modelOf, type SchemaTypes } from "../schema/model.ts";
+import { parsePath } from "../plan/path.ts";
+import { type FieldModel, type MessageModel, modelOf, type SchemaTypes } from "../schema/model.ts";
 import { Fit, frameFor, type Reading } from "./fit.ts";
 import { startOf } from "./sample.ts";
 import { AMPLE_BYTES, LIKELY_TYPE_SHARE } from "./thresholds.ts";
@@ -10,9 +11,7 @@ const MAX_PATH_STEPS = 3;
 
 export interface LikelyType {
   readonly reading: Reading;
-  readonly typeName: string;
-  /** The path in it to a list of the type that was chosen, if there is one. */
-  readonly rows?: string;
+  readonly type: MessageModel;
 }
 
 /** The few types of a schema that fit a sample best, and better than the `chosen` one. */
@@ -37,12 +36,30 @@ export function likelyTypes(
   const own = Math.max(0, ...tried.filter(({ type }) => type === chosen).map(({ score }) => score));
   const ranked = tried
     .filter(({ score }) => score > own)
-    .map((found) => ({ ...found, rows: chosen && pathToList(found.type, chosen) }))
-    .sort((a, b) => b.score - a.score || Number(b.rows !== undefined) - Number(a.rows !== undefined));
-  return ranked
-    .filter(({ score }) => score >= ranked[0].score / 2)
-    .slice(0, MAX_TYPES)
-    .map(({ reading, type, rows }) => ({ reading, typeName: type.typeName, rows }));
+    .map((found) => ({ ...found, holdsChosen: !!chosen && pathToList(found.type, chosen) !== undefined }))
+    .sort((a, b) => b.score - a.score || Number(b.holdsChosen) - Number(a.holdsChosen));
+  return ranked.filter(({ score }) => score >= ranked[0].score / 2).slice(0, MAX_TYPES);
+}
+
+/** The path in `type` to the rows that were wanted of `chosen`, if there is one. With none, a record is a row. */
+export function rowsIn(type: MessageModel, chosen: MessageModel, rows: string | undefined): string | undefined {
+  const toChosen = pathToList(type, chosen);
+  if (rows === undefined) return toChosen;
+  if (fieldAt(type, rows)) return rows;
+  if (toChosen) return `${toChosen}.${parsePath(rows).text.replace(/^\//, "")}`;
+  const element = fieldAt(chosen, rows)?.message;
+  return element && element !== type ? pathToList(type, element) : undefined;
+}
+
+/** The field that a path leads to, as far as its steps are plain names. */
+function fieldAt(type: MessageModel, path: string): FieldModel | undefined {
+  let field: FieldModel | undefined;
+  for (const step of parsePath(path).steps) {
+    if (step.kind !== "name") break;
+    field = (field ? field.message : type)?.fields.find(({ name }) => name === step.name);
+    if (!field) break;
+  }
+  return field;
 }
 
 /** The path from a container down to a list of this type, if there is a short one. */

@@ -9,7 +9,7 @@ const WRAPPED_BASE64 = /^(?:[\w+/-]{64}|[\w+/-]{76})\r?\n[\w+/-]/;
 const CUT_CHARACTER_BYTES = 3;
 
 /** Whether it starts with no control characters but white space, and is UTF-8 or nearly so. */
-export function isText(data: Uint8Array): boolean {
+export function startsAsText(data: Uint8Array): boolean {
   const start = data.subarray(0, FIRST_SAMPLE_BYTES);
   if (start.some((byte) => byte < 9 || (byte > 13 && byte < 26))) return false;
   return countInvalidBytes(start, 0, start.length) <= CUT_CHARACTER_BYTES + start.length / 16;

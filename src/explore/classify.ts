@@ -25,7 +25,7 @@ export function classify(field: FieldEvidence): FieldType {
   if (wireType === START_GROUP) return "group";
   if (payloads.count === 0) return "bytes";
   if (isMessage(field)) return "message";
-  if (payloads.isText) return "string";
+  if (payloads.areText) return "string";
   if (field.tooDeep && field.failures === 0) return "bytes";
   // As packed numbers, the runs of one message would be joined, and an empty run would look like none.
   const empties = counts[DELIMITED] - payloads.count;

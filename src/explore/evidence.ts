@@ -1,3 +1,4 @@
+import { viewOf } from "../bytes.ts";
 import { MAX_DEPTH } from "../limits.ts";
 import type { FieldType } from "../schema/field-types.ts";
 import { Action, type LocatedFault, Verdict, type Visitor, Walk } from "../schema/walk.ts";
@@ -70,24 +71,20 @@ export class MessageEvidence {
   }
 }
 
-/** The message that is being walked at one depth. */
-interface Level {
-  readonly walk: Walk;
-  message: MessageEvidence;
-  serial: number;
-}
-
 /** Gathers, over any number of records, what each field could be. Every reading is tried until the bytes rule it out. */
 export class Evidence implements Visitor {
   readonly root = new MessageEvidence("", 0);
   readonly overrides: Overrides;
-  /** One for each depth, since the payload of a field is walked while that field is visited. */
-  readonly #levels: Level[] = [];
+  /** The messages that are being walked, by depth, and their serial numbers. */
+  readonly #open: MessageEvidence[] = [this.root];
+  readonly #serials: number[] = [0];
+  readonly #walk: Walk = new Walk(this);
   readonly #checker = new Walk();
   #record!: WireRecord;
+  /** The same bytes as its `data`. */
+  #words!: DataView;
   /** Gives each message a serial number, to detect a field that occurs twice in one. */
   #serial = 0;
-  #rootSerial = 0;
   #fieldCount = 0;
   #maxDepth = MAX_DEPTH - 1;
 
@@ -100,28 +97,22 @@ export class Evidence implements Visitor {
     const { data, start, end } = record;
     if (this.#checker.run(null, data, start, end) !== Verdict.SOUND)
       return faultIn(record, this.#checker.fault as LocatedFault);
+    if (data !== this.#record?.data) this.#words = viewOf(data);
     this.#record = record;
-    if (!record.continues) this.#rootSerial = ++this.#serial;
-    this.#walk(this.root, start, end, 0, this.#rootSerial);
+    if (!record.continues) this.#serials[0] = ++this.#serial;
+    this.#walk.run(null, data, start, end);
     return undefined;
-  }
-
-  #walk(message: MessageEvidence, start: number, end: number, depth: number, serial: number): void {
-    this.#levels[depth] ??= { walk: new Walk(this), message, serial };
-    const level = this.#levels[depth];
-    level.message = message;
-    level.serial = serial;
-    level.walk.run(null, this.#record.data, start, end, end, depth);
   }
 
   field(walk: Walk): Action {
     const { number, wireType, depth } = walk;
-    const { message, serial } = this.#levels[depth];
+    const message = this.#open[depth];
     const field =
       (number < 32 ? message.common[number] : message.fields.get(number)) ?? this.#addField(message, number);
     if (!field) return Action.SKIP;
     field.counts[wireType]++;
     if (!field.repeated) {
+      const serial = this.#serials[depth];
       field.repeated = field.lastSeenIn[depth] === serial;
       field.lastSeenIn[depth] = serial;
     }
@@ -129,34 +120,36 @@ export class Evidence implements Visitor {
       if (walk.high >>> 30 === 2) field.unsigned = true;
     } else if (wireType === WireType.FIXED64) field.words.add64(walk.low, walk.high);
     else if (wireType === WireType.FIXED32) field.words.add32(walk.low);
-    else if (walk.start < walk.end) this.#addPayload(message, field, walk.start, walk.end, depth);
+    else if (walk.start < walk.end) return this.#addPayload(message, field, walk.start, walk.end, depth);
     return Action.SKIP;
   }
 
-  #addPayload(parent: MessageEvidence, field: FieldEvidence, start: number, end: number, depth: number): void {
+  #addPayload(parent: MessageEvidence, field: FieldEvidence, start: number, end: number, depth: number): Action {
     const { payloads } = field;
-    const parsed = field.couldBeMessage && this.#tryMessage(parent, field, start, end, depth);
-    const convincing = parsed && field.failures === 0 && !field.override && payloads.bytes > CONVINCING_BYTES;
-    payloads.add(this.#record.data, start, end, convincing);
+    const parses = field.couldBeMessage && this.#parses(field, start, end, depth);
+    const convincing = parses && field.failures === 0 && !field.override && payloads.bytes > CONVINCING_BYTES;
+    payloads.add(this.#record.data, this.#words, start, end, convincing);
+    if (!parses) return Action.SKIP;
+    if (depth >= MAX_DEPTH - 1 || (!field.message && parent.depth >= this.#maxDepth)) {
+      field.tooDeep = true;
+      return Action.SKIP;
+    }
+    field.message ??= new MessageEvidence(field.path, parent.depth + 1);
+    this.#open[depth + 1] = field.message;
+    this.#serials[depth + 1] = ++this.#serial;
+    return Action.ENTER;
   }
 
-  #tryMessage(parent: MessageEvidence, field: FieldEvidence, start: number, end: number, depth: number): boolean {
+  #parses(field: FieldEvidence, start: number, end: number, depth: number): boolean {
     const record = this.#record;
     const checker = this.#checker;
-    if (checker.run(null, record.data, start, end, end, depth + 1) !== Verdict.SOUND) {
-      field.firstFailure ??= faultIn(record, { ...(checker.fault as LocatedFault), path: field.path });
-      if (++field.failures > TOLERATED_FAILURES && field.failures > field.payloads.count / 10 && !field.override) {
-        field.couldBeMessage = false;
-        field.message = field.firstFailure = null;
-      }
-      return false;
+    if (checker.run(null, record.data, start, end, end, depth + 1) === Verdict.SOUND) return true;
+    field.firstFailure ??= faultIn(record, { ...(checker.fault as LocatedFault), path: field.path });
+    if (++field.failures > TOLERATED_FAILURES && field.failures > field.payloads.count / 10 && !field.override) {
+      field.couldBeMessage = false;
+      field.message = field.firstFailure = null;
     }
-    if (depth >= MAX_DEPTH - 1 || (!field.message && parent.depth >= this.#maxDepth)) field.tooDeep = true;
-    else {
-      field.message ??= new MessageEvidence(field.path, parent.depth + 1);
-      this.#walk(field.message, start, end, depth + 1, ++this.#serial);
-    }
-    return true;
+    return false;
   }
 
   #addField(message: MessageEvidence, number: number): FieldEvidence | null {

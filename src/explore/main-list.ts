@@ -6,11 +6,15 @@ import { Tally } from "./tally.ts";
 /** A message smaller than this is best seen whole. */
 const SMALL_BYTES = 1024;
 
-/** The path of the outermost list of several messages that holds most of one large message, if there is such a list. */
-export function mainList(model: MessageModel, fields: readonly WireRecord[]): string | undefined {
+/** The path of the outermost list of several messages that holds most of a message of `minBytes`, if there is one. */
+export function mainList(
+  model: MessageModel,
+  fields: readonly WireRecord[],
+  minBytes: number = SMALL_BYTES,
+): string | undefined {
   const tally = new Tally(model);
   for (const field of fields) tally.add(field);
-  if (tally.bytes < SMALL_BYTES) return undefined;
+  if (tally.bytes < minBytes) return undefined;
   const path: string[] = [];
   for (let message: MessageTally | null = tally.root; message?.ancestors; ) {
     const [field]: FieldTally[] = [...message.byTag.values()].sort((a, b) => b.bytes - a.bytes);

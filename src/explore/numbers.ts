@@ -4,8 +4,8 @@ import { WireType } from "../wire/constants.ts";
 import { FieldHeader } from "../wire/field-header.ts";
 import type { Distribution } from "./distribution.ts";
 
-/** How the bits of a number are read. */
-const [INT32, UINT32, SINT32, INT64, UINT64, SINT64, BOOL, FLOAT, DOUBLE] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
+/** How the bits of a number are read. Up to UINT64, they agree on what is below 2^31. */
+const [INT32, UINT32, INT64, UINT64, SINT32, SINT64, BOOL, FLOAT, DOUBLE] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
 
 export const READINGS: Readonly<Record<NumberType, number>> = {
   int32: INT32,
@@ -28,15 +28,16 @@ const bits = new DataView(new ArrayBuffer(8));
 
 /** Counts a number given as its two signed halves, making no bigint. */
 export function addNumber(reading: number, low: number, high: number, sink: Distribution): void {
-  if (reading === INT64) sink.addHalves(high, low >>> 0);
-  else if (reading === UINT64) sink.addHalves(high >>> 0, low >>> 0);
+  if (reading <= UINT64 && high === 0 && low >= 0) sink.addNatural(low);
+  else if (reading === INT64) sink.addHalves(high, low);
+  else if (reading === UINT64) sink.addHalves(high >>> 0, low);
   else if (reading === INT32) sink.add(low);
   else if (reading === UINT32) sink.add(low >>> 0);
-  else if (reading === BOOL) sink.add(low | high ? 1 : 0);
+  else if (reading === BOOL) sink.addNatural(low | high ? 1 : 0);
   else if (reading === SINT32) sink.add((low >>> 1) ^ -(low & 1));
   else if (reading === SINT64) {
     const sign = -(low & 1);
-    sink.addHalves((high >>> 1) ^ sign, (((low >>> 1) | (high << 31)) ^ sign) >>> 0);
+    sink.addHalves((high >>> 1) ^ sign, ((low >>> 1) | (high << 31)) ^ sign);
   } else {
     bits.setInt32(0, high);
     bits.setInt32(4, low);

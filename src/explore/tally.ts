@@ -1,5 +1,5 @@
 import type { FieldModel, MessageModel, UnknownField } from "../schema/model.ts";
-import { Action, type Visitor, Walk, type WalkOptions } from "../schema/walk.ts";
+import { Action, Verdict, type Visitor, Walk, type WalkOptions } from "../schema/walk.ts";
 import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
 import { faultIn, type InputFault, type WireRecord } from "./fault.ts";
 import { FieldTally, MessageTally } from "./field-tally.ts";
@@ -16,6 +16,7 @@ const [KEY, VALUE] = [1, 2];
 /** Walks records by their type and keeps figures for each field. */
 export class Tally {
   readonly root: MessageTally;
+  readonly keepsOnlyFaults = true;
   bytes = 0;
   /** Of the records that have no fault, as the decoder counts them. */
   unknownBytes = 0;
@@ -23,11 +24,13 @@ export class Tally {
   readonly unknownFields: UnknownField[] = [];
   readonly #counter: Counter;
   readonly #walk: Walk;
+  readonly #checker: Walk;
 
   constructor(model: MessageModel, options: WalkOptions = {}) {
     this.root = new MessageTally(model, [model]);
     this.#counter = new Counter(this.root);
     this.#walk = new Walk(this.#counter, options);
+    this.#checker = new Walk(null, options);
   }
 
   /** Returns the record's fault, if it has one. Its fields are then counted up to the fault. */
@@ -39,6 +42,17 @@ export class Tally {
     if (!fault) this.unknownBytes += unknownBytes;
     if (this.#counter.unlisted.size > 0) this.#listUnknown(!fault);
     return fault && faultIn(record, fault);
+  }
+
+  /** As `add`, for a caller that wants only faults and unknown fields. A record with neither need not be counted. */
+  check(record: WireRecord): InputFault | undefined {
+    const checker = this.#checker;
+    // Records with unknown fields tend to come in runs, which would otherwise be walked twice.
+    if (this.#walk.unknownBytes === 0) {
+      const verdict = checker.run(this.root.model, record.data, record.start, record.end);
+      if (verdict === Verdict.SOUND && checker.unknownBytes === 0) return undefined;
+    }
+    return this.add(record);
   }
 
   #listUnknown(isSound: boolean): void {
@@ -116,7 +130,7 @@ class Counter implements Visitor {
       addNumber(reading, walk.low, walk.high, distribution);
       return tally;
     }
-    distribution.addLength(end - start);
+    distribution.addNatural(end - start);
     if (field !== null && field.message !== null) {
       tally.inner ??= this.#tree.below(message, field.message);
       open[walk.depth + 1] = tally.inner;

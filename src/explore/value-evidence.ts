@@ -1,4 +1,3 @@
-import { uint32LE } from "../framing/bytes.ts";
 import { sequenceLength } from "../utf8.ts";
 import { isShortestRun } from "../wire/runs.ts";
 
@@ -78,8 +77,11 @@ export class PayloadEvidence {
   /** The low halves of `words64`: floats in a run of floats, and noise in a run of doubles. */
   readonly lowHalves = new WordEvidence();
 
-  /** Takes a payload that is not empty. With `isMessage`, readings that could no longer win are given up unread. */
-  add(bytes: Uint8Array, start: number, end: number, isMessage: boolean): void {
+  /**
+   * Takes a payload that is not empty. `words` is a view of `bytes`. With `isMessage`, readings that could no longer win
+   * are given up unread.
+   */
+  add(bytes: Uint8Array, words: DataView, start: number, end: number, isMessage: boolean): void {
     const length = end - start;
     this.count++;
     this.bytes += length;
@@ -88,19 +90,21 @@ export class PayloadEvidence {
     if (isMessage && this.controls > 0) this.utf8 = this.varints = false;
     if (isMessage || length & 3) this.words32 = null;
     if (isMessage || length & 7) this.words64 = null;
-    const ascii = this.utf8 && this.#scanText(bytes, start, end);
+    const ascii = this.utf8 && this.#scanText(bytes, words, start, end);
     if (this.varints && !ascii) this.varints = isShortestRun(bytes, start, end);
-    if (this.words32) this.#scanWords(this.words32, bytes, start, end);
+    if (this.words32) this.#scanWords(this.words32, words, start, end);
   }
 
-  get isText(): boolean {
+  get areText(): boolean {
     return this.utf8 && this.controls <= (1 - MOST) * this.bytes;
   }
 
   /** Returns whether the payload is ASCII. */
-  #scanText(bytes: Uint8Array, start: number, end: number): boolean {
+  #scanText(bytes: Uint8Array, words: DataView, start: number, end: number): boolean {
     let ascii = true;
-    for (let at = start; at < end; at++) {
+    let at = start;
+    while (at + 4 <= end && isPrintable(words.getInt32(at, true))) at += 4;
+    for (; at < end; at++) {
       const byte = bytes[at];
       if (byte >= 0x20 && byte < 0x7f) continue;
       if (byte < 0x80) {
@@ -119,10 +123,10 @@ export class PayloadEvidence {
     return ascii;
   }
 
-  #scanWords(words32: WordEvidence, bytes: Uint8Array, start: number, end: number): void {
+  #scanWords(words32: WordEvidence, words: DataView, start: number, end: number): void {
     const { words64, lowHalves } = this;
     for (let at = start, low = 0; at < end; at += 4) {
-      const word = uint32LE(bytes, at) | 0;
+      const word = words.getInt32(at, true);
       words32.add32(word);
       if (words64 && (at - start) & 4) {
         words64.add64(low, word);
@@ -131,4 +135,9 @@ export class PayloadEvidence {
       low = word;
     }
   }
+}
+
+/** Whether all four bytes lie from 0x20 to 0x7e. Any other sets its top bit in one of the two sums. */
+function isPrintable(word: number): boolean {
+  return (((word - 0x20202020) | (word + 0x01010101)) & 0x80808080) === 0;
 }

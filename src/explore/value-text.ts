@@ -1,3 +1,4 @@
+import { viewOf } from "../bytes.ts";
 import { bytesToText, scalarText } from "../columns/text.ts";
 import { timeText } from "../columns/time.ts";
 import { NUMBER_FORMATS, type NumberType } from "../schema/field-types.ts";
@@ -22,7 +23,7 @@ export function startOf(bytes: Uint8Array, limit: number): Uint8Array {
 /** A string in quotes; bytes likewise if they are clean text, else in hex. */
 export function payloadText(bytes: Uint8Array, isString: boolean): string {
   const evidence = new PayloadEvidence();
-  if (!isString) evidence.add(bytes, 0, bytes.length, false);
+  if (!isString) evidence.add(bytes, viewOf(bytes), 0, bytes.length, false);
   return evidence.controls === 0 ? `"${bytesToText(bytes)}"` : `0x${hexText(bytes)}`;
 }
 

@@ -8,24 +8,28 @@ export class LostRange {
   readonly offset: number;
   readonly #cause: DamageCause;
   readonly #bytes = new ByteList();
+  /** The rest of a fixed window. Detection loses most of a sample in each wrong framing, so that is not copied. */
+  readonly #view: Uint8Array | undefined;
   #length = 0;
 
   /** Starts at `window.at`. */
   constructor(window: Window, cause: DamageCause) {
     this.offset = window.offset + window.at;
     this.#cause = cause;
+    this.#view = window.isFixed ? window.data.subarray(window.at, window.at + MAX_DAMAGE_BYTES) : undefined;
   }
 
   /** Moves the window on to `position`, adding what it passes. */
   extend(window: Window, position: number): this {
     const kept = Math.min(position - window.at, MAX_DAMAGE_BYTES - this.#bytes.length);
-    this.#bytes.append(window.data.subarray(window.at, window.at + kept));
+    if (!this.#view) this.#bytes.append(window.data.subarray(window.at, window.at + kept));
     this.#length += position - window.at;
     window.at = position;
     return this;
   }
 
   toDamage(): Omit<Damage, "index"> {
-    return { offset: this.offset, length: this.#length, bytes: this.#bytes.take(), ...this.#cause };
+    const bytes = this.#view?.subarray(0, this.#length) ?? this.#bytes.take();
+    return { offset: this.offset, length: this.#length, bytes, ...this.#cause };
   }
 }

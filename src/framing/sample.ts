@@ -14,7 +14,7 @@ export function frameSample(
 ): FramedSample {
   const { onError } = options;
   const { data, complete } = sample;
-  const window = Object.assign(new Window({}), { data, end: data.length, ended: complete });
+  const window = Object.assign(new Window({}), { data, end: data.length, ended: complete, isFixed: true });
   const builder = new BlockBuilder({ onError });
   const framer = createFramer(framing, options);
   framer.scan(window, builder);

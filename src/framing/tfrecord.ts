@@ -21,6 +21,11 @@ export function isTfRecordHeader(data: Uint8Array, at: number): boolean {
   return masked(crc) === uint32LE(data, at + 8);
 }
 
+/** No length reaches 2^48, and testing that first spares most other inputs the making of the checksum module. */
+export function startsAsTfRecord(data: Uint8Array): boolean {
+  return data.length >= TFRECORD_HEADER_BYTES && (data[6] | data[7]) === 0 && isTfRecordHeader(data, 0);
+}
+
 /** The records whose payload does not match the checksum after it. */
 export function corruptPayloads({ data, starts, ends }: RecordSpans): number[] {
   const { memory, crc32c } = checksumModule();

@@ -142,7 +142,7 @@ export interface Damage extends DamageCause {
   readonly length: number;
   readonly line?: number;
   readonly column?: number;
-  /** A copy of those bytes, up to `MAX_DAMAGE_BYTES`. */
+  /** Those bytes, up to `MAX_DAMAGE_BYTES`. Only in a `FramedSample` can they be a view of the input. */
   readonly bytes: Uint8Array;
 }
 

@@ -14,6 +14,8 @@ export class Window {
   offset: number;
   /** Whether `end` is the end of the input. */
   ended = false;
+  /** Set for a sample, whose `data` is never moved or refilled, so that views of it stay valid. */
+  isFixed = false;
   readonly #origin: number;
   readonly #blockBytes: number;
   readonly #options: BlockOptions;

@@ -75,7 +75,7 @@ async function typesThatFit(job: Job, schema: Schema): Promise<Advice[]> {
   });
   if (!source?.findings) return [];
   const { sample, reading } = source.findings;
-  return likelyTypes(sample, [reading], schema).map(({ typeName }) => ({
+  return likelyTypes(sample, [reading], schema).map(({ type: { typeName } }) => ({
     purpose: "The data fits",
     options: { message: typeName },
   }));

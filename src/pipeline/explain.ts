@@ -1,7 +1,7 @@
 /** Loaded only once something has gone wrong. */
 import type { Decoder } from "../decoder/types.ts";
 import type { Findings } from "../detect/detect.ts";
-import { explain } from "../detect/diagnose.ts";
+import { withDiagnosis } from "../detect/diagnose.ts";
 import type { ErrorData } from "../errors.ts";
 import { mainList } from "../explore/main-list.ts";
 import type { DeclaredMessage } from "../schema/model.ts";
@@ -20,5 +20,5 @@ export function explainError(
     const rows = mainList(type, [{ data, start: 0, end: data.length, index: 0, shift: 0, continues: false }]) ?? null;
     return { kind, reason, place, advice: [{ purpose: "To read it an element at a time", options: { rows } }] };
   }
-  return { kind, place, ...explain(error, sample, reading, { type, schemaIds }) };
+  return { kind, place, ...withDiagnosis(error, sample, reading, { type, schemaIds, rows: decoder?.options.rows }) };
 }

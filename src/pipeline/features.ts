@@ -62,7 +62,7 @@ async function requireExamples(job: Job): Promise<void> {
     if (isDataError(error)) return readAs(null);
     throw error;
   });
-  if (records.every(({ start, end }) => start === end) || exampleTypeOf(records)) return;
+  if (records.every(({ start, end }) => start === end) || (await exampleTypeOf(records))) return;
   const reason = "There is no schema, and it does not hold tf.Example records.";
   throw new WirecolError("argument", reason, { file: source?.file }, { advice: ASK_FOR_SCHEMA });
 }

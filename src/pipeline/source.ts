@@ -12,7 +12,7 @@ import type { Block, BlockOptions, Boundary, ByteStream } from "../framing/types
 import type { Split } from "../plan/plan.ts";
 import type { DeclaredMessage, UnknownField } from "../schema/model.ts";
 import { bytesInput, type Input, type Job } from "./job.ts";
-import { skipsInputs } from "./rules.ts";
+import { checksWireTypes, skipsInputs } from "./rules.ts";
 import { chosenIds } from "./schema-ids.ts";
 import type { InputRange } from "./shard.ts";
 import { TopLevel } from "./top-level.ts";
@@ -26,6 +26,8 @@ export interface SourceSettings {
   /** The decoder's. With it, one message is read by the elements that give its rows, and otherwise whole. */
   readonly split?: Split | null;
   readonly blockBytes: number;
+  /** An input that an earlier pass opened with the same type, so that it need not be detected again. */
+  readonly detected?: Source;
 }
 
 export class Source {
@@ -143,12 +145,17 @@ export class Source {
 
   async #prepare(): Promise<void> {
     const { options, host } = this.#job;
-    const findings = await detect(this.#bytes, {
-      type: this.#settings.type,
-      zerosAreRecords: this.#zerosAreRecords,
-      schemaIds: chosenIds(options),
-      ...options,
-    });
+    const { detected } = this.#settings;
+    const findings =
+      (detected?.range.input === this.range.input && detected.findings) ||
+      (await detect(this.#bytes, {
+        type: this.#settings.type,
+        zerosAreRecords: this.#zerosAreRecords,
+        schemaIds: chosenIds(options),
+        ...options,
+        strictWireTypes: checksWireTypes(options),
+        rows: this.#settings.decoder?.options.rows,
+      }));
     if ("reason" in findings) throw toError({ kind: "data", place: { file: this.file }, ...findings });
     const { reading, sample } = findings;
     this.findings = findings;

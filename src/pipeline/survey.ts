@@ -8,11 +8,10 @@ import { Faults, type InputFault, type WireRecord } from "../explore/fault.ts";
 import { type Guess, guessModel } from "../explore/guess.ts";
 import { Tally } from "../explore/tally.ts";
 import type { Block } from "../framing/types.ts";
-import { type DeclaredMessage, type MessageModel, modelOf, type UnknownField } from "../schema/model.ts";
-import { exampleSchema } from "../tensor/example-schema.ts";
+import type { DeclaredMessage, MessageModel, UnknownField } from "../schema/model.ts";
 import { type BadMessage, BlockRecords } from "./block-records.ts";
 import type { Reject } from "./counts.ts";
-import type { Job } from "./job.ts";
+import { type Job, portableHost } from "./job.ts";
 import type { Notice } from "./notice.ts";
 import { type Pass, type PassStep, runPass } from "./pass.ts";
 import { checksWireTypes } from "./rules.ts";
@@ -26,6 +25,8 @@ const SAMPLE_BYTES = 2 ** 15;
 export interface RecordVisitor {
   /** Takes a record, which it may keep, and returns its fault if it has one. */
   add(record: WireRecord): InputFault | undefined;
+  /** Set if it keeps no record but in the fault that it returns, so that a sound block's memory can be used again. */
+  readonly keepsOnlyFaults?: boolean;
   /** Of all sound records so far. */
   readonly unknownBytes?: number;
   readonly unknownFields?: readonly UnknownField[];
@@ -61,32 +62,50 @@ function visitRecords(
   { inputs, options, host }: Job,
   add: RecordVisitor["add"],
   counted: Omit<RecordVisitor, "add">,
-  pass: Pick<Pass, "type" | "blockBytes" | "onSource" | "onWarning">,
+  {
+    reusesBlocks,
+    ...pass
+  }: Pick<Pass, "type" | "blockBytes" | "detected" | "onSource" | "onWarning"> & { readonly reusesBlocks?: boolean },
 ): AsyncGenerator<PassStep> {
+  // The job's own host frees memory, but this one hands it out again, which saves a page fault for every 4 KB.
+  const recycler = portableHost(options);
   function visitBlock(stored: Block, place: number): Result {
     const records = new BlockRecords(stored, options, pass.type?.desc);
-    const { file, firstRecord, offset, elements } = records.block;
-    const { data, starts, ends } = records.spans;
     const { unknownBytes: before = 0 } = counted;
-    const bad: BadMessage[] = [];
-    for (let message = 0; message < starts.length; message++) {
-      const [start, number] = [starts[message], firstRecord + records.indexOf(message)];
-      const [index, continues] = elements ? [0, number > 0] : [number, false];
-      const shift = offset ?? -records.block.records.starts[number - firstRecord];
-      const fault = add({ file, data, start, end: ends[message], index, shift, continues });
-      if (fault) bad.push({ message, offset: fault.offset - shift - start, path: fault.path, reason: fault.reason });
-    }
+    const bad = visitMessages(records, add);
     const { unknownBytes = 0, unknownFields = [] } = counted;
-    const entry = records.account({ next: starts.length, bad, unknownBytes: unknownBytes - before, unknownFields });
+    const entry = records.account({ next: records.count, bad, unknownBytes: unknownBytes - before, unknownFields });
+    if (reusesBlocks && bad.length === 0) recycler.release([stored.records.data.buffer as ArrayBuffer]);
     return resultOf({ entries: [{ ...entry, block: place }], rows: entry.counts.records });
   }
   const stage = function* (blocks: readonly Block[]): Generator<Result> {
     for (const [place, block] of blocks.entries()) yield visitBlock(block, place);
   };
   return runPass(
-    { inputs, host, options: { ...options, onError: "skip" } },
+    {
+      inputs,
+      host: reusesBlocks ? { ...host, allocate: recycler.allocate, release: recycler.release } : host,
+      options: { ...options, onError: "skip" },
+    },
     { ...pass, stage, ranges: rangesOf(inputs) },
   );
+}
+
+/** The hot loop has a function of its own, which V8 optimizes sooner than one that runs once for each block. */
+function visitMessages(records: BlockRecords, add: RecordVisitor["add"]): BadMessage[] {
+  const { file, firstRecord, offset, elements } = records.block;
+  const { data, starts, ends } = records.spans;
+  const bad: BadMessage[] = [];
+  for (let message = 0; message < starts.length; message++) {
+    const start = starts[message];
+    const number = firstRecord + records.indexOf(message);
+    const index = elements ? 0 : number;
+    const continues = elements !== undefined && number > 0;
+    const shift = offset ?? -records.block.records.starts[number - firstRecord];
+    const fault = add({ file, data, start, end: ends[message], index, shift, continues });
+    if (fault) bad.push({ message, offset: fault.offset - shift - start, path: fault.path, reason: fault.reason });
+  }
+  return bad;
 }
 
 /** Reads until it has enough records to judge by. If there is nothing but rejects, it throws the first. */
@@ -137,22 +156,34 @@ export class Survey {
   warning: Notice | undefined;
   readonly #job: Job;
 
-  private constructor(job: Job, given: DeclaredMessage | null, sample: RecordSample, recognize: boolean) {
-    const name = !given && recognize ? exampleTypeOf(sample.records) : undefined;
+  private constructor(job: Job, given: DeclaredMessage | null, sample: RecordSample, recognized?: DeclaredMessage) {
     this.#job = job;
     this.sample = sample;
-    this.type = name ? modelOf(exampleSchema(), exampleSchema().message(name)) : given;
-    this.isRecognized = name !== undefined;
+    this.type = recognized ?? given;
+    this.isRecognized = recognized !== undefined;
   }
 
   /** The job's inputs must be rereadable. */
   static async open(job: Job, type: DeclaredMessage | null, { recognize = true, records = 1 } = {}): Promise<Survey> {
-    return new Survey(job, type, await sampleRecords(job, type, records), recognize);
+    const sample = await sampleRecords(job, type, records);
+    return new Survey(job, type, sample, !type && recognize ? await exampleTypeOf(sample.records) : undefined);
   }
 
   /** A tally that holds records to the same rules as the decoder does. */
   tally(model: MessageModel): Tally {
     return new Tally(model, { strictWireTypes: this.strictWireTypes });
+  }
+
+  /** Finds the same faults and unknown fields as a tally, and keeps no figures. */
+  checker(model: MessageModel): RecordVisitor {
+    const tally = this.tally(model);
+    return {
+      add: (record) => tally.check(record),
+      get unknownBytes(): number {
+        return tally.unknownBytes;
+      },
+      unknownFields: tally.unknownFields,
+    };
   }
 
   get strictWireTypes(): boolean {
@@ -180,6 +211,8 @@ export class Survey {
     const steps = visitRecords(this.#job, add, visitor, {
       type: this.type,
       blockBytes: BLOCK_BYTES,
+      reusesBlocks: visitor.keepsOnlyFaults && !watch,
+      detected: this.isRecognized ? undefined : this.sample.source,
       onSource: (source) => this.#addInput(source, surveyed),
       onWarning: (warning) => {
         this.warning = warning;

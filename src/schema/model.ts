@@ -26,6 +26,8 @@ export interface FieldModel {
   readonly type: FieldType;
   /** Of one value that is not packed. */
   readonly wireType: WireType;
+  /** The same, or -1 if such a tag may yet be an unknown field: for closed enums, maps and MessageSet items. */
+  readonly plainWireType: number;
   readonly repeated: boolean;
   /** Whether readers accept a packed run, which they do for every repeated number. */
   readonly packable: boolean;
@@ -49,7 +51,8 @@ export interface UnknownField {
   readonly number: number;
 }
 
-type FieldFacts = Pick<FieldModel, "number" | "name" | "type"> & Partial<Omit<FieldModel, "wireType" | "packable">>;
+type FieldFacts = Pick<FieldModel, "number" | "name" | "type"> &
+  Partial<Omit<FieldModel, "wireType" | "plainWireType" | "packable">>;
 
 /** Fills in the defaults and what follows from the type. All models share one property order, which keeps walks fast. */
 export function fieldModel(facts: FieldFacts): FieldModel {
@@ -60,6 +63,7 @@ export function fieldModel(facts: FieldFacts): FieldModel {
     name,
     type,
     wireType: wireTypeOf(type),
+    plainWireType: facts.enum?.closed || facts.isMap || type === "group" ? -1 : wireTypeOf(type),
     repeated,
     packable,
     packed: packable && (facts.packed ?? false),

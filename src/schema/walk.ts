@@ -28,8 +28,11 @@ const STOPPED = -3;
 export const Verdict = { SOUND: 0, INCOMPLETE, MALFORMED, STOPPED } as const;
 export type Verdict = (typeof Verdict)[keyof typeof Verdict];
 
-/** What a visitor wants done with a field: check its value and walk the message in it, pass over it unread, or end. */
-export const Action = { READ: 0, SKIP: 1, STOP: 2 } as const;
+/**
+ * What a visitor wants done with a field: check its value and walk the message in it, pass over it unread, or end.
+ * `ENTER` walks its payload as a message of no type, which the visitor must know to be sound and not too deep.
+ */
+export const Action = { READ: 0, SKIP: 1, STOP: 2, ENTER: 3 } as const;
 export type Action = (typeof Action)[keyof typeof Action];
 
 /**
@@ -58,7 +61,7 @@ export interface LocatedFault {
   readonly reason: string;
 }
 
-const { READ, STOP } = Action;
+const { READ, STOP, ENTER } = Action;
 const NO_FIELDS: readonly FieldModel[] = [];
 const NO_BYTES = new Uint8Array(0);
 /** Stands for no budget. It is a small integer, which is cheaper to count down than Infinity. */
@@ -176,28 +179,32 @@ export class Walk {
     let at = start;
     while (at < end) {
       if (this.fieldsLeft >= 0 && !this.spendField()) return STOPPED;
-      const read = header.read(data, at, limit);
-      let next = (read >= 0 && read <= limit ? read : this.checkHeader(type, at, end, read)) | 0;
+      let next = header.readShort(data, at, limit);
+      if (next < 0) next = this.readHeader(type, at, end) | 0;
       if (next < 0) return next;
       const { id, wireType } = header;
       this.number = id;
       this.wireType = wireType;
       this.start = header.start;
       this.end = next;
-      if (wireType === START_GROUP || wireType === END_GROUP) next = this.findGroupEnd(type, at, end, depth);
+      if (wireType === START_GROUP || wireType === END_GROUP) next = this.findGroupEnd(type, at, end, depth) | 0;
       if (next < 0) return next;
       // Storing an object costs a write barrier.
       if (this.type !== type) this.type = type;
       this.depth = depth;
       this.fieldStart = at;
       this.fieldEnd = next;
-      const field = this.classify(id < declared.length ? declared[id] : undefined);
+      let field = (id < declared.length ? declared[id] : undefined) ?? null;
+      if (field !== null && field.plainWireType !== wireType) field = this.classify(field);
       this.field = field;
       const action = visitor === null ? READ : visitor.field(this);
       if (action === STOP) return STOPPED;
       // A declared number that is not packed has nothing to check.
       if (action === READ && (field === null || wireType === DELIMITED || wireType === START_GROUP)) {
         const reached = field === null ? this.readUnknown() : this.readPayload(field);
+        if (reached < 0) return reached;
+      } else if (action === ENTER) {
+        const reached = this.readFields(null, this.start, this.end, depth + 1);
         if (reached < 0) return reached;
       }
       at = next;
@@ -212,8 +219,8 @@ export class Walk {
     let at = start;
     while (at < end) {
       if (this.fieldsLeft >= 0 && !this.spendField()) return STOPPED;
-      const read = header.read(data, at, limit);
-      let next = (read >= 0 && read <= limit ? read : this.checkHeader(type, at, end, read)) | 0;
+      let next = header.readShort(data, at, limit);
+      if (next < 0) next = this.readHeader(type, at, end) | 0;
       if (next < 0) return next;
       if (header.wireType === END_GROUP) {
         this.contentsEnd = at;
@@ -252,7 +259,13 @@ export class Walk {
     return true;
   }
 
-  /** Judges a header that is unsound, or whose field goes on past the available bytes. */
+  /** Reads any header, and judges one that is unsound or whose field goes on past the available bytes. */
+  private readHeader(type: MessageModel | null, at: number, end: number): number {
+    const limit = Math.min(this.available, end);
+    const next = this.header.read(this.data, at, limit);
+    return next >= 0 && next <= limit ? next : this.checkHeader(type, at, end, next);
+  }
+
   private checkHeader(type: MessageModel | null, at: number, end: number, next: number): number {
     if (next === INCOMPLETE && this.available < end) return INCOMPLETE;
     if (next >= 0 && next <= (end === FAR ? Number.MAX_SAFE_INTEGER : end)) return Math.min(next, FAR) | 0;
@@ -263,8 +276,8 @@ export class Walk {
   }
 
   /** Returns the field that the current tag stands for, or null for an unknown one. */
-  private classify(field: FieldModel | undefined): FieldModel | null {
-    if (field === undefined || !acceptsWireType(field, this.wireType)) return null;
+  private classify(field: FieldModel): FieldModel | null {
+    if (!acceptsWireType(field, this.wireType)) return null;
     if (field.enum?.closed) return this.wireType !== VARINT || field.enum.names.has(this.header.low) ? field : null;
     if (field.isMap) return this.holdsUndeclaredValue(field.message as MessageModel) ? null : field;
     return field === MESSAGE_SET_ITEM ? this.extensionInItem() : field;

@@ -44,6 +44,25 @@ export class FieldHeader {
     return isLength ? next + this.value : next;
   }
 
+  /**
+   * As `read`, for a whole field with a tag of one byte and a varint or length of one. For any other it gives INCOMPLETE.
+   * Its result is always a small integer, which keeps a loop over it out of floating point.
+   */
+  readShort(data: Uint8Array, from: number, end: number): number {
+    if (from + 1 >= end) return INCOMPLETE;
+    const tag = data[from];
+    const low = data[from + 1];
+    if (((tag & 0x85) | (low & 0x80)) !== 0 || tag < 8) return INCOMPLETE;
+    const isLength = (tag >> 1) & 1;
+    const next = from + 2 + (low & -isLength);
+    this.id = tag >> 3;
+    this.wireType = tag & 7;
+    this.start = from + 1 + isLength;
+    this.low = low;
+    this.high = 0;
+    return next <= end ? next : INCOMPLETE;
+  }
+
   private readAny(data: Uint8Array, from: number, end: number): number {
     let at = from + 1;
     let tag = from < end ? data[from] : 0x80;

@@ -133,6 +133,25 @@ describe("a wrong message type", () => {
     await expect(rowsOf(chunked(log, 999), decoder)).rejects.toThrow(/Likelier: message: "Log", rows: "records"/);
   });
 
+  const schema = Schema.fromProto(`syntax = "proto3";
+    message Record { int32 id = 1; string text = 2; Inner inner = 3; }
+    message Inner { int32 n = 1; }
+    message Log { repeated Record records = 1; }
+    message Bundle { repeated Record records = 20; }
+    message Pile { repeated Record items = 21; }
+    message Shelf { repeated Pile piles = 22; }`);
+  const list = (number) => join(records.map((record) => field(number, record)));
+  test.each([
+    ["keeps rows that it has too", "Bundle", "records", list(1), { message: "Log" }],
+    ["names its own list of the same rows", "Pile", "items", list(1), { message: "Log", rows: "records" }],
+    ["leads down to the rows", "Pile", "items", field(22, list(21)), { message: "Shelf", rows: "piles.items" }],
+    ["drops rows that are its records", "Pile", "items", bytes, { message: "Record", rows: false }],
+  ])("gives a likelier one that %s", async (_, message, rows, input, options) => {
+    const { advice } = await rowsOf(input, compile({ schema, message, rows })).catch((error) => error);
+    const { framing, ...advised } = advice.find(({ purpose }) => purpose === "Likelier").options;
+    expect(advised).toEqual(options);
+  });
+
   test("is not suspected when one record is bad", async () => {
     const reading = rowsOf(frame("delimited", records.with(3, hex("1a 02 08 80"))), decoder);
     await expect(reading).rejects.toMatchObject({ record: 3, message: expect.not.stringMatching(/Likelier|fits/) });

@@ -141,3 +141,15 @@ test("one message that is cut off is damaged once, and the fields inside the cut
   expect(stderr).toContain(`record 0, byte ${19 * entry.length}: The record is cut off`);
   expect(stdout.match(/^f\d+/gm)).toEqual(["f2"]);
 });
+
+test.each([5, 300])(
+  "the command that inspect --proto suggests reads a message that is cut after %i elements",
+  (count) => {
+    const elements = times(count + 1, (i) => len(1, int(1, i + 1), len(2, "some text")));
+    const input = file("cut.pb", join(...elements).subarray(0, -3));
+    const { stderr } = wirecol(["inspect", input, "--framing", "message", "--proto", "cut.proto"]);
+    const [, words] = /wirecol (convert [\s\S]*?)-o out\.parquet/.exec(stderr);
+    const { stdout } = wirecol(words.split(/[\s\\]+/).filter(Boolean));
+    expect(stdout.trim().split("\n")).toHaveLength(count);
+  },
+);

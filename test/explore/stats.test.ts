@@ -90,7 +90,7 @@ test("lengths give the histogram that the same numbers do", () => {
   fc.assert(
     fc.property(fc.array(fc.oneof(fc.nat(5), fc.nat(70), fc.nat(5000)), { minLength: 1, maxLength: 60 }), (lengths) => {
       const [ofLengths, ofNumbers] = [new Distribution(true), new Distribution(true)];
-      for (const length of lengths) ofLengths.addLength(length);
+      for (const length of lengths) ofLengths.addNatural(length);
       for (const length of lengths) ofNumbers.add(length);
       expect([ofLengths.range, ofLengths.histogram(8)]).toEqual([ofNumbers.range, ofNumbers.histogram(8)]);
     }),
@@ -116,4 +116,13 @@ test("a histogram counts each value in the bin that it says", () => {
     }),
     { seed: 6, numRuns: 300 },
   );
+});
+
+test("checking finds the faults and unknown fields that counting does", () => {
+  const messages = [int(4, 1), int(9, 1), len(6, int(10, 1)), int(4, 1), int(4, 1), len(7, [0xff]), int(11, 1)];
+  const { tally, faults } = tallyOf(...messages);
+  const checker = new Tally(tally.root.model);
+  expect(asRecords(messages).flatMap((record) => checker.check(record) ?? [])).toEqual(faults);
+  expect(faults).toMatchObject([{ record: 5, path: "name" }]);
+  expect([checker.unknownBytes, checker.unknownFields.map(({ number }) => number)]).toEqual([6, [9, 10, 11]]);
 });
