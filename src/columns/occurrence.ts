@@ -8,12 +8,21 @@ import { type Column, childFields, type DataType, type Field } from "./types.ts"
  */
 export type Occurrence = readonly (Occurrence | null)[];
 
+const NOTHING: Occurrence = [];
+const always = (): boolean => true;
+const never = (): boolean => false;
+
 /**
  * Which columns and nested fields some row of the batch has. A field without presence occurs when it is not zero.
  * A column that is `alwaysKept` counts as occurring even in a batch of no rows, but what is inside it does not.
+ * The result includes what is `known`, which is not looked for again, and is that very object if there is no more.
  */
-export function findOccurrence(batch: Batch, alwaysKept: (columnIndex: number) => boolean): Occurrence {
-  return batch.columns.map((column, index) => (alwaysKept(index) || occurs(column) ? occurrenceIn(column) : null));
+export function findOccurrence(
+  batch: Batch,
+  alwaysKept: (columnIndex: number) => boolean,
+  known: Occurrence = NOTHING,
+): Occurrence {
+  return withColumns(known, batch.columns, alwaysKept);
 }
 
 /** What occurs in either. */
@@ -56,17 +65,23 @@ function hasSetBit({ buffer, byteOffset, byteLength }: ArrayBufferView): boolean
 }
 
 /** Looks only below what occurs, which is little of a wide schema. */
-function occurrenceIn(column: Column): Occurrence {
-  if (isAbsent(column)) return [];
-  const { type, children } = column;
-  switch (type.kind) {
-    case "struct":
-      return children.map((child) => (occurs(child) ? occurrenceIn(child) : null));
-    case "list":
-      return [occurrenceIn(children[0])];
-    case "map":
-      return [children[0].children.map(occurrenceIn)];
-    default:
-      return [];
+function withColumns(known: Occurrence, columns: readonly Column[], isKept: (index: number) => boolean): Occurrence {
+  let found: (Occurrence | null)[] | undefined;
+  for (let index = 0; index < columns.length; index++) {
+    const column = columns[index];
+    if (!known[index] && !isKept(index) && !occurs(column)) continue;
+    const inner = withChildren(known[index] ?? NOTHING, column);
+    if (inner === known[index]) continue;
+    found ??= columns.map((_, each) => known[each] ?? null);
+    found[index] = inner;
   }
+  return found ?? known;
+}
+
+function withChildren(known: Occurrence, column: Column): Occurrence {
+  const { kind } = column.type;
+  if ((kind !== "struct" && kind !== "list" && kind !== "map") || isAbsent(column)) return known;
+  if (kind !== "map") return withColumns(known, column.children, kind === "list" ? always : never);
+  const entries = withColumns(known[0] ?? NOTHING, column.children[0].children, always);
+  return entries === known[0] ? known : [entries];
 }

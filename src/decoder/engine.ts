@@ -158,8 +158,8 @@ export class Engine {
   /** Starts a batch with buffers sized after the last one's, so that in a steady stream none has to grow. */
   #begin(scratch: Scratch, offered: number, maxBytes: number): void {
     const { records, capped, rowBytes } = this.#last;
-    const fitting = Math.ceil(Math.min(maxBytes, MAX_BATCH_BYTES) / Math.max(rowBytes, ZERO_BYTES_PER_ROW));
-    const rows = Math.min(offered, fitting + 1, capped ? Math.ceil((records * HINT_UNIT) / 256) : offered);
+    const fitting = Math.min(maxBytes, MAX_BATCH_BYTES) / Math.max(rowBytes, ZERO_BYTES_PER_ROW) + 1;
+    const rows = Math.min(offered, Math.ceil((Math.min(fitting, capped ? records : offered) * HINT_UNIT) / 256));
     const hintScale = Math.ceil(HINT_UNIT * Math.min(rows / records, capped ? 1 : 2));
     scratch.runtime.begin(IMAGE_ADDRESS + this.#imageBytes.length, rows, hintScale);
     const slotRoom = offered > 1 ? maxBytes * SLOT_ALLOWANCE.factor + SLOT_ALLOWANCE.bytes : Number.POSITIVE_INFINITY;

@@ -23,36 +23,46 @@ export async function makeStage(decoder: Decoder, spec: StageSpec, release: Host
   const { product, options } = spec;
   if (product === "features") return (await import("./feature-stage.ts")).featureStage(decoder, options, release);
 
+  const track = occurrenceTracker(decoder);
   if (typeof product === "string") {
-    const consumer = product === "batches" ? keepBatches : occurrenceFinder(decoder, release);
+    const consumer = product === "batches" ? keepBatches : occurrenceFinder(track, release);
     return rowStage(new BlockDecoder(decoder, options), options, consumer, release);
   }
   const format = await loadFormat(product.format);
   const formatOptions = { ...options, schema: decoder.schema };
   const blocks = new BlockDecoder(decoder, options, { check: format.checker(decoder.fields, formatOptions), release });
-  const consumer = pieceEncoder(await format.encoder(blocks.fields, formatOptions), keptColumns(decoder), release);
+  const consumer = pieceEncoder(await format.encoder(blocks.fields, formatOptions), track, release);
   return rowStage(blocks, options, consumer, release);
 }
 
-function occurrenceFinder(decoder: Decoder, release: Host["release"]): RowConsumer {
+type OccurrenceTracker = (batch: Batch) => Occurrence | undefined;
+
+/** Gives what occurs in the batches so far, whenever that has grown. The union over all threads is the same either way. */
+function occurrenceTracker(decoder: Decoder): OccurrenceTracker {
+  const isKept = keptColumns(decoder);
+  let known: Occurrence | undefined;
+  return (batch) => {
+    const earlier = known;
+    known = findOccurrence(batch, isKept, known);
+    return known === earlier ? undefined : known;
+  };
+}
+
+function occurrenceFinder(track: OccurrenceTracker, release: Host["release"]): RowConsumer {
   return {
     *produce(batch: Batch) {
-      yield [{ occurrence: findOccurrence(batch, keptColumns(decoder)) }, 0];
+      yield [{ occurrence: track(batch) }, 0];
       release(batch.buffers());
     },
   };
 }
 
-function pieceEncoder(
-  encode: BatchEncoder,
-  isKept: (column: number) => boolean,
-  release: Host["release"],
-): RowConsumer {
+function pieceEncoder(encode: BatchEncoder, track: OccurrenceTracker, release: Host["release"]): RowConsumer {
   return {
     *produce(batch: Batch) {
       if (batch.numRows === 0) return yield [{}, 0];
       const spent = new Set(batch.buffers());
-      let occurrence: Occurrence | undefined = findOccurrence(batch, isKept);
+      let occurrence = track(batch);
       for (const piece of encode(batch)) {
         const buffers = pieceBuffers(piece);
         // A piece may be made of the batch's own memory.

@@ -20,6 +20,12 @@ function pruned(parts, fields = ["*"]) {
   const occurrence = parts
     .map((records) => structuredClone(findOccurrence(whole.decode(records), (index) => named[index])))
     .reduce(mergeOccurrence, []);
+  const inTurn = parts.reduce(
+    (known, records) => findOccurrence(whole.decode(records), (index) => named[index], known),
+    [],
+  );
+  expect(inTurn).toEqual(occurrence);
+  expect(findOccurrence(whole.decode(parts[0]), (index) => named[index], inTurn)).toBe(inTurn);
   const decoder = compilePruned(options, occurrence);
   const batch = decoder.decode(parts.flat());
   return { whole, decoder, occurrence, batch, rows: batch.toRows() };
