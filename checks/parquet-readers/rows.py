@@ -47,7 +47,7 @@ def make_row(rng: random.Random, group: int, row: int) -> Row:
         "flag": maybe(group == 1 or rng.random() < 0.5),
         "text": f"{'aéz😀 '[group % 5]}{rng.randrange(10**9)}",
         "long_text": f"{PREFIXES[group]}{row}",
-        "repeats": maybe(rng.choice(["", "north", f"group {group}"])),
+        "repeats": maybe(rng.choice(["", "north by north-west" * 2, f"group {group}"])),
         "blob": rng.randbytes(rng.randrange(9)),
         "state": state(),
         "sparse_state": maybe(state()),

@@ -253,6 +253,25 @@ test.each([
   expect(fromParquet(file).toArray()).toEqual(rows);
 });
 
+test.each([
+  ["few", 300, 40],
+  ["over a page of", 2000, 1000],
+  ["more than a dictionary of", 500, 10_000],
+])("Parquet gives back a long column with %s distinct strings", async (_, distinct, length) => {
+  const fields = [field("m", struct(field("s", "string")), true), field("l", list(struct(field("s", "string", true))))];
+  // They differ in one place, or only in their length.
+  const texts = Array.from({ length: distinct }, (_, i) =>
+    i < 40 ? "\0".repeat(i) : `${"x".repeat(i % length)}${i}`.padEnd(length, "x"),
+  );
+  const rows = Array.from({ length: 4 * distinct + 2500 }, (_, i) => {
+    const s = texts[(i * 7) % distinct];
+    return { m: i % 9 ? { s } : null, l: i % 2 ? [{ s: null }, { s }, { s: texts[0] }] : [] };
+  });
+  const file = await toParquet(batchOf(fields, rows));
+  expect((await metadataOf(file)).rowGroup(0).column(0).encodings()).toContain(Encoding.RLE_DICTIONARY);
+  expect(isDeepStrictEqual(plain(fromParquet(file).toArray()), rows)).toBe(true);
+});
+
 test("Parquet gives up bytes for speed only where the row group hardly grows", () => {
   const leaf = (bytes: number): Candidate[] => [
     { encoding: "dictionary", codec: "snappy", bytes, nanoseconds: 20 * bytes },

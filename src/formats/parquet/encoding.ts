@@ -22,10 +22,10 @@ const PLAIN_NS = 1.5;
 const DELTA_NS = 6;
 const PLAIN_BYTES_NS = 15;
 const INDEX_NS = 21;
-const BYTES_INDEX_NS = 30;
+const BYTES_INDEX_NS = 32;
 const DICTIONARY_ENTRY_NS = 25;
 /** These two are for a byte. */
-const HASH_NS = 0.8;
+const HASH_NS = 0.3;
 const COMPRESS_NS: Readonly<Record<CodecChoice, number>> = { snappy: 1.3, zstd: 6, none: 0 };
 
 /** What compression is taken to leave of values that are not sampled for it. */

@@ -19,12 +19,14 @@ export interface WriteSettings {
   readonly codec: CodecChoice;
   /** Whether the library finds the bounds. Default: no. */
   readonly statistics?: boolean;
+  /** Whether the chunk is one data page, however large. Default: only for deltas. */
+  readonly onePage?: boolean;
 }
 
 const COMPRESSION_NAMES = { snappy: "SNAPPY", zstd: "ZSTD", none: "UNCOMPRESSED" } as const;
 
 /** Past this size of dictionary, the library writes the rest of a chunk's values plain. */
-const MAX_DICTIONARY_BYTES = 2 ** 22;
+export const MAX_DICTIONARY_BYTES = 2 ** 22;
 const MAX_INT32 = 2 ** 31 - 1;
 
 /** Reused for each IPC stream that is passed to the library, to spare the garbage collector. */
@@ -79,7 +81,8 @@ export function emptyFile(library: Library, fields: arrow.Field[], metadata?: Ma
 function writeFile(
   library: Library,
   messages: readonly Uint8Array[],
-  { encoding, statistics, codec }: WriteSettings,
+  // fastparquet can crash on a page of deltas that has only nulls.
+  { encoding, statistics, codec, onePage = encoding === "delta" }: WriteSettings,
   metadata?: Map<string, string>,
 ): Uint8Array {
   const { Compression, EnabledStatistics, Encoding, Table, WriterPropertiesBuilder } = library;
@@ -96,8 +99,7 @@ function writeFile(
     .setEncoding(encoding === "delta" ? Encoding.DELTA_BINARY_PACKED : Encoding.PLAIN)
     .setStatisticsEnabled(statistics ? EnabledStatistics.Chunk : EnabledStatistics.None)
     .setMaxRowGroupSize(MAX_INT32);
-  // This makes one page of the chunk. fastparquet can crash on a page of deltas that has only nulls.
-  if (encoding === "delta") properties = properties.setWriteBatchSize(MAX_INT32).setDataPageSizeLimit(MAX_INT32);
+  if (onePage) properties = properties.setWriteBatchSize(MAX_INT32).setDataPageSizeLimit(MAX_INT32);
   try {
     const built = (metadata ? properties.setKeyValueMetadata(metadata) : properties).build();
     return library.writeParquet(Table.fromIPCStream(stream), built);

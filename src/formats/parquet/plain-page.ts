@@ -6,13 +6,12 @@ import type { Values } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { WireWriter } from "../../wire/writer.ts";
 import type { ColumnChunk } from "./footer.ts";
+import { PLAIN, pageHeader, RLE } from "./page-header.ts";
 import { isRepeated, lineage, type SchemaNode } from "./schema-tree.ts";
-import { Thrift, ThriftWriter } from "./thrift.ts";
+import { Thrift } from "./thrift.ts";
 
-// Field ids and enum values are those of parquet.thrift.
-const Page = { TYPE: 1, UNCOMPRESSED_SIZE: 2, COMPRESSED_SIZE: 3, DATA_HEADER: 5 } as const;
-const Data = { NUM_VALUES: 1, ENCODING: 2, DEFINITION_ENCODING: 3, REPETITION_ENCODING: 4 } as const;
-const [DATA_PAGE, UNCOMPRESSED, PLAIN, RLE] = [0, 0, 0, 3];
+/** A codec of parquet.thrift. */
+const UNCOMPRESSED = 0;
 
 /** A page's size and number of values are signed 32-bit numbers. */
 const MAX_PAGE_SIZE = 2 ** 31 - 1;
@@ -52,24 +51,17 @@ export function plainChunk(leaf: SchemaNode): ColumnChunk {
     ...(leaf.definition > 0 ? definitions.finish() : []),
     ...values.finish(),
   ];
-  if (Math.max(totalLength(body), numValues) > MAX_PAGE_SIZE) {
+  const bodySize = totalLength(body);
+  if (Math.max(bodySize, numValues) > MAX_PAGE_SIZE) {
     const reason = "One batch of this column would pass 2 GiB in Parquet.";
     const advice = [{ purpose: "To write it as Arrow", options: { to: "arrow" } }];
     throw new WirecolError("limit", reason, { path: leaf.path }, { advice });
   }
-  const pages = [pageHeader(totalLength(body), numValues), ...body];
+  const pages = [pageHeader("data", { uncompressed: bodySize, compressed: bodySize }, numValues), ...body];
   const size = totalLength(pages);
   const encodings = Uint8Array.of((2 << 4) | Thrift.I32, 2 * PLAIN, 2 * RLE);
   const sizes = { uncompressedSize: size, compressedSize: size, dictionarySize: 0 };
   return { pages, info: { codec: UNCOMPRESSED, numValues, ...sizes, encodings, statistics: undefined } };
-}
-
-function pageHeader(size: number, numValues: number): Uint8Array {
-  const out = new ThriftWriter().struct().integer(Page.TYPE, Thrift.I32, DATA_PAGE);
-  out.integer(Page.UNCOMPRESSED_SIZE, Thrift.I32, size).integer(Page.COMPRESSED_SIZE, Thrift.I32, size);
-  out.struct(Page.DATA_HEADER).integer(Data.NUM_VALUES, Thrift.I32, numValues);
-  out.integer(Data.ENCODING, Thrift.I32, PLAIN).integer(Data.DEFINITION_ENCODING, Thrift.I32, RLE);
-  return out.integer(Data.REPETITION_ENCODING, Thrift.I32, RLE).end().end().take();
 }
 
 /** Run-length encodes levels. Each takes one byte, and the limit on nesting keeps it below 128, so it is a varint too. */

@@ -7,10 +7,10 @@ import { arrowChildren } from "../arrow/schema.ts";
 import { isUniformlyAbsent, type LeafRange } from "../arrow/split.ts";
 import type { CodecChoice } from "../choices.ts";
 import { AbsentChunks } from "./absent-chunks.ts";
+import { distinctNames, withEntries } from "./dictionary.ts";
 import { type Candidate, chooseCandidates, numberCandidates, stringCandidates } from "./encoding.ts";
-import { distinctNames, withNames } from "./enum-chunk.ts";
 import type { ColumnChunk } from "./footer.ts";
-import { encodeChunk, type Library, type WriteSettings } from "./library.ts";
+import { encodeChunk, type Library, MAX_DICTIONARY_BYTES, type WriteSettings } from "./library.ts";
 import { nestLeaf } from "./nesting.ts";
 import { holdsNumbers } from "./numbers.ts";
 import { plainChunk } from "./plain-page.ts";
@@ -21,8 +21,11 @@ import { numberStatistics, stringStatistics } from "./statistics.ts";
 /** The most of one column that the library is given. It keeps up to nine copies, and its memory never shrinks. */
 export const MAX_LIBRARY_BYTES = 96 * 2 ** 20;
 
-/** Swapping in the names takes a second call to the library, which costs about as much as hashing this many names. */
-const MIN_ROWS_TO_SWAP_NAMES = 2048;
+/** Swapping a dictionary takes a second call to the library, which costs about as much as hashing this many texts. */
+const MIN_ROWS_TO_SWAP = 2048;
+
+/** The library hashes shorter strings about as quickly as numbers. */
+const MIN_INTERNED_LENGTH = 8;
 
 /** The levels and indexes of a value cost the library about as much memory as this many bytes of values do. */
 const LEVEL_BYTES = 4;
@@ -70,7 +73,7 @@ export function encodeRowGroup(
 
   function visitLeaf(node: SchemaNode): void {
     const isNamed = converter.isNamed(node.column);
-    const swapped = isNamed && node.column.length >= MIN_ROWS_TO_SWAP_NAMES && fitsLibrary(node) && swapNames(node);
+    const swapped = isNamed && node.column.length >= MIN_ROWS_TO_SWAP && fitsLibrary(node) && swapNames(node);
     chunks.push(swapped || writeOrWait({ ...node, column: converter.leaf(node.column, node.path) }, isNamed));
   }
 
@@ -90,14 +93,30 @@ export function encodeRowGroup(
     const numbers = scanNumbers(leaf.column, presence).numbers as Int32Array;
     const names = distinctNames(leaf.column.type as NamedType, numbers);
     if (!names) return undefined;
-    const chunk = withNames(library, write(leaf, { encoding: "dictionary", codec }), names, codec);
+    const chunk = withEntries(library, write(leaf, { encoding: "dictionary", codec }), names, codec);
     const statistics = wantsBounds(leaf) ? stringStatistics(scanStrings(names, names), presence.nullCount) : undefined;
     return withStatistics(chunk, statistics);
   }
 
   function writeScanned(leaves: readonly ScannedLeaf[]): ColumnChunk[] {
     const chosen = chooseCandidates(leaves.map(({ candidates }) => candidates));
-    return leaves.map(({ leaf, statistics }, index) => withStatistics(write(leaf, chosen[index]), statistics));
+    return leaves.map(({ leaf, statistics }, index) => {
+      const settings = chosen[index];
+      const swapped = settings.encoding === "dictionary" && swapStrings(leaf, settings);
+      return withStatistics(swapped || write(leaf, settings), statistics);
+    });
+  }
+
+  function swapStrings(leaf: SchemaNode, settings: WriteSettings): ColumnChunk | undefined {
+    const { column } = leaf;
+    const presence = presenceOf(leaf);
+    const count = column.length - presence.nullCount;
+    if (!column.offsets || count < MIN_ROWS_TO_SWAP || column.offsets[column.length] < MIN_INTERNED_LENGTH * count)
+      return undefined;
+    const interned = scanStrings(column, presence).intern(MAX_DICTIONARY_BYTES);
+    if (!interned) return undefined;
+    const indexes = { ...leaf, column: { ...column, offsets: null, values: interned.indexes } };
+    return withEntries(library, write(indexes, settings), interned.entries, codec);
   }
 
   function writeLevels(leaf: SchemaNode): ColumnChunk {

@@ -1,19 +1,22 @@
 /** Emits the code that reads all of a leaf's values, for their bounds and those of their deltas. */
 import type { Expr, Local, Statement } from "../../../wasm/code.ts";
-import { brIf, forRange, loop, ret, select, when } from "../../../wasm/control.ts";
+import { forRange, ret, select, when } from "../../../wasm/control.ts";
 import type { ModuleBuilder } from "../../../wasm/module.ts";
 import { i32, i64 } from "../../../wasm/numeric.ts";
-import { i8x16, v128 } from "../../../wasm/simd.ts";
 import { MAX_AT, MIN_AT } from "./memory-map.ts";
-import { NUMBER, numberAt, rowAt, STRINGS, stringAt, unusedBits } from "./values-code.ts";
+import {
+  countSame,
+  NUMBER,
+  newSpan,
+  numberAt,
+  rowAt,
+  type Span,
+  STRINGS,
+  stringAt,
+  unusedBits,
+} from "./values-code.ts";
 
 const MAX_INT64 = 2n ** 63n - 1n;
-
-/** A string that is being compared. */
-interface Span {
-  readonly at: Local<"i32">;
-  readonly length: Local<"i32">;
-}
 
 export function emitBounds(module: ModuleBuilder): void {
   emitBoundNumbers(module);
@@ -50,34 +53,24 @@ function emitBoundNumbers(module: ModuleBuilder): void {
 
 function emitBoundStrings(module: ModuleBuilder): void {
   const bound = module.func("boundStrings", { count: "i32", ...STRINGS }, "void", (params, local) => {
-    const [index, row, common, same, differing] = Array.from({ length: 5 }, () => local("i32"));
-    const [value, min, max] = Array.from({ length: 3 }, (): Span => ({ at: local("i32"), length: local("i32") }));
+    const [index, row, common, same] = Array.from({ length: 4 }, () => local("i32"));
+    const [value, min, max] = Array.from({ length: 3 }, () => newSpan(local));
     const ifLess = (a: Span, b: Span, then: Statement): Statement => {
-      const [left, right] = [i32.add(a.at, same), i32.add(b.at, same)];
-      const byBytes = i32.ltU(i32.load8U(left), i32.load8U(right));
+      const byBytes = i32.ltU(i32.load8U(i32.add(a.at, same)), i32.load8U(i32.add(b.at, same)));
       return [
         common.set(select("i32", i32.ltU(a.length, b.length), a.length, b.length)),
-        same.set(0),
-        loop((again) => [
-          // The mask has 16 bits, so there is a difference at the 17th at the latest.
-          differing.set(i32.ctz(i32.xor(i8x16.bitmask(i8x16.eq(v128.load(left), v128.load(right))), -1))),
-          same.set(i32.add(same, differing)),
-          brIf(again, i32.and(i32.eq(differing, 16), i32.ltU(same, common))),
-        ]),
+        countSame(a, b, common, same, local),
         when(select("i32", i32.ltU(same, common), byBytes, i32.ltU(a.length, b.length)), then),
       ];
     };
-    const keep = (span: Span, address: number): Statement => [
-      stringAt(params, row, span.at, span.length),
-      i32.store(address, row),
-    ];
+    const keep = (span: Span, address: number): Statement => [stringAt(params, row, span), i32.store(address, row)];
     return [
       row.set(rowAt(params, 0)),
       keep(min, MIN_AT),
       keep(max, MAX_AT),
       forRange(index, 1, params.count, 1, [
         row.set(rowAt(params, index)),
-        stringAt(params, row, value.at, value.length),
+        stringAt(params, row, value),
         ifLess(value, min, keep(min, MIN_AT)),
         ifLess(max, value, keep(max, MAX_AT)),
       ]),

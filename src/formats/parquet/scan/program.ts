@@ -1,6 +1,7 @@
 import { encodeModule } from "../../../wasm/encode.ts";
 import { ModuleBuilder } from "../../../wasm/module.ts";
 import { emitBounds } from "./bounds-code.ts";
+import { emitIntern } from "./intern-code.ts";
 import { emitPresent } from "./present-code.ts";
 import { emitSampling } from "./sample-code.ts";
 
@@ -10,5 +11,6 @@ export function scannerProgram(): Uint8Array<ArrayBuffer> {
   emitPresent(module);
   emitBounds(module);
   emitSampling(module);
+  emitIntern(module);
   return encodeModule(module);
 }

@@ -2,7 +2,7 @@
 import type { Expr, I32, Local, Statement } from "../../../wasm/code.ts";
 import { brIf, forRange, increment, ret, select, when, whileLoop } from "../../../wasm/control.ts";
 import type { ModuleBuilder, NewLocal } from "../../../wasm/module.ts";
-import { i32, i64, memory } from "../../../wasm/numeric.ts";
+import { i32, memory } from "../../../wasm/numeric.ts";
 import {
   LEAF_AT,
   RUN,
@@ -15,11 +15,10 @@ import {
   TALLY_WORDS,
   Tally,
 } from "./memory-map.ts";
-import { NUMBER, numberAt, rowAt, STRINGS, stringAt } from "./values-code.ts";
+import { hashString, NUMBER, newSpan, numberAt, rowAt, STRINGS, shortHash, stringAt } from "./values-code.ts";
 
 /** The runs start `stride` values apart. */
 const RUNS = { runs: "i32", stride: "i32" } as const;
-const GOLDEN_RATIO = 0x9e3779b97f4a7c15n;
 /** A long string is hashed by this many of its words, evenly spread. */
 const MAX_HASHED_WORDS = 16;
 /** Indexes are bit-packed in groups of this many, unless all are equal. */
@@ -43,17 +42,17 @@ function emitSampleNumbers(module: ModuleBuilder): void {
 
 function emitSampleStrings(module: ModuleBuilder): void {
   const sample = module.func("sampleStrings", { ...RUNS, ...STRINGS }, "void", (params, local) => {
-    const [at, length, end, step, hash] = [local("i32"), local("i32"), local("i32"), local("i32"), local("i64")];
-    const mix = (word: Expr<"i64">): Statement => hash.set(i64.rotl(i64.mul(i64.xor(hash, word), GOLDEN_RATIO), 29));
+    const [value, hash] = [newSpan(local), local("i64")];
+    const step = select(
+      "i32",
+      i32.gtU(value.length, 8 * MAX_HASHED_WORDS),
+      i32.divU(value.length, MAX_HASHED_WORDS),
+      8,
+    );
     return eachSampled(params.runs, params.stride, local, (index, put) => [
-      stringAt(params, rowAt(params, index), at, length),
-      end.set(i32.add(at, length)),
-      step.set(select("i32", i32.gtU(length, 8 * MAX_HASHED_WORDS), i32.divU(length, MAX_HASHED_WORDS), 8)),
-      hash.set(i64.extendU(length)),
-      whileLoop(i32.ltU(i32.add(at, 8), end), () => [mix(i64.load(at)), increment(at, step)]),
-      // The shift drops the bytes that follow the string.
-      when(i32.ltU(at, end), mix(i64.shl(i64.load(at), i64.extendU(i32.shl(i32.sub(at, end), 3))))),
-      put(hash, i32.add(length, 4)),
+      stringAt(params, rowAt(params, index), value),
+      hashString(value, step, hash, local),
+      put(hash, i32.add(value.length, 4)),
     ]);
   });
   module.export(sample);
@@ -69,7 +68,7 @@ function eachSampled(
   const [count, index] = [local("i32"), local("i32")];
   const entry = i32.mul(count, SAMPLED_BYTES);
   const put = (bits: Expr<"i64">, size: I32): Statement => [
-    i32.store(entry, i32.wrap(i64.shrU(i64.mul(bits, GOLDEN_RATIO), 32)), SAMPLE_AT),
+    i32.store(entry, shortHash(bits), SAMPLE_AT),
     i32.store(entry, size, SAMPLE_AT + 4),
   ];
   return forRange(count, 0, i32.mul(runs, RUN), 1, [

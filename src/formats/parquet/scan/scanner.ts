@@ -3,6 +3,7 @@
 import { concatBytes, totalLength } from "../../../bytes.ts";
 import type { Column, Values } from "../../../columns/types.ts";
 import { compileModule, growMemory, instantiate, newMemory } from "../../../wasm/host.ts";
+import type { ColumnBuffers } from "../../arrow/wrap.ts";
 import { LEAF_AT, MAX_AT, MAX_RUNS, MIN_AT, RUN, SPARE_BYTES, TALLY_AT, TALLY_WORDS, Tally } from "./memory-map.ts";
 import { scannerProgram } from "./program.ts";
 
@@ -42,6 +43,19 @@ export interface NumberScan extends Scan {
   deltaBits(maxBits: number): number | undefined;
 }
 
+export interface StringScan extends Scan {
+  /** Gives `undefined` past `maxBytes` of distinct strings, or of their indexes. */
+  intern(maxBytes: number): Interned | undefined;
+}
+
+/** Views of the scanner's memory. */
+export interface Interned {
+  /** For each present row, the index of its string in `entries`. */
+  readonly indexes: Int32Array;
+  /** The distinct strings, in the order of their first use. */
+  readonly entries: ColumnBuffers;
+}
+
 interface Exports {
   listRows(validity: number, rows: number, count: number): void;
   gather(rows: number, count: number, width: number): void;
@@ -50,6 +64,7 @@ interface Exports {
   deltasFit(size: number, width: number, bits: number): number;
   sampleNumbers(runs: number, stride: number, width: number): void;
   sampleStrings(runs: number, stride: number, offsets: number, bytes: number, rows: number): void;
+  intern(...addresses: number[]): number;
   tally(size: number): void;
   deltaBits(runs: number, stride: number, width: number): number;
 }
@@ -57,6 +72,13 @@ interface Exports {
 interface Scanner {
   readonly memory: WebAssembly.Memory;
   readonly exports: Exports;
+}
+
+interface FilledScanner extends Scanner {
+  /** The address of the list of present rows, or 0 if all are. */
+  readonly rows: number;
+  /** The address from which the memory is free. */
+  readonly end: number;
 }
 
 let loaded: Scanner | undefined;
@@ -94,11 +116,11 @@ export function scanNumbers({ length, values }: Column, presence: Presence): Num
 }
 
 /** Scans strings or bytes. */
-export function scanStrings({ length, offsets, values }: Column, presence: Presence): Scan {
+export function scanStrings({ length, offsets, values }: Column, presence: Presence): StringScan {
   const ends = (offsets as Int32Array).subarray(0, length + 1);
   const bytes = (values as Uint8Array).subarray(0, ends[length]);
   const count = length - presence.nullCount;
-  const { memory, exports, rows } = scannerWith([ends, bytes], presence, count);
+  const { memory, exports, rows, end } = scannerWith([ends, bytes], presence, count);
   const addresses = [LEAF_AT, LEAF_AT + ends.byteLength, rows] as const;
   const { runs, stride } = runsOf(count);
   const boundAt = (address: number): Uint8Array => {
@@ -113,21 +135,37 @@ export function scanStrings({ length, offsets, values }: Column, presence: Prese
       return [boundAt(MIN_AT), boundAt(MAX_AT)];
     },
     repeats: () => estimateRepeats(count, () => exports.sampleStrings(runs, stride, ...addresses)),
+    intern(maxBytes: number): Interned | undefined {
+      // The table has at least two slots for each entry, and fewer than four.
+      const slotBits = 32 - Math.clz32(2 * Math.min(count, maxBytes / 8) - 1);
+      const maxTextBytes = Math.min(bytes.length, maxBytes);
+      const indexesAt = 4 * Math.ceil(end / 4);
+      const tableAt = indexesAt + 4 * length;
+      const endsAt = tableAt + (4 << slotBits);
+      const textAt = endsAt + (2 << slotBits) + 4;
+      growMemory(memory, textAt + maxTextBytes + SPARE_BYTES);
+      const distinct = exports.intern(count, ...addresses, indexesAt, tableAt, slotBits, endsAt, textAt, maxTextBytes);
+      if (distinct === 0) return undefined;
+      const buffers = { offsets: new Int32Array(memory.buffer, endsAt), values: new Uint8Array(memory.buffer, textAt) };
+      const entries = { length: distinct, nullCount: 0, validity: null, ...buffers };
+      return { indexes: new Int32Array(memory.buffer, indexesAt, length), entries };
+    },
   };
 }
 
-/** Copies the arrays in, one after another. Gives the address of the list of the `count` present rows, or 0 for all. */
-function scannerWith(arrays: Values[], { validity, nullCount }: Presence, count: number): Scanner & { rows: number } {
+/** Copies the arrays in, one after another, and lists the `count` present rows. */
+function scannerWith(arrays: Values[], { validity, nullCount }: Presence, count: number): FilledScanner {
   loaded ??= load();
   const { memory, exports } = loaded;
   const parts = arrays.map(({ buffer, byteOffset, byteLength }) => new Uint8Array(buffer, byteOffset, byteLength));
-  const end = LEAF_AT + totalLength(parts);
+  const bitmapAt = LEAF_AT + totalLength(parts);
   const bitmap = nullCount > 0 ? validity?.subarray(0, (count + nullCount + 7) >>> 3) : undefined;
-  const rows = bitmap ? end + bitmap.length : 0;
-  growMemory(memory, (bitmap ? rows + 4 * count : end) + SPARE_BYTES);
+  const rows = bitmap ? bitmapAt + bitmap.length : 0;
+  const end = bitmap ? rows + 4 * count : bitmapAt;
+  growMemory(memory, end + SPARE_BYTES);
   concatBytes(bitmap ? [...parts, bitmap] : parts, new Uint8Array(memory.buffer, LEAF_AT));
-  if (bitmap) exports.listRows(end, rows, count);
-  return { memory, exports, rows };
+  if (bitmap) exports.listRows(bitmapAt, rows, count);
+  return { memory, exports, rows, end };
 }
 
 function load(): Scanner {

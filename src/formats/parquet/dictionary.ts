@@ -1,19 +1,16 @@
-// Writes an enum or oneof without spelling out a name for each row. The data pages of a dictionary-encoded chunk hold
-// only indexes, so the library encodes the numbers, and their dictionary page is then swapped for one of the names.
+// The data pages of a dictionary-encoded chunk hold only indexes. So the library is given a number for each name or
+// string, which it hashes sooner, and their dictionary page is then swapped for one of the texts.
 import * as arrow from "#flechette";
 import { type NamedType, nameOf, namesColumn } from "../../columns/text.ts";
 import type { Column } from "../../columns/types.ts";
-import { wrapColumn } from "../arrow/wrap.ts";
+import { type ColumnBuffers, wrapColumn } from "../arrow/wrap.ts";
 import type { CodecChoice } from "../choices.ts";
 import type { ColumnChunk } from "./footer.ts";
 import { encodeChunk, type Library } from "./library.ts";
 import { int32Column } from "./numbers.ts";
-import { readStruct } from "./thrift.ts";
+import { pageHeader, readPageHeader } from "./page-header.ts";
 
-/** A field id of parquet.thrift. */
-const PAGE_UNCOMPRESSED_SIZE = 2;
-
-/** These keep both dictionaries well under the size at which the library changes to plain values. */
+/** These keep a dictionary of names small. */
 const MAX_NAMES = 4096;
 const MAX_NAME_BYTES = 2 ** 19;
 
@@ -40,25 +37,28 @@ function skipSeen(numbers: Int32Array, from: number, seenSmall: Uint8Array): num
   return at;
 }
 
-/** Turns a dictionary-encoded chunk of numbers into a chunk of their `names`, which are distinct. */
-export function withNames(library: Library, numbers: ColumnChunk, names: Column, codec: CodecChoice): ColumnChunk {
-  const array = wrapColumn(arrow.binary(), names, []);
-  const spelt = encodeChunk(library, array, false, { encoding: "dictionary", codec });
-  const { info } = numbers;
-  const { dictionarySize } = spelt.info;
+/** Turns a dictionary-encoded chunk of numbers into one of texts. `entries` has one for each number, by first use. */
+export function withEntries(
+  library: Library,
+  numbers: ColumnChunk,
+  entries: ColumnBuffers,
+  codec: CodecChoice,
+): ColumnChunk {
+  // A plain page with no levels differs from a dictionary page only in its header.
+  const array = wrapColumn(arrow.binary(), entries, []);
+  const [page] = encodeChunk(library, array, false, { encoding: "plain", codec, onePage: true }).pages;
+  const sizes = readPageHeader(page);
+  const header = pageHeader("dictionary", sizes, entries.length);
+  const { info, pages } = numbers;
+  const old = readPageHeader(pages[0]);
+  const dictionarySize = header.length + sizes.compressed;
   return {
-    pages: [spelt.pages[0].subarray(0, dictionarySize), numbers.pages[0].subarray(info.dictionarySize)],
+    pages: [header, page.subarray(sizes.header), pages[0].subarray(info.dictionarySize)],
     info: {
       ...info,
       dictionarySize,
       compressedSize: info.compressedSize - info.dictionarySize + dictionarySize,
-      uncompressedSize: info.uncompressedSize - firstPageSize(numbers) + firstPageSize(spelt),
+      uncompressedSize: info.uncompressedSize - old.header - old.uncompressed + header.length + sizes.uncompressed,
     },
   };
-}
-
-/** The uncompressed size, header included. */
-function firstPageSize({ pages }: ColumnChunk): number {
-  const header = readStruct(pages[0]);
-  return header.bytes.length + header.parts[PAGE_UNCOMPRESSED_SIZE].integer;
 }
