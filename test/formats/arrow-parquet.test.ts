@@ -269,6 +269,7 @@ test.each([
   });
   const file = await toParquet(batchOf(fields, rows));
   expect((await metadataOf(file)).rowGroup(0).column(0).encodings()).toContain(Encoding.RLE_DICTIONARY);
+  expect(boundsOf(file)[0]).toMatchObject({ min: "", nulls: Math.ceil(rows.length / 9) });
   expect(isDeepStrictEqual(plain(fromParquet(file).toArray()), rows)).toBe(true);
 });
 

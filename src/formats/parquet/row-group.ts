@@ -14,7 +14,7 @@ import { encodeChunk, type Library, MAX_DICTIONARY_BYTES, type WriteSettings } f
 import { nestLeaf } from "./nesting.ts";
 import { holdsNumbers } from "./numbers.ts";
 import { plainChunk } from "./plain-page.ts";
-import { scanNumbers, scanStrings } from "./scan/scanner.ts";
+import { type Bounds, type StringScan, scanNumbers, scanStrings } from "./scan/scanner.ts";
 import { childNode, isRepeated, lineage, presenceOf, type SchemaNode } from "./schema-tree.ts";
 import { numberStatistics, stringStatistics } from "./statistics.ts";
 
@@ -34,7 +34,8 @@ const LEVEL_BYTES = 4;
 interface ScannedLeaf {
   readonly leaf: SchemaNode;
   readonly candidates: readonly Candidate[];
-  readonly statistics: Uint8Array | undefined;
+  /** Only for numbers. Those of strings are found later, among the distinct ones if there is a dictionary. */
+  readonly statistics?: Uint8Array;
 }
 
 /**
@@ -94,29 +95,23 @@ export function encodeRowGroup(
     const names = distinctNames(leaf.column.type as NamedType, numbers);
     if (!names) return undefined;
     const chunk = withEntries(library, write(leaf, { encoding: "dictionary", codec }), names, codec);
-    const statistics = wantsBounds(leaf) ? stringStatistics(scanStrings(names, names), presence.nullCount) : undefined;
-    return withStatistics(chunk, statistics);
+    return withTextBounds(chunk, leaf, () => scanStrings(names, names).bounds());
   }
 
   function writeScanned(leaves: readonly ScannedLeaf[]): ColumnChunk[] {
     const chosen = chooseCandidates(leaves.map(({ candidates }) => candidates));
-    return leaves.map(({ leaf, statistics }, index) => {
-      const settings = chosen[index];
-      const swapped = settings.encoding === "dictionary" && swapStrings(leaf, settings);
-      return withStatistics(swapped || write(leaf, settings), statistics);
-    });
+    return leaves.map(({ leaf, statistics }, index) =>
+      leaf.column.offsets ? writeStrings(leaf, chosen[index]) : withStatistics(write(leaf, chosen[index]), statistics),
+    );
   }
 
-  function swapStrings(leaf: SchemaNode, settings: WriteSettings): ColumnChunk | undefined {
+  function writeStrings(leaf: SchemaNode, settings: WriteSettings): ColumnChunk {
     const { column } = leaf;
-    const presence = presenceOf(leaf);
-    const count = column.length - presence.nullCount;
-    if (!column.offsets || count < MIN_ROWS_TO_SWAP || column.offsets[column.length] < MIN_INTERNED_LENGTH * count)
-      return undefined;
-    const interned = scanStrings(column, presence).intern(MAX_DICTIONARY_BYTES);
-    if (!interned) return undefined;
-    const indexes = { ...leaf, column: { ...column, offsets: null, values: interned.indexes } };
-    return withEntries(library, write(indexes, settings), interned.entries, codec);
+    const scan = (): StringScan => scanStrings(column, presenceOf(leaf));
+    const interned = settings.encoding === "dictionary" && repaysInterning(leaf) && scan().intern(MAX_DICTIONARY_BYTES);
+    if (!interned) return withTextBounds(write(leaf, settings), leaf, () => scan().bounds());
+    const indexes = write({ ...leaf, column: { ...column, offsets: null, values: interned.indexes } }, settings);
+    return withTextBounds(withEntries(library, indexes, interned.entries, codec), leaf, interned.bounds);
   }
 
   function writeLevels(leaf: SchemaNode): ColumnChunk {
@@ -142,20 +137,25 @@ export function encodeRowGroup(
 function scanLeaf(library: Library, leaf: SchemaNode, codec: CodecChoice): ScannedLeaf {
   const { column } = leaf;
   const presence = presenceOf(leaf);
-  const { nullCount } = presence;
-  if (holdsNumbers(column)) {
-    const scan = scanNumbers(column, presence);
-    const statistics = wantsBounds(leaf) ? numberStatistics(scan, nullCount) : undefined;
-    return { leaf, candidates: numberCandidates(library, scan, codec), statistics };
-  }
-  const scan = scanStrings(column, presence);
-  const statistics = wantsBounds(leaf) ? stringStatistics(scan, nullCount) : undefined;
-  return { leaf, candidates: stringCandidates(scan, codec), statistics };
+  if (!holdsNumbers(column)) return { leaf, candidates: stringCandidates(scanStrings(column, presence), codec) };
+  const scan = scanNumbers(column, presence);
+  const statistics = wantsBounds(leaf) ? numberStatistics(scan, presence.nullCount) : undefined;
+  return { leaf, candidates: numberCandidates(library, scan, codec), statistics };
+}
+
+function repaysInterning(leaf: SchemaNode): boolean {
+  const { length, offsets } = leaf.column;
+  const count = length - presenceOf(leaf).nullCount;
+  return count >= MIN_ROWS_TO_SWAP && (offsets as Int32Array)[length] >= MIN_INTERNED_LENGTH * count;
 }
 
 /** Readers skip row groups by the bounds of single values, not by those of lists or blobs. */
 function wantsBounds({ repetition, field }: SchemaNode): boolean {
   return repetition === 0 && field.type.typeId !== arrow.Type.Binary;
+}
+
+function withTextBounds(chunk: ColumnChunk, leaf: SchemaNode, bounds: () => Bounds): ColumnChunk {
+  return wantsBounds(leaf) ? withStatistics(chunk, stringStatistics(bounds(), presenceOf(leaf).nullCount)) : chunk;
 }
 
 function withStatistics({ pages, info }: ColumnChunk, statistics: Uint8Array | undefined): ColumnChunk {

@@ -2,7 +2,7 @@
 
 import { utf8Text } from "../../columns/text.ts";
 import type { Values } from "../../columns/types.ts";
-import { type Bounds, holdsFloats, holdsUnsigned, type NumberScan, type Scan } from "./scan/scanner.ts";
+import { type Bounds, holdsFloats, holdsUnsigned, type NumberScan } from "./scan/scanner.ts";
 import { Thrift, ThriftWriter } from "./thrift.ts";
 
 const Statistics = { OLD_MAX: 1, OLD_MIN: 2, NULL_COUNT: 3, MAX: 5, MIN: 6, MAX_EXACT: 7, MIN_EXACT: 8 } as const;
@@ -30,8 +30,7 @@ export function numberStatistics(scan: NumberScan, nullCount: number): Uint8Arra
 }
 
 /** The strings must be valid UTF-8. */
-export function stringStatistics(scan: Scan, nullCount: number): Uint8Array {
-  const [min, max] = scan.bounds();
+export function stringStatistics([min, max]: Bounds, nullCount: number): Uint8Array {
   const short = [shortened(min), max.length > MAX_BOUND_BYTES ? (raised(shortened(max)) ?? max) : max] as const;
   return encodeStatistics(short, [min, max], nullCount, false);
 }

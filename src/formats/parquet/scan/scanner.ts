@@ -54,6 +54,7 @@ export interface Interned {
   readonly indexes: Int32Array;
   /** The distinct strings, in the order of their first use. */
   readonly entries: ColumnBuffers;
+  bounds(): Bounds;
 }
 
 interface Exports {
@@ -123,17 +124,10 @@ export function scanStrings({ length, offsets, values }: Column, presence: Prese
   const { memory, exports, rows, end } = scannerWith([ends, bytes], presence, count);
   const addresses = [LEAF_AT, LEAF_AT + ends.byteLength, rows] as const;
   const { runs, stride } = runsOf(count);
-  const boundAt = (address: number): Uint8Array => {
-    const [row] = new Int32Array(memory.buffer, address, 1);
-    return bytes.subarray(ends[row], ends[row + 1]);
-  };
   return {
     count,
     plainBytes: bytes.length + 4 * count,
-    bounds(): Bounds {
-      exports.boundStrings(count, ...addresses);
-      return [boundAt(MIN_AT), boundAt(MAX_AT)];
-    },
+    bounds: () => stringBounds(count, ...addresses),
     repeats: () => estimateRepeats(count, () => exports.sampleStrings(runs, stride, ...addresses)),
     intern(maxBytes: number): Interned | undefined {
       // The table has at least two slots for each entry, and fewer than four.
@@ -148,9 +142,24 @@ export function scanStrings({ length, offsets, values }: Column, presence: Prese
       if (distinct === 0) return undefined;
       const buffers = { offsets: new Int32Array(memory.buffer, endsAt), values: new Uint8Array(memory.buffer, textAt) };
       const entries = { length: distinct, nullCount: 0, validity: null, ...buffers };
-      return { indexes: new Int32Array(memory.buffer, indexesAt, length), entries };
+      return {
+        indexes: new Int32Array(memory.buffer, indexesAt, length),
+        entries,
+        bounds: () => stringBounds(distinct, endsAt, textAt, 0),
+      };
     },
   };
+}
+
+function stringBounds(count: number, offsets: number, bytes: number, rows: number): Bounds {
+  const { memory, exports } = loaded as Scanner;
+  exports.boundStrings(count, offsets, bytes, rows);
+  const boundAt = (address: number): Uint8Array => {
+    const [row] = new Int32Array(memory.buffer, address, 1);
+    const [start, end] = new Int32Array(memory.buffer, offsets + 4 * row, 2);
+    return new Uint8Array(memory.buffer, bytes + start, end - start);
+  };
+  return [boundAt(MIN_AT), boundAt(MAX_AT)];
 }
 
 /** Copies the arrays in, one after another, and lists the `count` present rows. */
