@@ -1,5 +1,5 @@
 import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import binaryen from "binaryen";
 import { build } from "rolldown";
@@ -12,17 +12,20 @@ const zstddecNotice = notice(dirname(dirname(zstddec)), []);
 writeFileSync("dist/compression/libzstd.js", `/*\n${zstddecNotice}*/\nexport const LIBZSTD = "${libzstd}";\n`);
 
 // These modules are the same for every schema, so the command gets them ready-made.
-const { writerProgram } = await import("./dist/formats/text/program.js");
-const { scannerProgram } = await import("./dist/formats/parquet/scan/program.js");
-const literal = (bytes) => `Buffer.from("${Buffer.from(bytes).toString("base64")}", "base64")`;
+const literal = (value) =>
+  value instanceof Uint8Array
+    ? `Buffer.from("${Buffer.from(value).toString("base64")}", "base64")`
+    : `({ ${Object.entries(value).map(([name, bytes]) => `${name}: ${literal(bytes)}`)} })`;
+const PROGRAMS = {
+  "codegen/runtime/index": "runtimeProgram",
+  "formats/text/program": "writerProgram",
+  "formats/parquet/scan/program": "scannerProgram",
+};
 const readyMade = {
   name: "ready-made",
-  load(id) {
-    if (/parquet[\\/]scan[\\/]program\.ts$/.test(id))
-      return `export const scannerProgram = () => ${literal(scannerProgram())};`;
-    if (!/formats[\\/]text[\\/]program\.ts$/.test(id)) return null;
-    const parts = Object.entries(writerProgram()).map(([name, bytes]) => `${name}: ${literal(bytes)}`);
-    return `export const writerProgram = () => ({ ${parts.join()} });`;
+  async load(id) {
+    const [path, name] = Object.entries(PROGRAMS).find(([path]) => id === resolve(`src/${path}.ts`)) ?? [];
+    return path ? `export const ${name} = () => ${literal((await import(`./dist/${path}.js`))[name]())};` : null;
   },
 };
 

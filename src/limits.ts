@@ -2,7 +2,7 @@
 export const MAX_RECORD_BYTES = 2 ** 30;
 
 /** From this size a record is worth a block of its own, whose memory is given up as soon as the decoder has a copy. */
-export const HUGE_RECORD_BYTES = 2 ** 27;
+export const HUGE_RECORD_BYTES = 96 * 2 ** 20;
 
 /** The most that the columns of one batch may hold, in bytes. Offsets have 32 bits. */
 export const MAX_BATCH_BYTES = 2 ** 31 - 1;

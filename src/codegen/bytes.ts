@@ -17,17 +17,42 @@ export function maxU(a: I32, b: I32): Expr<"i32"> {
 
 export const SHORT_BYTES = 32;
 
-/** Copies `SHORT_BYTES`. Afterwards `anyHighBit` says whether one of the first `length` is not ASCII. */
+type CopyArguments = Record<"to" | "from" | "length", I32>;
+
+export interface Copy {
+  readonly copy: Statement;
+  /** After the copy, whether a byte of the value is not ASCII. */
+  readonly anyHighBit: I32;
+}
+
+/** Copies `SHORT_BYTES`, of which the value is the first `length`. */
 export function copyShort(
   { low, high }: Record<"low" | "high", Local<"v128">>,
-  to: I32,
-  from: I32,
-  length: I32,
-): { copy: Statement; anyHighBit: I32 } {
+  { to, from, length }: CopyArguments,
+): Copy {
   const firstHighBit = i32.ctz(i32.or(i8x16.bitmask(low), i32.shl(i8x16.bitmask(high), 16)));
   return {
     copy: [low.set(v128.load(from)), high.set(v128.load(from, 16)), v128.store(to, low), v128.store(to, high, 16)],
     anyHighBit: i32.ltU(firstHighBit, length),
+  };
+}
+
+/** Copies more than `SHORT_BYTES`. The last step ends with the value, so `seen` gathers no byte after it. */
+export function copyLonger(
+  temporaries: Record<"low" | "high" | "seen", Local<"v128">> & { readonly byte: Local<"i32"> },
+  { to, from, length }: CopyArguments,
+  isText: boolean,
+): Copy {
+  const { low, high, seen, byte: at } = temporaries;
+  const step = copyShort(temporaries, { to: i32.add(to, at), from: i32.add(from, at), length }).copy;
+  const last = i32.sub(length, SHORT_BYTES);
+  const fromTheStart = loop((again) => [
+    [step, isText && seen.set(v128.or(seen, v128.or(low, high)))],
+    brIf(again, i32.ltU(at.tee(i32.add(at, SHORT_BYTES)), last)),
+  ]);
+  return {
+    copy: [at.set(last), step, isText && seen.set(v128.or(low, high)), at.set(0), fromTheStart],
+    anyHighBit: i8x16.bitmask(seen),
   };
 }
 

@@ -41,6 +41,7 @@ export interface Unit {
 export interface Temporaries extends VarintTemporaries {
   readonly low: Local<"v128">;
   readonly high: Local<"v128">;
+  readonly seen: Local<"v128">;
   readonly value32: Local<"i32">;
   readonly value64: Local<"i64">;
   readonly slot: Local<"i32">;
@@ -77,6 +78,7 @@ export function newFrame(unit: Unit, local: NewLocal, place: Pick<Frame, "base" 
     nonAscii,
     low: local("v128"),
     high: local("v128"),
+    seen: local("v128"),
   };
   return {
     unit,

@@ -5,7 +5,7 @@ import { NUMBER_FORMATS } from "../schema/field-types.ts";
 import type { I32, Local, Statement } from "../wasm/code.ts";
 import { when } from "../wasm/control.ts";
 import { i32, i64 } from "../wasm/numeric.ts";
-import { copyShort, SHORT_BYTES } from "./bytes.ts";
+import { type Copy, copyLonger, copyShort, SHORT_BYTES } from "./bytes.ts";
 import { callOrFail, type Frame, recordOf } from "./frame.ts";
 import type { Node } from "./image.ts";
 import { laterInspectors } from "./inspectors.ts";
@@ -37,6 +37,8 @@ export interface Payload {
  * An empty element of two bytes can make a row this large, so such rows are counted towards the cap as they are added.
  */
 const WIDE_ROW_BYTES = 128;
+
+const MAX_INLINE_BYTES = 512;
 
 /** Joins writes. Guards run in order, so each may assume that those before it have passed. */
 export function all(writes: readonly GuardedWrite[]): GuardedWrite {
@@ -209,17 +211,12 @@ function writeBytes(
   };
 }
 
-/** Most values are short, so only that case is written out. For text, sets the `nonAscii` temporary. */
+/** A call costs as much as copying a hundred bytes, so only long values make one. For text, sets `nonAscii`. */
 function copyValue({ unit, temporaries }: Frame, target: I32, from: I32, length: I32, isText: boolean): Statement {
   const { slot: to, nonAscii } = temporaries;
-  const { copy, anyHighBit } = copyShort(temporaries, to, from, length);
   const args = { to, from, length };
-  return [
-    to.set(target),
-    when(
-      i32.leU(length, SHORT_BYTES),
-      [copy, isText && nonAscii.set(anyHighBit)],
-      isText ? nonAscii.set(unit.runtime.copyText.call(args)) : unit.runtime.copyBytes.call(args),
-    ),
-  ];
+  const inline = ({ copy, anyHighBit }: Copy): Statement => [copy, isText && nonAscii.set(anyHighBit)];
+  const byCall = isText ? nonAscii.set(unit.runtime.copyText.call(args)) : unit.runtime.copyBytes.call(args);
+  const longer = when(i32.leU(length, MAX_INLINE_BYTES), inline(copyLonger(temporaries, args, isText)), byCall);
+  return [to.set(target), when(i32.leU(length, SHORT_BYTES), inline(copyShort(temporaries, args)), longer)];
 }

@@ -1,5 +1,5 @@
 import { GLOBAL, IMAGE_ADDRESS, INPUT_ADDRESS, SLACK } from "../codegen/memory-map.ts";
-import { buildRuntime, type RuntimeExports } from "../codegen/runtime/index.ts";
+import { type RuntimeExports, runtimeProgram } from "../codegen/runtime/index.ts";
 import { writeTables } from "../codegen/tables.ts";
 import { WirecolError } from "../errors.ts";
 import { outOfMemory } from "../out-of-memory.ts";
@@ -35,7 +35,7 @@ export class Scratch {
   }
 
   private constructor() {
-    runtimeModule ??= compileModule(buildRuntime());
+    runtimeModule ??= compileModule(runtimeProgram());
     const overflow = (): never => {
       throw batchTooLarge();
     };

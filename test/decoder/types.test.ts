@@ -102,6 +102,14 @@ describe("invalid UTF-8", () => {
     expect(errorOf(() => decode(strict, {}, bytes))).toMatchObject({ kind: "data", offset: 0, path: "s" });
   });
 
+  test.each([31, 32, 33, 64, 65, 100, 512, 513])("is found at each of %i bytes, and not after them", (length) => {
+    const decoder = compile({ schema: strict, message: "M", onError: "skip" });
+    const text = Buffer.from(times(length, (index) => 33 + (index % 90)));
+    const spoilt = times(length, (at) => len(1, Buffer.from(text).fill(0xff, at, at + 1)));
+    const batch = decoder.decode([...spoilt, join(len(1, text), int(2, -1))]);
+    expect([batch.errors.length, batch.toRows()]).toEqual([length, [{ s: String(text), n: -1 }]]);
+  });
+
   test("is not mended by the next value", () => {
     expect(decode(strict, { onError: "skip" }, "0a01c3", "0a01a9").errors).toHaveLength(2);
   });

@@ -1,4 +1,5 @@
 import { ret } from "../../wasm/control.ts";
+import { encodeModule } from "../../wasm/encode.ts";
 import { ModuleBuilder } from "../../wasm/module.ts";
 import { hashKey } from "../bytes.ts";
 import { defineArena } from "./arena.ts";
@@ -23,11 +24,16 @@ export interface RuntimeExports extends WebAssembly.Exports {
   hash(address: number, length: number): number;
 }
 
+/** The command's bundle has the result in place of this file, which saves each thread about 10 ms. */
+export function runtimeProgram(): Uint8Array<ArrayBuffer> {
+  return encodeModule(buildRuntime());
+}
+
 /**
  * The module that is the same for every plan. Its imports must throw: `overflow` if a batch is too large, `exhausted`
  * if the memory cannot grow.
  */
-export function buildRuntime(): ModuleBuilder {
+function buildRuntime(): ModuleBuilder {
   const module = new ModuleBuilder();
   const runtime = declareRuntime(module);
   const arena = defineArena(module, runtime);

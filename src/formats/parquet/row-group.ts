@@ -19,7 +19,7 @@ import { childNode, isRepeated, lineage, presenceOf, type SchemaNode } from "./s
 import { numberStatistics, stringStatistics } from "./statistics.ts";
 
 /** The most of one column that the library is given. It keeps up to nine copies, and its memory never shrinks. */
-export const MAX_LIBRARY_BYTES = 96 * 2 ** 20;
+export const MAX_LIBRARY_BYTES = 48 * 2 ** 20;
 
 /** Swapping a dictionary takes a second call to the library, which costs about as much as hashing this many texts. */
 const MIN_ROWS_TO_SWAP = 2048;
