@@ -4,6 +4,7 @@ import type { RecordError } from "../columns/batch.ts";
 import { declaredField, modelOf } from "../schema/model.ts";
 import type { Schema } from "../schema/schema.ts";
 import { Action, joinPath, type Visitor, Walk } from "../schema/walk.ts";
+import { FieldCursor, Status } from "../wire/cursor.ts";
 import { Fault, faultReason } from "../wire/fault.ts";
 
 export interface RecordFault {
@@ -24,13 +25,21 @@ export function describeFault(
 ): RecordError {
   const walk = fault === Fault.WIRE_TYPE ? strictWalk : lenientWalk;
   locator.aimAt(offset, fault === Fault.DEPTH);
-  walk.run(modelOf(schema, message), bytes);
+  walk.run(modelOf(schema, message), bytes, lastBoundaryBefore(offset, bytes));
   const found = walk.fault;
   // The walk outlives the record, which may be huge.
   walk.data = NO_BYTES;
   if (found && found.offset <= offset) return { record, offset: found.offset, path: found.path, message: found.reason };
   // The decoder has read a `bytes` field as a message, which the walk does not look into.
   return { record, offset, path: joinPath(locator.steps), message: faultReason(fault) };
+}
+
+/** Where the last top-level field that ends before `offset` does. The walk would pass over those too, but more slowly. */
+function lastBoundaryBefore(offset: number, bytes: Uint8Array): number {
+  const cursor = new FieldCursor(bytes);
+  let boundary = 0;
+  while (cursor.skipField() === Status.OK && cursor.position < offset) boundary = cursor.position;
+  return boundary;
 }
 
 /** Reads only the fields around an offset. The decoder may have skipped the others, with any faults in them. */
