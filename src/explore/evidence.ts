@@ -15,6 +15,8 @@ const TOLERATED_FAILURES = 8;
 /** After this many bytes that all parsed as messages, other readings are given up. */
 const CONVINCING_BYTES = 1 << 15;
 
+const COMMON_NUMBERS = 64;
+
 /** Types chosen by the user, by the field's path of numbers: `2.1`. */
 export type Overrides = ReadonlyMap<string, FieldType>;
 
@@ -39,20 +41,34 @@ export class FieldEvidence {
   /** The payloads that did not parse as a message. */
   failures = 0;
   firstFailure: InputFault | null = null;
-  /** The serial number of the last message that held the field. By depth, since a recursive type can be open at several. */
-  readonly lastSeenIn: number[] = [];
+  /** The serial number and the depth of the last message that held the field. */
+  private lastSerial = 0;
+  private lastDepth = -1;
+  /** The same for other depths, since a recursive type can be open at several. */
+  private readonly serialsByDepth: number[] = [];
 
   constructor(number: number, path: string, override: FieldType | undefined) {
     this.number = number;
     this.path = path;
     this.override = override;
   }
+
+  /** Notes that it occurs in the message with this serial number. */
+  seeIn(serial: number, depth: number): void {
+    if (depth !== this.lastDepth) {
+      if (this.lastDepth >= 0) this.serialsByDepth[this.lastDepth] = this.lastSerial;
+      this.lastSerial = this.serialsByDepth[depth] ?? 0;
+      this.lastDepth = depth;
+    }
+    if (this.lastSerial === serial) this.repeated = true;
+    this.lastSerial = serial;
+  }
 }
 
 export class MessageEvidence {
   readonly fields = new Map<number, FieldEvidence>();
   /** The same for small numbers, where an array is faster. */
-  readonly common: (FieldEvidence | undefined)[] = new Array(32).fill(undefined);
+  readonly common: (FieldEvidence | undefined)[] = new Array(COMMON_NUMBERS).fill(undefined);
   readonly path: string;
   readonly depth: number;
   /** Whether it had more field numbers than were kept. */
@@ -108,14 +124,10 @@ export class Evidence implements Visitor {
     const { number, wireType, depth } = walk;
     const message = this.#open[depth];
     const field =
-      (number < 32 ? message.common[number] : message.fields.get(number)) ?? this.#addField(message, number);
+      (number < COMMON_NUMBERS ? message.common[number] : message.fields.get(number)) ?? this.#addField(message, number);
     if (!field) return Action.SKIP;
     field.counts[wireType]++;
-    if (!field.repeated) {
-      const serial = this.#serials[depth];
-      field.repeated = field.lastSeenIn[depth] === serial;
-      field.lastSeenIn[depth] = serial;
-    }
+    if (!field.repeated) field.seeIn(this.#serials[depth], depth);
     if (wireType === WireType.VARINT) {
       if (walk.high >>> 30 === 2) field.unsigned = true;
     } else if (wireType === WireType.FIXED64) field.words.add64(walk.low, walk.high);
@@ -143,7 +155,7 @@ export class Evidence implements Visitor {
   #parses(field: FieldEvidence, start: number, end: number, depth: number): boolean {
     const record = this.#record;
     const checker = this.#checker;
-    if (checker.run(null, record.data, start, end, end, depth + 1) === Verdict.SOUND) return true;
+    if (checker.isMessage(record.data, start, end, depth + 1)) return true;
     field.firstFailure ??= faultIn(record, { ...(checker.fault as LocatedFault), path: field.path });
     if (++field.failures > TOLERATED_FAILURES && field.failures > field.payloads.count / 10 && !field.override) {
       field.couldBeMessage = false;
@@ -159,7 +171,7 @@ export class Evidence implements Visitor {
     const path = message.path ? `${message.path}.${number}` : String(number);
     const field = new FieldEvidence(number, path, this.overrides.get(path));
     message.fields.set(number, field);
-    if (number < 32) message.common[number] = field;
+    if (number < COMMON_NUMBERS) message.common[number] = field;
     return field;
   }
 

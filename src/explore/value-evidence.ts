@@ -64,7 +64,7 @@ export class PayloadEvidence {
   /** The payloads that were not empty, and their size. */
   count = 0;
   bytes = 0;
-  shortest = Number.POSITIVE_INFINITY;
+  shortest = 2 ** 31 - 1;
   longest = 0;
   utf8 = true;
   /** Bytes that text seldom holds. A leading tab or line break is one, as they are also the commonest tags. */
@@ -87,9 +87,12 @@ export class PayloadEvidence {
     this.bytes += length;
     if (length < this.shortest) this.shortest = length;
     if (length > this.longest) this.longest = length;
+    if (!this.utf8 && !this.varints && this.words32 === null) return;
     if (isMessage && this.controls > 0) this.utf8 = this.varints = false;
-    if (isMessage || length & 3) this.words32 = null;
-    if (isMessage || length & 7) this.words64 = null;
+    if (this.words32 !== null) {
+      if (isMessage || length & 3) this.words32 = null;
+      if (isMessage || length & 7) this.words64 = null;
+    }
     const ascii = this.utf8 && this.#scanText(bytes, words, start, end);
     if (this.varints && !ascii) this.varints = isShortestRun(bytes, start, end);
     if (this.words32) this.#scanWords(this.words32, words, start, end);

@@ -146,6 +146,13 @@ export class Walk {
     return reached < 0 ? (reached as Verdict) : Verdict.SOUND;
   }
 
+  /** Whether the bytes are a whole message of no type at this depth. As `run`, with less to set up. */
+  isMessage(data: Uint8Array, start: number, end: number, depth: number): boolean {
+    if (this.data !== data) this.data = data;
+    this.available = end;
+    return this.skipFields(null, start, end, depth) >= 0;
+  }
+
   get unknown(): UnknownReason | null {
     if (this.field) return null;
     const declared = declaredField(this.type, this.number);
