@@ -1,7 +1,7 @@
 import { viewOf } from "../bytes.ts";
 import { MAX_DEPTH } from "../limits.ts";
 import type { FieldType } from "../schema/field-types.ts";
-import { Action, type LocatedFault, Verdict, type Visitor, Walk } from "../schema/walk.ts";
+import { Action, type LocatedFault, type Visitor, Walk } from "../schema/walk.ts";
 import { WireType } from "../wire/constants.ts";
 import { faultIn, type InputFault, type WireRecord } from "./fault.ts";
 import { PayloadEvidence, WordEvidence } from "./value-evidence.ts";
@@ -111,7 +111,7 @@ export class Evidence implements Visitor {
   /** Returns the fault of a record that is not a message. Such a record leaves no evidence. */
   add(record: WireRecord): InputFault | undefined {
     const { data, start, end } = record;
-    if (this.#checker.run(null, data, start, end) !== Verdict.SOUND)
+    if (!this.#checker.isMessage(data, start, end, 0))
       return faultIn(record, this.#checker.fault as LocatedFault);
     if (data !== this.#record?.data) this.#words = viewOf(data);
     this.#record = record;

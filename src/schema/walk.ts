@@ -4,7 +4,7 @@ import { countInvalidBytes } from "../utf8.ts";
 import { Status, WireType } from "../wire/constants.ts";
 import { FieldCursor } from "../wire/cursor.ts";
 import { Fault, type FaultDetail, faultReason } from "../wire/fault.ts";
-import { FieldHeader, INCOMPLETE, MALFORMED } from "../wire/field-header.ts";
+import { FieldHeader, INCOMPLETE, MALFORMED, MAX_TAG_BYTES } from "../wire/field-header.ts";
 import { isWholeRun } from "../wire/runs.ts";
 import { varintSize } from "../wire/writer.ts";
 import {
@@ -146,11 +146,17 @@ export class Walk {
     return reached < 0 ? (reached as Verdict) : Verdict.SOUND;
   }
 
-  /** Whether the bytes are a whole message of no type at this depth. As `run`, with less to set up. */
+  /** Whether `run` calls these bytes a sound message of no type. It is faster where they are one. */
   isMessage(data: Uint8Array, start: number, end: number, depth: number): boolean {
-    if (this.data !== data) this.data = data;
-    this.available = end;
-    return this.skipFields(null, start, end, depth) >= 0;
+    const cursor = this.cursor;
+    if (cursor.bytes !== data) cursor.bytes = data;
+    cursor.position = start;
+    cursor.end = end;
+    // The cursor knows nothing of a group's depth, and takes a tag of over five bytes, so the walk judges those.
+    while (cursor.parseField() === Status.OK && cursor.wireType !== START_GROUP) {
+      if (cursor.start - cursor.fieldStart > MAX_TAG_BYTES && data[cursor.fieldStart + 1] > 0x7f) break;
+    }
+    return cursor.status === Status.DONE || this.run(null, data, start, end, end, depth) === Verdict.SOUND;
   }
 
   get unknown(): UnknownReason | null {

@@ -3,7 +3,7 @@ import { word } from "./cursor.ts";
 
 const { VARINT, FIXED64, DELIMITED, START_GROUP, END_GROUP, FIXED32 } = WireType;
 
-const MAX_TAG_BYTES = 5;
+export const MAX_TAG_BYTES = 5;
 
 /** In place of a position: the bytes so far are sound, but there are too few. */
 export const INCOMPLETE = -1;
