@@ -111,8 +111,7 @@ export class Evidence implements Visitor {
   /** Returns the fault of a record that is not a message. Such a record leaves no evidence. */
   add(record: WireRecord): InputFault | undefined {
     const { data, start, end } = record;
-    if (!this.#checker.isMessage(data, start, end, 0))
-      return faultIn(record, this.#checker.fault as LocatedFault);
+    if (!this.#checker.isMessage(data, start, end, 0)) return faultIn(record, this.#checker.fault as LocatedFault);
     if (data !== this.#record?.data) this.#words = viewOf(data);
     this.#record = record;
     if (!record.continues) this.#serials[0] = ++this.#serial;
@@ -124,7 +123,8 @@ export class Evidence implements Visitor {
     const { number, wireType, depth } = walk;
     const message = this.#open[depth];
     const field =
-      (number < COMMON_NUMBERS ? message.common[number] : message.fields.get(number)) ?? this.#addField(message, number);
+      (number < COMMON_NUMBERS ? message.common[number] : message.fields.get(number)) ??
+      this.#addField(message, number);
     if (!field) return Action.SKIP;
     field.counts[wireType]++;
     if (!field.repeated) field.seeIn(this.#serials[depth], depth);

@@ -50,6 +50,12 @@ export class FieldTally {
     this.byKey = model?.isMap && model.message?.field(1)?.type === "string" ? [] : null;
   }
 
+  addPayload(length: number, size: number): void {
+    this.count++;
+    this.bytes += size;
+    this.distribution.addNatural(length);
+  }
+
   /** The tally of a map's values under one key; null if that key is one too many, which ends counting by key. */
   underKey(parent: MessageTally, bytes: Uint8Array, start: number, length: number): KeyTally | null {
     const known = this.byKey ?? [];
@@ -58,9 +64,10 @@ export class FieldTally {
       if (this.#nextKey >= known.length) this.#nextKey = 0;
       const keyed = known[this.#nextKey++];
       const { key } = keyed;
-      let same = key.length === length;
-      for (let at = 0; same && at < length; at++) same = key[at] === bytes[start + at];
-      if (same) return keyed;
+      if (key.length !== length) continue;
+      let differences = 0;
+      for (let at = 0; at < length; at++) differences |= key[at] ^ bytes[start + at];
+      if (differences === 0) return keyed;
     }
     if (known.length >= MAX_KEYS || length > MAX_KEY_BYTES) {
       this.byKey = null;

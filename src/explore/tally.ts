@@ -119,25 +119,33 @@ class Counter implements Visitor {
       field === null && walk.unknown === "enumValue"
         ? this.#tree.undeclaredValues(message, walk.number, wireType)
         : ((tag < 256 ? message.common[tag] : message.byTag.get(tag)) ?? this.#tree.addField(message, walk));
-    const { reading, distribution } = tally;
-    tally.bytes += walk.fieldEnd - walk.fieldStart;
-    if (reading >= 0 && wireType === WireType.DELIMITED) {
-      tally.count += addPacked(walk.data, start, end, field as FieldModel, reading, distribution);
+    const { reading } = tally;
+    const size = walk.fieldEnd - walk.fieldStart;
+    if (reading < 0) {
+      tally.addPayload(end - start, size);
+      if (tally.inner !== null) open[walk.depth + 1] = tally.inner;
+      else if (tally.example === null && field !== null) this.#startField(open, tally, field, walk);
       return tally;
     }
-    tally.count++;
-    if (reading >= 0) {
-      addNumber(reading, walk.low, walk.high, distribution);
-      return tally;
-    }
-    distribution.addNatural(end - start);
-    if (field !== null && field.message !== null) {
-      tally.inner ??= this.#tree.below(message, field.message);
-      open[walk.depth + 1] = tally.inner;
-    } else if (tally.example === null && field !== null && start < end) {
-      tally.example = Uint8Array.from(startOf(walk.data.subarray(start, end), EXAMPLE_BYTES));
+    tally.bytes += size;
+    if (wireType === WireType.DELIMITED) {
+      tally.count += addPacked(walk.data, start, end, field as FieldModel, reading, tally.distribution);
+    } else {
+      tally.count++;
+      addNumber(reading, walk.low, walk.high, tally.distribution);
     }
     return tally;
+  }
+
+  /** Gives a field the tally of its message, or its example. */
+  #startField(
+    open: MessageTally[],
+    tally: FieldTally,
+    { message }: FieldModel,
+    { data, start, end, depth }: Walk,
+  ): void {
+    if (message !== null) open[depth + 1] = tally.inner = this.#tree.below(open[depth], message);
+    else if (start < end) tally.example = Uint8Array.from(startOf(data.subarray(start, end), EXAMPLE_BYTES));
   }
 
   #countByKey(walk: Walk): void {

@@ -133,3 +133,16 @@ test("with strict wire types, a declared field of another wire type is a fault",
     reason: expect.stringMatching(/M\.id \(field 1\) as int32, but the data has wire type I32/),
   });
 });
+
+test("the quick test for a message of no type gives the verdict of the walk", () => {
+  const { random, record } = sample(1);
+  const originals = times(30, record);
+  const odd = [hex("88 80 80 80 00 01"), hex("88 80 80 80 80 00 01"), group(1, group(1)), group(1, group(1, group(1)))];
+  const all = [...odd, ...originals, ...mutants(random, originals, 500)];
+  const walk = new Walk();
+  const verdicts = all.map((bytes) => walk.isMessage(bytes, 0, bytes.length, 98));
+  expect(verdicts.slice(0, odd.length)).toEqual([true, false, true, false]);
+  expect(verdicts).toEqual(
+    all.map((bytes) => walk.run(null, bytes, 0, bytes.length, bytes.length, 98) === Verdict.SOUND),
+  );
+});
