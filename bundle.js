@@ -62,9 +62,9 @@ function withInlining(bytes) {
   module.setFeatures(BulkMemory | BulkMemoryOpt | NontrappingFPToInt | SignExt);
   binaryen.setOptimizeLevel(3);
   binaryen.setShrinkLevel(0);
-  // At 400 instructions it is slower again.
-  binaryen.setAlwaysInlineMaxSize(120);
-  module.runPasses(["inlining"]);
+  // Inlining larger functions gains nothing more, and adds to what a page downloads.
+  binaryen.setAlwaysInlineMaxSize(60);
+  module.runPasses(["inlining-optimizing"]);
   return module.emitBinary();
 }
 
