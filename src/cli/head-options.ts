@@ -18,7 +18,7 @@ const PLAIN_PATH = /^\w+(\.\w+)*$/;
 
 /** What the first records say of the options that were left out: the type, the rows and the columns. */
 export async function fillIn(patterns: string[], options: Flags, lines: number): Promise<ReadOptions> {
-  const job = await openJob(patterns, options);
+  const job = await openJob(patterns, { ...options, threads: 1 });
   try {
     const hasPipe = job.inputs.some(({ size }) => size === null);
     return hasPipe || (options.message && !options.schema) ? {} : await fromSample(job, lines);
