@@ -5,7 +5,7 @@ import { compile, compilePruned } from "../decoder/compile.ts";
 import type { Decoder } from "../decoder/types.ts";
 import type { Framing } from "../framing/names.ts";
 import { exampleSchema } from "../tensor/example-schema.ts";
-import { type DecodingPass, runDecodingPass } from "./decoding-pass.ts";
+import { type DecodingPass, describeDecoder, runDecodingPass } from "./decoding-pass.ts";
 import type { FeatureSelection } from "./features.ts";
 import { type Job, withRereadableInputs } from "./job.ts";
 import { imbalance } from "./ledger.ts";
@@ -43,6 +43,8 @@ export async function settleTable(given: Job, selected: Decoder | undefined, kno
   if (!selected) features ??= await (await import("./features.ts")).discoverFeatures(job);
   const whole = selected ?? compile({ schema: exampleSchema(), ...(features as FeatureSelection) });
   if (options.prune) occurrence ??= await findOccurring(job, whole);
+  const { schema, message } = whole;
+  job.host.precompile?.(() => describeDecoder({ ...whole.options, schema, message }, occurrence));
   const decoder = occurrence ? compilePruned(whole.options, occurrence) : whole;
   return { job, decoder, firstPass: { features, occurrence }, fields: streamFields(decoder, options) };
 }

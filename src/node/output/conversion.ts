@@ -19,7 +19,7 @@ const MAX_REJECT_NOTICES = 3;
 const BLOCK_MEGABYTES: Readonly<Record<FormatName, number>> = { parquet: 8, arrow: 4, arrows: 4, jsonl: 2, csv: 2 };
 
 /** With `rows`, where the columns of ancestors are repeated in every row, a block takes more memory. */
-const ROWS_BLOCK_MEGABYTES = 2;
+const ROWS_BLOCK_MEGABYTES: typeof BLOCK_MEGABYTES = { parquet: 3, arrow: 2, arrows: 2, jsonl: 2, csv: 2 };
 
 /** A table in a format: all that a file or a dataset is made of. */
 export class Conversion {
@@ -50,11 +50,7 @@ export class Conversion {
     const { decoder, job } = this.table;
     if (job.options.schemaOnly) return [];
     const { partSize = Infinity } = job.options;
-    const megabytes = Math.min(
-      BLOCK_MEGABYTES[this.#name],
-      splitOf(decoder) ? ROWS_BLOCK_MEGABYTES : Infinity,
-      partSize,
-    );
+    const megabytes = Math.min((splitOf(decoder) ? ROWS_BLOCK_MEGABYTES : BLOCK_MEGABYTES)[this.#name], partSize);
     const [product, { batchBytes }] = [{ format: this.#name }, this.#format];
     return readRows(this.table, { product, batchBytes, blockBytes: megabytes * 2 ** 20, live, resumeAt });
   }
