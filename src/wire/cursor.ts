@@ -1,10 +1,11 @@
 import { Status, WireType } from "./constants.ts";
+import { FieldHeader } from "./field-header.ts";
 import { type PackedArrays, type PackedType, readPacked } from "./packed.ts";
 
 export { Status, WireType };
 
 const { OK, DONE, ERROR } = Status;
-const { VARINT, FIXED64, DELIMITED, START_GROUP, END_GROUP, FIXED32 } = WireType;
+const { VARINT, FIXED64, START_GROUP, END_GROUP, FIXED32 } = WireType;
 
 /** `MAX_DEPTH`, restated because this entry point imports nothing. */
 const MAX_GROUP_DEPTH = 100;
@@ -12,6 +13,8 @@ const FAILED = -1;
 /** `STOPPED + DONE` and `STOPPED + ERROR` are invalid tags. Keeping the status in `tag` saves a store for each field. */
 const STOPPED = 5;
 
+/** Reads every field that is not of the usual forms, which the cursor decodes in line. */
+const header = new FieldHeader();
 const bits = new DataView(new ArrayBuffer(8));
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -150,10 +153,11 @@ export class FieldCursor {
 
   /** The upper half of `integer64`, unsigned. `integer32` is the lower half. */
   get high32(): number {
-    const { bytes, start, wireType } = this;
+    const { bytes, start, position, wireType } = this;
+    if (position - start < 5 || (wireType !== VARINT && wireType !== FIXED64)) return 0;
     // Few callers want it, so it is read only now.
-    if (wireType === FIXED64) return word(bytes, start + 4) >>> 0;
-    return wireType === VARINT ? highHalf(bytes, start, this.position) : 0;
+    header.readValue(bytes, start, position, wireType);
+    return header.high >>> 0;
   }
 
   get integer64(): bigint {
@@ -276,38 +280,23 @@ export class FieldCursor {
 
   /** Reads one field, or a bare end-group tag, and returns the position after it. */
   #field(from: number, depth: number): number {
-    let at = from + 1;
-    let tag = this.bytes[from];
-    if (tag > 0x7f) {
-      at = this.#varint(from);
-      if (at === FAILED || highHalf(this.bytes, from, at) !== 0) return FAILED;
-      tag = this.low;
-    }
+    // Unlike `header.read`, this takes a tag that is padded to more than five bytes, as Perfetto does.
+    const at = header.varint(this.bytes, from, this.end);
+    const tag = header.low;
     const id = tag >>> 3;
     const wireType = (tag & 7) as WireType;
-    if (id === 0) return FAILED;
+    if (at < 0 || header.high !== 0 || id === 0) return FAILED;
     this.tag = tag;
     if (wireType === START_GROUP) return this.#group(id, at, depth + 1);
     return wireType === END_GROUP ? at : this.#value(at, wireType);
   }
 
   #value(from: number, wireType: WireType): number {
-    let start = from;
-    let next = FAILED;
-    if (wireType === VARINT || wireType === DELIMITED) {
-      next = this.#varint(from);
-      if (wireType === DELIMITED) {
-        if (next === FAILED || highHalf(this.bytes, from, next) !== 0) return FAILED;
-        start = next;
-        next += this.low >>> 0;
-      }
-    } else if (wireType === FIXED32 || wireType === FIXED64) {
-      next = from + (wireType === FIXED32 ? 4 : 8);
-      if (next > this.end) return FAILED;
-      this.low = word(this.bytes, from);
-    }
-    this.start = start;
-    return next > this.end ? FAILED : next;
+    const next = header.readValue(this.bytes, from, this.end, wireType);
+    if (next <= from || next > this.end) return FAILED;
+    this.start = header.start;
+    this.low = header.low;
+    return next | 0;
   }
 
   #group(id: number, start: number, depth: number): number {
@@ -327,36 +316,9 @@ export class FieldCursor {
     return FAILED;
   }
 
-  /** Reads a varint's low half and returns the position after it. */
-  #varint(from: number): number {
-    const { bytes, end } = this;
-    let low = 0;
-    for (let at = from, shift = 0; shift < 70 && at < end; shift += 7) {
-      const byte = bytes[at++];
-      if (shift < 32) low |= (byte & 0x7f) << shift;
-      if (byte < 0x80) {
-        this.low = low;
-        return at;
-      }
-    }
-    return FAILED;
-  }
-
   #bits(): DataView {
     bits.setUint32(0, this.high32);
     bits.setInt32(4, this.low);
     return bits;
   }
-}
-
-export function word(bytes: Uint8Array, at: number): number {
-  return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
-}
-
-/** Bits 32 to 63 of the varint from `start` to `end`. */
-function highHalf(bytes: Uint8Array, start: number, end: number): number {
-  if (end - start < 5) return 0;
-  let high = (bytes[start + 4] & 0x70) >> 4;
-  for (let at = start + 5, shift = 3; at < end; shift += 7) high |= (bytes[at++] & 0x7f) << shift;
-  return high >>> 0;
 }

@@ -1,5 +1,4 @@
 import { WireType } from "./constants.ts";
-import { word } from "./cursor.ts";
 
 const { VARINT, FIXED64, DELIMITED, START_GROUP, END_GROUP, FIXED32 } = WireType;
 
@@ -13,8 +12,6 @@ export const MALFORMED = -2;
 /**
  * Reads one varint, or the tag and the length or number of one field, whether or not its payload has arrived. Each
  * method returns the position after what it read, or INCOMPLETE or MALFORMED.
- *
- * The public `FieldCursor` does not build on it. That made the cursor a fifth larger, and 8 to 70% slower.
  */
 export class FieldHeader {
   /** The field number. After a failed `read` it is 0, unless the tag had a valid number. */
@@ -127,4 +124,8 @@ export class FieldHeader {
     this.high = high;
     return at;
   }
+}
+
+export function word(bytes: Uint8Array, at: number): number {
+  return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
 }
