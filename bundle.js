@@ -18,6 +18,7 @@ const literal = (value) =>
     : `({ ${Object.entries(value).map(([name, bytes]) => `${name}: ${literal(bytes)}`)} })`;
 const PROGRAMS = {
   "codegen/runtime/index": "runtimeProgram",
+  "spelling/program": "spellerProgram",
   "formats/text/program": "writerProgram",
   "formats/parquet/scan/program": "scannerProgram",
 };

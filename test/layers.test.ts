@@ -7,6 +7,7 @@ const LAYERS = [
   "",
   "wire",
   "wasm",
+  "spelling",
   "compression",
   "schema",
   "columns",

@@ -1,9 +1,9 @@
 import { concatBytes, viewOf } from "../bytes.ts";
 import { WirecolError } from "../errors.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
+import { spellFloat32 } from "../spelling/speller.ts";
 import { countInvalidBytes, sequenceLength } from "../utf8.ts";
 import { getBit } from "./bitmap.ts";
-import { shortestFloat32 } from "./float32.ts";
 import { timeAt, timeText } from "./time.ts";
 import type { Column, DataType, NumberKind, Values } from "./types.ts";
 
@@ -42,7 +42,7 @@ export function scalarText(
   if (names) return nameOf(names, Number(value));
   if (kind === "bool") return value ? "true" : "false";
   if (Object.is(value, -0)) return "-0";
-  return String(kind === "float32" ? shortestFloat32(value as number) : value);
+  return kind === "float32" ? spellFloat32(value as number) : String(value);
 }
 
 /** `scalarText` as a JSON value. */

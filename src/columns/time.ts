@@ -1,13 +1,13 @@
+import { spellDuration, spellTimestamp } from "../spelling/speller.ts";
+import { START_OF_YEAR_1, START_OF_YEAR_10000 } from "../spelling/times.ts";
 import type { Column } from "./types.ts";
 
 export type TimeKind = "timestamp" | "duration";
 export type TimeUnit = "ns" | "us";
 
 const NANOS_PER_SECOND = 1e9;
-const SECONDS_PER_DAY = 86_400;
 /** The Gregorian calendar repeats every 400 years. */
 const SECONDS_PER_ERA = 146_097n * 86_400n;
-const TWO_DIGITS = Array.from({ length: 60 }, (_, value) => String(value).padStart(2, "0"));
 
 /**
  * A time as ProtoJSON spells it, without quotes. A pair whose nanos are out of range has no such spelling, and adding
@@ -15,7 +15,7 @@ const TWO_DIGITS = Array.from({ length: 60 }, (_, value) => String(value).padSta
  */
 export function timeText(kind: TimeKind, seconds: bigint | number, nanos: number): string {
   if (!isNormalTime(kind, seconds, nanos)) return `{"seconds":"${seconds}","nanos":${nanos}}`;
-  return kind === "duration" ? durationText(seconds, nanos) : timestampText(seconds, nanos);
+  return kind === "duration" ? spellDuration(BigInt(seconds), nanos) : timestampText(BigInt(seconds), nanos);
 }
 
 /** `timeText` as a JSON value. */
@@ -30,41 +30,31 @@ export function timeAt({ children }: Column, row: number): [seconds: bigint, nan
 }
 
 /** RFC 3339 in UTC. A year outside 0 to 9999 takes ISO 8601's sign and six or more digits. */
-function timestampText(seconds: bigint | number, nanos: number): string {
-  // `Date` has a limited range, so a far time is first moved by whole eras of 400 years.
-  const eras = Math.abs(Number(seconds)) < 1e12 ? 0 : Number(BigInt(seconds) / SECONDS_PER_ERA);
-  const rest = Number(eras === 0 ? seconds : BigInt(seconds) % SECONDS_PER_ERA);
-  const day = Math.floor(rest / SECONDS_PER_DAY);
-  const second = rest - day * SECONDS_PER_DAY;
-  const clock = `${TWO_DIGITS[(second / 3600) | 0]}:${TWO_DIGITS[((second / 60) | 0) % 60]}:${TWO_DIGITS[second % 60]}`;
-  return `${dateText(day, eras)}T${clock}${fractionText(nanos)}Z`;
-}
-
-/** The last date that was spelled, since neighbouring rows mostly fall on the same day. */
-let lastDate = { day: 0, eras: 0, text: "1970-01-01" };
-
-function dateText(day: number, eras: number): string {
-  if (day === lastDate.day && eras === lastDate.eras) return lastDate.text;
-  const date = new Date(day * SECONDS_PER_DAY * 1000);
-  const year = date.getUTCFullYear() + 400 * eras;
+function timestampText(seconds: bigint, nanos: number): string {
+  if (isOrdinaryYear(Number(seconds))) return spellTimestamp(seconds, nanos);
+  // A far time is moved by whole eras, which changes only its year.
+  const text = spellTimestamp(seconds % SECONDS_PER_ERA, nanos);
+  const year = Number(text.slice(0, 4)) + 400 * Number(seconds / SECONDS_PER_ERA);
   const digits = String(Math.abs(year));
-  const yearText =
-    year >= 0 && year <= 9999 ? digits.padStart(4, "0") : (year < 0 ? "-" : "+") + digits.padStart(6, "0");
-  lastDate = { day, eras, text: `${yearText}-${TWO_DIGITS[date.getUTCMonth() + 1]}-${TWO_DIGITS[date.getUTCDate()]}` };
-  return lastDate.text;
+  return (year === 0 ? "0000" : (year < 0 ? "-" : "+") + digits.padStart(6, "0")) + text.slice(4);
 }
 
-function durationText(seconds: bigint | number, nanos: number): string {
-  const sign = seconds < 0 || nanos < 0 ? "-" : "";
-  return `${sign}${seconds < 0 ? -seconds : seconds}${fractionText(Math.abs(nanos))}s`;
+function isOrdinaryYear(seconds: number): boolean {
+  return seconds >= START_OF_YEAR_1 && seconds < START_OF_YEAR_10000;
 }
 
-/** 0, 3, 6 or 9 digits. */
-function fractionText(nanos: number): string {
-  if (nanos === 0) return "";
-  const digits = String(NANOS_PER_SECOND + nanos);
-  if (nanos % 1e6 === 0) return `.${digits.slice(1, 4)}`;
-  return `.${digits.slice(1, nanos % 1e3 === 0 ? 7 : 10)}`;
+/** Whether every row of a timestamp or duration column is a time that ProtoJSON allows. */
+export function hasOrdinaryTimes({ type, length, children }: Column): boolean {
+  const { buffer, byteOffset } = children[0].values as BigInt64Array;
+  const halves = new Int32Array(buffer, byteOffset, 2 * length);
+  const nanos = children[1].values as Int32Array;
+  const kind = type.kind as TimeKind;
+  for (let row = 0; row < length; row++) {
+    const seconds = halves[2 * row + 1] * 2 ** 32 + (halves[2 * row] >>> 0);
+    if (!isNormalTime(kind, seconds, nanos[row])) return false;
+    if (kind === "timestamp" && !isOrdinaryYear(seconds)) return false;
+  }
+  return true;
 }
 
 /**

@@ -1,4 +1,3 @@
-import { shortestFloat32 } from "../columns/float32.ts";
 import { scalarText } from "../columns/text.ts";
 import type { FieldType } from "../schema/field-types.ts";
 import { WIRE_TYPE_NAMES } from "../wire/constants.ts";
@@ -59,7 +58,8 @@ function describe(tally: FieldTally, prefix: string): FieldStats {
   const path = prefix + name;
   const measured = model || wireType === WireType.DELIMITED;
   const range = measured ? distribution.range : null;
-  const [min, max] = range?.map((end) => (model?.type === "float" ? shortestFloat32(Number(end)) : end)) ?? [];
+  const [min, max] =
+    range?.map((end) => (model?.type === "float" ? Number(scalarText("float32", Number(end))) : end)) ?? [];
   return {
     name,
     path,

@@ -1,4 +1,4 @@
-// Values are spelled in WebAssembly for speed, and in JavaScript for `head`, `stats` and messages kept as bytes.
+// The writer of whole columns must agree with the spelling of single values, for `head`, `stats` and messages kept as bytes.
 import { create, toBinary } from "@bufbuild/protobuf";
 import fc from "fast-check";
 import { expect, test } from "vitest";

@@ -1,10 +1,7 @@
 /** What the WebAssembly writer and its host agree on: the map of the memory, and the nodes that describe columns. */
 import { NUMBER_ARRAYS, type NumberKind } from "../../columns/types.ts";
+import { TableAddress } from "../../spelling/tables.ts";
 import { ESCAPES, type EscapeName } from "./escapes.ts";
-
-/** The decimal exponents by which a double may need scaling. */
-export const MIN_POWER = -292;
-export const MAX_POWER = 324;
 
 /** The binary exponent of the smallest power of two that JavaScript writes without an exponent. */
 export const MIN_PLAIN_EXPONENT = -19;
@@ -25,7 +22,7 @@ const CHUNK_BYTES = 1 << 18;
 /** A power of two, more than is written between two checks for room and than any load reads past its data. */
 export const SLACK = 2048;
 
-let top = 0;
+let top: number = TableAddress.end;
 function reserve(bytes: number): number {
   top += bytes;
   return top - bytes;
@@ -34,17 +31,11 @@ function reserve(bytes: number): number {
 export const Address = {
   /** How many cells got an apostrophe. */
   guardedCells: reserve(16),
-  /** Vector constants, 16 bytes each. */
-  vectors: reserve(32 * 16),
-  /** The leading 128 bits of each power of ten from `MIN_POWER`, rounded up, low half first. */
-  significands: reserve((MAX_POWER - MIN_POWER + 1) * 16),
   scales: reserve(SCALE_COUNT * SCALE_BYTES),
   /** The bytes from -16 to 47, of which sixteen in a row shift a vector's lanes. This is the address of the 0. */
   laneZero: reserve(64) + 16,
   /** For each byte, -1 if no formula can start with it, and else 0. */
   safeLeads: reserve(256),
-  /** The digits of 0000 to 9999, one a byte. */
-  fourDigits: reserve(10_000 * 4),
   /** The numbers below `SMALL_NUMBERS` as short texts. */
   smallNumbers: reserve(SMALL_NUMBERS * 8),
   escapes: reserve(ESCAPE_NAMES.length * ESCAPE_ENTRIES * 8),

@@ -2,14 +2,15 @@
 
 import { UNQUOTED_KINDS } from "../../columns/text.ts";
 import { NUMBER_ARRAYS, type NumberKind } from "../../columns/types.ts";
+import { put, putStored } from "../../spelling/emitters.ts";
+import { FLOAT_FORMATS, type FloatKind, type FloatRoutine, floatRoutine } from "../../spelling/floats.ts";
+import { putSign, putUnsigned, type UnsignedRoutine } from "../../spelling/integers.ts";
 import type { Expr, I32, Statement } from "../../wasm/code.ts";
 import { brIf, loop, ret, when } from "../../wasm/control.ts";
 import type { Func, NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
-import { FLOAT_FORMATS, type FloatKind, type FloatRoutine, floatRoutine } from "./floats.ts";
-import { putSign, putUnsigned, type UnsignedRoutine } from "./integers.ts";
 import { Address, NodeField, SMALL_NUMBERS } from "./memory-map.ts";
-import { type NodeLocals, put, putStored, type WriterModule } from "./output.ts";
+import type { NodeLocals, WriterModule } from "./output.ts";
 import { putPlainFloat } from "./plain-floats.ts";
 
 const LIST_PARAMS = { out: "i32", node: "i32", from: "i32", to: "i32" } as const;
@@ -34,7 +35,7 @@ export class NumberWriter {
   put(kind: NumberKind, { out, node }: NodeLocals, address: I32, local: NewLocal): Statement {
     const value = local("i64");
     if (kind === "float32" || kind === "float64") {
-      const general = out.set(this.#floats[kind].call({ out, bits: value, node }));
+      const general = out.set(this.#floats[kind].call({ out, bits: value, quote: i32.add(node, NodeField.quote) }));
       return [
         value.set(loadNumber(kind, address)),
         putPlainFloat(this.#module, kind, { out, bits: value }, general, local),

@@ -4,16 +4,18 @@
  * interval then holds at most one integer. That is the shortest decimal, and without one it takes one more digit.
  * The narrower interval below a power of two changes the digits of none in this range.
  */
+
+import { ascii, type Out } from "../../spelling/emitters.ts";
+import { FLOAT_FORMATS, type FloatKind } from "../../spelling/floats.ts";
+import { splitDigits, spreadDigits } from "../../spelling/integers.ts";
+import { highHalf, lowHalf } from "../../spelling/shortest.ts";
 import type { Expr, I32, Local, Statement } from "../../wasm/code.ts";
 import { increment, select, when } from "../../wasm/control.ts";
 import type { NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { i8x16, i64x2, v128 } from "../../wasm/simd.ts";
-import { FLOAT_FORMATS, type FloatKind } from "./floats.ts";
-import { splitDigits, spreadDigits } from "./integers.ts";
 import { Address, MIN_PLAIN_EXPONENT, SCALE_BYTES, ScaleField } from "./memory-map.ts";
-import { ascii, type Out, type WriterModule } from "./output.ts";
-import { highHalf, lowHalf } from "./shortest.ts";
+import type { WriterModule } from "./output.ts";
 
 /** A decimal whose point comes `places` digits before the end of `leading`, and that goes on with `last` unless it is 0. */
 interface Decimal {

@@ -2,6 +2,8 @@
  * Most text needs no escape, no quotes and no guard, and is only copied. The values of a column lie end to end, so one
  * scan clears many of them: a node's `plainEnd` is the address up to which no byte needs attention.
  */
+
+import { ascii } from "../../spelling/emitters.ts";
 import type { I32, Local, Statement } from "../../wasm/code.ts";
 import { brIf, increment, loop, ret, when } from "../../wasm/control.ts";
 import type { Func } from "../../wasm/module.ts";
@@ -9,7 +11,7 @@ import { i32 } from "../../wasm/numeric.ts";
 import { v128 } from "../../wasm/simd.ts";
 import { cellRoutine, NEED_QUOTES } from "./cells.ts";
 import { Address, NodeField, SLACK } from "./memory-map.ts";
-import { ascii, type NodeLocals, type WriterModule } from "./output.ts";
+import type { NodeLocals, WriterModule } from "./output.ts";
 import { escapeRoutine, MAY_NEED_ESCAPE, ordinaryBytes, type TextRoutine } from "./strings.ts";
 
 const LOOKAHEAD = SLACK / 2;

@@ -1,7 +1,7 @@
 /** Spells in JavaScript what the WebAssembly writer cannot: invalid UTF-8, messages kept as bytes and unusual times. */
 import { countNulls, getBit } from "../../columns/bitmap.ts";
 import { validText } from "../../columns/text.ts";
-import { timeAt, timeJson, timeText } from "../../columns/time.ts";
+import { hasOrdinaryTimes, timeAt, timeJson, timeText } from "../../columns/time.ts";
 import type { Column, DataType } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { MAX_BATCH_BYTES } from "../../limits.ts";
@@ -10,7 +10,6 @@ import { type JsonOptions, JsonPrinter } from "../../reflect/json.ts";
 import { modelOf } from "../../schema/model.ts";
 import type { Schema } from "../../schema/schema.ts";
 import type { FormatOptions } from "../types.ts";
-import { hasOrdinaryTimes } from "./times.ts";
 
 export const TEXT: DataType = { kind: "string", validated: true };
 const utf8 = new TextEncoder();

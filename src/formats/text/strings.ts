@@ -1,9 +1,10 @@
+import { ascii, putStored } from "../../spelling/emitters.ts";
 import type { Expr, I32, Local, Statement } from "../../wasm/code.ts";
 import { forRange, increment, ret, select, when, whileLoop } from "../../wasm/control.ts";
 import type { Func } from "../../wasm/module.ts";
 import { i32 } from "../../wasm/numeric.ts";
 import { i8x16, i32x4, v128 } from "../../wasm/simd.ts";
-import { ascii, putStored, type WriterModule } from "./output.ts";
+import type { WriterModule } from "./output.ts";
 
 /** Leads the UTF-8 of U+0080 to U+00BF, whose second byte is the code point itself. */
 const C1_LEAD = 0xc2;

@@ -3,6 +3,9 @@
  * where the columns are and what punctuation goes around their values.
  */
 import type { NumberKind } from "../../columns/types.ts";
+import { ascii, asciiWord, put, putStored } from "../../spelling/emitters.ts";
+import { putSign, type UnsignedRoutine, unsignedRoutine } from "../../spelling/integers.ts";
+import { durationRoutine, timestampRoutine } from "../../spelling/times.ts";
 import { type Expr, type I32, Label, type Local, type Statement } from "../../wasm/code.ts";
 import {
   block,
@@ -20,7 +23,6 @@ import {
 } from "../../wasm/control.ts";
 import type { NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
-import { putSign, type UnsignedRoutine, unsignedRoutine } from "./integers.ts";
 import {
   GUARDED_CELL,
   NAME_ENTRY_BYTES,
@@ -31,20 +33,10 @@ import {
   NUMBER_KINDS,
 } from "./memory-map.ts";
 import { addressOf, NumberWriter } from "./numbers.ts";
-import {
-  ascii,
-  asciiWord,
-  put,
-  putStored,
-  type ValueLocals,
-  WRITE_PARAMS,
-  type WriteRoutine,
-  WriterModule,
-} from "./output.ts";
+import { type ValueLocals, WRITE_PARAMS, type WriteRoutine, WriterModule } from "./output.ts";
 import { PlainText } from "./plain-text.ts";
 import { exportLink, putLinked } from "./sparse.ts";
 import { base64Routine } from "./strings.ts";
-import { durationRoutine, timestampRoutine } from "./times.ts";
 
 /** A longer prefix takes a call. */
 const SHORT_PREFIX = 32;

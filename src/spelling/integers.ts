@@ -1,9 +1,9 @@
-import type { Expr, I64, Local, Statement } from "../../wasm/code.ts";
-import { increment, ret, select, when } from "../../wasm/control.ts";
-import type { Func, NewLocal } from "../../wasm/module.ts";
-import { i32, i64 } from "../../wasm/numeric.ts";
-import { Address } from "./memory-map.ts";
-import { ascii, type Out, type WriterModule } from "./output.ts";
+import type { Expr, I64, Local, Statement } from "../wasm/code.ts";
+import { increment, ret, select, when } from "../wasm/control.ts";
+import type { Func, NewLocal } from "../wasm/module.ts";
+import { i32, i64 } from "../wasm/numeric.ts";
+import { ascii, type Out, type SpellingModule } from "./emitters.ts";
+import { TableAddress } from "./tables.ts";
 
 export const ASCII_ZEROS = 0x3030_3030_3030_3030n;
 export const EIGHT_DIGITS = 100_000_000;
@@ -14,7 +14,7 @@ export type UnsignedRoutine = Func<{ out: "i32"; value: "i64" }, "i32">;
 export function spreadDigits(word: Local<"i64">): Statement {
   // This reciprocal of 10,000 is exact in that range.
   const high = i64.shrU(i64.mul(word, 109_951_163), 40);
-  const digits = (number: I64): Expr<"i64"> => i64.load32U(i32.shl(i32.wrap(number), 2), Address.fourDigits);
+  const digits = (number: I64): Expr<"i64"> => i64.load32U(i32.shl(i32.wrap(number), 2), TableAddress.fourDigits);
   return word.set(i64.or(digits(high), i64.shl(digits(i64.sub(word, i64.mul(high, 10_000))), 32)));
 }
 
@@ -39,7 +39,7 @@ function putLeadingDigits(out: Out, value: Local<"i64">, local: NewLocal): State
   ];
 }
 
-export function unsignedRoutine(module: WriterModule): UnsignedRoutine {
+export function unsignedRoutine(module: SpellingModule): UnsignedRoutine {
   return module.func("unsigned", { out: "i32", value: "i64" }, "i32", ({ out, value }, local) => {
     const [middle, top] = [local("i64"), local("i64")];
     return [

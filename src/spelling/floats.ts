@@ -1,12 +1,10 @@
-import { DOUBLY_ROUNDED } from "../../columns/float32.ts";
-import type { Expr, Local, Statement } from "../../wasm/code.ts";
-import { increment, ret, select, when, whileLoop } from "../../wasm/control.ts";
-import type { Func, NewLocal } from "../../wasm/module.ts";
-import { i32, i64 } from "../../wasm/numeric.ts";
-import { i8x16, i64x2, v128 } from "../../wasm/simd.ts";
+import type { Expr, Local, Statement } from "../wasm/code.ts";
+import { increment, ret, select, when, whileLoop } from "../wasm/control.ts";
+import type { Func, NewLocal } from "../wasm/module.ts";
+import { i32, i64 } from "../wasm/numeric.ts";
+import { i8x16, i64x2, v128 } from "../wasm/simd.ts";
+import { ascii, type Out, put, putIf, putStored, type SpellingModule } from "./emitters.ts";
 import { ASCII_ZEROS, magnitude, splitDigits, spreadDigits, type UnsignedRoutine } from "./integers.ts";
-import { NodeField } from "./memory-map.ts";
-import { ascii, type Out, put, putIf, putStored, type WriterModule } from "./output.ts";
 import { type Scaled, scaleFloat32, scaleFloat64, toShortestDecimal } from "./shortest.ts";
 
 export const FLOAT_FORMATS = {
@@ -20,7 +18,14 @@ export type FloatKind = keyof typeof FLOAT_FORMATS;
 const MIN_PLAIN_POINT = -5;
 const MAX_PLAIN_POINT = 21;
 
-export type FloatRoutine = Func<{ out: "i32"; bits: "i64"; node: "i32" }, "i32">;
+/**
+ * Many readers parse a float32 as a double and then round again. Of all float32 values, that misreads the shortest
+ * decimal of only this one: 7.038531e-26 is so near the midpoint to the next float that the double falls on it. It gets
+ * one more digit.
+ */
+const DOUBLY_ROUNDED = { bits: 0x15ae43fd, digits: 70_385_307, exponent: -33 } as const;
+
+export type FloatRoutine = Func<{ out: "i32"; bits: "i64"; quote: "i32" }, "i32">;
 
 /** A decimal as `0.ddd` times ten to the `point`. */
 interface Digits {
@@ -32,12 +37,12 @@ interface Digits {
   readonly point: Local<"i32">;
 }
 
-/** Writes a float as JavaScript would, but for the sign of -0. NaN and the infinities get the node's quotation marks. */
-export function floatRoutine(module: WriterModule, unsigned: UnsignedRoutine, kind: FloatKind): FloatRoutine {
+/** Writes a float as JavaScript would, but for the sign of -0. The text stored at `quote` goes around NaN and the infinities. */
+export function floatRoutine(module: SpellingModule, unsigned: UnsignedRoutine, kind: FloatKind): FloatRoutine {
   const { fractionBits, exponentBits, maxDigits, scale } = FLOAT_FORMATS[kind];
   const hiddenBit = 1n << BigInt(fractionBits);
   const maxExponent = 2 ** exponentBits - 1;
-  return module.func(kind, { out: "i32", bits: "i64", node: "i32" }, "i32", ({ out, bits, node }, local) => {
+  return module.func(kind, { out: "i32", bits: "i64", quote: "i32" }, "i32", ({ out, bits, quote }, local) => {
     const [significand, exponent, narrow] = [local("i64"), local("i32"), local("i32")];
     const digits = { first: local("i64"), rest: local("v128"), count: local("i32"), point: local("i32") };
     const sign = putIf(out, "-", i32.wrap(i64.shrU(bits, fractionBits + exponentBits)));
@@ -46,9 +51,9 @@ export function floatRoutine(module: WriterModule, unsigned: UnsignedRoutine, ki
       significand.set(i64.and(bits, hiddenBit - 1n)),
       exponent.set(i32.and(i32.wrap(i64.shrU(bits, fractionBits)), maxExponent)),
       when(i32.eq(exponent, maxExponent), [
-        putStored(out, node, NodeField.quote),
+        putStored(out, quote, 0),
         when(i64.eqz(significand), [sign, put(out, "Infinity")], put(out, "NaN")),
-        putStored(out, node, NodeField.quote),
+        putStored(out, quote, 0),
         ret(out),
       ]),
       sign,
@@ -76,7 +81,7 @@ export function floatRoutine(module: WriterModule, unsigned: UnsignedRoutine, ki
 }
 
 function toDigits(
-  module: WriterModule,
+  module: SpellingModule,
   decimal: Scaled,
   maxDigits: 9 | 17,
   digits: Digits,
@@ -114,7 +119,7 @@ function toDigits(
   ];
 }
 
-function putDigits(module: WriterModule, unsigned: UnsignedRoutine, out: Out, digits: Digits): Statement {
+function putDigits(module: SpellingModule, unsigned: UnsignedRoutine, out: Out, digits: Digits): Statement {
   const { first, rest, count, point } = digits;
   const store = (gap: number): Statement => [i64.store8(out, first), v128.store(out, rest, 1 + gap)];
   const exponent = i32.sub(point, 1);

@@ -1,15 +1,13 @@
-/** The fast path for times that ProtoJSON allows. A column with any other value is spelled by `columns/time.ts`. */
-import { isNormalTime, type TimeKind } from "../../columns/time.ts";
-import type { Column } from "../../columns/types.ts";
-import type { Expr, I32, Local, Statement } from "../../wasm/code.ts";
-import { increment, ret, when } from "../../wasm/control.ts";
-import type { Func, NewLocal } from "../../wasm/module.ts";
-import { i32, i64 } from "../../wasm/numeric.ts";
+/** Times as ProtoJSON spells them. The nanos must be in range, and a timestamp within the years 1 to 9999. */
+import type { Expr, I32, Local, Statement } from "../wasm/code.ts";
+import { increment, ret, when } from "../wasm/control.ts";
+import type { Func, NewLocal } from "../wasm/module.ts";
+import { i32, i64 } from "../wasm/numeric.ts";
+import { ascii, type Out, put, putIf, type SpellingModule } from "./emitters.ts";
 import { ASCII_ZEROS, magnitude, putEightDigits, splitDigits, spreadDigits, type UnsignedRoutine } from "./integers.ts";
-import { ascii, type Out, put, putIf, type WriterModule } from "./output.ts";
 
-const START_OF_YEAR_1 = -62_135_596_800;
-const START_OF_YEAR_10000 = 253_402_300_800;
+export const START_OF_YEAR_1 = -62_135_596_800;
+export const START_OF_YEAR_10000 = 253_402_300_800;
 const SECONDS_PER_DAY = 86_400;
 const DAYS_PER_400_YEARS = 146_097;
 const DAYS_PER_4_YEARS = 1461;
@@ -18,21 +16,7 @@ const DAYS_FROM_MARCH_TO_JANUARY = 306;
 const PARAMS = { out: "i32", seconds: "i64", nanos: "i64" } as const;
 export type TimeRoutine = Func<typeof PARAMS, "i32">;
 
-/** Whether the routines below can write every row of a timestamp or duration column. */
-export function hasOrdinaryTimes({ type, length, children }: Column): boolean {
-  const { buffer, byteOffset } = children[0].values as BigInt64Array;
-  const halves = new Int32Array(buffer, byteOffset, 2 * length);
-  const nanos = children[1].values as Int32Array;
-  const kind = type.kind as TimeKind;
-  for (let row = 0; row < length; row++) {
-    const seconds = halves[2 * row + 1] * 2 ** 32 + (halves[2 * row] >>> 0);
-    if (!isNormalTime(kind, seconds, nanos[row])) return false;
-    if (kind === "timestamp" && (seconds < START_OF_YEAR_1 || seconds >= START_OF_YEAR_10000)) return false;
-  }
-  return true;
-}
-
-export function durationRoutine(module: WriterModule, unsigned: UnsignedRoutine): TimeRoutine {
+export function durationRoutine(module: SpellingModule, unsigned: UnsignedRoutine): TimeRoutine {
   return module.func("duration", PARAMS, "i32", ({ out, seconds, nanos }, local) => [
     putIf(out, "-", i64.ltS(i64.or(seconds, nanos), 0)),
     out.set(unsigned.call({ out, value: magnitude(seconds) })),
@@ -43,7 +27,7 @@ export function durationRoutine(module: WriterModule, unsigned: UnsignedRoutine)
   ]);
 }
 
-export function timestampRoutine(module: WriterModule): TimeRoutine {
+export function timestampRoutine(module: SpellingModule): TimeRoutine {
   return module.func("timestamp", PARAMS, "i32", ({ out, seconds, nanos }, local) => {
     const [days, second, digits] = [local("i32"), local("i32"), local("i64")];
     // The next two digits each, after their separators.

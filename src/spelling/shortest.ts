@@ -3,12 +3,11 @@
  * algorithm. The float and the two ends of its rounding interval are scaled by a power of ten that makes the interval
  * from 1 to 10 wide. It then holds at least one integer and at most one multiple of ten.
  */
-import type { Expr, I64, Local, Statement } from "../../wasm/code.ts";
-import { select, when } from "../../wasm/control.ts";
-import type { NewLocal } from "../../wasm/module.ts";
-import { i32, i64 } from "../../wasm/numeric.ts";
-import { Address, MIN_POWER } from "./memory-map.ts";
-import { LOG2_OF_TEN, LOG2_OF_TEN_SHIFT } from "./tables.ts";
+import type { Expr, I64, Local, Statement } from "../wasm/code.ts";
+import { select, when } from "../wasm/control.ts";
+import type { NewLocal } from "../wasm/module.ts";
+import { i32, i64 } from "../wasm/numeric.ts";
+import { LOG2_OF_TEN, LOG2_OF_TEN_SHIFT, MIN_POWER, TableAddress } from "./tables.ts";
 
 /** Fixed-point logarithms, precise enough to give the right floor for every exponent of a double. */
 const LOG10_OF_TWO = 1_262_611;
@@ -104,7 +103,7 @@ export function toShortestDecimal(number: Scaled, narrow: Local<"i32">, scale: S
   const log2 = i32.shrS(i32.mul(decimalExponent, -LOG2_OF_TEN), LOG2_OF_TEN_SHIFT);
   return [
     decimalExponent.set(i32.shrS(log10, LOG10_SHIFT)),
-    power.set(i32.sub(Address.significands - 16 * MIN_POWER, i32.shl(decimalExponent, 4))),
+    power.set(i32.sub(TableAddress.significands - 16 * MIN_POWER, i32.shl(decimalExponent, 4))),
     shift.set(i64.extendU(i32.add(i32.add(exponent, log2), 1))),
     // From here on the unit is a quarter, which makes both ends of the interval whole.
     exact.set(i64.shl(significand, 2)),
