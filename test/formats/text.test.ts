@@ -14,7 +14,7 @@ import { jsonl } from "../../src/formats/text/jsonl.ts";
 import { takeWriter } from "../../src/formats/text/writer.ts";
 import { Schema } from "../../src/schema/schema.ts";
 import { range } from "../support/lists.ts";
-import { anyTable, batchOf, field, list, map, NAMES, struct } from "./tables.ts";
+import { anyTable, batchOf, columnOf, field, list, map, NAMES, struct } from "./tables.ts";
 import { parseCsv, spell, write } from "./text.ts";
 
 const one = (type: DataType | DataType["kind"], values: readonly unknown[], nullable = false) =>
@@ -115,6 +115,42 @@ describe("columns that few rows have", () => {
       return Object.fromEntries(fields.map((each, at) => [each.name, cell(each, at)]));
     });
     await expectToReadBack(fields, rows);
+  });
+
+  test("hold only their own row of JSON that is never null", async () => {
+    const schema = Schema.fromProto("message Tree { optional int32 n = 1; }");
+    const entry = struct(
+      field("tree", { kind: "message", typeName: "Tree" }),
+      field("time", "duration"),
+      field("j", "json"),
+    );
+    const value = { tree: Uint8Array.of(8, 5), time: { seconds: 1n, nanos: -1 }, j: "[]" };
+    const cells = range(0, 20).map((row) => (row % 10 === 3 ? value : null));
+    const text = '{"v":{"tree":{"n":5},"time":{"seconds":"1","nanos":-1},"j":[]}}';
+    const batch = one(entry, cells, true);
+    // The decoder spells a `Value` that is not there as null.
+    const texts = cells.map((cell) => cell?.j ?? "null");
+    Object.assign(batch.columns[0].children[2], columnOf(field("j", "json"), texts));
+    const { lines } = await write(jsonl, batch, { schema });
+    expect(lines).toEqual(cells.map((cell) => (cell ? text : "{}")));
+  });
+
+  test("may end many levels at once where a chunk of output is full", async () => {
+    // Each struct ends with the 64 bytes of this empty list, and fewer than an eighth of them have the next level.
+    const last = field("n".repeat(58), list("int32"));
+    const wrap = (type: DataType) => struct(field("s", type, true), last);
+    const others = range(0, 800).map((at) => (at < 8 ? { s: { s: {} } } : at < 80 ? { s: {} } : {}));
+    const batchWith = (text: string) => {
+      let [type, cell]: [DataType, unknown] = [{ kind: "string", validated: true }, text];
+      for (let level = 0; level < 14; level++) {
+        [type, cell] = [list(wrap(wrap(wrap(type)))), [...others, { s: { s: { s: cell } } }]];
+      }
+      return one(type, [cell]);
+    };
+    const { text, chunks } = await write(jsonl, batchWith("@".repeat(2 ** 19)));
+    const first = Buffer.from(chunks.find((chunk) => chunk.includes(64)) as Uint8Array);
+    const filling = "@".repeat(first.length - first.indexOf("@") - 1);
+    expect((await write(jsonl, batchWith(filling))).text === text.replace(/@+/, filling)).toBe(true);
   });
 
   test("are not looked into where no row has them", async () => {

@@ -1,8 +1,8 @@
 // Whole JSONL and CSV files as strings.
 import type { Batch } from "../../src/columns/batch.ts";
 import type { DataType } from "../../src/columns/types.ts";
-import type { Format, FormatOptions } from "../../src/formats/format.ts";
 import { csv } from "../../src/formats/text/csv.ts";
+import type { Format, FormatOptions } from "../../src/formats/types.ts";
 import { batchOf, field } from "./tables.ts";
 
 export async function write(format: Format, batch: Batch, options: FormatOptions = {}) {

@@ -1,12 +1,13 @@
 /** Describes one batch to the writer: a node for each column that has a value. */
-import { isAbsent } from "../../columns/absent.ts";
+import { isAbsent, Zeros } from "../../columns/absent.ts";
+import { take } from "../../columns/take.ts";
 import type { Column, Values } from "../../columns/types.ts";
 import type { FormatOptions, Piece } from "../types.ts";
 import { NAME_ENTRY_BYTES, NODE_KINDS, NodeField, type NodeKind, NUMBER_KINDS } from "./memory-map.ts";
 import { nameTable } from "./name-table.ts";
 import type { Members, Placement } from "./placement.ts";
 import { prepareColumn } from "./prepare.ts";
-import { type Rows, returnWriter, type TextWriter, takeWriter } from "./writer.ts";
+import { type HeldRows, returnWriter, type TextWriter, takeWriter } from "./writer.ts";
 
 /** A member is sparse where fewer than one row in so many has it. */
 const SPARSE_RATIO = 8;
@@ -42,8 +43,10 @@ function mostValues({ length, nullCount, validity, offsets, values }: Column): n
   return !validity && offsets && !values ? offsets[length] : length - nullCount;
 }
 
-/** The `describe` methods give the address of a new node, and the `add` methods fill one and give its kind.
- * Members are made last first, since each points to the next. */
+/**
+ * The `describe` methods give the address of a new node, and the `add` methods fill one and give its kind. Members are
+ * made last first, since each points to the next.
+ */
 class NodeBuilder {
   escapedStrings = 0;
   readonly #writer: TextWriter;
@@ -54,7 +57,7 @@ class NodeBuilder {
     this.#options = options;
   }
 
-  describeLine({ template, members }: Line, columns: readonly Column[], rows: Rows): number {
+  describeLine({ template, members }: Line, columns: readonly Column[], rows: HeldRows): number {
     const node = this.#writer.copyBytes(template);
     return this.#setKind(node, this.#addMembers(node, columns, members, rows));
   }
@@ -64,7 +67,7 @@ class NodeBuilder {
     return node;
   }
 
-  #addMembers(parent: number, columns: readonly Column[], members: Members, rows: Rows): NodeKind {
+  #addMembers(parent: number, columns: readonly Column[], members: Members, rows: HeldRows): NodeKind {
     const writer = this.#writer;
     const limit = rows.count / SPARSE_RATIO;
     let first = 0;
@@ -83,7 +86,7 @@ class NodeBuilder {
   }
 
   /** One node for a run of sparse members, or 0 where they write nothing. Each keeps only the rows that have it. */
-  #describeSparse(columns: readonly Column[], members: Members, start: number, end: number, rows: Rows): number {
+  #describeSparse(columns: readonly Column[], members: Members, start: number, end: number, rows: HeldRows): number {
     const writer = this.#writer;
     const { placements, positions } = members;
     const size = positions[end] - positions[start];
@@ -118,7 +121,7 @@ class NodeBuilder {
     return this.#setKind(node, "sparse");
   }
 
-  #describe(column: Column, placement: Placement, rows: Rows): number {
+  #describe(column: Column, placement: Placement, rows: HeldRows): number {
     const prepared = this.#prepare(column, placement);
     const node = this.#newNode(prepared, placement);
     if (column.nullCount > 0) {
@@ -139,10 +142,15 @@ class NodeBuilder {
     return this.#writer.copyBytes(template);
   }
 
-  #addValues(node: number, column: Column, placement: Placement, rows: Rows): NodeKind {
+  #addValues(node: number, column: Column, placement: Placement, rows: HeldRows): NodeKind {
     if (isAbsent(column)) return "nothing";
     const writer = this.#writer;
     const { type, length, offsets, values, children } = column;
+    if (type.kind === "json" && rows.links !== 0 && !column.validity) {
+      // JSON is never empty, not even in the rows of a null struct, so those cannot be left out by `copyOffsets`.
+      const held = take(column, writer.linkedRows(rows), { zeros: new Zeros(), charge: (): void => {} });
+      return this.#addValues(node, held, placement, { count: rows.count, links: 0 });
+    }
     if (offsets) writer.set(node, NodeField.offsets, writer.copyOffsets(offsets, length, rows));
     switch (type.kind) {
       case "bool":

@@ -60,6 +60,8 @@ export function putLinked(module: WriterModule, write: WriteRoutine, locals: Val
       out.set(write.call({ out, first: member, from: index, to: i32.add(index, 1) })),
       link.set(i32.load(link, LinkField.next)),
     ]),
+    // Many nested runs can end in a row, with no node between them to check for room.
+    module.makeRoom(out),
     putBlanks(i32.load(node, NodeField.blankEnd)),
   ];
 }

@@ -19,7 +19,7 @@ interface Exports {
 }
 
 /** The rows of a column that a node holds: the first `count`, or those of the links at an address other than 0. */
-export interface Rows {
+export interface HeldRows {
   readonly count: number;
   readonly links: number;
 }
@@ -90,7 +90,7 @@ export class TextWriter {
     return address;
   }
 
-  copyBits(bitmap: Uint8Array, { count, links }: Rows): number {
+  copyBits(bitmap: Uint8Array, { count, links }: HeldRows): number {
     const size = (count + 7) >>> 3;
     if (links === 0) return this.copyBytes(bitmap, size);
     const address = this.#allocate(size);
@@ -103,14 +103,14 @@ export class TextWriter {
     return address;
   }
 
-  copyNumbers({ buffer, byteOffset, length, BYTES_PER_ELEMENT: width }: Values, rows: Rows): number {
+  copyNumbers({ buffer, byteOffset, length, BYTES_PER_ELEMENT: width }: Values, rows: HeldRows): number {
     const size = rows.count * width;
     if (rows.links === 0) return this.copyBytes(new Uint8Array(buffer, byteOffset, size));
     return this.#gather(new Int32Array(buffer, byteOffset, (length * width) / 4), width / 4, rows, size);
   }
 
   /** The rows that are left out must be empty, as null rows are. */
-  copyOffsets(offsets: Int32Array, length: number, rows: Rows): number {
+  copyOffsets(offsets: Int32Array, length: number, rows: HeldRows): number {
     const size = 4 * (rows.count + 1);
     if (rows.links === 0) return this.copyBytes(new Uint8Array(offsets.buffer, offsets.byteOffset, size));
     const address = this.#gather(offsets, 1, rows, size);
@@ -118,8 +118,13 @@ export class TextWriter {
     return address;
   }
 
+  /** The numbers of the linked rows. */
+  linkedRows({ count, links }: HeldRows): Int32Array {
+    return new Int32Array(count).map((_, index) => this.#words[rowWord(links) + index * LINK_WORDS]);
+  }
+
   /** A bitmap of the rows whose lists are not empty. */
-  markFilled(offsets: Int32Array, { count, links }: Rows): number {
+  markFilled(offsets: Int32Array, { count, links }: HeldRows): number {
     const address = this.allocateZeros((count + 7) >>> 3);
     const [bytes, words] = [this.#bytes, this.#words];
     for (let index = 0; index < count; index++) {
@@ -130,7 +135,7 @@ export class TextWriter {
   }
 
   /** Puts a sparse member at the head of the list of each of `rows` whose bit is set, `most` at most, and gives those. */
-  link(heads: number, member: number, bitmap: number, most: number, rows: Rows): Rows {
+  link(heads: number, member: number, bitmap: number, most: number, rows: HeldRows): HeldRows {
     const links = this.#allocate(most * LINK_BYTES);
     const count = this.#exports.link(heads, member, bitmap, rows.count, links);
     if (rows.links !== 0) {
@@ -167,7 +172,7 @@ export class TextWriter {
   }
 
   /** Copies `width` words of each linked row, one or two, into `size` new bytes. */
-  #gather(source: Int32Array, width: number, { count, links }: Rows, size: number): number {
+  #gather(source: Int32Array, width: number, { count, links }: HeldRows, size: number): number {
     const address = this.#allocate(size);
     const words = this.#words;
     for (let to = address >>> 2, end = to + count * width, link = rowWord(links); to < end; link += LINK_WORDS) {
