@@ -285,7 +285,8 @@ test("Parquet gives up bytes for speed only where the row group hardly grows", (
 test("Parquet compresses a large chunk of numbers only if it shrinks", async () => {
   const fields = [field("noise", list("int64")), field("rising", list("int64"))];
   const rising = BigInt64Array.from({ length: 2 ** 18 }, (_, i) => BigInt(i));
-  const rows = [{ noise: rising.map((i) => i ** 3n * 0x9e3779b97f4a7c15n), rising }];
+  // Both are too far apart for deltas, which are always compressed.
+  const rows = [{ noise: rising.map((i) => i ** 3n * 0x9e3779b97f4a7c15n), rising: rising.map((i) => i << 32n) }];
   const file = await toParquet(batchOf(fields, rows));
   const columns = (await metadataOf(file)).rowGroup(0).columns();
   expect(columns.map((column) => column.compression())).toEqual([Compression.UNCOMPRESSED, Compression.SNAPPY]);

@@ -11,8 +11,8 @@ import { int32Column } from "./numbers.ts";
 import { pageHeader, readPageHeader } from "./page-header.ts";
 
 /** These keep a dictionary of names small. */
-const MAX_NAMES = 4096;
-const MAX_NAME_BYTES = 2 ** 19;
+const MAX_ENTRIES = 4096;
+const MAX_ENTRY_BYTES = 2 ** 19;
 
 /**
  * The names of the distinct numbers, in the order of a dictionary: that of their first use. Gives `undefined` where a
@@ -23,10 +23,10 @@ export function distinctNames(type: NamedType, numbers: Int32Array): Column | un
   const seenSmall = new Uint8Array(256);
   for (let at = 0; at < numbers.length; at = skipSeen(numbers, at + 1, seenSmall)) {
     if (numbers[at] >>> 8 === 0) seenSmall[numbers[at]] = 1;
-    if (seen.add(numbers[at]).size > MAX_NAMES) return undefined;
+    if (seen.add(numbers[at]).size > MAX_ENTRIES) return undefined;
   }
   const names = Array.from(seen, (value) => nameOf(type.names, value));
-  if (new Set(names).size < seen.size || names.join("").length > MAX_NAME_BYTES) return undefined;
+  if (new Set(names).size < seen.size || names.join("").length > MAX_ENTRY_BYTES) return undefined;
   return namesColumn(int32Column(Int32Array.from(seen), type));
 }
 

@@ -11,8 +11,8 @@ export const MAX_AT = 8;
 
 /** The words that `tally` leaves. */
 export const TALLY_AT = 16;
-export const Tally = {
-  /** Four counts of the values that were seen in no run (which means nothing), in one, in two, and in more. */
+export const TallyWord = {
+  /** Four words: one that is never read, then how many distinct values were seen in one run, in two, and in more. */
   BY_RUNS: 0,
   /** The bytes of the distinct values. */
   BYTES: 4,

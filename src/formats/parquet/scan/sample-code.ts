@@ -13,7 +13,7 @@ import {
   TABLE_AT,
   TALLY_AT,
   TALLY_WORDS,
-  Tally,
+  TallyWord,
 } from "./memory-map.ts";
 import { hashString, NUMBER, newSpan, numberAt, rowAt, STRINGS, shortHash, stringAt } from "./values-code.ts";
 
@@ -81,7 +81,7 @@ function eachSampled(
 function emitTally(module: ModuleBuilder): void {
   const add = (word: I32, amount: I32): Statement =>
     i32.store(i32.shl(word, 2), i32.add(i32.load(i32.shl(word, 2), TALLY_AT), amount), TALLY_AT);
-  const byRuns = (runs: I32): I32 => i32.add(Tally.BY_RUNS, select("i32", i32.ltU(runs, 3), runs, 3));
+  const byRuns = (runs: I32): I32 => i32.add(TallyWord.BY_RUNS, select("i32", i32.ltU(runs, 3), runs, 3));
   const hashAt = (index: I32): Expr<"i32"> => i32.load(i32.mul(index, SAMPLED_BYTES), SAMPLE_AT);
   const tally = module.func("tally", { size: "i32" }, "void", ({ size }, local) => {
     const [index, hash, run, slot, earlier, shift, mask, differences] = Array.from({ length: 8 }, () => local("i32"));
@@ -100,12 +100,12 @@ function emitTally(module: ModuleBuilder): void {
       i32.store8(slot, i32.add(earlier, 1), TABLE_AT + Slot.RUNS),
       add(byRuns(earlier), -1),
       add(byRuns(i32.add(earlier, 1)), 1),
-      add(Tally.BYTES, select("i32", earlier, 0, i32.load(i32.mul(index, SAMPLED_BYTES), SAMPLE_AT + 4))),
+      add(TallyWord.BYTES, select("i32", earlier, 0, i32.load(i32.mul(index, SAMPLED_BYTES), SAMPLE_AT + 4))),
     ];
     const countPacked = [
       differences.set(i32.or(differences, i32.xor(hash, hashAt(i32.and(index, -INDEX_GROUP))))),
       when(i32.eq(i32.remU(index, INDEX_GROUP), INDEX_GROUP - 1), [
-        add(Tally.PACKED, select("i32", differences, INDEX_GROUP, 0)),
+        add(TallyWord.PACKED, select("i32", differences, INDEX_GROUP, 0)),
         differences.set(0),
       ]),
     ];

@@ -4,7 +4,7 @@ import { concatBytes, totalLength } from "../../../bytes.ts";
 import type { Column, Values } from "../../../columns/types.ts";
 import { compileModule, growMemory, instantiate, newMemory } from "../../../wasm/host.ts";
 import type { ColumnBuffers } from "../../arrow/wrap.ts";
-import { LEAF_AT, MAX_AT, MAX_RUNS, MIN_AT, RUN, SPARE_BYTES, TALLY_AT, TALLY_WORDS, Tally } from "./memory-map.ts";
+import { LEAF_AT, MAX_AT, MAX_RUNS, MIN_AT, RUN, SPARE_BYTES, TALLY_AT, TALLY_WORDS, TallyWord } from "./memory-map.ts";
 import { scannerProgram } from "./program.ts";
 
 /** The sample is this share of the values, but at least `MIN_RUNS` and at most `MAX_RUNS`. */
@@ -23,8 +23,8 @@ export interface Repeats {
 /** The least and the greatest value, as a file holds them. */
 export type Bounds = readonly [min: Uint8Array, max: Uint8Array];
 
-/** Which rows of a leaf a file holds a value for. */
-export type Presence = Pick<Column, "validity" | "nullCount">;
+/** The rows of a leaf that a file holds no value for. */
+export type NullRows = Pick<Column, "validity" | "nullCount">;
 
 /** A leaf with at least one value. It can be asked about only until the next is scanned. */
 export interface Scan {
@@ -92,11 +92,11 @@ export function holdsUnsigned(numbers: Values): boolean {
   return numbers instanceof Uint32Array || numbers instanceof BigUint64Array;
 }
 
-export function scanNumbers({ length, values }: Column, presence: Presence): NumberScan {
+export function scanNumbers({ length, values }: Column, nulls: NullRows): NumberScan {
   const all = (values as Values).subarray(0, length);
-  const [count, width] = [length - presence.nullCount, all.BYTES_PER_ELEMENT];
+  const [count, width] = [length - nulls.nullCount, all.BYTES_PER_ELEMENT];
   const byteLength = count * width;
-  const { memory, exports, rows } = scannerWith([all], presence, count);
+  const { memory, exports, rows } = scannerWith([all], nulls, count);
   if (rows !== 0) exports.gather(rows, count, width);
   const Numbers = all.constructor as new (buffer: ArrayBuffer, start: number, length: number) => Values;
   const numbers = new Numbers(memory.buffer, LEAF_AT, count);
@@ -117,11 +117,11 @@ export function scanNumbers({ length, values }: Column, presence: Presence): Num
 }
 
 /** Scans strings or bytes. */
-export function scanStrings({ length, offsets, values }: Column, presence: Presence): StringScan {
+export function scanStrings({ length, offsets, values }: Column, nulls: NullRows): StringScan {
   const ends = (offsets as Int32Array).subarray(0, length + 1);
   const bytes = (values as Uint8Array).subarray(0, ends[length]);
-  const count = length - presence.nullCount;
-  const { memory, exports, rows, end } = scannerWith([ends, bytes], presence, count);
+  const count = length - nulls.nullCount;
+  const { memory, exports, rows, end } = scannerWith([ends, bytes], nulls, count);
   const addresses = [LEAF_AT, LEAF_AT + ends.byteLength, rows] as const;
   const { runs, stride } = runsOf(count);
   return {
@@ -163,7 +163,7 @@ function stringBounds(count: number, offsets: number, bytes: number, rows: numbe
 }
 
 /** Copies the arrays in, one after another, and lists the `count` present rows. */
-function scannerWith(arrays: Values[], { validity, nullCount }: Presence, count: number): FilledScanner {
+function scannerWith(arrays: Values[], { validity, nullCount }: NullRows, count: number): FilledScanner {
   loaded ??= load();
   const { memory, exports } = loaded;
   const parts = arrays.map(({ buffer, byteOffset, byteLength }) => new Uint8Array(buffer, byteOffset, byteLength));
@@ -195,7 +195,7 @@ function estimateRepeats(count: number, takeSample: () => void): Repeats | undef
   takeSample();
   exports.tally(size);
   const tally = new Int32Array(memory.buffer, TALLY_AT, TALLY_WORDS);
-  const [, once, twice, often] = tally.subarray(Tally.BY_RUNS);
+  const [, once, twice, often] = tally.subarray(TallyWord.BY_RUNS);
   const seen = once + twice + often;
   // The more values are seen in just one run, the more were missed. Chao's estimate of those is right where all are
   // equally common, and else too low. Heaps' law errs the other way.
@@ -204,7 +204,7 @@ function estimateRepeats(count: number, takeSample: () => void): Repeats | undef
   const heaps = seen * (count / size) ** (once / seen);
   return {
     distinct: Math.sqrt(chao * heaps),
-    entryBytes: tally[Tally.BYTES] / seen,
-    packedShare: tally[Tally.PACKED] / size,
+    entryBytes: tally[TallyWord.BYTES] / seen,
+    packedShare: tally[TallyWord.PACKED] / size,
   };
 }
