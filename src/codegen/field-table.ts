@@ -50,7 +50,8 @@ export function groupFields({ fields }: MessagePlan, patterns: Patterns): FieldG
     const tagBits = 35 - Math.clz32(number);
     // A sub-message's routine is found through its node, so its type does not matter.
     const [first] = readers;
-    const reading = readers.length === 1 && first.kind === "struct" ? first.nullable : patterns.ofReaders(field);
+    const isMessage = readers.length === 1 && (first.kind === "struct" || (first.kind === "list" && first.sparse));
+    const reading = isMessage ? (first.kind === "struct" ? first.nullable : "sparse") : patterns.ofReaders(field);
     const form = [type, repeated, packed, validatesUtf8, Math.ceil(tagBits / 7)];
     const key = `${form},${identity(closedEnum)},${identity(oneof)},${reading}`;
     if (!groups.get(key)?.push(field)) groups.set(key, [field]);

@@ -106,7 +106,7 @@ export class Image {
 
     const { table, counts } = around;
     if (members) for (const member of members) this.#addReaders(member, { table, rowBytesWord, depth, counts });
-    else if (kind === StorageKind.TABLE) {
+    else if (kind >= StorageKind.TABLE) {
       this.#addChildren(node, { table: address, rowBytesWord: first + NODE.minRowBytes / 4, depth, counts });
     } else if (node.kind !== "number" && node.kind !== "bytes") {
       this.#addChildren(node, { table, rowBytesWord, depth, counts });
@@ -172,6 +172,7 @@ function storageOf(node: Node): Storage {
     case "case":
       return { kind: StorageKind.CASE, width: 4, itemWidth: 0 };
     case "list":
+      if (node.sparse) return { kind: StorageKind.SPARSE_TABLE, width: 0, itemWidth: 4 };
       if (node.item.kind !== "number") return { kind: StorageKind.TABLE, width: 4, itemWidth: 0 };
       return { kind: StorageKind.NUMBER_LIST, width: 4, itemWidth: NUMBER_FORMATS[node.item.type].width };
     case "struct":

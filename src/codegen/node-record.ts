@@ -20,6 +20,8 @@ export const StorageKind = {
   NUMBER_LIST: 5,
   /** A list that is the table of the nodes below it. Its element is the next node. */
   TABLE: 6,
+  /** A table with no slots. Its items say, for each of its rows, which row of the table above has it. */
+  SPARSE_TABLE: 7,
 } as const;
 export type StorageKind = (typeof StorageKind)[keyof typeof StorageKind];
 
@@ -104,6 +106,12 @@ export class NodeRecord {
   at(buffer: "values" | "validity" | "items", index: I32, width: I32): Expr<"i32"> {
     return i32.add(this.get(buffer), scaled(index, width));
   }
+}
+
+/** Whether the last row of a sparse table belongs to this row of the table above. The table must have its buffers. */
+export function endsWithRow(table: NodeRecord, row: I32): Expr<"i32"> {
+  const count = table.get("count");
+  return i32.and(i32.ne(count, 0), i32.eq(i32.load(table.at("items", i32.sub(count, 1), 4)), row));
 }
 
 /**

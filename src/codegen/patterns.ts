@@ -39,7 +39,7 @@ export class Patterns {
       case "struct":
         return `s${+reader.nullable}.${this.ofStruct(reader)}`;
       case "list":
-        return `l${this.ofReader(reader.item)}`;
+        return `l${+reader.sparse}${this.ofReader(reader.item)}`;
       case "span":
         return "p";
       case "check":

@@ -10,7 +10,7 @@ import { callOrFail, type Frame, recordOf } from "./frame.ts";
 import type { Node } from "./image.ts";
 import { laterInspectors } from "./inspectors.ts";
 import { global, IMAGE_ADDRESS, scaled, Word } from "./memory-map.ts";
-import type { NodeRecord } from "./node-record.ts";
+import { endsWithRow, type NodeRecord } from "./node-record.ts";
 
 /** Guards are kept apart from code, so that all guards of a field run before any store and the field can be retried. */
 export interface GuardedWrite {
@@ -99,6 +99,16 @@ function append(frame: Frame, list: ListNode, items: I32): Statement {
   ];
 }
 
+/** Leaves in the `count` temporary the row of a sparse table for this row. A second occurrence gets the same, and merges. */
+function claimSparseRow(frame: Frame, list: ListNode): Statement {
+  const { count } = frame.temporaries;
+  const record = recordOf(frame, list);
+  return [
+    count.set(i32.sub(record.get("count"), endsWithRow(record, frame.row))),
+    [i32.store(record.at("items", count, 4), frame.row), record.set("count", i32.add(count, 1))],
+  ];
+}
+
 /** A packed run of fixed-width numbers is already an array of them. */
 export function writeFixedRun(frame: Frame, list: ListNode, { start, end }: Payload): GuardedWrite {
   const { width } = NUMBER_FORMATS[(list.item as NumberNode).type];
@@ -175,10 +185,13 @@ function writeOne(frame: Frame, reader: Reader, payload: Payload): GuardedWrite 
 /** The element's row is counted before it is read, so that `clear` finds whatever a fault leaves behind. */
 function writeElement(frame: Frame, list: ListNode, payload: Payload): GuardedWrite {
   const { unit, temporaries } = frame;
-  const canBeWide = unit.program.image.get(list, "maxRowBytes") >= WIDE_ROW_BYTES;
+  const canBeWide = (list.sparse && frame.isShared) || unit.program.image.get(list, "maxRowBytes") >= WIDE_ROW_BYTES;
   const addRow = {
     guards: [needRoom(frame, list, 0)],
-    code: [append(frame, list, 1), canBeWide && global("wideBytes").add(recordOf(frame, list).get("rowBytes"))],
+    code: [
+      list.sparse ? claimSparseRow(frame, list) : append(frame, list, 1),
+      canBeWide && global("wideBytes").add(recordOf(frame, list).get("rowBytes")),
+    ],
   };
   const { item } = list;
   if (item.kind === "bytes") return all([addRow, writeBytes(frame, item, payload, temporaries.count, "new")]);

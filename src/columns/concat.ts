@@ -1,6 +1,7 @@
 import { isAbsent, Zeros } from "./absent.ts";
 import { Batch } from "./batch.ts";
 import { getBit, newBitmap, setBit } from "./bitmap.ts";
+import { sparseColumn, sparseRows } from "./sparse.ts";
 import type { Column, Values } from "./types.ts";
 
 /** The rows of one or more batches with the same fields, in one batch. */
@@ -27,6 +28,7 @@ function concatColumns(parts: readonly Column[], zeros: Zeros): Column {
   const { type, validity, offsets, values } = parts[0];
   const length = sum(parts, (part) => part.length);
   const nullCount = sum(parts, (part) => part.nullCount);
+  if (parts.some(sparseRows)) return concatSparse(parts, length, zeros);
   if (validity ? nullCount === length : parts.every(isAbsent))
     return zeros.rows(length).column(type, validity !== null);
   return {
@@ -36,13 +38,28 @@ function concatColumns(parts: readonly Column[], zeros: Zeros): Column {
     validity: validity && concatBits(parts, "validity", length),
     offsets: offsets && concatOffsets(parts, length),
     values: values && (type.kind === "bool" ? concatBits(parts, "values", length) : concatValues(parts, values)),
-    children: parts[0].children.map((_, index) =>
-      concatColumns(
-        parts.map((part) => part.children[index]),
-        zeros,
-      ),
-    ),
+    children: concatChildren(parts, zeros),
   };
+}
+
+function concatChildren(parts: readonly Column[], zeros: Zeros): Column[] {
+  return parts[0].children.map((_, index) =>
+    concatColumns(
+      parts.map((part) => part.children[index]),
+      zeros,
+    ),
+  );
+}
+
+/** The parts that are not sparse are absent. */
+function concatSparse(parts: readonly Column[], length: number, zeros: Zeros): Column {
+  const rows = new Int32Array(length - sum(parts, (part) => part.nullCount));
+  let [count, first] = [0, 0];
+  for (const part of parts) {
+    for (const row of sparseRows(part) ?? []) rows[count++] = first + row;
+    first += part.length;
+  }
+  return sparseColumn(parts[0].type, length, rows, concatChildren(parts.filter(sparseRows), zeros));
 }
 
 function concatBits(parts: readonly Column[], key: "validity" | "values", length: number): Uint8Array {

@@ -1,5 +1,6 @@
 import { isAbsent, type Zeros } from "./absent.ts";
 import { countNulls, getBit, newBitmap, setBit } from "./bitmap.ts";
+import { sparseColumn, sparseRows } from "./sparse.ts";
 import { type Column, NO_CHILDREN, type Values } from "./types.ts";
 
 /** The memory of the batch that is being made. */
@@ -16,6 +17,8 @@ export interface BatchMemory {
 export function take(column: Column, rows: Int32Array, memory: BatchMemory, nullable = false): Column {
   const { type, offsets, values } = column;
   const { length } = rows;
+  const held = sparseRows(column);
+  if (held) return takeSparse(column, held, rows, memory);
   if (length === 0 || column.nullCount === column.length || (isAbsent(column) && !nullable && !column.validity)) {
     return memory.zeros.rows(length).column(type, nullable || column.validity !== null);
   }
@@ -32,6 +35,21 @@ export function take(column: Column, rows: Int32Array, memory: BatchMemory, null
   if (type.kind === "bool") return { ...taken, values: takeBits(values as Uint8Array, rows) };
   memory.charge(length * values.BYTES_PER_ELEMENT);
   return { ...taken, values: takeNumbers(values, rows) };
+}
+
+function takeSparse({ type, children }: Column, held: Int32Array, rows: Int32Array, memory: BatchMemory): Column {
+  const indexOfRow = new Map(Array.from(held, (row, index) => [row, index]));
+  const taken: number[] = [];
+  for (let i = 0; i < rows.length; i++) if (indexOfRow.has(rows[i])) taken.push(i);
+  if (taken.length === 0) return memory.zeros.rows(rows.length).column(type, true);
+  memory.charge(4 * taken.length);
+  const indexes = Int32Array.from(taken, (i) => indexOfRow.get(rows[i]) as number);
+  return sparseColumn(
+    type,
+    rows.length,
+    Int32Array.from(taken),
+    children.map((child) => take(child, indexes, memory)),
+  );
 }
 
 /** With no bitmap, every row counts as set. */

@@ -25,6 +25,7 @@ export class BoundView {
   readonly kind: Exclude<View["kind"], "values"> | "numbers" | "bits" | "bytes";
   readonly type: DataType;
   readonly presence: number;
+  readonly nullable: boolean;
   readonly node: number;
   /** Which of the node's buffers holds numbers or bits, and the array for numbers. */
   readonly part: number;
@@ -39,13 +40,14 @@ export class BoundView {
     this.kind = view.kind === "values" ? values : view.kind;
     this.type = type;
     this.presence = indexOf(view.presence, image);
+    this.nullable = view.presence !== null || view.kind === "sparse";
     this.node = indexOf(node, image);
     this.part = node && image.isItem(node) ? ENTRY.items : ENTRY.values;
     this.arrayType = this.kind === "numbers" ? arrayTypeOf(type) : undefined;
     this.#image = image;
   }
 
-  /** A struct's fields, or the item of a list or an element. They are bound when some batch first has them. */
+  /** A struct's fields, or the item of any other view. They are bound when some batch first has them. */
   get children(): readonly BoundView[] {
     this.#children ??= this.#bindChildren();
     return this.#children;
@@ -53,7 +55,7 @@ export class BoundView {
 
   #bindChildren(): BoundView[] {
     const { view, type } = this;
-    if (view.kind === "element") return [new BoundView(view.item, type, this.#image)];
+    if (view.kind === "element" || view.kind === "sparse") return [new BoundView(view.item, type, this.#image)];
     const views = view.kind === "struct" ? view.children : view.kind === "list" ? [view.item] : [];
     return childFields(type).map((field, index) => new BoundView(views[index], field.type, this.#image));
   }

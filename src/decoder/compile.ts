@@ -2,11 +2,11 @@ import type { DescMessage } from "@bufbuild/protobuf";
 import { checkOptions } from "../check-options.ts";
 import { UnknownPolicy } from "../codegen/memory-map.ts";
 import { Batch } from "../columns/batch.ts";
-import type { Occurrence } from "../columns/occurrence.ts";
 import type { Field } from "../columns/types.ts";
 import { WirecolError } from "../errors.ts";
 import { explainOutOfMemory } from "../out-of-memory.ts";
 import { buildPlan } from "../plan/build.ts";
+import type { PlanVariant } from "../plan/plan.ts";
 import { printPlan } from "../plan/print.ts";
 import type { Records } from "../records.ts";
 import type { Schema } from "../schema/schema.ts";
@@ -21,9 +21,9 @@ export function compile(options: CompileOptions): Decoder {
   return new CompiledDecoder(options);
 }
 
-/** A decoder of only the columns and nested fields that occur. */
-export function compilePruned(options: CompileOptions, occurrence: Occurrence | undefined): Decoder {
-  return new CompiledDecoder(options, occurrence);
+/** @internal */
+export function compileVariant(options: CompileOptions, variant: PlanVariant): Decoder {
+  return new CompiledDecoder(options, variant);
 }
 
 /**
@@ -41,10 +41,10 @@ class CompiledDecoder implements Decoder {
   readonly fields: readonly Field[];
   readonly #reader: TableReader;
 
-  constructor(options: CompileOptions, occurrence?: Occurrence) {
+  constructor(options: CompileOptions, variant: PlanVariant = {}) {
     ({ schema: this.schema, message: this.message } = resolveOptions(options));
     this.options = options;
-    const plan = buildPlan(this.schema, this.message, { ...options, occurrence });
+    const plan = buildPlan(this.schema, this.message, { ...options, ...variant });
     this.fields = plan.columns.map(({ field }) => field);
     this.#reader = new TableReader(this.schema, this.message, plan);
   }

@@ -6,7 +6,7 @@ import { Batch, type ColumnSource } from "../columns/batch.ts";
 import type { Column, Field } from "../columns/types.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
 import { reportingOutOfMemory } from "../out-of-memory.ts";
-import type { Split } from "../plan/plan.ts";
+import type { PlanVariant, Split } from "../plan/plan.ts";
 import type { RecordSpans } from "../records.ts";
 import type { UnknownField } from "../schema/model.ts";
 import { BatchBudget, halveUntilItFits, isLimitError } from "./budget.ts";
@@ -67,6 +67,10 @@ export interface DecodedRun {
 /** How one huge message can be decoded an element at a time; `null` where it must be decoded whole. */
 export function splitOf(decoder: Decoder): Split | null {
   return tableReaderOf(decoder).plan.split;
+}
+
+export function variantOf(decoder: Decoder): PlanVariant {
+  return tableReaderOf(decoder).plan.variant;
 }
 
 /** For each column, whether a path names it, as opposed to `*` or the default selection. */

@@ -4,6 +4,7 @@ import { concatBytes } from "../bytes.ts";
 import { ENTRY } from "../codegen/node-record.ts";
 import type { ZeroRows } from "../columns/absent.ts";
 import { fullBitmap, getBit } from "../columns/bitmap.ts";
+import { sparseColumn } from "../columns/sparse.ts";
 import { type BatchMemory, take } from "../columns/take.ts";
 import { type ArrayType, type Column, NO_CHILDREN, type Values } from "../columns/types.ts";
 import type { View } from "../plan/plan.ts";
@@ -23,7 +24,8 @@ export interface ListElements {
 /** Whether a view only wraps buffers, which costs nothing and cannot fail. */
 export function isPlain(view: View): boolean {
   if (view.kind === "struct") return view.children.every(isPlain);
-  return view.kind === "list" ? isPlain(view.item) : view.kind === "values" || view.kind === "marker";
+  if (view.kind === "list" || view.kind === "sparse") return isPlain(view.item);
+  return view.kind === "values" || view.kind === "marker";
 }
 
 export class Viewer {
@@ -37,7 +39,7 @@ export class Viewer {
 
   /** `parentLength` is the number of rows of the table around the view's own, which only `_index` needs. */
   column(bound: BoundView, length: number, parentLength: number): Column {
-    if (this.#isAbsent(bound)) return this.#buffers.zeros.rows(length).column(bound.type, bound.presence !== NO_NODE);
+    if (this.#isAbsent(bound)) return this.#buffers.zeros.rows(length).column(bound.type, bound.nullable);
     const buffers = this.#buffers;
     const { type, presence, node, view } = bound;
     const nullCount = presence === NO_NODE ? 0 : length - buffers.present(presence);
@@ -71,6 +73,10 @@ export class Viewer {
         children = [elements.kept ? take(items, elements.kept, this.#memory) : items];
         break;
       }
+      case "sparse": {
+        const rows = buffers.view(node, ENTRY.items, Int32Array, buffers.present(node));
+        return sparseColumn(type, length, rows, this.#fields(bound.children[0], rows.length, length));
+      }
       case "element":
         return this.#element(bound, (view as View & { kind: "element" }).index, length);
       case "index":
@@ -81,7 +87,7 @@ export class Viewer {
 
   #isAbsent({ kind, presence, node }: BoundView): boolean {
     if (presence !== NO_NODE) return this.#buffers.present(presence) === 0;
-    return kind === "list" && this.#buffers.present(node) === 0;
+    return (kind === "list" || kind === "sparse") && this.#buffers.present(node) === 0;
   }
 
   #fields({ children }: BoundView, length: number, parentLength: number): Column[] {
@@ -89,7 +95,7 @@ export class Viewer {
     return children.map((child) => {
       if (!this.#isAbsent(child)) return this.column(child, length, parentLength);
       zeros ??= this.#buffers.zeros.rows(length);
-      return zeros.column(child.type, child.presence !== NO_NODE);
+      return zeros.column(child.type, child.nullable);
     });
   }
 

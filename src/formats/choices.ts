@@ -9,3 +9,7 @@ export type FormatName = (typeof FORMAT_NAMES)[number];
 export type EnumChoice = (typeof ENUM_CHOICES)[number];
 export type TimestampChoice = (typeof TIMESTAMP_CHOICES)[number];
 export type CodecChoice = (typeof CODEC_CHOICES)[number];
+
+export function isTextFormat(name: FormatName): boolean {
+  return name === "jsonl" || name === "csv";
+}

@@ -39,11 +39,13 @@ export async function compileSelection(job: Job, onRead?: (path: string) => void
   const { rows } = job.options;
   const fields = job.options.fields?.length ? job.options.fields : undefined;
   const type = await loadType(job, onRead);
+  // When pruning, this decoder makes only the first pass.
+  const variant = { sparse: job.options.sparseColumns || job.options.prune };
   // Loaded here, since the commands that only look at a file need no engine.
   const { describeDecoder } = await import("../pipeline/decoding-pass.ts");
-  if (type) job.host.precompile?.(() => describeDecoder({ ...type, fields, rows }));
-  const { compile } = await import("../decoder/compile.ts");
-  if (type) return compile({ ...type, fields, rows });
+  if (type) job.host.precompile?.(() => describeDecoder({ ...type, fields, rows }, variant));
+  const { compileVariant } = await import("../decoder/compile.ts");
+  if (type) return compileVariant({ ...type, fields, rows }, variant);
   if (rows === undefined) return undefined;
   throw needsSchema(`The path "${rows}"`);
 }

@@ -1,7 +1,8 @@
 import type { DescMessage } from "@bufbuild/protobuf";
-import { countColumns, type Occurrence } from "../columns/occurrence.ts";
-import { splitOf } from "../decoder/run.ts";
+import { countColumns } from "../columns/occurrence.ts";
+import { splitOf, variantOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
+import type { PlanVariant } from "../plan/plan.ts";
 import { modelOf } from "../schema/model.ts";
 import type { Schema } from "../schema/schema.ts";
 import type { Job } from "./job.ts";
@@ -21,14 +22,12 @@ export interface DecodingPass
   extends Partial<Omit<Pass, "type" | "split" | "stage" | "remote">>,
     Omit<StageSpec, "options"> {
   readonly decoder: Decoder;
-  /** What the decoder was pruned to. */
-  readonly occurrence?: Occurrence;
   readonly batchBytes?: number;
 }
 
 /** Runs a pass that decodes, on as many threads as help. By default it covers all of the input. */
 export async function* runDecodingPass(job: Job, pass: DecodingPass): AsyncGenerator<PassStep> {
-  const { decoder, product, occurrence, ranges = rangesOf(job.inputs), blockBytes = 2 ** 20 } = pass;
+  const { decoder, product, ranges = rangesOf(job.inputs), blockBytes = 2 ** 20 } = pass;
   const { schema, message, options: selection } = decoder;
   const batchBytes = Math.max(
     pass.batchBytes ?? 2 ** 24,
@@ -39,7 +38,7 @@ export async function* runDecodingPass(job: Job, pass: DecodingPass): AsyncGener
   const spec = { product, options: { ...plainOptions(job.options), batchBytes, batchRows } };
   let described: RemoteStage | undefined;
   const remote = (): RemoteStage => {
-    described ??= { decoder: describeDecoder({ ...selection, schema, message }, occurrence), spec };
+    described ??= { decoder: describeDecoder({ ...selection, schema, message }, variantOf(decoder)), spec };
     return described;
   };
   job.host.prepare?.(remote);
@@ -60,11 +59,11 @@ const descriptorSets = new WeakMap<Schema, Uint8Array>();
 /** A schema always gives the same array, by which a thread can be known to have it already. */
 export function describeDecoder(
   { schema, message, fields, rows }: Pick<RemoteDecoder, "fields" | "rows"> & { schema: Schema; message: DescMessage },
-  occurrence?: Occurrence,
+  { occurrence, sparse }: PlanVariant,
 ): RemoteDecoder {
   const descriptorSet = descriptorSets.get(schema) ?? schema.toDescriptorSet();
   descriptorSets.set(schema, descriptorSet);
-  return { descriptorSet, message: message.typeName, fields, rows, occurrence };
+  return { descriptorSet, message: message.typeName, fields, rows, variant: { occurrence, sparse } };
 }
 
 /** The options that can cross threads. A stage has no use for the rest, nor for a list of inputs that may be long. */

@@ -106,4 +106,6 @@ export type AllOptions = Partial<StreamOptions & ConvertOptions>;
 export interface JobOptions extends AllOptions, Pick<FormatOptions, "timeColumns"> {
   /** Set for a dataset that was begun before zeros and wrong wire types were checked, so that its parts agree. */
   readonly lenient?: boolean;
+  /** Set where the output can take sparse columns. */
+  readonly sparseColumns?: boolean;
 }

@@ -8,6 +8,7 @@ import { type ErrorData, toErrorData, WirecolError } from "../errors.ts";
 import type { FormatName, FormatOptions, Piece } from "../formats/format.ts";
 import type { Block } from "../framing/types.ts";
 import { explainOutOfMemory } from "../out-of-memory.ts";
+import type { PlanVariant } from "../plan/plan.ts";
 import type { FeatureKind } from "../tensor/example-schema.ts";
 import type { LedgerEntry } from "./counts.ts";
 import type { JobOptions } from "./options.ts";
@@ -62,7 +63,7 @@ export interface RemoteDecoder {
   readonly message: string;
   readonly fields?: readonly string[];
   readonly rows?: string;
-  readonly occurrence?: Occurrence;
+  readonly variant: PlanVariant;
 }
 
 /** What another thread needs in order to make the same stage. */

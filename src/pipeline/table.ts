@@ -1,7 +1,7 @@
 /** From a job's options to the columns of its table, and to the rows of its shard. */
 import { mergeOccurrence, type Occurrence } from "../columns/occurrence.ts";
 import type { Field } from "../columns/types.ts";
-import { compile, compilePruned } from "../decoder/compile.ts";
+import { compile, compileVariant } from "../decoder/compile.ts";
 import type { Decoder } from "../decoder/types.ts";
 import type { Framing } from "../framing/names.ts";
 import { exampleSchema } from "../tensor/example-schema.ts";
@@ -44,8 +44,9 @@ export async function settleTable(given: Job, selected: Decoder | undefined, kno
   const whole = selected ?? compile({ schema: exampleSchema(), ...(features as FeatureSelection) });
   if (options.prune) occurrence ??= await findOccurring(job, whole);
   const { schema, message } = whole;
-  job.host.precompile?.(() => describeDecoder({ ...whole.options, schema, message }, occurrence));
-  const decoder = occurrence ? compilePruned(whole.options, occurrence) : whole;
+  const variant = { occurrence, sparse: options.sparseColumns };
+  if (occurrence) job.host.precompile?.(() => describeDecoder({ ...whole.options, schema, message }, variant));
+  const decoder = occurrence ? compileVariant(whole.options, variant) : whole;
   return { job, decoder, firstPass: { features, occurrence }, fields: streamFields(decoder, options) };
 }
 
@@ -55,7 +56,7 @@ export interface RowSettings extends Pick<DecodingPass, "product" | "blockBytes"
 }
 
 /** Reads the rows of the job's shard. */
-export async function* readRows({ job, decoder, firstPass }: Table, settings: RowSettings): AsyncGenerator<PassStep> {
+export async function* readRows({ job, decoder }: Table, settings: RowSettings): AsyncGenerator<PassStep> {
   const { inputs, options } = job;
   const { resumeAt } = settings;
   const shard = shardOf(options);
@@ -64,7 +65,6 @@ export async function* readRows({ job, decoder, firstPass }: Table, settings: Ro
   const steps = runDecodingPass(job, {
     ...settings,
     decoder,
-    occurrence: firstPass.occurrence,
     ranges: resumeAt ? rangesFrom(ranges, resumeAt) : ranges,
     firstSchemaId: needsFirstId ? await findFirstSchemaId(job, decoder) : undefined,
     onSource: framingNotifier(options),

@@ -6,16 +6,14 @@ import { fieldTypeOf, isNumberType } from "../schema/field-types.ts";
 import type { Schema } from "../schema/schema.ts";
 import { Expander, inItems, listOf, type TypedView, toField } from "./expand.ts";
 import { type Path, parsePath, pathError, type Step } from "./path.ts";
-import type { ColumnPlan, FieldPlan, ListNode, Plan, Split } from "./plan.ts";
+import type { ColumnPlan, FieldPlan, ListNode, Plan, PlanVariant, Split } from "./plan.ts";
 import { isScalarLike, listOfSite, PathResolver, type Trail } from "./resolve.ts";
 import { type Mapping, type MessageSite, ReaderTree, type Site } from "./tree.ts";
 
-export interface PlanOptions {
+export interface PlanOptions extends PlanVariant {
   readonly fields?: readonly string[];
   readonly rows?: string;
   readonly mapping?: Mapping;
-  /** Prunes the columns to those that occur. The other fields are only checked. */
-  readonly occurrence?: Occurrence;
 }
 
 interface ColumnRequest {
@@ -25,7 +23,7 @@ interface ColumnRequest {
 }
 
 export function buildPlan(schema: Schema, message: DescMessage, options: PlanOptions): Plan {
-  return new Planner(schema, message, options.mapping ?? "schema").plan(options);
+  return new Planner(schema, message, options).plan(options);
 }
 
 class Planner {
@@ -34,15 +32,15 @@ class Planner {
   readonly #expander: Expander;
   readonly #record: Trail;
 
-  constructor(schema: Schema, message: DescMessage, mapping: Mapping) {
+  constructor(schema: Schema, message: DescMessage, { mapping = "schema", sparse = false }: PlanOptions) {
     this.#tree = new ReaderTree(schema, mapping);
     this.#resolver = new PathResolver(this.#tree);
-    this.#expander = new Expander(this.#tree);
+    this.#expander = new Expander(this.#tree, sparse);
     const site = { readerSet: { readers: [] }, source: null, message, repeated: true, nullable: false };
     this.#record = { site, onElement: true, subject: "value", presence: null, crossings: [], enclosing: [], level: 0 };
   }
 
-  plan({ fields, rows, occurrence }: PlanOptions): Plan {
+  plan({ fields, rows, occurrence, sparse }: PlanOptions): Plan {
     if (fields && fields.length > MAX_COLUMNS) throw tooManyColumns();
     const { row, lists } = rows === undefined ? { row: this.#record, lists: [] } : this.#rows(parsePath(rows));
     const everything = lists.length > 0 && isScalarLike(row.site) ? "value" : "*";
@@ -66,7 +64,14 @@ class Planner {
       return [];
     });
     const levels = [this.#record.site, ...lists].map((site) => this.#list(site));
-    return { root: levels[0], checks: this.#tree.checks, levels, columns, split: splitOf(levels, columns) };
+    return {
+      root: levels[0],
+      checks: this.#tree.checks,
+      levels,
+      columns,
+      split: splitOf(levels, columns),
+      variant: { occurrence, sparse },
+    };
   }
 
   /** Follows `rows`, to give the trail that relative paths start from and the lists on the way to it. */
@@ -130,9 +135,8 @@ class Planner {
       return { type: { kind: "oneof", names }, view: { kind: "values", node, presence: node } };
     }
     const nesting = { enclosing, level: arrowLevel(trail), depth, occurrence };
-    return trail.onElement
-      ? this.#expander.value(site, presence, nesting)
-      : this.#expander.whole(site, presence, nesting);
+    if (trail.onElement) return this.#expander.value(site, presence, nesting);
+    return this.#expander[trail.crossings.length === 0 ? "member" : "whole"](site, presence, nesting);
   }
 
   /** A list reader for the site. If only its length is needed and nothing reads it yet, the cheapest is added. */

@@ -29,13 +29,18 @@ export interface Nesting {
 
 type Treatment = "timestamp" | "duration" | "wrapper" | "json" | "marker" | "bytes" | "struct";
 
+/** Each row has one member of a oneof at most, so with this many, slots for all of them cost more than the values. */
+const MIN_SPARSE_MEMBERS = 16;
+
 export class Expander {
   readonly #tree: ReaderTree;
   readonly #enums = new Map<DescEnum, DataType>();
   readonly #levels = new Map<DescMessage, number>();
+  readonly #allowsSparse: boolean;
 
-  constructor(tree: ReaderTree) {
+  constructor(tree: ReaderTree, allowsSparse: boolean) {
     this.#tree = tree;
+    this.#allowsSparse = allowsSparse;
   }
 
   /** The greatest depth at which these values together stay within the limit on columns. */
@@ -89,6 +94,20 @@ export class Expander {
     return { ...typed, type: { kind: "map", key, value } };
   }
 
+  /** As `whole`, for a column or a field of a struct, either of which can be sparse. */
+  member(site: Site, inherited: Presence, nesting: Nesting): TypedView {
+    if (!this.#isSparse(site, nesting)) return this.whole(site, inherited, nesting);
+    const { type, view, list } = this.value({ ...site, nullable: false, sparse: true }, null, nesting);
+    return { type, view: { kind: "sparse", node: list as ListNode, item: view, presence: null } };
+  }
+
+  #isSparse({ source, message, readerSet }: Site, nesting: Nesting): boolean {
+    if (!this.#allowsSparse || !message || (source?.field.oneof?.fields.length ?? 0) < MIN_SPARSE_MEMBERS) return false;
+    // A path into the message needs its fields by row, and a second reader would not count its unknown fields.
+    if (readerSet.readers.some(({ kind }) => kind !== "list")) return false;
+    return this.#treatment(message, false, nesting) === "struct" && (nesting.occurrence?.some(Boolean) ?? true);
+  }
+
   #expanded(
     scope: Scope,
     treatment: Exclude<Treatment, "bytes" | "json">,
@@ -104,7 +123,7 @@ export class Expander {
       if (!occurrence || occurrence[index] || scope.isMapEntry) {
         members.push(field);
         children.push(
-          this.whole(site, null, occurrence ? { ...nesting, occurrence: occurrence[index] ?? [] } : nesting),
+          this.member(site, null, occurrence ? { ...nesting, occurrence: occurrence[index] ?? [] } : nesting),
         );
       } else this.#tree.check(site);
     }
@@ -199,7 +218,7 @@ export function listOf(node: ListNode, item: TypedView, presence: Presence): Typ
 
 /** Makes the field of a column. `source` is the field that it shows, whose number and default go in the metadata. */
 export function toField(name: string, { type, view }: TypedView, source?: AnyField): Field {
-  const nullable = view.presence !== null || view.kind === "element";
+  const nullable = view.presence !== null || view.kind === "element" || view.kind === "sparse";
   if (!source) return { name, type, nullable };
   const metadata: Record<string, string> = { "protobuf.field_number": String(source.number) };
   if (declaredDefault(source) !== undefined) metadata["protobuf.default"] = source.proto.defaultValue;

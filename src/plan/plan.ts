@@ -2,6 +2,7 @@
  * A plan has two halves, both plain data. The reader tree says what the generated code does with each field; paths
  * that share a field share its reader. The views say how the readers' buffers make up each column.
  */
+import type { Occurrence } from "../columns/occurrence.ts";
 import type { Field } from "../columns/types.ts";
 import type { FieldType, NumberType } from "../schema/field-types.ts";
 
@@ -14,6 +15,15 @@ export interface Plan {
   readonly levels: readonly ListNode[];
   readonly columns: readonly ColumnPlan[];
   readonly split: Split | null;
+  readonly variant: PlanVariant;
+}
+
+/** How a decoder that the pipeline makes for itself differs from one of `compile`. Plain data. */
+export interface PlanVariant {
+  /** Prunes the columns to those that occur. The other fields are only checked. */
+  readonly occurrence?: Occurrence;
+  /** Makes sparse columns of the messages in wide oneofs. Only the text formats and the first pass can read those. */
+  readonly sparse?: boolean;
 }
 
 /** How one huge message can be decoded an element at a time. */
@@ -98,6 +108,8 @@ export interface ListNode {
   readonly item: ValueNode;
   /** For a map, the entries' keys: the last duplicate replaces the earlier. */
   key: NumberNode | BytesNode | null;
+  /** Whether it holds a singular message, with one element for each row that has it and no slot in the other rows. */
+  readonly sparse: boolean;
 }
 
 /** Where the last value lies in the input. */
@@ -146,6 +158,8 @@ export type View = { readonly presence: Presence } & (
   | { readonly kind: "values"; readonly node: NumberNode | BytesNode | CaseNode }
   | { readonly kind: "struct"; readonly children: readonly View[] }
   | { readonly kind: "list"; readonly node: ListNode; readonly item: View }
+  /** A struct that has values only for the rows in which it is not null. */
+  | { readonly kind: "sparse"; readonly node: ListNode; readonly item: View }
   /** One element of a list. */
   | { readonly kind: "element"; readonly node: ListNode; readonly item: View; readonly index: number }
   /** Each element's position in its list. */

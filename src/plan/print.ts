@@ -35,6 +35,7 @@ function readerLines(label: string, reader: Reader): string[] {
     case "struct":
       return [`${label}: ${reader.message.typeName}${nullable}`, ...indent(messageLines(reader.message))];
     case "list":
+      if (reader.sparse) return readerLines(`${label}, in only the rows that have it`, reader.item);
       return readerLines(`${label}[]${reader.key ? " with unique keys" : ""}`, reader.item);
     case "span":
       return [`${label}: position kept for a cast`];

@@ -42,6 +42,8 @@ export interface Site {
   readonly message: DescMessage | undefined;
   readonly repeated: boolean;
   readonly nullable: boolean;
+  /** Set on a singular field that is read as a sparse list. */
+  readonly sparse?: boolean;
 }
 
 /** A site whose values are known to be messages. */
@@ -184,11 +186,11 @@ export class ReaderTree {
   }
 
   #read<Node extends ValueNode>(site: Site, matches: (node: Reader) => node is Node, create: () => Node): Read<Node> {
-    if (!site.repeated) return { node: this.#reader(site, matches, create), list: null };
+    if (!site.repeated && !site.sparse) return { node: this.#reader(site, matches, create), list: null };
     const list = this.#reader(
       site,
       (reader): reader is ListNode => reader.kind === "list" && matches(reader.item),
-      () => ({ kind: "list", item: create(), key: null }),
+      () => ({ kind: "list", item: create(), key: null, sparse: site.sparse ?? false }),
     );
     return { node: list.item as Node, list };
   }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { countColumns, findOccurrence, mergeOccurrence } from "../../src/columns/occurrence.ts";
-import { compile, compilePruned } from "../../src/decoder/compile.ts";
+import { compile, compileVariant } from "../../src/decoder/compile.ts";
 import { namedColumnsOf } from "../../src/decoder/run.ts";
 import { hex, int, join, len } from "../support/wire.ts";
 import { proto3 } from "./support/examples.ts";
@@ -26,7 +26,7 @@ function pruned(parts, fields = ["*"]) {
   );
   expect(inTurn).toEqual(occurrence);
   expect(findOccurrence(whole.decode(parts[0]), (index) => named[index], inTurn)).toBe(inTurn);
-  const decoder = compilePruned(options, occurrence);
+  const decoder = compileVariant(options, { occurrence });
   const batch = decoder.decode(parts.flat());
   return { whole, decoder, occurrence, batch, rows: batch.toRows() };
 }

@@ -50,7 +50,7 @@ export function defineBatch(module: ModuleBuilder, arena: Arena, buffers: Buffer
     module.func("measure", {}, "i32", (_, local) => {
       const total = local("i64");
       const add = (record: NodeRecord): Statement => {
-        const isTable = i32.eq(record.get("kind"), StorageKind.TABLE);
+        const isTable = i32.geU(record.get("kind"), StorageKind.TABLE);
         const each = select("i32", isTable, maxU(record.get("rowBytes"), ZERO_BYTES_PER_ROW), record.get("itemWidth"));
         return total.set(i64.add(total, i64.mul(i64.extendU(record.get("count")), i64.extendU(each))));
       };
@@ -97,7 +97,8 @@ export function defineBatch(module: ModuleBuilder, arena: Arena, buffers: Buffer
             i32.or(i32.eq(kind, StorageKind.NUMBER), i32.and(i32.eq(kind, StorageKind.CASE), record.get("nullable"))),
             numbers("values", values, rows, record.get("width")),
           ),
-          when(i32.geU(kind, StorageKind.BYTES), [
+          when(i32.eq(kind, StorageKind.SPARSE_TABLE), elements("items", items, count, 4)),
+          when(i32.and(i32.geU(kind, StorageKind.BYTES), i32.ne(kind, StorageKind.SPARSE_TABLE)), [
             emit.offsets({ location: locate("values"), from: values, count: rows }),
             when(i32.eq(kind, StorageKind.BYTES), elements("items", items, count, 1)),
             when(i32.eq(kind, StorageKind.NUMBER_LIST), numbers("items", items, count, record.get("itemWidth"))),

@@ -58,7 +58,7 @@ export function defineBuffers(module: ModuleBuilder, runtime: RuntimeFunctions, 
       record.get("width"),
       enlarge(record, "values", to, { used, capacity, width: record.get("width") }),
       // `values` tells every kind of node that it has its buffers.
-      record.set("values", to),
+      record.set("values", i32.or(to, 1)),
     ),
   ];
 
@@ -94,6 +94,7 @@ export function defineBuffers(module: ModuleBuilder, runtime: RuntimeFunctions, 
         eachLinked(local("i32"), table.get("members"), "nextMember", (member) =>
           enlargeSlots(member, to, table.get("count"), capacity),
         ),
+        when(table.get("itemWidth"), enlarge(table, "items", to, { used: table.get("count"), capacity, width: 4 })),
         table.set("capacity", capacity),
       ];
     },
@@ -127,7 +128,7 @@ export function defineBuffers(module: ModuleBuilder, runtime: RuntimeFunctions, 
       when(i32.ltU(kind, StorageKind.BYTES), ret()),
       when(i32.ltU(needed.tee(i32.add(record.get("count"), need)), record.get("capacity")), ret()),
       when(
-        i32.eq(kind, StorageKind.TABLE),
+        i32.geU(kind, StorageKind.TABLE),
         resizeTable.call({ node, capacity: maxU(i32.shl(needed, 1), hinted(record)) }),
         growItems.call({ node, needed }),
       ),

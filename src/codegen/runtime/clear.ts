@@ -1,7 +1,7 @@
 import type { Statement } from "../../wasm/code.ts";
 import { br, increment, when, whileLoop } from "../../wasm/control.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
-import { NODE_BYTES, NodeRecord, StorageKind } from "../node-record.ts";
+import { endsWithRow, NODE_BYTES, NodeRecord, StorageKind } from "../node-record.ts";
 import type { RuntimeFunctions } from "./interface.ts";
 
 /**
@@ -37,8 +37,12 @@ export function defineClear(runtime: RuntimeFunctions): void {
           ]),
           when(width, [length.set(i32.load(slot.tee(record.at("values", row, width)))), zeroSlot]),
           when(i32.and(i32.eq(kind, StorageKind.CASE), i32.eqz(length)), skipSubtree),
+          when(i32.eq(kind, StorageKind.SPARSE_TABLE), [
+            length.set(0),
+            when(record.get("count"), length.set(endsWithRow(record, row))),
+          ]),
           when(i32.geU(kind, StorageKind.BYTES), [
-            when(i32.eq(kind, StorageKind.TABLE), dropRows, dropItems),
+            when(i32.geU(kind, StorageKind.TABLE), dropRows, dropItems),
             skipSubtree,
           ]),
           increment(node, NODE_BYTES),

@@ -1,6 +1,7 @@
 /** Describes one batch to the writer: a node for each column that has a value. */
 import { isAbsent, Zeros } from "../../columns/absent.ts";
 import { take } from "../../columns/take.ts";
+import { sparseRows } from "../../columns/sparse.ts";
 import type { Column, Values } from "../../columns/types.ts";
 import type { FormatOptions, Piece } from "../types.ts";
 import { NAME_ENTRY_BYTES, NODE_KINDS, NodeField, type NodeKind, NUMBER_KINDS } from "./memory-map.ts";
@@ -72,7 +73,7 @@ class NodeBuilder {
     const limit = rows.count / SPARSE_RATIO;
     let first = 0;
     for (let end = columns.length, start = end; end > 0; end = start) {
-      while (start > 0 && mostValues(columns[start - 1]) < limit) start--;
+      while (start > 0 && (mostValues(columns[start - 1]) < limit || sparseRows(columns[start - 1]))) start--;
       const node =
         start < end
           ? this.#describeSparse(columns, members, start, end, rows)
@@ -106,11 +107,11 @@ class NodeBuilder {
       const placement = placements[index];
       const column = this.#prepare(columns[index], placement);
       const member = this.#newNode(column, placement);
-      const bitmap = column.validity
-        ? writer.copyBits(column.validity, rows)
-        : writer.markFilled(column.offsets as Int32Array, rows);
+      const linked = writer.link(heads, member, this.#markValues(column, rows), most, rows);
       setBlank(member, index, index + 1);
-      this.#setKind(member, this.#addValues(member, column, placement, writer.link(heads, member, bitmap, most, rows)));
+      // A sparse column holds just the linked rows already.
+      const own = sparseRows(column) ? { count: most, links: 0 } : linked;
+      this.#setKind(member, this.#addValues(member, column, placement, own));
     }
     if (heads === 0) {
       writer.set(node, NodeField.prefixLength, size);
@@ -119,6 +120,14 @@ class NodeBuilder {
     writer.set(node, NodeField.values, heads);
     setBlank(node, start, end);
     return this.#setKind(node, "sparse");
+  }
+
+  /** A bitmap of those of `rows` that are not blank. */
+  #markValues(column: Column, rows: HeldRows): number {
+    const listed = sparseRows(column);
+    if (listed) return this.#writer.markListed(listed, rows);
+    if (column.validity) return this.#writer.copyBits(column.validity, rows);
+    return this.#writer.markFilled(column.offsets as Int32Array, rows);
   }
 
   #describe(column: Column, placement: Placement, rows: HeldRows): number {

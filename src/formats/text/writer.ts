@@ -134,6 +134,18 @@ export class TextWriter {
     return address;
   }
 
+  /** A bitmap of the `listed` rows, which rise and are all among the given ones. */
+  markListed(listed: Int32Array, { count, links }: HeldRows): number {
+    const address = this.allocateZeros((count + 7) >>> 3);
+    const [bytes, words] = [this.#bytes, this.#words];
+    for (let at = 0, index = 0; at < listed.length; at++) {
+      if (links === 0) index = listed[at];
+      else while (words[rowWord(links) + index * LINK_WORDS] < listed[at]) index++;
+      bytes[address + (index >>> 3)] |= 1 << (index & 7);
+    }
+    return address;
+  }
+
   /** Puts a sparse member at the head of the list of each of `rows` whose bit is set, `most` at most, and gives those. */
   link(heads: number, member: number, bitmap: number, most: number, rows: HeldRows): HeldRows {
     const links = this.#allocate(most * LINK_BYTES);

@@ -1,6 +1,7 @@
 /** A table as one file, or as a stream. */
 import type { Decoder } from "../../decoder/types.ts";
 import { WirecolError } from "../../errors.ts";
+import { isTextFormat } from "../../formats/choices.ts";
 import { type Notice, notice } from "../../pipeline/notice.ts";
 import type { JobOptions } from "../../pipeline/options.ts";
 import { shardOf } from "../../pipeline/shard.ts";
@@ -24,7 +25,7 @@ export async function writeFile(job: FileJob, selected: Decoder | undefined, tar
     const sinks: Sink[] = [];
     try {
       // Opened before any first pass, so that a path that cannot be written fails at once.
-      sinks.push(openSink(output, format === "jsonl" || format === "csv" ? "text" : "binary"));
+      sinks.push(openSink(output, isTextFormat(format) ? "text" : "binary"));
       if (rejects) sinks.push(openSink(rejects, "text"));
       settled ??= await settleFileTable({ ...job, options }, selected);
       const table = { ...settled, job: { ...settled.job, options: { ...options, timeColumns } } };

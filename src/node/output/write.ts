@@ -1,5 +1,6 @@
 import { countColumns } from "../../columns/occurrence.ts";
 import type { Decoder } from "../../decoder/types.ts";
+import { isTextFormat } from "../../formats/choices.ts";
 import { notice } from "../../pipeline/notice.ts";
 import type { JobOptions } from "../../pipeline/options.ts";
 import type { FileJob } from "../file-job.ts";
@@ -11,10 +12,11 @@ import { noTotals, type Totals, type Written } from "./summary.ts";
 import { checkTarget, findTarget } from "./target.ts";
 
 /** Writes a job's table where its options say. */
-export async function writeOutput(job: FileJob): Promise<Written> {
-  const { options } = job;
-  const target = findTarget(options);
+export async function writeOutput(given: FileJob): Promise<Written> {
+  const target = findTarget(given.options);
   const { format, output, rejects } = target;
+  const options = { ...given.options, sparseColumns: isTextFormat(format) };
+  const job = { ...given, options };
   const schemaFiles: string[] = [];
   const selected = await compileSelection(job, (path) => schemaFiles.push(path));
   checkTarget(target, job.files, options.firstPass ? [...schemaFiles, options.firstPass] : schemaFiles);

@@ -1,7 +1,7 @@
 // The file has our name in it because it is looked for beside whatever bundle the library may have been put into.
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { Batch } from "../../columns/batch.ts";
-import { compilePruned, tableReaderOf } from "../../decoder/compile.ts";
+import { compileVariant, tableReaderOf } from "../../decoder/compile.ts";
 import type { Decoder } from "../../decoder/types.ts";
 import { makeStage, pieceBuffers } from "../../pipeline/make-stage.ts";
 import type { Result, Stage } from "../../pipeline/stage.ts";
@@ -39,9 +39,9 @@ async function prepare(request: Exclude<Request, { blocks: unknown }>): Promise<
     stage = await makeStage(decoder, request.stage, free);
     return reply({ kind: "ready" });
   }
-  const { occurrence, ...selection } = request.decoder;
+  const { variant, ...selection } = request.decoder;
   if (request.descriptorSet) schema = Schema.fromDescriptorSet(request.descriptorSet);
-  decoder = compilePruned({ schema, ...selection }, occurrence);
+  decoder = compileVariant({ schema, ...selection }, variant);
   // Results are taken in order, so a first task that had to wait for this would hold up the other threads.
   tableReaderOf(decoder).engine();
 }
