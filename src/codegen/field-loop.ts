@@ -20,7 +20,7 @@ type Section = readonly [Label, Statement];
 /** What a loop does with the fields that it has no handler for. */
 export interface UnknownFields {
   /** The address of the message's `MESSAGE_INFO`. */
-  readonly message: number;
+  readonly message: I32;
   readonly countsBytes: boolean;
 }
 

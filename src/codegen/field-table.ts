@@ -42,18 +42,16 @@ export function groupFields({ fields }: MessagePlan, patterns: Patterns): FieldG
   const canShare = ({ number, type, closedEntry }: FieldPlan): boolean =>
     number < fields.length * SPREAD && type !== "group" && !closedEntry;
   const shared = fields.filter(canShare);
-  const identities = new Map<unknown, number>();
-  const identity = (value: unknown): number => numberOf(identities, value);
+  const oneofs = new Map<FieldPlan["oneof"], number>();
   const groups = new Map<string, FieldPlan[]>();
   for (const field of shared) {
-    const { number, type, repeated, packed, validatesUtf8, closedEnum, oneof, readers } = field;
+    const { number, oneof, readers } = field;
     const tagBits = 35 - Math.clz32(number);
     // A sub-message's routine is found through its node, so its type does not matter.
     const [first] = readers;
     const isMessage = readers.length === 1 && (first.kind === "struct" || (first.kind === "list" && first.sparse));
     const reading = isMessage ? (first.kind === "struct" ? first.nullable : "sparse") : patterns.ofReaders(field);
-    const form = [type, repeated, packed, validatesUtf8, Math.ceil(tagBits / 7)];
-    const key = `${form},${identity(closedEnum)},${identity(oneof)},${reading}`;
+    const key = `${patterns.ofForm(field)},${Math.ceil(tagBits / 7)},${numberOf(oneofs, oneof)},${reading}`;
     if (!groups.get(key)?.push(field)) groups.set(key, [field]);
   }
   return {

@@ -1,4 +1,14 @@
-import type { CaseNode, CastPlan, Check, ListNode, LookupNode, Plan, Reader, ReaderSet } from "../plan/plan.ts";
+import type {
+  CaseNode,
+  CastPlan,
+  Check,
+  ListNode,
+  LookupNode,
+  Plan,
+  Reader,
+  ReaderSet,
+  StructNode,
+} from "../plan/plan.ts";
 import { NUMBER_FORMATS } from "../schema/field-types.ts";
 import { isLaterCast, laterInspectors } from "./inspectors.ts";
 import { IMAGE_ADDRESS, SLACK } from "./memory-map.ts";
@@ -28,6 +38,7 @@ export class Image {
   /** The casts of bytes whose unknown fields are counted elsewhere. */
   readonly uncountedCasts = new Set<CastPlan>();
   readonly lookups: LookupNode[] = [];
+  readonly structs: StructNode[] = [];
   readonly nodeCount: number;
   readonly #addresses = new Map<Node, number>();
   /** The numbers of packed lists, which live in their list's record. */
@@ -53,6 +64,10 @@ export class Image {
   /** A constant word of a node's record. */
   get(node: Node, name: keyof typeof NODE): number {
     return this.#words[wordIndex(this.address(node), name)];
+  }
+
+  setInfo(node: StructNode, info: number): void {
+    this.#set(this.address(node), "info", info);
   }
 
   /** Adds constant data and gives its address. */
@@ -124,6 +139,7 @@ export class Image {
       if (!inside.counts) this.uncountedCasts.add(node);
       this.#addReaders(node, inside);
     } else if (node.kind === "struct") {
+      this.structs.push(node);
       const { fields, casts } = node.message;
       const oneofs = new Map<CaseNode, ReaderSet[]>();
       for (const field of fields) {

@@ -33,7 +33,7 @@ export function readMessage(frame: Frame, node: StructNode, start: I32, end: I32
       own.row.set(row),
       own.pos.set(start),
       own.end.set(end),
-      readFields(inner, own, message, program.patterns.structs[program.patterns.ofStruct(node)].message),
+      readFields(inner, own, message, record.get("info")),
     ];
   }
   const args = { pos: start, end, row, base: record.address };
@@ -50,13 +50,16 @@ export function readRoutine({ patterns, image }: Program, like: StructNode): Rou
     body: (unit, { pos, end, row, base }, local) => {
       const place = { base, origin: image.address(node), row, depth: new NodeRecord(base).get("depth") };
       const inner = { ...newFrame(unit, local, place), inlines: inlinesChildren(message) };
-      return [readFields(inner, { pos, end }, message), ret(1)];
+      return [readFields(inner, { pos, end }, message, new NodeRecord(base).get("info")), ret(1)];
     },
   };
 }
 
 export function checkRoutine(message: MessagePlan): Routine {
-  return checker(`check.${message.typeName}`, (frame, bounds) => [readFields(frame, bounds, message), ret(1)]);
+  return checker(`check.${message.typeName}`, (frame, bounds) => [
+    readFields(frame, bounds, message, frame.unit.program.infoOf(message)),
+    ret(1),
+  ]);
 }
 
 /** Checks a map entry. Returns 2 if its closed enum does not declare its value. */
@@ -84,10 +87,10 @@ function checker(name: string, body: (frame: Frame, bounds: Bounds) => Statement
   };
 }
 
-/** `example` is the first message of the same pattern, which is the one that has a `MESSAGE_INFO`. */
-function readFields(frame: Frame, { pos, end }: Bounds, message: MessagePlan, example = message): Statement {
+/** `info` is the address of the message's `MESSAGE_INFO`. */
+function readFields(frame: Frame, { pos, end }: Bounds, message: MessagePlan, info: I32): Statement {
   const { program } = frame.unit;
-  const loop = new FieldLoop(frame, pos, end, { message: program.infoOf(example), countsBytes: true });
+  const loop = new FieldLoop(frame, pos, end, { message: info, countsBytes: true });
   const table = program.fieldTable(message);
   const fields = table?.own ?? message.fields;
   const runs = unreadRuns(fields);

@@ -74,6 +74,8 @@ export const NODE = {
   minRowBytes: 84,
   /** A table's `rowBytes` if no column is absent. */
   maxRowBytes: 88,
+  /** For a message, the address of its `MESSAGE_INFO`. */
+  info: 92,
 } as const;
 
 /** A node record as generated code sees it: at a constant offset from an address. */

@@ -1,33 +1,47 @@
-import type { MessagePlan, Reader, ReaderSet, StructNode } from "../plan/plan.ts";
+import type { CaseNode, FieldPlan, MessagePlan, Reader, ReaderSet, StructNode } from "../plan/plan.ts";
 
 /**
- * A pattern is a message type with the readers of its fields. Code reaches nodes by their offset from a base address,
- * so one routine serves every place in the plan that has the same pattern. This class numbers the patterns.
+ * A pattern is the wire form of a message's fields, with their readers. Code reaches nodes by their offset from a base
+ * address, and names are only data, so one routine serves every place in the plan that has the same pattern, whatever
+ * its type is called. This class numbers the patterns.
  */
 export class Patterns {
   /** The first node that had each pattern, by the pattern's number. */
   readonly structs: StructNode[] = [];
   readonly #messagePatterns = new Map<string, number>();
   readonly #lookupPatterns = new Map<string, number>();
+  readonly #closedEnums = new Map<unknown, number>();
   readonly #known = new Map<MessagePlan, number>();
 
   ofStruct(node: StructNode): number {
     const { message } = node;
     let pattern = this.#known.get(message);
     if (pattern === undefined) {
-      const fields = message.fields.map(
-        (field) => `${this.ofReaders(field)}${field.oneof ? +field.oneof.nullable : ""}`,
-      );
-      const casts = message.casts.map((cast) => this.ofReaders(cast));
-      pattern = numberOf(this.#messagePatterns, `${message.typeName}{${fields}}${casts}`);
+      let oneofs: Map<CaseNode, number> | undefined;
+      let key = "";
+      for (const field of message.fields) {
+        key += field.number + this.ofForm(field) + this.ofReaders(field);
+        if (!field.oneof) continue;
+        oneofs ??= new Map();
+        key += `o${numberOf(oneofs, field.oneof)}${field.oneof.nullable ? "?" : "!"}`;
+      }
+      for (const cast of message.casts) key += `c${this.ofReaders(cast)}`;
+      pattern = numberOf(this.#messagePatterns, key);
       this.#known.set(message, pattern);
       this.structs[pattern] ??= node;
     }
     return pattern;
   }
 
+  /** All that decides how a field's values are parsed, but for its number. */
+  ofForm({ type, repeated, packed, validatesUtf8, closedEnum, closedEntry }: FieldPlan): string {
+    const plain = `${type}.${+repeated + 2 * +packed + 4 * +validatesUtf8}`;
+    const closed = closedEnum ?? closedEntry;
+    return closed ? `${plain}.${numberOf(this.#closedEnums, closed)}` : plain;
+  }
+
   ofReaders({ readers }: ReaderSet): string {
-    return `[${readers.map((reader) => this.ofReader(reader))}]`;
+    return `[${readers.length === 1 ? this.ofReader(readers[0]) : readers.map((reader) => this.ofReader(reader))}]`;
   }
 
   ofReader(reader: Reader): string {

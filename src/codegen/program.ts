@@ -43,7 +43,13 @@ export class Program {
       const groups = groupFields(message, this.patterns);
       this.#fieldTables.set(message, { ...groups, address: addFieldTable(groups, this.image) });
     }
-    for (const message of read) this.#addInfo(message, message.fields.filter(isSelected));
+    const infos = new Map<string, number>();
+    for (const node of this.image.structs) {
+      const key = `${node.message.typeName} ${this.patterns.ofStruct(node)}`;
+      if (!infos.has(key)) infos.set(key, this.#addInfo(node.message));
+      this.image.setInfo(node, infos.get(key) as number);
+    }
+    for (const message of plan.checks.values()) this.#addInfo(message);
     for (const { element, key } of this.image.lookups) this.#addInfo(element, [key]);
     const fields = messages.flatMap((message) => message.fields);
     for (const field of fields) this.#addEnums(field);
@@ -61,9 +67,7 @@ export class Program {
     return this.#enums.get(numbers) as number;
   }
 
-  /**
-   * The address of the `MESSAGE_INFO` of a check, a lookup's element, or the message of a node in `patterns.structs`.
-   */
+  /** The address of the `MESSAGE_INFO` of a check or a lookup's element. Other messages have it in their nodes. */
   infoOf(message: MessagePlan): number {
     return this.#infos.get(message) as number;
   }
@@ -81,7 +85,7 @@ export class Program {
     return this.#keyTables.get(this.patterns.ofReader(lookup)) as KeyTable;
   }
 
-  #addInfo(message: MessagePlan, selected: readonly FieldPlan[]): void {
+  #addInfo(message: MessagePlan, selected: readonly FieldPlan[] = message.fields.filter(isSelected)): number {
     // No field has the number 0. It keeps the list from being empty, which the runtime's search needs.
     const info = new Int32Array([
       tagStartsOf(message),
@@ -93,6 +97,7 @@ export class Program {
     const address = this.image.data(info);
     this.#infos.set(message, address);
     this.#messages.set(address, message);
+    return address;
   }
 
   #addEnums({ closedEnum }: FieldPlan): void {

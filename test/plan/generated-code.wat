@@ -260,7 +260,7 @@
                     (local.set 20 (local.get 24))
                     (br $L34)
                     end $L39
-                    (i32.eqz (local.tee 24 (call $call.skipUnknown (local.get 23) (local.get 21) (i32.load offset=180712 (i32.const 0)) (i32.const 181888)))) if
+                    (i32.eqz (local.tee 24 (call $call.skipUnknown (local.get 23) (local.get 21) (i32.load offset=180712 (i32.const 0)) (i32.load offset=180732 (i32.const 0))))) if
                     (return (i32.const 0))
                     end
                     (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 24) (local.get 23))))
@@ -596,7 +596,7 @@
                     (local.set 26 (local.get 30))
                     (br $L48)
                     end $L52
-                    (i32.eqz (local.tee 30 (call $call.skipUnknown (local.get 29) (local.get 27) (i32.load offset=181192 (i32.const 0)) (i32.const 181904)))) if
+                    (i32.eqz (local.tee 30 (call $call.skipUnknown (local.get 29) (local.get 27) (i32.load offset=181192 (i32.const 0)) (i32.load offset=181212 (i32.const 0))))) if
                     (return (i32.const 0))
                     end
                     (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 30) (local.get 29))))
@@ -756,7 +756,7 @@
                     (local.set 14 (local.get 18))
                     (br $L4)
                     end $L10
-                    (i32.eqz (local.tee 18 (call $call.skipUnknown (local.get 17) (local.get 15) (i32.load offset=180520 (i32.const 0)) (i32.const 181952)))) if
+                    (i32.eqz (local.tee 18 (call $call.skipUnknown (local.get 17) (local.get 15) (i32.load offset=180520 (i32.const 0)) (i32.load offset=180540 (i32.const 0))))) if
                     (return (i32.const 0))
                     end
                     (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 18) (local.get 17))))
@@ -770,7 +770,7 @@
                     (local.set 17 (local.get 14))
                     (br $L1)
                   end $L7
-                  (call $call.noteUndeclared (i32.const 181952) (local.get 19))
+                  (call $call.noteUndeclared (i32.load offset=180540 (i32.const 0)) (local.get 19))
                   (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 18) (local.get 14))))
                   (br $L5)
                 end $L6
@@ -1200,7 +1200,7 @@
                     (local.set 20 (local.get 24))
                     (br $L20)
                     end $L24
-                    (i32.eqz (local.tee 24 (call $call.skipUnknown (local.get 23) (local.get 21) (i32.load offset=72 (local.get 19)) (i32.const 181936)))) if
+                    (i32.eqz (local.tee 24 (call $call.skipUnknown (local.get 23) (local.get 21) (i32.load offset=72 (local.get 19)) (i32.load offset=92 (local.get 19))))) if
                     (return (i32.const 0))
                     end
                     (i32.store offset=24 (i32.const 0) (i32.add (i32.load offset=24 (i32.const 0)) (i32.sub (local.get 24) (local.get 23))))
