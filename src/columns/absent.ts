@@ -7,6 +7,11 @@ export function isAbsent({ length, nullCount, offsets, values }: Column): boolea
   return nullCount === length || (offsets !== null && values === null && offsets[length] === 0);
 }
 
+/** Whether all rows are alike. A list that can be null is also absent where some are null and the others empty. */
+export function isUniformlyAbsent(column: Column): boolean {
+  return column.validity ? column.nullCount === column.length : isAbsent(column);
+}
+
 /** The widest slot. Zeros for so many bytes a row, and for one more row, are enough for any column. */
 export const ZERO_BYTES_PER_ROW = 8;
 

@@ -1,4 +1,4 @@
-import { isAbsent, Zeros } from "./absent.ts";
+import { isUniformlyAbsent, Zeros } from "./absent.ts";
 import { Batch } from "./batch.ts";
 import { getBit, newBitmap, setBit } from "./bitmap.ts";
 import { sparseColumn, sparseRows } from "./sparse.ts";
@@ -29,8 +29,7 @@ function concatColumns(parts: readonly Column[], zeros: Zeros): Column {
   const length = sum(parts, (part) => part.length);
   const nullCount = sum(parts, (part) => part.nullCount);
   if (parts.some(sparseRows)) return concatSparse(parts, length, zeros);
-  if (validity ? nullCount === length : parts.every(isAbsent))
-    return zeros.rows(length).column(type, validity !== null);
+  if (parts.every(isUniformlyAbsent)) return zeros.rows(length).column(type, validity !== null);
   return {
     type,
     length,

@@ -49,9 +49,9 @@ function countLeaves(type: DataType, occurrence: Occurrence | undefined): number
 }
 
 function occurs(column: Column): boolean {
-  const { length, validity, offsets, values } = column;
+  const { type, length, validity, offsets, values } = column;
   if (column.nullCount === length) return false;
-  if (validity) return true;
+  if (validity || type.kind === "struct") return true;
   if (offsets) return offsets[length] > 0;
   return values ? hasSetBit(values) : true;
 }

@@ -4,6 +4,9 @@
  */
 import type { Column, DataType } from "./types.ts";
 
+/** Each row has one member of a oneof at most, so with this many, slots for all of them cost more than the values. */
+export const MIN_SPARSE_MEMBERS = 16;
+
 /** `rows` lists those that are not null, in rising order, and each child has one row for each of them. */
 export function sparseColumn(type: DataType, length: number, rows: Int32Array, children: readonly Column[]): Column {
   return { type, length, nullCount: length - rows.length, validity: null, offsets: null, values: rows, children };

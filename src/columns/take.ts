@@ -1,4 +1,4 @@
-import { isAbsent, type Zeros } from "./absent.ts";
+import { isUniformlyAbsent, type Zeros } from "./absent.ts";
 import { countNulls, getBit, newBitmap, setBit } from "./bitmap.ts";
 import { sparseColumn, sparseRows } from "./sparse.ts";
 import { type Column, NO_CHILDREN, type Values } from "./types.ts";
@@ -19,7 +19,7 @@ export function take(column: Column, rows: Int32Array, memory: BatchMemory, null
   const { length } = rows;
   const held = sparseRows(column);
   if (held) return takeSparse(column, held, rows, memory);
-  if (length === 0 || column.nullCount === column.length || (isAbsent(column) && !nullable && !column.validity)) {
+  if (length === 0 || column.nullCount === column.length || (!nullable && isUniformlyAbsent(column))) {
     return memory.zeros.rows(length).column(type, nullable || column.validity !== null);
   }
   memory.charge(length >>> 3);

@@ -1,6 +1,7 @@
 /** From the options that name a schema, a type and fields to the type and its decoder. */
 import type { DescMessage } from "@bufbuild/protobuf";
 import type { Advice } from "../advice.ts";
+import { MIN_SPARSE_MEMBERS } from "../columns/sparse.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { isDataError, WirecolError } from "../errors.ts";
 import type { Job } from "../pipeline/job.ts";
@@ -40,7 +41,7 @@ export async function compileSelection(job: Job, onRead?: (path: string) => void
   const fields = job.options.fields?.length ? job.options.fields : undefined;
   const type = await loadType(job, onRead);
   // When pruning, this decoder makes only the first pass.
-  const variant = { sparse: job.options.sparseColumns || job.options.prune };
+  const variant = { sparseFrom: job.options.sparseColumns || job.options.prune ? MIN_SPARSE_MEMBERS : undefined };
   // Loaded here, since the commands that only look at a file need no engine.
   const { describeDecoder } = await import("../pipeline/decoding-pass.ts");
   if (type) job.host.precompile?.(() => describeDecoder({ ...type, fields, rows }, variant));

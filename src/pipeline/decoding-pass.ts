@@ -59,11 +59,11 @@ const descriptorSets = new WeakMap<Schema, Uint8Array>();
 /** A schema always gives the same array, by which a thread can be known to have it already. */
 export function describeDecoder(
   { schema, message, fields, rows }: Pick<RemoteDecoder, "fields" | "rows"> & { schema: Schema; message: DescMessage },
-  { occurrence, sparse }: PlanVariant,
+  { occurrence, sparseFrom }: PlanVariant,
 ): RemoteDecoder {
   const descriptorSet = descriptorSets.get(schema) ?? schema.toDescriptorSet();
   descriptorSets.set(schema, descriptorSet);
-  return { descriptorSet, message: message.typeName, fields, rows, variant: { occurrence, sparse } };
+  return { descriptorSet, message: message.typeName, fields, rows, variant: { occurrence, sparseFrom } };
 }
 
 /** The options that can cross threads. A stage has no use for the rest, nor for a list of inputs that may be long. */

@@ -1,5 +1,6 @@
 /** From a job's options to the columns of its table, and to the rows of its shard. */
 import { mergeOccurrence, type Occurrence } from "../columns/occurrence.ts";
+import { MIN_SPARSE_MEMBERS } from "../columns/sparse.ts";
 import type { Field } from "../columns/types.ts";
 import { compile, compileVariant } from "../decoder/compile.ts";
 import type { Decoder } from "../decoder/types.ts";
@@ -44,7 +45,7 @@ export async function settleTable(given: Job, selected: Decoder | undefined, kno
   const whole = selected ?? compile({ schema: exampleSchema(), ...(features as FeatureSelection) });
   if (options.prune) occurrence ??= await findOccurring(job, whole);
   const { schema, message } = whole;
-  const variant = { occurrence, sparse: options.sparseColumns };
+  const variant = { occurrence, sparseFrom: options.sparseColumns ? MIN_SPARSE_MEMBERS : undefined };
   if (occurrence) job.host.precompile?.(() => describeDecoder({ ...whole.options, schema, message }, variant));
   const decoder = occurrence ? compileVariant(whole.options, variant) : whole;
   return { job, decoder, firstPass: { features, occurrence }, fields: streamFields(decoder, options) };

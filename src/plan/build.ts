@@ -32,15 +32,15 @@ class Planner {
   readonly #expander: Expander;
   readonly #record: Trail;
 
-  constructor(schema: Schema, message: DescMessage, { mapping = "schema", sparse = false }: PlanOptions) {
+  constructor(schema: Schema, message: DescMessage, { mapping = "schema", sparseFrom = Infinity }: PlanOptions) {
     this.#tree = new ReaderTree(schema, mapping);
     this.#resolver = new PathResolver(this.#tree);
-    this.#expander = new Expander(this.#tree, sparse);
+    this.#expander = new Expander(this.#tree, sparseFrom);
     const site = { readerSet: { readers: [] }, source: null, message, repeated: true, nullable: false };
     this.#record = { site, onElement: true, subject: "value", presence: null, crossings: [], enclosing: [], level: 0 };
   }
 
-  plan({ fields, rows, occurrence, sparse }: PlanOptions): Plan {
+  plan({ fields, rows, occurrence, sparseFrom }: PlanOptions): Plan {
     if (fields && fields.length > MAX_COLUMNS) throw tooManyColumns();
     const { row, lists } = rows === undefined ? { row: this.#record, lists: [] } : this.#rows(parsePath(rows));
     const everything = lists.length > 0 && isScalarLike(row.site) ? "value" : "*";
@@ -70,7 +70,7 @@ class Planner {
       levels,
       columns,
       split: splitOf(levels, columns),
-      variant: { occurrence, sparse },
+      variant: { occurrence, sparseFrom },
     };
   }
 

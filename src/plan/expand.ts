@@ -29,18 +29,15 @@ export interface Nesting {
 
 type Treatment = "timestamp" | "duration" | "wrapper" | "json" | "marker" | "bytes" | "struct";
 
-/** Each row has one member of a oneof at most, so with this many, slots for all of them cost more than the values. */
-const MIN_SPARSE_MEMBERS = 16;
-
 export class Expander {
   readonly #tree: ReaderTree;
   readonly #enums = new Map<DescEnum, DataType>();
   readonly #levels = new Map<DescMessage, number>();
-  readonly #allowsSparse: boolean;
+  readonly #sparseFrom: number;
 
-  constructor(tree: ReaderTree, allowsSparse: boolean) {
+  constructor(tree: ReaderTree, sparseFrom: number) {
     this.#tree = tree;
-    this.#allowsSparse = allowsSparse;
+    this.#sparseFrom = sparseFrom;
   }
 
   /** The greatest depth at which these values together stay within the limit on columns. */
@@ -102,7 +99,7 @@ export class Expander {
   }
 
   #isSparse({ source, message, readerSet }: Site, nesting: Nesting): boolean {
-    if (!this.#allowsSparse || !message || (source?.field.oneof?.fields.length ?? 0) < MIN_SPARSE_MEMBERS) return false;
+    if (!message || (source?.field.oneof?.fields.length ?? 0) < this.#sparseFrom) return false;
     // A path into the message needs its fields by row, and a second reader would not count its unknown fields.
     if (readerSet.readers.some(({ kind }) => kind !== "list")) return false;
     return this.#treatment(message, false, nesting) === "struct" && (nesting.occurrence?.some(Boolean) ?? true);

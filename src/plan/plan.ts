@@ -22,8 +22,8 @@ export interface Plan {
 export interface PlanVariant {
   /** Prunes the columns to those that occur. The other fields are only checked. */
   readonly occurrence?: Occurrence;
-  /** Makes sparse columns of the messages in wide oneofs. Only the text formats and the first pass can read those. */
-  readonly sparse?: boolean;
+  /** Makes sparse columns of the messages in oneofs of so many members or more. Only text formats can write those. */
+  readonly sparseFrom?: number;
 }
 
 /** How one huge message can be decoded an element at a time. */

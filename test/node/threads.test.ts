@@ -125,6 +125,7 @@ test("a worker that starts late and gets two stages at once takes the last", asy
     message: message.typeName,
     fields: options.fields,
     rows: options.rows,
+    variant: {},
   };
   // The first is the slower to make, since it loads a module.
   for (const product of ["features", "batches"]) {

@@ -1,6 +1,6 @@
 // Splits a batch whose columns would be too large to encode at once. A batch holds an enum as four bytes, so its own
 // size says little about its size in a file.
-import { isAbsent, Zeros } from "../../columns/absent.ts";
+import { isAbsent, isUniformlyAbsent, Zeros } from "../../columns/absent.ts";
 import { countNulls, newBitmap } from "../../columns/bitmap.ts";
 import { longestName, namesSize } from "../../columns/text.ts";
 import type { Column, Values } from "../../columns/types.ts";
@@ -96,11 +96,6 @@ function addLeaves(range: LeafRange, leaves: LeafRange[], absent: LeafRange[]): 
   if (children.length === 0) leaves.push(range);
   const [start, end] = offsets ? [offsets[range.start], offsets[range.end]] : [range.start, range.end];
   for (const column of children) addLeaves({ column, start, end }, leaves, absent);
-}
-
-/** Whether all rows are alike. A list that can be null is also absent where some are null and the others empty. */
-export function isUniformlyAbsent(column: Column): boolean {
-  return column.validity ? column.nullCount === column.length : isAbsent(column);
 }
 
 /** The load of the names of all enums and oneofs among the leaves, which may take `maxBytes` together. */

@@ -1,10 +1,10 @@
 import * as arrow from "#flechette";
-import { isAbsent, Zeros } from "../../columns/absent.ts";
+import { isAbsent, isUniformlyAbsent, Zeros } from "../../columns/absent.ts";
 import type { NamedType } from "../../columns/text.ts";
 import type { Column } from "../../columns/types.ts";
 import type { ArrayConverter } from "../arrow/arrays.ts";
 import { arrowChildren } from "../arrow/schema.ts";
-import { isUniformlyAbsent, type LeafRange } from "../arrow/split.ts";
+import type { LeafRange } from "../arrow/split.ts";
 import type { CodecChoice } from "../choices.ts";
 import { AbsentChunks } from "./absent-chunks.ts";
 import { distinctNames, withEntries } from "./dictionary.ts";

@@ -1,7 +1,7 @@
 /** Describes one batch to the writer: a node for each column that has a value. */
 import { isAbsent, Zeros } from "../../columns/absent.ts";
-import { take } from "../../columns/take.ts";
 import { sparseRows } from "../../columns/sparse.ts";
+import { take } from "../../columns/take.ts";
 import type { Column, Values } from "../../columns/types.ts";
 import type { FormatOptions, Piece } from "../types.ts";
 import { NAME_ENTRY_BYTES, NODE_KINDS, NodeField, type NodeKind, NUMBER_KINDS } from "./memory-map.ts";
