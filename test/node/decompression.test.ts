@@ -1,11 +1,14 @@
+import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
 // Workers run the built files.
 import * as inNode from "../../dist/index.node.js";
 import { convert, readBatches } from "../../dist/node/index.js";
+import { DecompressionThread } from "../../dist/node/threads/decompression-thread.js";
+import { workerScript } from "../../dist/node/threads/pool.js";
 import { zstdFrame } from "../support/frames.ts";
-import { range } from "../support/lists.ts";
+import { collect, range } from "../support/lists.ts";
 import { events, PROTO, rowsOf, workspace } from "./fixtures.ts";
 
 const ids = range(0, 9000);
@@ -62,6 +65,19 @@ test("a decompression thread that dies fails the job and leaves no file", async 
   const job = convert({ ...event, inputs: at("data"), output: at("out.jsonl"), threads: 2 });
   await expect(job).rejects.toMatchObject({ kind: "limit", reason: "The thread that decompresses the input died." });
   expect(readdirSync(folder).sort()).toEqual(["data", "event.proto"]);
+});
+
+test("a decompression thread that has died fails the next archive, which does not wait for it", async () => {
+  const thread = new DecompressionThread(workerScript("wirecol-decompressor.js"));
+  onTestFinished(() => thread.close());
+  async function* archive() {
+    yield new Uint8Array(gzipSync("text"));
+  }
+  const started = once(process, "worker");
+  expect(await collect(thread.decompressors.gzip(archive()))).toHaveLength(1);
+  const [worker] = await started;
+  await worker.terminate();
+  await expect(collect(thread.decompressors.gzip(archive()))).rejects.toMatchObject({ kind: "limit" });
 });
 
 test("decodeStream in Node reads gzip, unless it is given a decompressor of its own", async () => {

@@ -11,6 +11,7 @@ export class DecompressionThread {
   readonly decompressors: Partial<Record<Compression, Decompressor>> = {};
   readonly #script: URL;
   #worker: Worker | undefined;
+  #hasExited = false;
 
   constructor(script: URL) {
     this.#script = script;
@@ -21,12 +22,22 @@ export class DecompressionThread {
     void this.#worker?.terminate();
   }
 
+  #start(): Worker {
+    const worker = new Worker(this.#script, { execArgv: [] });
+    worker.on("error", () => {});
+    worker.on("exit", () => {
+      this.#hasExited = true;
+    });
+    worker.unref();
+    return worker;
+  }
+
   async *#decompress(compression: Compression, chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-    // If the worker dies its ports close, which is how that is reported.
-    this.#worker ??= new Worker(this.#script, { execArgv: [] }).on("error", () => {});
-    this.#worker.unref();
+    this.#worker ??= this.#start();
     const { port1, port2: port } = new MessageChannel();
-    this.#worker.postMessage({ compression, port } satisfies Archive, [port]);
+    // A closed port is how the death of the worker is reported. One that is sent after that would stay open.
+    if (this.#hasExited) port.close();
+    else this.#worker.postMessage({ compression, port } satisfies Archive, [port]);
     const channel = new ChunkPort(port1);
     void channel.send(chunks);
     try {
