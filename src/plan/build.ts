@@ -59,9 +59,10 @@ class Planner {
       values.map((trail) => ({ ...trail, level: arrowLevel(trail) + (isWholeList(trail) ? 1 : 0) })),
     );
     const columns = requests.flatMap((request, index) => {
-      if (!occurrence || occurrence[index]) return this.#column(request, depth, occurrence?.[index] ?? undefined);
-      this.#tree.check(request.trail.site);
-      return [];
+      const isKept = !occurrence || occurrence[index];
+      if (!isKept && this.#tree.checkIfUnread(request.trail.site)) return [];
+      const column = this.#column(request, depth, occurrence && (occurrence[index] ?? []));
+      return isKept ? column : [];
     });
     const levels = [this.#record.site, ...lists].map((site) => this.#list(site));
     return {

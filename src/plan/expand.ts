@@ -80,11 +80,10 @@ export class Expander {
   /** All values of a site: for a repeated site, its list or map. */
   whole(site: Site, inherited: Presence, nesting: Nesting): TypedView {
     if (!site.repeated) return this.value(site, inherited, nesting);
-    const { list, ...item } = this.value(site, null, {
-      ...nesting,
-      level: nesting.level + 1,
-      occurrence: inItems(nesting.occurrence),
-    });
+    const inner = inItems(nesting.occurrence);
+    // A map always keeps its keys and its values.
+    const occurrence = inner && isMap(site) ? [inner[0] ?? [], inner[1] ?? []] : inner;
+    const { list, ...item } = this.value(site, null, { ...nesting, level: nesting.level + 1, occurrence });
     const typed = listOf(list as ListNode, item, inherited);
     if (!isMap(site) || item.type.kind !== "struct") return typed;
     const [key, value] = item.type.fields;
@@ -117,12 +116,12 @@ export class Expander {
     const children: TypedView[] = [];
     for (const [index, field] of this.#tree.members(scope.message).entries()) {
       const site = this.#tree.site(scope, field);
-      if (!occurrence || occurrence[index] || scope.isMapEntry) {
-        members.push(field);
-        children.push(
-          this.member(site, null, occurrence ? { ...nesting, occurrence: occurrence[index] ?? [] } : nesting),
-        );
-      } else this.#tree.check(site);
+      const isKept = !occurrence || occurrence[index];
+      if (!isKept && this.#tree.checkIfUnread(site)) continue;
+      const child = this.member(site, null, occurrence ? { ...nesting, occurrence: occurrence[index] ?? [] } : nesting);
+      if (!isKept) continue;
+      members.push(field);
+      children.push(child);
     }
     if (treatment === "marker" || children.length === 0)
       return { type: { kind: "bool" }, view: { kind: "marker", presence } };

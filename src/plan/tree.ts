@@ -105,12 +105,17 @@ export class ReaderTree {
     return this.#read(site, isKind("bytes"), () => ({ kind: "bytes", nullable: site.nullable, merges }));
   }
 
-  /** Keeps nothing of the site's values, but holds a record to the same rules as if they were read. */
-  check({ readerSet, message, source }: Site): void {
+  /**
+   * Keeps nothing of the site's values, but holds a record to the same rules as if they were read. Where another path
+   * reads them it gives false, and the caller must expand them: only the first reader counts unknown fields.
+   */
+  checkIfUnread({ readerSet, message, source }: Site): boolean {
+    if (readerSet.readers.length > 0) return false;
     if (message) {
       this.#addCheck(readerSet, message);
       this.#guardEntries({ source, message });
     } else readerSet.readers.push({ kind: "check", typeName: null });
+    return true;
   }
 
   /** Expands the site's messages, so that their fields can be read. */

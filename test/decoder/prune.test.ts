@@ -2,8 +2,13 @@ import { expect, test } from "vitest";
 import { countColumns, findOccurrence, mergeOccurrence } from "../../src/columns/occurrence.ts";
 import { compile, compileVariant } from "../../src/decoder/compile.ts";
 import { namedColumnsOf } from "../../src/decoder/run.ts";
+import { times } from "../support/lists.ts";
+import { seeds } from "../support/random.ts";
 import { hex, int, join, len } from "../support/wire.ts";
 import { proto3 } from "./support/examples.ts";
+import { mutants } from "./support/random-message.ts";
+import { PathMaker } from "./support/random-paths.ts";
+import { sample } from "./support/sample.ts";
 
 const schema = proto3(`
   message Point { int32 x = 1; optional int32 y = 2; string name = 3; }
@@ -56,6 +61,32 @@ test("a named column that never occurs loses its parts, and nothing else is left
 
 test("fields are pruned through the lists on a path", () => {
   expect(pruned([[join(len(4, len(2, int(2, 7))))]], ["named.value as points"]).rows).toEqual([{ points: [{ y: 7 }] }]);
+});
+
+test("one entry of a map is pruned as any message is", () => {
+  expect(pruned([[join(len(4, len(2, int(1, 7))))]], ['named[key=""] as entry']).rows).toEqual([
+    { entry: { value: { x: 7 } } },
+  ]);
+});
+
+test("unknown fields are counted in a pruned message that another path enters", () => {
+  const { decoder } = pruned([[join()]], ["*", "named.key as keys"]);
+  expect(decoder.decode([join(len(4, len(2, int(9, 1))))]).unknownBytes).toBe(2);
+});
+
+test.each(seeds(6))("pruning schema %i keeps the same records bad and the same bytes unknown", (seed) => {
+  const { random, schema, type, payload, record } = sample(seed);
+  const { fields, rows } = new PathMaker(random, payload).selection(type);
+  const options = { schema, message: "t.M0", fields: rows ? fields : ["*", ...fields], rows, onError: "skip" } as const;
+  const whole = compile(options);
+  const named = namedColumnsOf(whole);
+  const occurrence = findOccurrence(whole.decode([record()]), (index) => named[index]);
+  const records = [...times(10, record), ...mutants(random, times(10, record), 100)];
+  const [found, wanted] = [compileVariant(options, { occurrence }), whole].map((decoder) => {
+    const { numRows, errors, unknownBytes } = decoder.decode(records);
+    return { numRows, errors, unknownBytes };
+  });
+  expect(found).toEqual(wanted);
 });
 
 test("only what occurs is compiled into readers", () => {
