@@ -84,8 +84,9 @@ export const GLOBAL = {
   /** After `Fault.WIRE_TYPE`: the address of the `MESSAGE_INFO`, and the tag that was met. */
   faultMessage: 88,
   faultTag: 92,
-  /** How much more the slots of newly touched nodes may take before the batch is given up. */
+  /** How many more bytes newly touched nodes may take for slots: of the rows so far, and of rows still to come. */
   slotRoom: 96,
+  spareSlotRoom: 100,
 } as const;
 
 export function global(name: keyof typeof GLOBAL): Word {

@@ -47,8 +47,9 @@ export interface EngineOutput {
 /** The factor from the last batch's sizes to the next one's, in 256ths: 1, with an eighth to spare. */
 const HINT_UNIT = 288;
 
-/** Slots are reserved ahead of the rows, so they may take this many times the cap on a batch, and this much more. */
+/** The slots of newly touched nodes may take this many times the cap on a batch, and this much more. */
 const SLOT_ALLOWANCE = { factor: 4, bytes: 2 ** 24 };
+const UNLIMITED_ROOM = 2 ** 32 - 1;
 
 /** A plan's compiled module, and the loop that feeds it. */
 export class Engine {
@@ -72,36 +73,24 @@ export class Engine {
   }
 
   /** Decodes records from `start` until `end`, or until `settings` say to stop. */
-  run(records: RecordLoader, start: number, end: number, settings: EngineSettings): EngineOutput {
+  run(records: RecordLoader, start: number, end: number, settings: EngineSettings, mayRetry = true): EngineOutput {
     const scratch = Scratch.current;
     const bad: BadRecord[] = [];
-    try {
-      return this.#runIn(scratch, records, start, end, settings, bad);
-    } catch (error) {
-      if (!isLimitError(error) || settings.maxBytes >= MAX_BATCH_BYTES || end - start <= 1) throw error;
-      // One record took the batch far past its cap, so the batch ends before it, or is that record alone.
-      const reached = start + scratch.word(IMAGE_ADDRESS + NODE.count) + bad.length - 1;
-      return this.#runIn(Scratch.current, records, start, Math.max(reached, start + 1), settings, []);
-    }
-  }
-
-  #runIn(
-    scratch: Scratch,
-    records: RecordLoader,
-    start: number,
-    end: number,
-    settings: EngineSettings,
-    bad: BadRecord[],
-  ): EngineOutput {
-    let finished = false;
+    let finished: Uint8Array | null = null;
+    let reached: number;
     scratch.acquire(this.#imageBytes);
     try {
       const output = this.#run(scratch, records, start, end, settings, bad);
-      finished = true;
+      finished = this.#imageBytes;
       return output;
+    } catch (error) {
+      if (!mayRetry || !isLimitError(error) || settings.maxBytes >= MAX_BATCH_BYTES || end - start <= 1) throw error;
+      reached = start + scratch.word(IMAGE_ADDRESS + NODE.count) + bad.length - 1;
     } finally {
-      scratch.release(finished ? this.#imageBytes : null);
+      scratch.release(finished);
     }
+    // One record took the batch far past its cap, so the batch ends before it, or is that record alone.
+    return this.run(records, start, Math.max(Math.min(reached, end - 1), start + 1), settings, false);
   }
 
   #run(
@@ -162,7 +151,8 @@ export class Engine {
     const rows = Math.min(offered, Math.ceil((Math.min(fitting, capped ? records : offered) * HINT_UNIT) / 256));
     const hintScale = Math.ceil(HINT_UNIT * Math.min(rows / records, capped ? 1 : 2));
     scratch.runtime.begin(IMAGE_ADDRESS + this.#imageBytes.length, rows, hintScale);
-    const slotRoom = offered > 1 ? maxBytes * SLOT_ALLOWANCE.factor + SLOT_ALLOWANCE.bytes : Number.POSITIVE_INFINITY;
-    scratch.words[GLOBAL.slotRoom >>> 2] = Math.min(slotRoom, 2 ** 32 - 1);
+    const room = Math.min(maxBytes * SLOT_ALLOWANCE.factor + SLOT_ALLOWANCE.bytes, UNLIMITED_ROOM);
+    scratch.words[GLOBAL.slotRoom >>> 2] = offered > 1 ? room : UNLIMITED_ROOM;
+    scratch.words[GLOBAL.spareSlotRoom >>> 2] = room;
   }
 }

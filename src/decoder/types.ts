@@ -28,7 +28,7 @@ export interface CompileOptions {
 export interface PartOptions {
   /** The first record to decode. Default: 0. */
   readonly start?: number;
-  /** Stop after the record that takes the batch past this size. Default: no cap. */
+  /** Stop after the record that takes the batch past this size, or before one that takes it far past. Default: no cap. */
   readonly maxBytes?: number;
   /** Overrides the decoder's own setting. */
   readonly onError?: OnError;

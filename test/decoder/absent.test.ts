@@ -12,7 +12,8 @@ import { proto3 } from "./support/examples.ts";
 
 const schema = proto3(`
   message Arm { ${times(100, (index) => `double f${index} = ${index + 1};`).join(" ")} repeated string tags = 101; }
-  message M { int32 id = 1; repeated Arm list = 2; ${times(100, (index) => `Arm a${index} = ${index + 3};`).join(" ")} }`);
+  message M { int32 id = 1; repeated Arm list = 2; ${times(100, (index) => `Arm a${index} = ${index + 3};`).join(" ")} }
+  message Many { repeated M items = 1; }`);
 const decoder = compile({ schema, message: "M" });
 const hasLazyChildren = (column) => lazyChildrenBuffer(column) !== undefined;
 const PLAIN = join(int(1, 7));
@@ -55,6 +56,32 @@ test("absent subtrees have no share in the cap", () => {
   const { next, expandedBytes } = decoder.decodePart(Array(100_000).fill(PLAIN), { maxBytes: 1e6 });
   expect(next).toBe(100_000);
   expect(expandedBytes).toBeLessThan(1e6);
+});
+
+test("where a batch ends does not depend on the batch before it, which differs from thread to thread", () => {
+  const records = [
+    ...Array(10).fill(PLAIN),
+    join(...times(20, (index) => len(index + 3))),
+    ...Array(100_000).fill(PLAIN),
+  ];
+  const ends = [[], Array(100_000).fill(PLAIN)].map((earlier) => {
+    const own = compile({ schema, message: "M" });
+    own.decodePart(earlier, { maxBytes: 1e6 });
+    const { batch, next } = own.decodePart(records, { maxBytes: 1e6 });
+    expect([batch.column("id").values?.at(-1), batch.column("a19").nullCount]).toEqual([7, next - 1]);
+    return next;
+  });
+  expect(ends[0]).toBeGreaterThan(11);
+  expect(ends[1]).toBe(ends[0]);
+  expect(Scratch.current.bytes.length).toBeLessThan(64e6);
+});
+
+test("room that the last batch's long list suggests is given up when the elements turn out wide", () => {
+  const own = compile({ schema, message: "Many" });
+  own.decodePart([Buffer.concat(Array(100_000).fill(len(1, PLAIN)))], { maxBytes: 1e6 });
+  const { batch } = own.decodePart([join(...times(40, (id) => len(1, int(1, id), ALL_ARMS)))], { maxBytes: 1e6 });
+  expect(batch.toRows()[0].items.map(({ id, a99 }) => [id, a99.tags])).toEqual(times(40, (id) => [id, ["x"]]));
+  expect(Scratch.current.bytes.length).toBeLessThan(64e6);
 });
 
 test("a record that would give all earlier rows thousands of columns starts a batch of its own", () => {

@@ -5,7 +5,7 @@ import { ret, select, when, whileLoop } from "../../wasm/control.ts";
 import type { Func, ModuleBuilder } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { maxU, minU } from "../bytes.ts";
-import { global } from "../memory-map.ts";
+import { global, type Word } from "../memory-map.ts";
 import { NodeRecord, StorageKind } from "../node-record.ts";
 import type { Arena } from "./arena.ts";
 import type { RuntimeFunctions } from "./interface.ts";
@@ -62,19 +62,24 @@ export function defineBuffers(module: ModuleBuilder, runtime: RuntimeFunctions, 
     ),
   ];
 
-  // A node has a slot for each earlier row too, so a few bytes of input can ask for much memory here.
+  // A node has a slot for each earlier row too, so a few bytes of input can ask for much memory here. A table's
+  // capacity is a guess from the thread's last batch, so it must not decide where this batch ends: it is cut instead.
   const touch = module.func("touch", { node: "i32" }, "void", ({ node }, local) => {
     const record = new NodeRecord(node);
     const table = new NodeRecord(record.get("table"));
-    const reserved = local("i64");
-    const added = record.get("addedRowBytes");
+    const bytes = local("i64");
+    const [added, count, capacity] = [record.get("addedRowBytes"), table.get("count"), table.get("capacity")];
+    const reserve = (room: Word, rows: I32, otherwise: Statement): Statement => [
+      bytes.set(i64.mul(i64.extendU(rows), i64.extendU(added))),
+      when(i64.gtU(bytes, i64.extendU(room.get())), otherwise, room.add(i32.sub(0, i32.wrap(bytes)))),
+    ];
+    const dropGuess = [table.set("capacity", minU(capacity, i32.add(count, SPARE_ITEMS))), table.set("hint", 0)];
     return [
-      reserved.set(i64.mul(i64.extendU(table.get("capacity")), i64.extendU(added))),
-      when(i64.gtU(reserved, i64.extendU(global("slotRoom").get())), arena.overflow.call({})),
-      global("slotRoom").add(i32.sub(0, i32.wrap(reserved))),
-      [table.word("rowBytes").add(added), global("wideBytes").add(i32.mul(table.get("count"), added))],
+      reserve(global("slotRoom"), count, arena.overflow.call({})),
+      reserve(global("spareSlotRoom"), i32.sub(capacity, count), dropGuess),
+      [table.word("rowBytes").add(added), global("wideBytes").add(i32.mul(count, added))],
       record.set("rowBytes", record.get("minRowBytes")),
-      enlargeSlots(record, local("i32"), 0, table.get("capacity")),
+      enlargeSlots(record, local("i32"), 0, capacity),
       [record.set("nextMember", table.get("members")), table.set("members", node)],
       [record.set("nextTouched", global("touched").get()), global("touched").set(node), global("touchedCount").add(1)],
     ];
