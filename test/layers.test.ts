@@ -13,6 +13,7 @@ const LAYERS = [
   "columns",
   "plan",
   "reflect",
+  "expressions",
   "codegen",
   "decoder",
   "tensor",

@@ -14,10 +14,12 @@ export type DataType =
   | { readonly kind: "string"; readonly validated: boolean }
   /** Laid out as a string. */
   | { readonly kind: "bytes" }
-  /** Laid out as a string: a `Struct`, `Value` or `ListValue` as JSON text. */
+  /** Laid out as a string: JSON text, of a `Struct`, `Value` or `ListValue`, or from `json()`. */
   | { readonly kind: "json" }
   /** Laid out as a string: a message that was not expanded, in the wire format. */
   | { readonly kind: "message"; readonly typeName: string }
+  /** `values` holds int32 days since 1970, in the years 1 to 9999. */
+  | { readonly kind: "date" }
   /** `children` are `seconds` (int64) and `nanos` (int32), as on the wire: they may be out of range. */
   | { readonly kind: "timestamp" | "duration" }
   /** `children` match `fields`, of which there is at least one. */
@@ -72,9 +74,9 @@ export interface ArrayType<T extends Values = Values> {
   readonly BYTES_PER_ELEMENT: number;
 }
 
-/** The typed array of a column of numbers, enums or oneof members. */
+/** The typed array of a column of numbers, enums, oneof members or dates. */
 export function arrayTypeOf({ kind }: DataType): ArrayType {
-  return kind === "enum" || kind === "oneof" ? Int32Array : NUMBER_ARRAYS[kind as NumberKind];
+  return kind === "enum" || kind === "oneof" || kind === "date" ? Int32Array : NUMBER_ARRAYS[kind as NumberKind];
 }
 
 export const NO_CHILDREN: readonly Column[] = Object.freeze([]);

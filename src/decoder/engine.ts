@@ -22,6 +22,16 @@ export interface EngineSettings {
   /** Stop after the first bad record. */
   readonly stopAtError: boolean;
   readonly unknownPolicy: UnknownPolicy;
+  /** One for each of the plan's masks. Without them, all elements are read. */
+  readonly masks?: readonly ElementMask[];
+}
+
+/** Which elements of a level to read. Each of the others becomes an empty element, though a map entry keeps its key. */
+export interface ElementMask {
+  /** A byte for each element that the records give if none of them is bad: 1 to read it, and else 0. */
+  readonly wanted: Uint8Array;
+  /** For each record of the loader, where its elements start in `wanted`; then the length of that. */
+  readonly starts: Int32Array;
 }
 
 /** A bad record, as the generated code reports it. */

@@ -1,5 +1,5 @@
 import type { DescMessage } from "@bufbuild/protobuf";
-import { checkOptions, oneOf, type Rule, type Rules, STRING, STRINGS, wholeNumber } from "../check-options.ts";
+import { anyOf, checkOptions, oneOf, type Rule, type Rules, STRING, STRINGS, wholeNumber } from "../check-options.ts";
 import { WirecolError } from "../errors.ts";
 import { Schema } from "../schema/schema.ts";
 import type { CompileOptions, PartOptions } from "./types.ts";
@@ -19,8 +19,9 @@ export const MESSAGE_TYPE: Rule = {
 const COMPILE_RULES: Rules<CompileOptions> = {
   schema: SCHEMA,
   message: MESSAGE_TYPE,
-  fields: { ...STRINGS, expected: "an array of paths" },
+  fields: { ...STRINGS, expected: "an array of paths or expressions" },
   rows: { ...STRING, expected: "a path" },
+  where: anyOf("a condition or an array of conditions", STRING, STRINGS),
   onError: ON_ERROR,
   mapping: oneOf(["schema", "wire"]),
 };

@@ -11,10 +11,12 @@ export interface CompileOptions {
   readonly schema?: Schema;
   /** A full name, a short one that is unique, or a protobuf-es descriptor. */
   readonly message: string | DescMessage;
-  /** Paths, each with an optional `as name` or `as "any name"`. Default: every field. */
+  /** Paths or expressions, each with an optional `as name` or `as "any name"`. Default: every field. */
   readonly fields?: readonly string[];
-  /** The path of a repeated field, each of whose elements gives a row. Default: a row for each record. */
+  /** The path of a repeated field or a message, each of whose values gives a row. Default: a row for each record. */
   readonly rows?: string;
+  /** A condition, or several that must all hold. Only the rows for which it is true are kept. */
+  readonly where?: string | readonly string[];
   /** Whether a bad record throws (the default) or is left out and listed in `batch.errors`. */
   readonly onError?: OnError;
   /**

@@ -69,6 +69,7 @@ class Planner {
       root: levels[0],
       checks: this.#tree.checks,
       levels,
+      masks: [],
       columns,
       split: splitOf(levels, columns),
       variant: { occurrence, sparseFrom },

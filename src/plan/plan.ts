@@ -13,6 +13,8 @@ export interface Plan {
   readonly checks: ReadonlyMap<string, MessagePlan>;
   /** The lists from `root` down to the one whose elements are the rows. */
   readonly levels: readonly ListNode[];
+  /** The levels below the records whose elements a run can be told to leave unread, in rising order. */
+  readonly masks: readonly LevelMask[];
   readonly columns: readonly ColumnPlan[];
   readonly split: Split | null;
   readonly variant: PlanVariant;
@@ -24,6 +26,14 @@ export interface PlanVariant {
   readonly occurrence?: Occurrence;
   /** Makes sparse columns of the messages in oneofs of so many members or more. Only text formats can write those. */
   readonly sparseFrom?: number;
+  /** Pairs of a name and an expression. Where given, they are the only names that fields and conditions can use. */
+  readonly definitions?: readonly (readonly [name: string, expression: string])[];
+}
+
+/** A level, and the repeated field that its elements come from. */
+export interface LevelMask {
+  readonly level: number;
+  readonly field: FieldPlan;
 }
 
 /** How one huge message can be decoded an element at a time. */
