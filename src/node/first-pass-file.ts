@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Decoder } from "../decoder/types.ts";
 import type { Job } from "../pipeline/job.ts";
-import { type FirstPass, settleTable, type Table } from "../pipeline/table.ts";
+import { type FirstPass, settleTable, type Table } from "../pipeline/settle.ts";
 import type { FileJob } from "./file-job.ts";
 
 /** Settles a job's columns. Through the file that `firstPass` names, many processes share the first pass of one. */

@@ -1,4 +1,3 @@
-import type { DescMessage } from "@bufbuild/protobuf";
 import { countColumns } from "../columns/occurrence.ts";
 import { splitOf, variantOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
@@ -54,16 +53,19 @@ export async function* runDecodingPass(job: Job, pass: DecodingPass): AsyncGener
   });
 }
 
+type Selection = Pick<RemoteDecoder, "fields" | "rows" | "where"> & Pick<Decoder, "schema" | "message">;
+
 const descriptorSets = new WeakMap<Schema, Uint8Array>();
 
 /** A schema always gives the same array, by which a thread can be known to have it already. */
 export function describeDecoder(
-  { schema, message, fields, rows }: Pick<RemoteDecoder, "fields" | "rows"> & { schema: Schema; message: DescMessage },
-  { occurrence, sparseFrom }: PlanVariant,
+  { schema, message, fields, rows, where }: Selection,
+  { occurrence, sparseFrom, definitions }: PlanVariant,
 ): RemoteDecoder {
   const descriptorSet = descriptorSets.get(schema) ?? schema.toDescriptorSet();
   descriptorSets.set(schema, descriptorSet);
-  return { descriptorSet, message: message.typeName, fields, rows, variant: { occurrence, sparseFrom } };
+  const variant = { occurrence, sparseFrom, definitions } satisfies Record<keyof PlanVariant, unknown>;
+  return { descriptorSet, message: message.typeName, fields, rows, where, variant };
 }
 
 /** The options that can cross threads. A stage has no use for the rest, nor for a list of inputs that may be long. */

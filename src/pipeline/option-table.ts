@@ -121,14 +121,41 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
       value: "path",
       parse: "list",
       group: "Rows and columns",
-      help: "a column (default: all)",
+      help: "a column: a path or an expression (default: all)",
     },
   },
   rows: {
     rule: NAME,
     takenBy: FILES,
     decides: "rows",
-    flag: { value: "path", group: "Rows and columns", help: "one row for each element of this repeated field" },
+    flag: {
+      value: "path",
+      group: "Rows and columns",
+      help: "one row for each value of this repeated field or message",
+    },
+  },
+  where: {
+    rule: anyOf("a condition or a list of conditions", STRING, STRINGS),
+    takenBy: FILES,
+    decides: "rows",
+    flag: {
+      value: "condition",
+      parse: "list",
+      group: "Rows and columns",
+      help: "keep only the rows for which it is true",
+    },
+  },
+  limit: {
+    rule: wholeNumber(0, Number.MAX_SAFE_INTEGER),
+    takenBy: ALL,
+    decides: "nothing",
+    flag: { short: "n", value: "count", parse: "number", group: "Rows and columns", help: "stop after this many rows" },
+  },
+  scalars: {
+    rule: BOOLEAN,
+    takenBy: FILES,
+    decides: "rows",
+    flag: { group: "Rows and columns", help: "make tf.Example features plain columns and text where the data allows" },
   },
   withSource: {
     rule: BOOLEAN,

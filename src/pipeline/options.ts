@@ -33,6 +33,8 @@ export interface RecordOptions {
   readonly allowUnknown?: boolean;
   /** Adds the columns `_file`, `_record` and `_offset`, the start of the record's frame. */
   readonly withSource?: boolean;
+  /** Stops after this many rows, and reads no further. */
+  readonly limit?: number;
   /** The most records that go into one batch. Default: 65,536 for `decodeStream`, else as many as suit the format. */
   readonly batchRows?: number;
   /** Once it is aborted, the call throws its reason and closes its inputs. */
@@ -64,10 +66,14 @@ export interface ReadOptions extends RecordOptions {
   readonly importPaths?: readonly string[];
   /** A full name, a short one that is unique, or a protobuf-es descriptor. */
   readonly message?: string | DescMessage;
-  /** Paths, or with no schema the names of features. Default: all. */
+  /** Paths or expressions, in which with no schema the names are those of features. Default: all. */
   readonly fields?: readonly string[];
-  /** The path of a repeated field, each of whose elements gives a row. */
+  /** The path of a repeated field or a message, each of whose values gives a row. */
   readonly rows?: string;
+  /** A condition, or several that must all hold. Only the rows for which it is true are kept. */
+  readonly where?: string | readonly string[];
+  /** Makes a tf.Example feature a plain column if it never has more than one value, and text if it is always UTF-8. */
+  readonly scalars?: boolean;
   /** Leaves out columns that no record has, unless `fields` names them. It takes a first pass. */
   readonly prune?: boolean;
   /** How many threads work, the calling one included. Default: as many as help. */

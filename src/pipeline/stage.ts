@@ -63,6 +63,7 @@ export interface RemoteDecoder {
   readonly message: string;
   readonly fields?: readonly string[];
   readonly rows?: string;
+  readonly where?: string | readonly string[];
   readonly variant: PlanVariant;
 }
 

@@ -5,8 +5,9 @@ import { type Assembler, type Format, type FormatName, loadFormat } from "../../
 import type { Counts } from "../../pipeline/counts.ts";
 import { notice } from "../../pipeline/notice.ts";
 import type { PassStep } from "../../pipeline/pass.ts";
+import type { Table } from "../../pipeline/settle.ts";
 import type { Position } from "../../pipeline/shard.ts";
-import { readRows, type Table } from "../../pipeline/table.ts";
+import { readRows } from "../../pipeline/table.ts";
 import type { Written } from "./summary.ts";
 
 /** How many skipped records are named when no file keeps them. A skipped input is always named. */

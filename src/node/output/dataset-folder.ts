@@ -17,8 +17,8 @@ import {
 import { join, resolve } from "node:path";
 import type { Field } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
+import type { Table } from "../../pipeline/settle.ts";
 import type { Position, Shard } from "../../pipeline/shard.ts";
-import type { Table } from "../../pipeline/table.ts";
 import { attempt } from "../files.ts";
 import { DATASET_STATE } from "../list-inputs.ts";
 import { markTemporary, removeTemporary, uniqueName } from "../temporary.ts";
