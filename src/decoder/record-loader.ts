@@ -17,34 +17,67 @@ const STARTS = STARTS_ADDRESS >>> 2;
 const ENDS = ENDS_ADDRESS >>> 2;
 
 export class RecordLoader {
-  readonly count: number;
-  readonly #list: readonly Uint8Array[] | null = null;
-  readonly #spans: RecordSpans | null = null;
+  #count: number;
+  #list: readonly Uint8Array[] | null = null;
+  #spans: RecordSpans | null = null;
   /** Room in the arena for records that are larger than a chunk. */
   #large = { address: 0, bytes: 0 };
 
   readonly #release: (() => void) | undefined;
-  /** Set once the one record lives only in a scratch memory. */
-  #moved: (() => Uint8Array) | undefined;
+  /** Has `record` once the one record lives only in a scratch memory. All loaders made from one another share it. */
+  #moved: { record?: () => Uint8Array } = {};
 
   /** With `release`, there is one record, and it is moved into the scratch memory instead of copied. */
   constructor(records: Records, release?: () => void) {
     this.#release = release;
-    if (Array.isArray(records)) {
-      this.#list = records;
-      this.count = records.length;
-    } else {
-      this.#spans = toSpans(records as Exclude<Records, readonly Uint8Array[]>);
-      this.count = this.#spans.starts.length;
-    }
+    if (Array.isArray(records)) this.#list = records;
+    else this.#spans = toSpans(records as Exclude<Records, readonly Uint8Array[]>);
+    this.#count = (this.#list ?? (this.#spans as RecordSpans).starts).length;
+  }
+
+  get count(): number {
+    return this.#count;
   }
 
   get isMoved(): boolean {
-    return this.#moved !== undefined;
+    return this.#release !== undefined && this.#moved.record !== undefined;
+  }
+
+  /** The records with these indexes, which must rise, numbered from 0. */
+  select(indexes: Int32Array): RecordLoader {
+    const selection = this.#copy(this.#release);
+    if (indexes.length === this.#count) return selection;
+    selection.#count = indexes.length;
+    if (this.#list) selection.#list = selectFromList(this.#list, indexes);
+    else selection.#spans = selectSpans(this.#spans as RecordSpans, indexes);
+    return selection;
+  }
+
+  /** The same records, for a reader that is not their last and so must not release them. */
+  borrowed(): RecordLoader {
+    return this.#copy(undefined);
+  }
+
+  #copy(release: (() => void) | undefined): RecordLoader {
+    const copy = new RecordLoader([], release);
+    copy.#count = this.#count;
+    copy.#list = this.#list;
+    copy.#spans = this.#spans;
+    copy.#moved = this.#moved;
+    return copy;
+  }
+
+  /** The end of the longest run from `start` whose records take at most `maxBytes`. It has at least one record. */
+  endWithin(start: number, end: number, maxBytes: number): number {
+    if (end - start <= 1 || maxBytes === Number.POSITIVE_INFINITY) return end;
+    const stop = this.#list
+      ? endInList(this.#list, start, end, maxBytes)
+      : endInSpans(this.#spans as RecordSpans, start, end, maxBytes);
+    return Math.max(stop, start + 1);
   }
 
   record(index: number): Uint8Array {
-    if (this.#moved) return this.#moved();
+    if (this.#moved.record) return this.#moved.record();
     if (this.#list) return checkRecord(this.#list[index], index);
     const { data, starts, ends } = this.#spans as RecordSpans;
     const [start, end] = [starts[index], ends[index]];
@@ -88,7 +121,7 @@ export class RecordLoader {
     scratch.words[STARTS] = address;
     scratch.words[ENDS] = end;
     if (!this.#release) return;
-    this.#moved = (): Uint8Array => scratch.bytes.subarray(address, end);
+    this.#moved.record = (): Uint8Array => scratch.bytes.subarray(address, end);
     this.#release();
   }
 }
@@ -135,6 +168,41 @@ function checkRecord(record: Uint8Array, index: number): Uint8Array {
 function badSpan(start: number, end: number, size: number, record: number): WirecolError {
   const reason = `Offsets ${start} to ${end} are out of order, or outside the ${size} bytes of data.`;
   return new WirecolError("argument", reason, { record });
+}
+
+function selectFromList(list: readonly Uint8Array[], indexes: Int32Array): Uint8Array[] {
+  const selected = new Array<Uint8Array>(indexes.length);
+  for (let i = 0; i < indexes.length; i++) selected[i] = list[indexes[i]];
+  return selected;
+}
+
+function selectSpans({ data, starts, ends }: RecordSpans, indexes: Int32Array): RecordSpans {
+  const selected = { data, starts: new Int32Array(indexes.length), ends: new Int32Array(indexes.length) };
+  for (let i = 0; i < indexes.length; i++) {
+    selected.starts[i] = starts[indexes[i]];
+    selected.ends[i] = ends[indexes[i]];
+  }
+  return selected;
+}
+
+function endInList(list: readonly Uint8Array[], start: number, end: number, maxBytes: number): number {
+  let index = start;
+  for (let bytes = 0; index < end; index++) {
+    // What is no record is reported when it is loaded.
+    bytes += list[index]?.length ?? 0;
+    if (bytes > maxBytes) break;
+  }
+  return index;
+}
+
+function endInSpans({ starts, ends }: RecordSpans, start: number, end: number, maxBytes: number): number {
+  if (ends[end - 1] - starts[start] <= maxBytes) return end;
+  let index = start;
+  for (let bytes = 0; index < end; index++) {
+    bytes += ends[index] - starts[index];
+    if (bytes > maxBytes) break;
+  }
+  return index;
 }
 
 function loadList(
