@@ -28,3 +28,34 @@ export function countNulls(validity: Uint8Array | null, length: number): number 
   }
   return nulls;
 }
+
+/** Sets `target` to the bits that both have. */
+export function andBits(target: Uint8Array, left: Uint8Array, right: Uint8Array): Uint8Array {
+  for (let at = 0; at < target.length; at++) target[at] = left[at] & right[at];
+  return target;
+}
+
+/** Sets the first `length` bits of `target` to the opposite of those of `source`, and the unused ones to 0. */
+export function invertBits(target: Uint8Array, source: Uint8Array, length: number): Uint8Array {
+  for (let at = 0; at < target.length; at++) target[at] = ~source[at];
+  if (length & 7) target[length >>> 3] &= (1 << (length & 7)) - 1;
+  return target;
+}
+
+/** Whether any bit from `start` up to `end` is set. */
+export function hasSetBit(bitmap: Uint8Array, start: number, end: number): boolean {
+  if (start === end) return false;
+  const last = (end - 1) >>> 3;
+  let at = start >>> 3;
+  let bits = bitmap[at] & (0xff << (start & 7));
+  while (at < last) {
+    if (bits !== 0) return true;
+    bits = bitmap[++at];
+  }
+  return (bits & (0xff >>> (-end & 7))) !== 0;
+}
+
+/** The position of the lowest bit that is set. */
+export function lowestBit(bits: number): number {
+  return 31 - Math.clz32(bits & -bits);
+}

@@ -24,7 +24,8 @@ export function concatBatches(batches: readonly Batch[]): Batch {
   });
 }
 
-function concatColumns(parts: readonly Column[], zeros: Zeros): Column {
+/** The rows of one or more columns with the same layout. */
+export function concatColumns(parts: readonly Column[], zeros: Zeros): Column {
   const { type, validity, offsets, values } = parts[0];
   const length = sum(parts, (part) => part.length);
   const nullCount = sum(parts, (part) => part.nullCount);

@@ -5,7 +5,9 @@ import type { Column } from "./types.ts";
 export type TimeKind = "timestamp" | "duration";
 export type TimeUnit = "ns" | "us";
 
-const NANOS_PER_SECOND = 1e9;
+export const NANOS_PER_SECOND = 1e9;
+/** 10,000 years of 365.25 days, the limit that duration.proto sets. */
+const MAX_DURATION_SECONDS = 315_576_000_000;
 /** The Gregorian calendar repeats every 400 years. */
 const SECONDS_PER_ERA = 146_097n * 86_400n;
 
@@ -64,6 +66,12 @@ export function hasOrdinaryTimes({ type, length, children }: Column): boolean {
 export function isNormalTime(kind: TimeKind, seconds: bigint | number, nanos: number): boolean {
   if (Math.abs(nanos) >= NANOS_PER_SECOND) return false;
   return kind === "timestamp" ? nanos >= 0 : Number(seconds) * nanos >= 0;
+}
+
+/** Whether both parts are in the ranges that protobuf allows. */
+export function isValidTime(kind: TimeKind, seconds: number, nanos: number): boolean {
+  if (!isNormalTime(kind, seconds, nanos)) return false;
+  return kind === "timestamp" ? isOrdinaryYear(seconds) : Math.abs(seconds) <= MAX_DURATION_SECONDS;
 }
 
 /** A time as a count of the unit, rounded down. */
