@@ -9,6 +9,7 @@ import { WireType } from "../wire/cursor.ts";
 import type { Handler } from "./dispatch.ts";
 import type { FieldLoop } from "./field-loop.ts";
 import { type Frame, recordOf } from "./frame.ts";
+import { testMask } from "./masks.ts";
 import { global } from "./memory-map.ts";
 import { readLength } from "./runtime/skip.ts";
 import {
@@ -50,10 +51,13 @@ export function handleField(loop: FieldLoop, handler: Handler): Statement {
   }
   const { read, payload } = readPayload(loop, handler);
   if (packed) return [read, readers.length > 0 && packedRun(loop, handler, payload)];
+  const mask = frame.unit.program.maskOf(field);
+  const masked = mask && testMask(frame, mask, payload);
   return [
     read,
     field.closedEntry && dropUndeclaredEntry(loop, handler, field.closedEntry, payload),
-    write(writePayload(frame, readers, payload)),
+    masked?.test,
+    write(writePayload(frame, readers, masked?.payload ?? payload)),
     payload.isText && brIf(loop.exit("nonAscii"), frame.temporaries.nonAscii),
   ];
 }

@@ -27,6 +27,7 @@ export interface Unit {
   /** The emitters of messages and of fields call each other. Passing these in avoids a circle of imports. */
   readonly routines: {
     readMessage(frame: Frame, node: StructNode, start: I32, end: I32, row: I32): Statement;
+    readKey(frame: Frame, entry: StructNode, start: I32, end: I32, row: I32): Statement;
     checkRoutine(message: MessagePlan): Routine;
     entryRoutine(entry: MessagePlan): Routine;
     lookupRoutine(frame: Frame, node: LookupNode): Routine;

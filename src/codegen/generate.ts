@@ -7,8 +7,9 @@ import { printModule } from "../wasm/print.ts";
 import { beginCast, finishCast } from "./casts.ts";
 import { newFrame, ROUTINE_PARAMS, type Routine, type Unit } from "./frame.ts";
 import { lookupRoutine } from "./lookup.ts";
+import { beginMask } from "./masks.ts";
 import { ENDS_ADDRESS, global, STARTS_ADDRESS, scaled } from "./memory-map.ts";
-import { checkRoutine, entryRoutine, readMessage, readRoutine } from "./messages.ts";
+import { checkRoutine, entryRoutine, readKey, readMessage, readRoutine } from "./messages.ts";
 import { NodeRecord } from "./node-record.ts";
 import type { Program } from "./program.ts";
 import { RoutineTable } from "./routine-table.ts";
@@ -61,7 +62,7 @@ class ModuleWriter implements Unit {
   readonly module = new ModuleBuilder();
   readonly runtime: Runtime = importRuntime(this.module);
   readonly program: Program;
-  readonly routines = { readMessage, checkRoutine, entryRoutine, lookupRoutine };
+  readonly routines = { readMessage, readKey, checkRoutine, entryRoutine, lookupRoutine };
   /** Set in a module that calls routines through the table, whose entries have this function's type. */
   #linked: Func<typeof LINKED_PARAMS, "i32"> | undefined;
   readonly #functions = new Map<string, Func<typeof ROUTINE_PARAMS, "i32">>();
@@ -133,6 +134,7 @@ function defineRun({ module, runtime, program }: ModuleWriter, record: RecordFun
       [global("fault").set(0), global("wideBytes").set(0)],
       whileLoop(i32.and(i32.ltU(index, count), i32.leU(global("wideBytes").get(), allowance)), (stop) => [
         unknownBytes.set(global("unknownBytes").get()),
+        program.masks.map((mask) => beginMask(image, mask, index)),
         when(i32.eqz(record.call({ start: bound(STARTS_ADDRESS), end: bound(ENDS_ADDRESS) })), [undo, br(stop)]),
         increment(index),
       ]),

@@ -119,6 +119,18 @@ export const MESSAGE_INFO = {
   selected: 8,
 } as const;
 
+/** Byte offsets in the image's data on a mask. */
+export const MASK_STATE = {
+  /** The address of the chunk's part of the mask's `starts`, or 0 to read all elements. */
+  starts: 0,
+  /** What is added to one of those to give the address of that byte of the mask. */
+  wanted: 4,
+  /** For the current record: what is added to an element's index to give its byte's address, and where its bytes end. */
+  origin: 8,
+  end: 12,
+} as const;
+export const MASK_STATE_BYTES = 16;
+
 export function scaled(index: I32, width: I32): I32 {
   if (typeof width !== "number") return i32.mul(index, width);
   return width === 1 ? index : i32.shl(index, Math.log2(width));

@@ -7,7 +7,7 @@ import { i32 } from "../wasm/numeric.ts";
 import { Fault } from "../wire/fault.ts";
 import type { Handler } from "./dispatch.ts";
 import { FieldLoop } from "./field-loop.ts";
-import { handleField, isDeclared, readNumber } from "./fields.ts";
+import { handleField, isDeclared, readNumber, skipValue } from "./fields.ts";
 import { callOrFail, type Frame, newFrame, type Routine, recordOf } from "./frame.ts";
 import { NodeRecord } from "./node-record.ts";
 import type { Program } from "./program.ts";
@@ -38,6 +38,18 @@ export function readMessage(frame: Frame, node: StructNode, start: I32, end: I32
   }
   const args = { pos: start, end, row, base: record.address };
   return callOrFail(frame, readRoutine(program, node), args, frame.isShared ? record.get("pattern") : undefined);
+}
+
+/** Reads only the key of a map entry into `row`. */
+export function readKey(frame: Frame, entry: StructNode, start: I32, end: I32, row: I32): Statement {
+  const { fields } = entry.message;
+  const own = { pos: frame.local("i32"), end: frame.local("i32"), row: frame.local("i32") };
+  const inner = { ...frame, row: own.row, depth: recordOf(frame, entry).get("depth") };
+  const unknown = { message: frame.unit.program.infoOf(entry.message), countsBytes: false };
+  const loop = new FieldLoop(inner, own.pos, own.end, unknown);
+  const handle = (handler: Handler): Statement =>
+    (handler.field === fields[0] ? handleField : skipValue)(loop, handler);
+  return [own.row.set(row), own.pos.set(start), own.end.set(end), loop.over(fields, handle)];
 }
 
 /** The routine for all nodes of this one's pattern. */

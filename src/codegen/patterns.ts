@@ -1,4 +1,4 @@
-import type { CaseNode, FieldPlan, MessagePlan, Reader, ReaderSet, StructNode } from "../plan/plan.ts";
+import type { CaseNode, FieldPlan, LevelMask, MessagePlan, Reader, ReaderSet, StructNode } from "../plan/plan.ts";
 
 /**
  * A pattern is the wire form of a message's fields, with their readers. Code reaches nodes by their offset from a base
@@ -12,6 +12,11 @@ export class Patterns {
   readonly #lookupPatterns = new Map<string, number>();
   readonly #closedEnums = new Map<unknown, number>();
   readonly #known = new Map<MessagePlan, number>();
+  readonly #maskedLevels: ReadonlyMap<ReaderSet, number>;
+
+  constructor(masks: readonly LevelMask[]) {
+    this.#maskedLevels = new Map(masks.map(({ field, level }) => [field, level]));
+  }
 
   ofStruct(node: StructNode): number {
     const { message } = node;
@@ -40,8 +45,12 @@ export class Patterns {
     return closed ? `${plain}.${numberOf(this.#closedEnums, closed)}` : plain;
   }
 
-  ofReaders({ readers }: ReaderSet): string {
-    return `[${readers.length === 1 ? this.ofReader(readers[0]) : readers.map((reader) => this.ofReader(reader))}]`;
+  /** A masked field is like no other, and so is every message on the way to it. */
+  ofReaders(readerSet: ReaderSet): string {
+    const { readers } = readerSet;
+    const each = readers.length === 1 ? this.ofReader(readers[0]) : readers.map((reader) => this.ofReader(reader));
+    const level = this.#maskedLevels.get(readerSet);
+    return level === undefined ? `[${each}]` : `[${each}]m${level};`;
   }
 
   ofReader(reader: Reader): string {

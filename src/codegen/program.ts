@@ -1,8 +1,8 @@
-import type { FieldPlan, LookupNode, MessagePlan, Plan } from "../plan/plan.ts";
+import type { FieldPlan, ListNode, LookupNode, MessagePlan, Plan } from "../plan/plan.ts";
 import { addFieldTable, type FieldTable, groupFields, isWide } from "./field-table.ts";
 import { Image } from "./image.ts";
 import { buildKeyTable, type KeyTable } from "./key-table.ts";
-import { MESSAGE_INFO } from "./memory-map.ts";
+import { MASK_STATE_BYTES, MESSAGE_INFO } from "./memory-map.ts";
 import { Patterns } from "./patterns.ts";
 
 /** Above this many fields, writing all the code costs more than most jobs would spend on decoding. */
@@ -18,11 +18,22 @@ function tagStartsOf({ fields }: MessagePlan): number {
   return fields.reduce((bits, { number }) => bits | (0x10000 << (number & 15)) | (number < 16 ? 1 << number : 0), 0);
 }
 
+/** One of the plan's masks, as the code sees it. */
+export interface MaskPlace {
+  /** Its index in `Plan.masks`. */
+  readonly index: number;
+  readonly list: ListNode;
+  /** The address of its `MASK_STATE`. */
+  readonly state: number;
+}
+
 /** What all modules of one plan share. Its image is complete before any code is written. */
 export class Program {
   readonly plan: Plan;
   readonly image: Image;
-  readonly patterns = new Patterns();
+  readonly patterns: Patterns;
+  /** The plan's masks but for those of numbers, which hold nothing that could be left unread. */
+  readonly masks: readonly MaskPlace[];
   /** Whether each routine is compiled only when the data first calls for it. */
   readonly isLazy: boolean;
   /** The most routines that modules can call through the table. */
@@ -36,6 +47,7 @@ export class Program {
   /** `hash` must be the runtime's. */
   constructor(plan: Plan, hash: (key: Uint8Array) => number) {
     this.plan = plan;
+    this.patterns = new Patterns(plan.masks);
     this.image = new Image(plan, this.patterns);
     const read = [...this.patterns.structs.map(({ message }) => message), ...plan.checks.values()];
     const messages = [...read, ...this.image.lookups.map(({ element }) => element)];
@@ -51,6 +63,15 @@ export class Program {
     }
     for (const message of plan.checks.values()) this.#addInfo(message);
     for (const { element, key } of this.image.lookups) this.#addInfo(element, [key]);
+    this.masks = plan.masks.flatMap(({ level, field }, index) => {
+      const list = plan.levels[level];
+      if (list.item.kind === "number") return [];
+      for (const reader of field.readers) {
+        if (reader.kind !== "list" || !reader.key || reader.item.kind !== "struct") continue;
+        this.#addInfo(reader.item.message, reader.item.message.fields.slice(0, 1));
+      }
+      return { index, list, state: this.image.data(new Uint8Array(MASK_STATE_BYTES)) };
+    });
     const fields = messages.flatMap((message) => message.fields);
     for (const field of fields) this.#addEnums(field);
     for (const lookup of this.image.lookups) {
@@ -67,7 +88,14 @@ export class Program {
     return this.#enums.get(numbers) as number;
   }
 
-  /** The address of the `MESSAGE_INFO` of a check or a lookup's element. Other messages have it in their nodes. */
+  maskOf(field: FieldPlan): MaskPlace | undefined {
+    return this.masks.find(({ index }) => this.plan.masks[index].field === field);
+  }
+
+  /**
+   * The address of the `MESSAGE_INFO` of a check, a lookup's element or an unwanted map entry. Other messages have it in
+   * their nodes.
+   */
   infoOf(message: MessagePlan): number {
     return this.#infos.get(message) as number;
   }

@@ -31,6 +31,8 @@ export interface Payload {
   readonly end: I32;
   /** Whether to set the `nonAscii` temporary while copying it. */
   readonly isText: boolean;
+  /** Set for an element of a masked level, which ends at its start unless it is wanted. */
+  readonly mask?: { readonly isWanted: I32; readonly whole: Payload };
 }
 
 /**
@@ -168,12 +170,14 @@ function writeOne(frame: Frame, reader: Reader, payload: Payload): GuardedWrite 
       return { guards: [needSlots(frame, reader)], code };
     }
     case "lookup": {
-      const args = { pos: start, end, row, base: recordOf(frame, reader).address };
+      // A lookup belongs to the parent, which is wanted.
+      const args = { pos: start, end: payload.mask?.whole.end ?? end, row, base: recordOf(frame, reader).address };
       return { guards: [], code: callOrFail(frame, unit.routines.lookupRoutine(frame, reader), args) };
     }
     case "check": {
       const message = reader.typeName && unit.program.plan.checks.get(reader.typeName);
-      if (!message) return { guards: [], code: payload.isText && temporaries.nonAscii.set(1) };
+      if (!message)
+        return { guards: [], code: payload.isText && temporaries.nonAscii.set(payload.mask?.isWanted ?? 1) };
       const args = { pos: start, end, row: i32.add(frame.depth, 1), base: 0 };
       return { guards: [], code: callOrFail(frame, unit.routines.checkRoutine(message), args) };
     }
@@ -195,8 +199,14 @@ function writeElement(frame: Frame, list: ListNode, payload: Payload): GuardedWr
   };
   const { item } = list;
   if (item.kind === "bytes") return all([addRow, writeBytes(frame, item, payload, temporaries.count, "new")]);
+  if (item.kind !== "struct") return addRow;
+  const { start, end, mask } = payload;
+  const read = unit.routines.readMessage(frame, item, start, end, temporaries.count);
+  // An unwanted entry still replaces an earlier one with the same key.
   const code =
-    item.kind === "struct" && unit.routines.readMessage(frame, item, payload.start, payload.end, temporaries.count);
+    mask && list.key
+      ? when(mask.isWanted, read, unit.routines.readKey(frame, item, start, mask.whole.end, temporaries.count))
+      : read;
   return all([addRow, { guards: [], code }]);
 }
 

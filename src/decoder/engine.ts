@@ -11,10 +11,13 @@ import { type BoundViews, bindViews } from "./bound-view.ts";
 import { batchTooLarge, isLimitError } from "./budget.ts";
 import { NodeBuffers } from "./buffers.ts";
 import { ModuleLinker } from "./linker.ts";
+import { type ElementMask, MaskLoader } from "./mask-loader.ts";
 import type { RecordLoader } from "./record-loader.ts";
 import { Scratch } from "./scratch.ts";
 import { forgetUndoneFields, readUnknownFields } from "./unknown-fields.ts";
 import type { WrongWireType } from "./wrong-wire-type.ts";
+
+export type { ElementMask };
 
 export interface EngineSettings {
   /** Stop after the record that takes the columns past this size. */
@@ -24,14 +27,6 @@ export interface EngineSettings {
   readonly unknownPolicy: UnknownPolicy;
   /** One for each of the plan's masks. Without them, all elements are read. */
   readonly masks?: readonly ElementMask[];
-}
-
-/** Which elements of a level to read. Each of the others becomes an empty element, though a map entry keeps its key. */
-export interface ElementMask {
-  /** A byte for each element that the records give if none of them is bad: 1 to read it, and else 0. */
-  readonly wanted: Uint8Array;
-  /** For each record of the loader, where its elements start in `wanted`; then the length of that. */
-  readonly starts: Int32Array;
 }
 
 /** A bad record, as the generated code reports it. */
@@ -117,12 +112,14 @@ export class Engine {
     this.#begin(scratch, end - start, maxBytes);
     scratch.words[GLOBAL.unknownPolicy >>> 2] = unknownPolicy;
     records.reset();
+    const masks = this.#program.masks.map((place) => new MaskLoader(scratch, place, settings.masks?.[place.index]));
     let next = start;
     let expandedBytes = 0;
     let unknownBytes = 0;
     while (next < end && (next === start || expandedBytes < maxBytes) && !(stopAtError && bad.length > 0)) {
       const allowance = Math.max(Math.min(maxBytes, MAX_BATCH_BYTES) - expandedBytes, 0);
       const count = records.load(scratch, next, end, allowance);
+      for (const mask of masks) mask.load(next, count);
       let index = run(0, count, allowance);
       for (let left = allowance; scratch.word(GLOBAL.fault) !== 0; ) {
         const offset = scratch.word(GLOBAL.faultAddress) - scratch.word(STARTS_ADDRESS + 4 * index);
