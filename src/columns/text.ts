@@ -1,19 +1,17 @@
 import { concatBytes, viewOf } from "../bytes.ts";
 import { WirecolError } from "../errors.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
-import { spellFloat32 } from "../spelling/speller.ts";
+import { spellDate, spellFloat32 } from "../spelling/speller.ts";
 import { countInvalidBytes, sequenceLength } from "../utf8.ts";
 import { getBit } from "./bitmap.ts";
 import { timeAt, timeText } from "./time.ts";
 import type { Column, DataType, NumberKind, Values } from "./types.ts";
 
-const VALID_STRING: DataType = { kind: "string", validated: true };
+export const VALID_STRING: DataType = { kind: "string", validated: true };
 // `ignoreBOM` keeps a leading U+FEFF, which is part of the value.
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 const encoder = new TextEncoder();
 const HEX_DIGITS = encoder.encode("0123456789abcdef");
-/** A multiple of 3, so that slices can be encoded apart, and few enough bytes to pass as arguments. */
-const BASE64_SLICE = 3 * 4096;
 
 /** Names are copied so many bytes at a time, which spares most of them a loop whose length cannot be predicted. */
 const MIN_COPIED_BYTES = 16;
@@ -45,23 +43,15 @@ export function scalarText(
   return kind === "float32" ? spellFloat32(value as number) : String(value);
 }
 
-/** `scalarText` as a JSON value. */
-export function scalarJson(
-  kind: NumberKind | "bool",
-  value: number | bigint,
-  names?: ReadonlyMap<number, string>,
-): string {
-  const text = scalarText(kind, value, names);
-  return !names && UNQUOTED_KINDS.has(kind) && Number.isFinite(value) ? text : `"${text}"`;
-}
-
-/** One row of a column of numbers, bools, names or times. */
+/** One row of a column of numbers, bools, names, dates or times. */
 export function scalarCellText(column: Column, row: number): string {
   const { type, values } = column;
   switch (type.kind) {
     case "timestamp":
     case "duration":
       return timeText(type.kind, ...timeAt(column, row));
+    case "date":
+      return spellDate((values as Int32Array)[row]);
     case "enum":
     case "oneof":
       return scalarText("int32", (values as Int32Array)[row], type.names);
@@ -70,15 +60,6 @@ export function scalarCellText(column: Column, row: number): string {
     default:
       return scalarText(type.kind as NumberKind, (values as Values)[row]);
   }
-}
-
-/** Standard base64, padded. */
-export function base64Text(bytes: Uint8Array): string {
-  let text = "";
-  for (let at = 0; at < bytes.length; at += BASE64_SLICE) {
-    text += btoa(Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + BASE64_SLICE)));
-  }
-  return text;
 }
 
 /** Valid UTF-8 as text. */

@@ -1,6 +1,5 @@
 /** Makes columns from the buffers of a run, as the plan's views say. */
 
-import { concatBytes } from "../bytes.ts";
 import { ENTRY } from "../codegen/node-record.ts";
 import type { ZeroRows } from "../columns/absent.ts";
 import { fullBitmap, getBit } from "../columns/bitmap.ts";
@@ -8,7 +7,7 @@ import { sparseColumn } from "../columns/sparse.ts";
 import { type BatchMemory, take } from "../columns/take.ts";
 import { type ArrayType, type Column, NO_CHILDREN, type Values } from "../columns/types.ts";
 import type { View } from "../plan/plan.ts";
-import { structPrinter } from "../reflect/json.ts";
+import { printStructs } from "../reflect/json-column.ts";
 import { type BoundView, NO_NODE } from "./bound-view.ts";
 import type { NodeBuffers } from "./buffers.ts";
 
@@ -58,7 +57,8 @@ export class Viewer {
       case "json":
         offsets = buffers.offsets(node, length);
         values = buffers.view(node, ENTRY.items, Uint8Array, offsets[length]);
-        if (view.kind === "json") [offsets, values] = toJson(view.typeName, offsets, values, validity);
+        if (view.kind === "json")
+          return printStructs({ type, length, nullCount, validity, offsets, values, children }, view.typeName);
         break;
       case "marker":
         values = validity ?? fullBitmap(length);
@@ -130,20 +130,4 @@ function positionsInList({ offsets, decoded, kept }: ListElements): Int32Array {
     for (let i = offsets[row]; i < offsets[row + 1]; i++) positions[kept ? kept[i] : i] = i - offsets[row];
   }
   return positions;
-}
-
-function toJson(
-  typeName: string,
-  offsets: Int32Array,
-  bytes: Uint8Array,
-  validity: Uint8Array | null,
-): [Int32Array, Uint8Array] {
-  const encoder = new TextEncoder();
-  const printer = structPrinter(typeName);
-  const texts = Array.from(offsets.subarray(1), (end, row) =>
-    encoder.encode(validity && !getBit(validity, row) ? "" : printer.print(bytes.subarray(offsets[row], end))),
-  );
-  const ends = new Int32Array(offsets.length);
-  for (const [row, text] of texts.entries()) ends[row + 1] = ends[row] + text.length;
-  return [ends, concatBytes(texts)];
 }

@@ -1,38 +1,46 @@
-import { WirecolError } from "../errors.ts";
+import { MAX_DEPTH } from "../limits.ts";
 import type { FieldModel, MessageModel } from "../schema/model.ts";
-import { Action, type Visitor, Walk } from "../schema/walk.ts";
-import { MessageValue } from "./message.ts";
+import { Action, type LocatedFault, Verdict, type Visitor, Walk } from "../schema/walk.ts";
+import { type MessageTree, NONE } from "./message.ts";
 
-/** Parses messages into trees. */
+/** Parses messages into a tree. The hot members use `private`, which V8 reads faster. */
 export class MessageReader implements Visitor {
+  private readonly tree: MessageTree;
   /** The messages that are being read, by depth. */
-  readonly #open: MessageValue[] = [];
-  readonly #walk = new Walk(this);
+  private readonly open: number[] = new Array(MAX_DEPTH + 2).fill(NONE);
+  private readonly walk: Walk = new Walk(this);
 
-  /** The spans of the result index `bytes`. */
-  read(model: MessageModel, bytes: Uint8Array): MessageValue {
-    const message = new MessageValue(model);
-    this.#open[0] = message;
-    this.#walk.run(model, bytes);
-    const { fault } = this.#walk;
-    if (fault) throw new WirecolError("data", fault.reason, fault);
-    return message;
+  constructor(tree: MessageTree) {
+    this.tree = tree;
+  }
+
+  /** Adds a message whose spans index `bytes`, or gives `NONE` if it is malformed. `depth` messages are around it. */
+  read(model: MessageModel, bytes: Uint8Array, start: number, end: number, depth: number): number {
+    const message = this.tree.newMessage();
+    this.open[depth] = message;
+    return this.walk.run(model, bytes, start, end, end, depth) === Verdict.SOUND ? message : NONE;
+  }
+
+  /** Why the last message was malformed. */
+  get fault(): LocatedFault {
+    return this.walk.fault as LocatedFault;
   }
 
   field(walk: Walk): Action {
+    const { tree, open } = this;
     const { field, depth, start, end } = walk;
-    const message = this.#open[depth];
-    if (!field) message.addUnknown(0, walk.fieldStart, walk.fieldEnd);
-    else if (field.message) {
+    const message = open[depth];
+    if (field === null) tree.addUnknown(message, 0, walk.fieldStart, walk.fieldEnd);
+    else if (field.message !== null) {
       // Unlike the occurrences of a field, the items of a MessageSet do not merge.
-      if (message.model.isMessageSet) message.remove(field);
-      this.#open[depth + 1] = message.addMessage(field);
-    } else if (start < end || !field.packable) message.addSpan(field, start, end);
+      if ((walk.type as MessageModel).isMessageSet) tree.remove(message, field.number);
+      open[depth + 1] = tree.add(message, field);
+    } else if (start < end || !field.packable) tree.addSpan(message, field, start, end);
     return Action.READ;
   }
 
   undeclared({ field, depth, number }: Walk, start: number, end: number): void {
-    this.#open[depth].cutFromLastSpan(field as FieldModel, start, end);
-    this.#open[depth].addUnknown(number, start, end);
+    this.tree.cutFromLastSpan(this.open[depth], field as FieldModel, start, end);
+    this.tree.addUnknown(this.open[depth], number, start, end);
   }
 }

@@ -11,33 +11,35 @@ import { didYouMean } from "../suggest.ts";
 import { countInvalidBytes } from "../utf8.ts";
 import { WireType } from "../wire/cursor.ts";
 import { WireWriter } from "../wire/writer.ts";
-import { MessageValue } from "./message.ts";
+import { MessageTree, NONE, type ParsedMessage } from "./message.ts";
 import { readNumber } from "./text-scalars.ts";
 import { TextScanner } from "./text-scanner.ts";
 import { writeMessage } from "./write.ts";
 
 /** One message, from text to binary. Required fields may be missing. Errors are `data`, with line and column. */
 export function textToBinary(type: DeclaredMessage, text: Uint8Array): Uint8Array {
-  const parsed = parseText(type, text);
+  const parsed = parseText(new MessageTree(), type, text);
   const out = new WireWriter(2 * parsed.bytes.length);
-  writeMessage(out, parsed.message, parsed.bytes);
+  writeMessage(out, type, parsed);
   return out.finish();
 }
 
-/** The message, and the bytes that its spans index. */
-export function parseText(model: DeclaredMessage, text: Uint8Array): { message: MessageValue; bytes: Uint8Array } {
-  const parser = new TextParser(text);
-  const message = new MessageValue(model);
-  while (!parser.scanner.atEnd) parser.field(message, 0);
-  return { message, bytes: parser.values.finish() };
+/** Adds the message to `tree`. */
+export function parseText(tree: MessageTree, model: DeclaredMessage, text: Uint8Array): ParsedMessage {
+  const parser = new TextParser(tree, text);
+  const node = tree.newMessage();
+  while (!parser.scanner.atEnd) parser.field({ model, node }, 0);
+  return { tree, message: node, bytes: parser.values.finish() };
+}
+
+/** A message that is being parsed, and its node in the tree. */
+interface OpenMessage {
+  readonly model: DeclaredMessage;
+  readonly node: number;
 }
 
 const textNames = new WeakMap<DeclaredMessage, Map<string, DeclaredField>>();
 const encoder = new TextEncoder();
-
-function declared({ model }: MessageValue): DeclaredMessage {
-  return model as DeclaredMessage;
-}
 
 function fieldsByName(model: DeclaredMessage): Map<string, DeclaredField> {
   let names = textNames.get(model);
@@ -62,17 +64,19 @@ class TextParser {
   readonly scanner: TextScanner;
   /** Every scalar, encoded, with no tags. */
   readonly values = new WireWriter(64);
+  readonly tree: MessageTree;
 
-  constructor(text: Uint8Array) {
+  constructor(tree: MessageTree, text: Uint8Array) {
+    this.tree = tree;
     this.scanner = new TextScanner(text);
   }
 
   /** `message` is null under a reserved name, where only the syntax is checked. */
-  field(message: MessageValue | null, depth: number): void {
+  field(message: OpenMessage | null, depth: number): void {
     const { scanner } = this;
     const at = scanner.position;
     const name = scanner.accept("[") ? `[${scanner.bracketedName()}]` : scanner.word("a field name");
-    const field = message && fieldsByName(declared(message)).get(name);
+    const field = message && fieldsByName(message.model).get(name);
     if (message && field) {
       this.#checkUnset(message, field, at);
       if (field.message) scanner.accept(":");
@@ -80,23 +84,24 @@ class TextParser {
       if (!field.repeated && scanner.at("[")) throw scanner.error(`${field.name} is not repeated and takes no list.`);
       if (scanner.at("[")) this.#list(() => this.#value(message, field, depth));
       else this.#value(message, field, depth);
-    } else if (!message || declared(message).desc.proto.reservedName.includes(name)) {
+    } else if (!message || message.model.desc.proto.reservedName.includes(name)) {
       scanner.accept(":");
       if (scanner.at("[")) this.#list(() => this.#skipValue(depth));
       else this.#skipValue(depth);
     } else if (message.model.wellKnown === "any" && name.includes("/")) {
       this.#expandedAny(message, name.slice(1, -1), at, depth);
     } else {
-      const nearest = didYouMean(name, fieldsByName(declared(message)).keys());
-      throw scanner.error(`${declared(message).desc.typeName} has no field "${name}".${nearest}`, at);
+      const nearest = didYouMean(name, fieldsByName(message.model).keys());
+      throw scanner.error(`${message.model.desc.typeName} has no field "${name}".${nearest}`, at);
     }
     if (!scanner.accept(",")) scanner.accept(";");
   }
 
-  #checkUnset(message: MessageValue, field: DeclaredField, at: number): void {
+  #checkUnset(message: OpenMessage, field: DeclaredField, at: number): void {
     if (field.repeated) return;
-    if (message.get(field)) throw this.scanner.error(`${field.name} is not repeated, but is given twice.`, at);
-    const rival = message.rival(field)?.field.name;
+    if (this.tree.find(message.node, field.number) !== NONE)
+      throw this.scanner.error(`${field.name} is not repeated, but is given twice.`, at);
+    const rival = message.model.field(this.tree.memberSet(message.node, field))?.name;
     if (rival) throw this.scanner.error(`${rival} and ${field.name} are both in the oneof ${field.oneof?.name}.`, at);
   }
 
@@ -109,10 +114,10 @@ class TextParser {
     scanner.expect("]");
   }
 
-  #value(message: MessageValue, field: DeclaredField, depth: number): void {
-    const { scanner, values } = this;
+  #value(message: OpenMessage, field: DeclaredField, depth: number): void {
+    const { scanner, values, tree } = this;
     if (field.message) {
-      this.#block(message.addMessage(field), depth + 1);
+      this.#block({ model: field.message, node: tree.add(message.node, field) }, depth + 1);
       return;
     }
     const at = scanner.position;
@@ -122,7 +127,7 @@ class TextParser {
     if (field.validatesUtf8 && countInvalidBytes(values.bytes, start, values.length) > 0) {
       throw scanner.error(`The string in ${field.name} is not valid UTF-8.`, at);
     }
-    message.addSpan(field, start, values.length);
+    tree.addSpan(message.node, field, start, values.length);
   }
 
   #skipValue(depth: number): void {
@@ -135,7 +140,7 @@ class TextParser {
     }
   }
 
-  #block(message: MessageValue | null, depth: number): void {
+  #block(message: OpenMessage | null, depth: number): void {
     const { scanner } = this;
     const at = scanner.position;
     if (depth > MAX_DEPTH) throw scanner.error(`Messages nest more than ${MAX_DEPTH} deep.`);
@@ -147,21 +152,21 @@ class TextParser {
     }
   }
 
-  #expandedAny(any: MessageValue, url: string, at: number, depth: number): void {
-    const { scanner, values } = this;
-    const { schema, fields } = declared(any);
+  #expandedAny(any: OpenMessage, url: string, at: number, depth: number): void {
+    const { scanner, values, tree } = this;
+    const { schema, fields } = any.model;
     if (/%(?![\da-f]{2})/i.test(url)) throw scanner.error("A % in a type URL must be followed by two hex digits.", at);
     const name = url.slice(url.lastIndexOf("/") + 1);
     const desc = schema?.registry.getMessage(name);
     if (!desc) throw scanner.error(`The schema has no message "${name}" for this Any.`, at);
     for (const field of fields) this.#checkUnset(any, field, at);
-    const payload = new MessageValue(modelOf(schema, desc));
+    const payload = { model: modelOf(schema, desc), node: tree.newMessage() };
     scanner.accept(":");
     this.#block(payload, depth + 1);
     const start = values.length;
     const middle = values.raw(encoder.encode(url)).length;
-    writeMessage(values, payload, values.finish());
-    any.addSpan(fields[0], start, middle);
-    any.addSpan(fields[1], middle, values.length);
+    writeMessage(values, payload.model, { tree, message: payload.node, bytes: values.finish() });
+    tree.addSpan(any.node, fields[0], start, middle);
+    tree.addSpan(any.node, fields[1], middle, values.length);
   }
 }

@@ -1,49 +1,60 @@
 /** A parsed message in the form that protobuf's own serializers give it. */
 
 import { isNumberType } from "../schema/field-types.ts";
-import { type FieldModel, ITEM_MESSAGE, ITEM_TYPE_ID, MESSAGE_SET_ITEM } from "../schema/model.ts";
+import { type FieldModel, ITEM_MESSAGE, ITEM_TYPE_ID, MESSAGE_SET_ITEM, type MessageModel } from "../schema/model.ts";
 import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
 import { isPlainRun } from "../wire/runs.ts";
 import type { WireWriter } from "../wire/writer.ts";
-import type { FieldValues, MessageValue } from "./message.ts";
+import { type MessageTree, NONE, type ParsedMessage } from "./message.ts";
 
-/** Fields in the order of their numbers, unknown ones last, varints at their shortest. Spans index `bytes`. */
-export function writeMessage(out: WireWriter, message: MessageValue, bytes: Uint8Array): void {
-  writeFields(out, message, new FieldCursor(bytes));
+/** A tree, and a cursor over the bytes that its spans index. */
+interface Source {
+  readonly tree: MessageTree;
+  readonly cursor: FieldCursor;
 }
 
-function writeFields(out: WireWriter, message: MessageValue, source: FieldCursor): void {
-  const { model, present, unknown } = message;
+/** Fields in the order of their numbers, unknown ones last, varints at their shortest. */
+export function writeMessage(out: WireWriter, model: MessageModel, { tree, message, bytes }: ParsedMessage): void {
+  writeFields(out, model, message, { tree, cursor: new FieldCursor(bytes) });
+}
+
+function writeFields(out: WireWriter, model: MessageModel, message: number, source: Source): void {
+  const { tree, cursor } = source;
   if (model.isMapEntry) {
     // An entry always spells out its key and its value, and nothing else.
     for (const field of model.fields) {
-      const values = message.get(field);
-      if (values) writeValues(out, values, source);
-      else writeZero(out, field);
+      const value = tree.find(message, field.number);
+      if (value === NONE) writeZero(out, field);
+      else writeValues(out, field, value, source);
     }
     return;
   }
-  for (const values of present) {
-    if (model.isMessageSet) writeItem(out, values, source);
-    else if (!values.field.implicit || !isZero(values, source)) writeValues(out, values, source);
+  for (let first = tree.firstField(message); first !== NONE; first = tree.nextField(first)) {
+    const field = model.field(tree.number(first)) as FieldModel;
+    if (model.isMessageSet) writeItem(out, field, first, source);
+    else if (!field.implicit || !isZero(field, spanOf(first, source))) writeValues(out, field, first, source);
   }
-  for (let index = 0; unknown && index < unknown.length; index += 3) {
-    source.reset(source.bytes, unknown[index + 1], unknown[index + 2]);
-    if (unknown[index] === 0) {
-      writeUnknown(out, source);
+  for (let value = tree.firstUnknown(message); value !== NONE; value = tree.nextValue(value)) {
+    spanOf(value, source);
+    if (tree.number(value) === 0) {
+      writeUnknown(out, cursor);
     } else {
-      source.parseValue(WireType.VARINT);
-      out.tag(unknown[index], WireType.VARINT).varint(source.int32, source.int32 >> 31);
+      cursor.parseValue(WireType.VARINT);
+      out.tag(tree.number(value), WireType.VARINT).varint(cursor.int32, cursor.int32 >> 31);
     }
   }
 }
 
-function writeItem(out: WireWriter, extension: FieldValues, source: FieldCursor): void {
+function spanOf(value: number, { tree, cursor }: Source): FieldCursor {
+  return cursor.reset(cursor.bytes, tree.start(value), tree.end(value));
+}
+
+function writeItem(out: WireWriter, extension: FieldModel, message: number, source: Source): void {
   out
     .tag(MESSAGE_SET_ITEM.number, WireType.START_GROUP)
     .tag(ITEM_TYPE_ID.number, WireType.VARINT)
-    .varint(extension.field.number);
-  writeValues(out, { ...extension, field: ITEM_MESSAGE }, source);
+    .varint(extension.number);
+  writeMessages(out, ITEM_MESSAGE, extension.message as MessageModel, message, source);
   out.tag(MESSAGE_SET_ITEM.number, WireType.END_GROUP);
 }
 
@@ -63,30 +74,35 @@ function writeUnknown(out: WireWriter, fields: FieldCursor): void {
   }
 }
 
-function writeValues(out: WireWriter, { field, spans, messages }: FieldValues, source: FieldCursor): void {
-  const { number, wireType, packed } = field;
-  for (const message of messages) {
+function writeValues(out: WireWriter, field: FieldModel, first: number, source: Source): void {
+  if (field.message) writeMessages(out, field, field.message, first, source);
+  else writeScalars(out, field, first, source);
+}
+
+function writeMessages(out: WireWriter, field: FieldModel, model: MessageModel, first: number, source: Source): void {
+  for (let message = first; message !== NONE; message = source.tree.nextValue(message)) {
     if (field.type === "group") {
-      writeFields(out.tag(number, WireType.START_GROUP), message, source);
-      out.tag(number, WireType.END_GROUP);
+      writeFields(out.tag(field.number, WireType.START_GROUP), model, message, source);
+      out.tag(field.number, WireType.END_GROUP);
     } else {
-      const start = out.open(number);
-      writeFields(out, message, source);
+      const start = out.open(field.number);
+      writeFields(out, model, message, source);
       out.close(start);
     }
   }
+}
+
+function writeScalars(out: WireWriter, field: FieldModel, first: number, source: Source): void {
+  const { number, wireType, packed } = field;
   const run = packed ? out.open(number) : 0;
-  for (let index = 0; index < spans.length; index += 2) {
-    const start = spans[index];
-    const end = spans[index + 1];
-    if (!isNumberType(field.type)) out.delimited(number, source.bytes, start, end);
-    else if (packed && isVerbatim(field, source.bytes, start, end)) out.raw(source.bytes, start, end);
-    else {
-      source.reset(source.bytes, start, end);
-      while (source.parseValue(wireType) === Status.OK) {
-        writeNumber(packed ? out : out.tag(number, wireType), field, source);
-      }
-    }
+  for (let value = first; value !== NONE; value = source.tree.nextValue(value)) {
+    const span = spanOf(value, source);
+    const { bytes, position: start, end } = span;
+    if (!isNumberType(field.type)) out.delimited(number, bytes, start, end);
+    else if (packed && isVerbatim(field, bytes, start, end)) out.raw(bytes, start, end);
+    else
+      while (span.parseValue(wireType) === Status.OK)
+        writeNumber(packed ? out : out.tag(number, wireType), field, span);
   }
   if (packed) out.close(run);
 }
@@ -110,10 +126,10 @@ function highHalf({ type }: FieldModel, value: FieldCursor): number {
   return type === "uint32" || type === "sint32" || type === "bool" ? 0 : value.high32 | 0;
 }
 
-function isZero({ field, spans }: FieldValues, source: FieldCursor): boolean {
-  if (!isNumberType(field.type)) return spans[0] === spans[1];
-  source.reset(source.bytes, spans[0], spans[1]).parseValue(field.wireType);
-  return lowHalf(field, source) === 0 && highHalf(field, source) === 0;
+function isZero(field: FieldModel, span: FieldCursor): boolean {
+  if (!isNumberType(field.type)) return span.position === span.end;
+  span.parseValue(field.wireType);
+  return lowHalf(field, span) === 0 && highHalf(field, span) === 0;
 }
 
 function writeZero(out: WireWriter, { number, wireType, enum: named }: FieldModel): void {

@@ -225,7 +225,11 @@ function describeEnum({ typeName, open, values }: DescEnum): EnumModel {
   return { typeName, closed: !open, names, numbers: [...names.keys()].sort((a, b) => a - b), first: values[0].number };
 }
 
-function cached<Key extends object, Value>(cache: WeakMap<Key, Value>, key: Key, create: (key: Key) => Value): Value {
+export function cached<Key extends object, Value>(
+  cache: WeakMap<Key, Value>,
+  key: Key,
+  create: (key: Key) => Value,
+): Value {
   let value = cache.get(key);
   if (value === undefined) {
     value = create(key);

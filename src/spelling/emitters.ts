@@ -3,7 +3,7 @@
  * one. It may store whole words and vectors past that: what follows overwrites them.
  */
 import type { Expr, I32, Local, Statement } from "../wasm/code.ts";
-import { increment } from "../wasm/control.ts";
+import { increment, select } from "../wasm/control.ts";
 import { ModuleBuilder } from "../wasm/module.ts";
 import { i32, i64 } from "../wasm/numeric.ts";
 import { v128 } from "../wasm/simd.ts";
@@ -23,6 +23,11 @@ export class SpellingModule extends ModuleBuilder {
     return v128.load(0, TableAddress.vectors + 16 * index);
   }
 
+  /** Comes before each step of a routine whose text has no bound. Here the host has made room for all of it. */
+  makeRoom(_out: Out): Statement {
+    return false;
+  }
+
   /** Each lane's own number. */
   laneNumbers(): Expr<"v128"> {
     return this.vector(...Array(16).keys());
@@ -34,7 +39,7 @@ export function ascii(character: string): number {
 }
 
 /** Up to eight ASCII characters as the word that holds them in memory. */
-export function asciiWord(text: string): bigint {
+function asciiWord(text: string): bigint {
   return [...text].reduceRight((word, character) => (word << 8n) | BigInt(ascii(character)), 0n);
 }
 
@@ -52,6 +57,18 @@ export function putIf(out: Out, character: string, flag: I32): Statement {
 /** Writes the short text that is stored at an address. */
 export function putStored(out: Out, address: I32, offset: number): Statement {
   return [i64.store(out, i64.load(address, offset)), increment(out, storedLength(address, offset))];
+}
+
+export function bitAt(bitmap: I32, index: Local<"i32">): Expr<"i32"> {
+  return i32.and(i32.shrU(i32.load8U(i32.add(bitmap, i32.shrU(index, 3))), i32.and(index, 7)), 1);
+}
+
+/** Writes `true` for 1 and `false` for 0. */
+export function putBool(out: Out, flag: Local<"i32">): Statement {
+  return [
+    i64.store(out, select("i64", flag, asciiWord("true"), asciiWord("false"))),
+    increment(out, i32.sub("false".length, flag)),
+  ];
 }
 
 function storedLength(address: I32, offset: number): Expr<"i32"> {

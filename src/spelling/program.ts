@@ -1,10 +1,8 @@
 /** The command's bundle has the result of this file in its place. */
 import { encodeModule } from "../wasm/encode.ts";
-import { SpellingModule } from "./emitters.ts";
-import { floatRoutine } from "./floats.ts";
-import { unsignedRoutine } from "./integers.ts";
-import { buildSpellingTables } from "./tables.ts";
-import { durationRoutine, timestampRoutine } from "./times.ts";
+import { buildSpellerModule } from "./exports.ts";
+import { SpellerAddress } from "./memory-map.ts";
+import { buildSpellingTables, storeEscapes } from "./tables.ts";
 
 /** A WebAssembly module, and the constant start of its memory. */
 export interface TextProgram {
@@ -12,12 +10,10 @@ export interface TextProgram {
   readonly tables: Uint8Array;
 }
 
-/** The routines for the values that JavaScript has no spelling of. */
 export function spellerProgram(): TextProgram {
-  const module = new SpellingModule();
-  const unsigned = unsignedRoutine(module);
-  module.export(floatRoutine(module, unsigned, "float32"));
-  module.export(timestampRoutine(module));
-  module.export(durationRoutine(module, unsigned));
-  return { code: encodeModule(module), tables: buildSpellingTables(module.vectors) };
+  const module = buildSpellerModule();
+  const tables = new Uint8Array(SpellerAddress.singleValue);
+  tables.set(buildSpellingTables(module.vectors));
+  storeEscapes(tables, SpellerAddress.jsonEscapes, (character) => JSON.stringify(character).slice(1, -1));
+  return { code: encodeModule(module), tables };
 }

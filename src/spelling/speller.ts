@@ -1,41 +1,35 @@
-/** Single values, spelled by the same routines that write whole columns of JSONL and CSV. */
-import { compileModule, instantiate, newMemory, PAGE_BYTES } from "../wasm/host.ts";
-import { spellerProgram } from "./program.ts";
-import { TableAddress } from "./tables.ts";
+/** Single values, spelled by the same routines that write whole columns. */
+import { SpellerAddress, type SpellerRoutines } from "./memory-map.ts";
+import { textBuffer } from "./text-buffer.ts";
 
-/** Each writes at `out`, and gives the end of its text. */
-interface Routines {
-  float32(out: number, bits: bigint, quote: number): number;
-  timestamp(out: number, seconds: bigint, nanos: bigint): number;
-  duration(out: number, seconds: bigint, nanos: bigint): number;
-}
-
-const OUT = TableAddress.end;
-const float = new Float32Array(1);
-const floatBits = new Uint32Array(float.buffer);
+const OUT = SpellerAddress.singleValue;
+const halves = new Int32Array(2);
+const float = new Float32Array(halves.buffer);
+const integer = new BigInt64Array(halves.buffer);
 const decoder = new TextDecoder();
-let speller: { readonly routines: Routines; readonly bytes: Uint8Array } | undefined;
 
 /** The fewest digits that read back as this float32, such as 0.1 for 0.10000000149011612, in JavaScript's notation. */
 export function spellFloat32(value: number): string {
   float[0] = value;
-  return spell((routines) => routines.float32(OUT, BigInt(floatBits[0]), TableAddress.emptyText));
+  return spell((routines) => routines.float32Value(OUT, halves[0], 0));
 }
 
 export function spellTimestamp(seconds: bigint, nanos: number): string {
-  return spell((routines) => routines.timestamp(OUT, seconds, BigInt(nanos)));
+  integer[0] = seconds;
+  return spell((routines) => routines.timestampValue(OUT, halves[0], halves[1], nanos));
 }
 
 export function spellDuration(seconds: bigint, nanos: number): string {
-  return spell((routines) => routines.duration(OUT, seconds, BigInt(nanos)));
+  integer[0] = seconds;
+  return spell((routines) => routines.durationValue(OUT, halves[0], halves[1], nanos));
 }
 
-function spell(write: (routines: Routines) => number): string {
-  if (!speller) {
-    const { code, tables } = spellerProgram();
-    const memory = newMemory(PAGE_BYTES, PAGE_BYTES);
-    speller = { routines: instantiate(compileModule(code), { memory }), bytes: new Uint8Array(memory.buffer) };
-    speller.bytes.set(tables);
-  }
-  return decoder.decode(speller.bytes.subarray(OUT, write(speller.routines)));
+/** Takes days since 1970, in the years 1 to 9999. */
+export function spellDate(days: number): string {
+  return spell((routines) => routines.dateValue(OUT, days, 0));
+}
+
+function spell(write: (routines: SpellerRoutines) => number): string {
+  const { routines, bytes } = textBuffer();
+  return decoder.decode(bytes.subarray(OUT, write(routines)));
 }

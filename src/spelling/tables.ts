@@ -8,9 +8,23 @@ const MAX_POWER = 324;
 export const LOG2_OF_TEN = 1_741_647;
 export const LOG2_OF_TEN_SHIFT = 19;
 
+/** The binary exponent of the smallest power of two that JavaScript writes without an exponent. */
+export const MIN_PLAIN_EXPONENT = -19;
+/** There is a scale for each number of binary places that a double can have from there on. */
+const SCALE_COUNT = 52 - MIN_PLAIN_EXPONENT;
+/** `halfGap` is half a unit in the last binary place times ten to the `places`, as a fraction of 64 bits. */
+export const ScaleField = { halfGap: 0, places: 8 } as const;
+export const SCALE_BYTES = 16;
+
+/** Code points below this have an entry in each escape table: those whose UTF-8 is one byte or starts with 0xC2. */
+const ESCAPE_ENTRIES = 0xc0;
+export const ESCAPE_TABLE_BYTES = ESCAPE_ENTRIES * 8;
+
 const VECTOR_COUNT = 32;
 const SIGNIFICANDS = 16 + VECTOR_COUNT * 16;
 const FOUR_DIGITS = SIGNIFICANDS + (MAX_POWER - MIN_POWER + 1) * 16;
+const SCALES = FOUR_DIGITS + 10_000 * 4;
+const LANES = SCALES + SCALE_COUNT * SCALE_BYTES;
 
 export const TableAddress = {
   /** A stored text of no characters. */
@@ -21,7 +35,10 @@ export const TableAddress = {
   significands: SIGNIFICANDS,
   /** The digits of 0000 to 9999, one a byte. */
   fourDigits: FOUR_DIGITS,
-  end: FOUR_DIGITS + 10_000 * 4,
+  scales: SCALES,
+  /** The bytes from -16 to 47, of which sixteen in a row shift a vector's lanes. This is the address of the 0. */
+  laneZero: LANES + 16,
+  end: LANES + 64,
 } as const;
 
 export function buildSpellingTables(vectors: readonly (readonly number[])[]): Uint8Array {
@@ -42,5 +59,27 @@ export function buildSpellingTables(vectors: readonly (readonly number[])[]): Ui
     setSignificand(k, -(-power << scale(k)));
     if (k > 0 && -k >= MIN_POWER) setSignificand(-k, (1n << scale(-k)) / power + 1n);
   }
+
+  for (let index = 0; index < SCALE_COUNT; index++) {
+    const [entry, units] = [TableAddress.scales + index * SCALE_BYTES, 2n << BigInt(index)];
+    const places = String(units).length - 1;
+    words[(entry + ScaleField.halfGap) / 8] = ((10n ** BigInt(places)) << 63n) / units;
+    bytes[entry + ScaleField.places] = places;
+  }
+  for (let lane = -16; lane < 48; lane++) bytes[TableAddress.laneZero + lane] = lane;
   return bytes;
+}
+
+/** A short text takes eight bytes: up to seven characters of one byte each, and their count in the last. */
+export function storeShortText(bytes: Uint8Array, address: number, text: string): void {
+  for (let at = 0; at < text.length; at++) bytes[address + at] = text.charCodeAt(at);
+  bytes[address + 7] = text.length;
+}
+
+/** Fills a table for the routine that escapes text, with what `replace` makes of each character. */
+export function storeEscapes(bytes: Uint8Array, address: number, replace: (character: string) => string): void {
+  for (let code = 0; code < ESCAPE_ENTRIES; code++) {
+    const text = replace(String.fromCharCode(code));
+    storeShortText(bytes, address + 8 * code, text.charCodeAt(0) < 0x80 ? text : `\xc2${text}`);
+  }
 }

@@ -29,35 +29,49 @@ export function durationRoutine(module: SpellingModule, unsigned: UnsignedRoutin
 
 export function timestampRoutine(module: SpellingModule): TimeRoutine {
   return module.func("timestamp", PARAMS, "i32", ({ out, seconds, nanos }, local) => {
-    const [days, second, digits] = [local("i32"), local("i32"), local("i64")];
-    // The next two digits each, after their separators.
-    const putPairs = (separators: string): Statement =>
-      [...separators].map((separator) => [
-        separator !== " " && put(out, separator),
-        i32.store16(out, i32.wrap(digits)),
-        increment(out, 2),
-        digits.set(i64.shrU(digits, 16)),
-      ]);
-    const spell = (number: I32): Statement => [
-      digits.set(i64.extendU(number)),
-      spreadDigits(digits),
-      digits.set(i64.or(digits, ASCII_ZEROS)),
-    ];
+    const [days, second] = [local("i32"), local("i32")];
     const clock = inPairs(i32.divU(second, 3600), i32.remU(i32.divU(second, 60), 60), i32.remU(second, 60), 0);
     return [
       seconds.set(i64.sub(seconds, START_OF_YEAR_1)),
       days.set(i32.wrap(i64.divU(seconds, SECONDS_PER_DAY))),
       second.set(i32.sub(i32.wrap(seconds), i32.mul(days, SECONDS_PER_DAY))),
-      toDate(days, local),
-      spell(days),
-      putPairs("  --"),
-      spell(clock),
-      putPairs("T::"),
+      putDate(out, days, local),
+      putPairs(out, clock, "T::", local),
       putFraction(out, nanos, local),
       put(out, "Z"),
       ret(out),
     ];
   });
+}
+
+/** Takes days since 1970. */
+export function dateRoutine(module: SpellingModule): Func<{ out: "i32"; days: "i32" }, "i32"> {
+  return module.func("date", { out: "i32", days: "i32" }, "i32", ({ out, days }, local) => [
+    increment(days, -START_OF_YEAR_1 / SECONDS_PER_DAY),
+    putDate(out, days, local),
+    ret(out),
+  ]);
+}
+
+/** Takes days since 0001-01-01. */
+function putDate(out: Out, days: Local<"i32">, local: NewLocal): Statement {
+  return [toDate(days, local), putPairs(out, days, "  --", local)];
+}
+
+/** Of a number's eight digits, writes the next two after each separator. A space stands for no separator. */
+function putPairs(out: Out, number: I32, separators: string, local: NewLocal): Statement {
+  const digits = local("i64");
+  return [
+    digits.set(i64.extendU(number)),
+    spreadDigits(digits),
+    digits.set(i64.or(digits, ASCII_ZEROS)),
+    [...separators].map((separator) => [
+      separator !== " " && put(out, separator),
+      i32.store16(out, i32.wrap(digits)),
+      increment(out, 2),
+      digits.set(i64.shrU(digits, 16)),
+    ]),
+  ];
 }
 
 /** The number whose pairs of decimal digits are the parts. */

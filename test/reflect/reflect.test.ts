@@ -5,7 +5,7 @@ import { fromJson, toBinary } from "@bufbuild/protobuf";
 import { ValueSchema } from "@bufbuild/protobuf/wkt";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { JsonPrinter, structPrinter } from "../../src/reflect/json.ts";
+import { printJsonl, printStructs } from "../../src/reflect/json-column.ts";
 import { sanitize } from "../../src/reflect/sanitize.ts";
 import { textToBinary } from "../../src/reflect/text-format.ts";
 import { modelOf } from "../../src/schema/model.ts";
@@ -130,14 +130,26 @@ describe("sanitize", () => {
 });
 
 describe("JSON", () => {
+  const oneRow = (values) => ({
+    length: 1,
+    nullCount: 0,
+    validity: null,
+    offsets: Int32Array.of(0, values.length),
+    values,
+  });
+  const textOf = ({ values }) => Buffer.from(values).toString();
+
   test("counts the strings that it escapes, and not those that only look so", () => {
     const loose = Schema.fromProto('syntax = "proto2"; message M { repeated string s = 1; }');
-    const printer = new JsonPrinter(modelOf(loose, loose.message("M")));
-    expect(JSON.parse(printer.print(hex("0a 01 ff 0a 04 5c 78 66 66")))).toEqual({ s: ["\\xff", "\\xff"] });
-    expect(printer.escaped).toBe(1);
+    const { column, escaped } = printJsonl(
+      oneRow(hex("0a 01 ff 0a 04 5c 78 66 66")),
+      modelOf(loose, loose.message("M")),
+    );
+    expect(JSON.parse(textOf(column))).toEqual({ s: ["\\xff", "\\xff"] });
+    expect(escaped).toBe(1);
   });
 
-  const json = (text, options) => new JsonPrinter(modelOf(schema, desc), options).print(fromText(text));
+  const json = (text, enums) => textOf(printJsonl(oneRow(fromText(text)), modelOf(schema, desc), enums).column);
   const EMPTY = { plain: 0, reals: [], flags: [], suits: [], counts: {}, trumps: {} };
 
   test("spells values as ProtoJSON does, and leaves out only nulls", () => {
@@ -166,13 +178,13 @@ describe("JSON", () => {
       any: { type_url: "a/b", value: "" },
       data: { k: null },
     });
-    expect(JSON.parse(json("suits: SPADES", { enums: "number" }))).toEqual({ ...EMPTY, suits: [-2] });
+    expect(JSON.parse(json("suits: SPADES", "number"))).toEqual({ ...EMPTY, suits: [-2] });
   });
 
   test("a Value gives back the JSON that protobuf-es made it from", () => {
     const property = fc.property(fc.json(), (text) => {
       const bytes = toBinary(ValueSchema, fromJson(ValueSchema, JSON.parse(text)));
-      expect(JSON.parse(structPrinter("google.protobuf.Value").print(bytes))).toEqual(JSON.parse(text));
+      expect(JSON.parse(textOf(printStructs(oneRow(bytes), "google.protobuf.Value")))).toEqual(JSON.parse(text));
     });
     fc.assert(property, { seed: 1 });
   });
@@ -183,6 +195,6 @@ describe("JSON", () => {
     ["Struct", "0a 00", '{"":null}'],
     ["ListValue", "", "[]"],
   ])("%s %j is %s", (type, bytes, wanted) =>
-    expect(structPrinter(`google.protobuf.${type}`).print(hex(bytes))).toBe(wanted),
+    expect(textOf(printStructs(oneRow(hex(bytes)), `google.protobuf.${type}`))).toBe(wanted),
   );
 });

@@ -1,6 +1,7 @@
 /** Text that fills a whole CSV cell: when to quote it, and when a spreadsheet would run it. */
 
 import { ascii, put, putIf } from "../../spelling/emitters.ts";
+import { ordinaryBytes, TEXT_PARAMS, type TextRoutine } from "../../spelling/strings.ts";
 import type { Expr, I32, Statement } from "../../wasm/code.ts";
 import { brIf, increment, loop, ret, select, when, whileLoop } from "../../wasm/control.ts";
 import type { Func } from "../../wasm/module.ts";
@@ -8,7 +9,6 @@ import { i32 } from "../../wasm/numeric.ts";
 import { v128 } from "../../wasm/simd.ts";
 import { Address, escapeTable, LENIENT_CELL, RAW_CELL, SLACK } from "./memory-map.ts";
 import type { WriterModule } from "./output.ts";
-import { ordinaryBytes, TEXT_PARAMS, type TextRoutine } from "./strings.ts";
 
 /** Control characters need quotes too. Spreadsheets in many locales split cells at a semicolon. */
 export const NEED_QUOTES = [...'",;'].map(ascii);

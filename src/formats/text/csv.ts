@@ -1,3 +1,5 @@
+import { spellRows, UNCHARGED } from "../../columns/spell.ts";
+import { VALID_STRING } from "../../columns/text.ts";
 import type { Column, DataType, Field } from "../../columns/types.ts";
 import { withMemoryErrors } from "../memory-errors.ts";
 import type { Format, FormatOptions } from "../types.ts";
@@ -5,7 +7,6 @@ import { lineAssembler, TEXT_BATCH_BYTES } from "./lines.ts";
 import { GUARDED_CELL, LENIENT_CELL, RAW_CELL } from "./memory-map.ts";
 import { type Line, writeRows } from "./nodes.ts";
 import { bareTemplate, JSON_IN_CELL, placeMembers } from "./placement.ts";
-import { spellRows, TEXT } from "./prepare.ts";
 
 /** The kinds whose text comes from the data or the schema, and so could be a formula. */
 const FREE_TEXT: ReadonlySet<DataType["kind"]> = new Set(["string", "enum", "oneof"]);
@@ -20,7 +21,7 @@ export const csv: Format = {
   },
   assembler: async (fields, options) => {
     const line = cellLine(
-      fields.map(({ name }) => ({ name, type: TEXT, nullable: false })),
+      fields.map(({ name }) => ({ name, type: VALID_STRING, nullable: false })),
       options,
     );
     return lineAssembler(...writeRows(line, 1, fields.map(nameCell), options));
@@ -28,7 +29,7 @@ export const csv: Format = {
 };
 
 function nameCell({ name }: Field): Column {
-  return spellRows({ length: 1, validity: null }, TEXT, () => name);
+  return spellRows({ length: 1, nullCount: 0, validity: null }, VALID_STRING, UNCHARGED, () => name);
 }
 
 function cellLine(fields: readonly Field[], options: FormatOptions): Line {

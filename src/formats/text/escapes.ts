@@ -26,9 +26,3 @@ export const ESCAPES = {
 } as const;
 
 export type EscapeName = keyof typeof ESCAPES;
-
-/** A short text takes eight bytes: up to seven characters of one byte each, and their count in the last. */
-export function storeShortText(bytes: Uint8Array, address: number, text: string): void {
-  for (let at = 0; at < text.length; at++) bytes[address + at] = text.charCodeAt(at);
-  bytes[address + 7] = text.length;
-}

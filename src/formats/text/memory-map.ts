@@ -1,20 +1,10 @@
 /** What the WebAssembly writer and its host agree on: the map of the memory, and the nodes that describe columns. */
 import { NUMBER_ARRAYS, type NumberKind } from "../../columns/types.ts";
-import { TableAddress } from "../../spelling/tables.ts";
+import { ESCAPE_TABLE_BYTES, TableAddress } from "../../spelling/tables.ts";
 import { ESCAPES, type EscapeName } from "./escapes.ts";
-
-/** The binary exponent of the smallest power of two that JavaScript writes without an exponent. */
-export const MIN_PLAIN_EXPONENT = -19;
-/** There is a scale for each number of binary places that a double can have from there on. */
-export const SCALE_COUNT = 52 - MIN_PLAIN_EXPONENT;
-/** `halfGap` is half a unit in the last binary place times ten to the `places`, as a fraction of 64 bits. */
-export const ScaleField = { halfGap: 0, places: 8 } as const;
-export const SCALE_BYTES = 16;
 
 export const SMALL_NUMBERS = 1000;
 
-/** Code points below this have an entry in each escape table: those whose UTF-8 is one byte or starts with 0xC2. */
-export const ESCAPE_ENTRIES = 0xc0;
 export const ESCAPE_NAMES = Object.keys(ESCAPES) as EscapeName[];
 
 /** Output is handed to the host in chunks of about this size, so that it stays in cache however long a row is. */
@@ -31,14 +21,11 @@ function reserve(bytes: number): number {
 export const Address = {
   /** How many cells got an apostrophe. */
   guardedCells: reserve(16),
-  scales: reserve(SCALE_COUNT * SCALE_BYTES),
-  /** The bytes from -16 to 47, of which sixteen in a row shift a vector's lanes. This is the address of the 0. */
-  laneZero: reserve(64) + 16,
   /** For each byte, -1 if no formula can start with it, and else 0. */
   safeLeads: reserve(256),
   /** The numbers below `SMALL_NUMBERS` as short texts. */
   smallNumbers: reserve(SMALL_NUMBERS * 8),
-  escapes: reserve(ESCAPE_NAMES.length * ESCAPE_ENTRIES * 8),
+  escapes: reserve(ESCAPE_NAMES.length * ESCAPE_TABLE_BYTES),
   output: reserve(CHUNK_BYTES),
   outputLimit: reserve(SLACK),
   /** The nodes and buffers of the current batch. */
@@ -46,7 +33,7 @@ export const Address = {
 } as const;
 
 export function escapeTable(name: EscapeName): number {
-  return Address.escapes + ESCAPE_NAMES.indexOf(name) * ESCAPE_ENTRIES * 8;
+  return Address.escapes + ESCAPE_NAMES.indexOf(name) * ESCAPE_TABLE_BYTES;
 }
 
 export const NUMBER_KINDS = Object.keys(NUMBER_ARRAYS) as NumberKind[];
@@ -58,6 +45,7 @@ export const NODE_KINDS = [
   ...NUMBER_KINDS,
   "timestamp",
   "duration",
+  "date",
   "text",
   "textCell",
   "name",

@@ -5,13 +5,13 @@ import { NUMBER_ARRAYS, type NumberKind } from "../../columns/types.ts";
 import { put, putStored } from "../../spelling/emitters.ts";
 import { FLOAT_FORMATS, type FloatKind, type FloatRoutine, floatRoutine } from "../../spelling/floats.ts";
 import { putSign, putUnsigned, type UnsignedRoutine } from "../../spelling/integers.ts";
+import { putPlainFloat } from "../../spelling/plain-floats.ts";
 import type { Expr, I32, Statement } from "../../wasm/code.ts";
 import { brIf, loop, ret, when } from "../../wasm/control.ts";
 import type { Func, NewLocal } from "../../wasm/module.ts";
 import { i32, i64 } from "../../wasm/numeric.ts";
 import { Address, NodeField, SMALL_NUMBERS } from "./memory-map.ts";
 import type { NodeLocals, WriterModule } from "./output.ts";
-import { putPlainFloat } from "./plain-floats.ts";
 
 const LIST_PARAMS = { out: "i32", node: "i32", from: "i32", to: "i32" } as const;
 export type ListRoutine = Func<typeof LIST_PARAMS, "i32">;

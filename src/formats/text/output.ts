@@ -48,7 +48,7 @@ export class WriterModule extends SpellingModule {
   ]);
 
   /** Afterwards `SLACK` bytes can be written. */
-  makeRoom(out: Out): Statement {
+  override makeRoom(out: Out): Statement {
     return when(i32.gtU(out, Address.outputLimit), [this.#flush.call({ end: out }), out.set(Address.output + 1)]);
   }
 

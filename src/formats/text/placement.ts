@@ -3,7 +3,8 @@
 import { concatBytes, viewOf } from "../../bytes.ts";
 import { UNQUOTED_KINDS } from "../../columns/text.ts";
 import { childFields, type DataType, type Field } from "../../columns/types.ts";
-import { ESCAPES, storeShortText } from "./escapes.ts";
+import { storeShortText } from "../../spelling/tables.ts";
+import { ESCAPES } from "./escapes.ts";
 import { escapeTable, NodeField } from "./memory-map.ts";
 
 /** JSON on its own, or within a quoted CSV cell. */

@@ -4,6 +4,7 @@
  */
 
 import { ascii } from "../../spelling/emitters.ts";
+import { escapeRoutine, MAY_NEED_ESCAPE, ordinaryBytes, type TextRoutine } from "../../spelling/strings.ts";
 import type { I32, Local, Statement } from "../../wasm/code.ts";
 import { brIf, increment, loop, ret, when } from "../../wasm/control.ts";
 import type { Func } from "../../wasm/module.ts";
@@ -12,7 +13,6 @@ import { v128 } from "../../wasm/simd.ts";
 import { cellRoutine, NEED_QUOTES } from "./cells.ts";
 import { Address, NodeField, SLACK } from "./memory-map.ts";
 import type { NodeLocals, WriterModule } from "./output.ts";
-import { escapeRoutine, MAY_NEED_ESCAPE, ordinaryBytes, type TextRoutine } from "./strings.ts";
 
 const LOOKAHEAD = SLACK / 2;
 

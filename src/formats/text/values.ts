@@ -3,17 +3,17 @@
  * where the columns are and what punctuation goes around their values.
  */
 import type { NumberKind } from "../../columns/types.ts";
-import { ascii, asciiWord, put, putStored } from "../../spelling/emitters.ts";
+import { ascii, bitAt, put, putBool, putStored } from "../../spelling/emitters.ts";
 import { putSign, type UnsignedRoutine, unsignedRoutine } from "../../spelling/integers.ts";
-import { durationRoutine, timestampRoutine } from "../../spelling/times.ts";
-import { type Expr, type I32, Label, type Local, type Statement } from "../../wasm/code.ts";
+import { base64Routine } from "../../spelling/strings.ts";
+import { dateRoutine, durationRoutine, timestampRoutine } from "../../spelling/times.ts";
+import { type Expr, Label, type Local, type Statement } from "../../wasm/code.ts";
 import {
   block,
   br,
   brIf,
   brTable,
   forRange,
-  increment,
   loop,
   ret,
   sections,
@@ -36,7 +36,6 @@ import { addressOf, NumberWriter } from "./numbers.ts";
 import { type ValueLocals, WRITE_PARAMS, type WriteRoutine, WriterModule } from "./output.ts";
 import { PlainText } from "./plain-text.ts";
 import { exportLink, putLinked } from "./sparse.ts";
-import { base64Routine } from "./strings.ts";
 
 /** A longer prefix takes a call. */
 const SHORT_PREFIX = 32;
@@ -57,10 +56,6 @@ export function buildWriterModule(): WriterModule {
   });
   exportLink(module);
   return module;
-}
-
-function bitAt(bitmap: I32, index: Local<"i32">): Expr<"i32"> {
-  return i32.and(i32.shrU(i32.load8U(i32.add(bitmap, i32.shrU(index, 3))), i32.and(index, 7)), 1);
 }
 
 function writeNode(
@@ -116,13 +111,10 @@ function valueWriters(
   return {
     ...(Object.fromEntries(numberWriters) as Record<NumberKind | `${NumberKind}List`, Statement>),
     nothing: false,
-    bool: [
-      flag.set(bitAt(member("values"), row)),
-      i64.store(out, select("i64", flag, asciiWord("true"), asciiWord("false"))),
-      increment(out, i32.sub("false".length, flag)),
-    ],
+    bool: [flag.set(bitAt(member("values"), row)), putBool(out, flag)],
     timestamp: out.set(timestampRoutine(module).call(time)),
     duration: out.set(durationRoutine(module, unsigned).call(time)),
+    date: out.set(dateRoutine(module).call({ out, days: i32.load(item("values")) })),
     text: [findSpan, text.put(false, { out, node, at, end }, end)],
     textCell: [findSpan, text.put(true, { out, node, at, end }, end)],
     name: putName(text, false, unsigned, locals, local),

@@ -5,17 +5,16 @@
  * The narrower interval below a power of two changes the digits of none in this range.
  */
 
-import { ascii, type Out } from "../../spelling/emitters.ts";
-import { FLOAT_FORMATS, type FloatKind } from "../../spelling/floats.ts";
-import { splitDigits, spreadDigits } from "../../spelling/integers.ts";
-import { highHalf, lowHalf } from "../../spelling/shortest.ts";
-import type { Expr, I32, Local, Statement } from "../../wasm/code.ts";
-import { increment, select, when } from "../../wasm/control.ts";
-import type { NewLocal } from "../../wasm/module.ts";
-import { i32, i64 } from "../../wasm/numeric.ts";
-import { i8x16, i64x2, v128 } from "../../wasm/simd.ts";
-import { Address, MIN_PLAIN_EXPONENT, SCALE_BYTES, ScaleField } from "./memory-map.ts";
-import type { WriterModule } from "./output.ts";
+import type { Expr, I32, Local, Statement } from "../wasm/code.ts";
+import { increment, select, when } from "../wasm/control.ts";
+import type { NewLocal } from "../wasm/module.ts";
+import { i32, i64 } from "../wasm/numeric.ts";
+import { i8x16, i64x2, v128 } from "../wasm/simd.ts";
+import { ascii, type Out, type SpellingModule } from "./emitters.ts";
+import { FLOAT_FORMATS, type FloatKind } from "./floats.ts";
+import { splitDigits, spreadDigits } from "./integers.ts";
+import { highHalf, lowHalf } from "./shortest.ts";
+import { MIN_PLAIN_EXPONENT, SCALE_BYTES, ScaleField, TableAddress } from "./tables.ts";
 
 /** A decimal whose point comes `places` digits before the end of `leading`, and that goes on with `last` unless it is 0. */
 interface Decimal {
@@ -26,7 +25,7 @@ interface Decimal {
 
 /** Writes the float whose bits are given if it is one of those, and else runs `otherwise`. */
 export function putPlainFloat(
-  module: WriterModule,
+  module: SpellingModule,
   kind: FloatKind,
   { out, bits }: { out: Out; bits: Local<"i64"> },
   otherwise: Statement,
@@ -45,7 +44,7 @@ export function putPlainFloat(
     [
       i32.store8(out, ascii("-")),
       increment(out, i32.wrap(i64.shrU(bits, fractionBits + exponentBits))),
-      scale.set(i32.add(i32.mul(scale, SCALE_BYTES), Address.scales)),
+      scale.set(i32.add(i32.mul(scale, SCALE_BYTES), TableAddress.scales)),
       toDecimal(kind, bits, scale, decimal, local),
       putDecimal(module, out, decimal, maxDigits - 1, local),
     ],
@@ -85,13 +84,13 @@ function toDecimal(
 }
 
 /** `leading` has at most `width` digits, 8 or 16. Nothing here branches, since no length is predictable. */
-function putDecimal(module: WriterModule, out: Out, decimal: Decimal, width: number, local: NewLocal): Statement {
+function putDecimal(module: SpellingModule, out: Out, decimal: Decimal, width: number, local: NewLocal): Statement {
   const { leading, last, places } = decimal;
   const [digits, high] = [local("v128"), local("i64")];
   const [nonZero, point, start] = Array.from({ length: 3 }, () => local("i32"));
   // The lanes before the first digit and after the last read as zeros.
   const digitsFrom = (lane: I32, offset: number = 0): Expr<"v128"> =>
-    v128.or(i8x16.swizzle(digits, v128.load(i32.add(lane, Address.laneZero + offset))), module.vector(ascii("0")));
+    v128.or(i8x16.swizzle(digits, v128.load(i32.add(lane, TableAddress.laneZero + offset))), module.vector(ascii("0")));
   return [
     width === 8
       ? [spreadDigits(leading), digits.set(i64x2.splat(leading))]

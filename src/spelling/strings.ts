@@ -1,10 +1,9 @@
-import { ascii, putStored } from "../../spelling/emitters.ts";
-import type { Expr, I32, Local, Statement } from "../../wasm/code.ts";
-import { forRange, increment, ret, select, when, whileLoop } from "../../wasm/control.ts";
-import type { Func } from "../../wasm/module.ts";
-import { i32 } from "../../wasm/numeric.ts";
-import { i8x16, i32x4, v128 } from "../../wasm/simd.ts";
-import type { WriterModule } from "./output.ts";
+import type { Expr, I32, Local, Statement } from "../wasm/code.ts";
+import { forRange, increment, ret, select, when, whileLoop } from "../wasm/control.ts";
+import type { Func } from "../wasm/module.ts";
+import { i32 } from "../wasm/numeric.ts";
+import { i8x16, i16x8, i32x4, v128 } from "../wasm/simd.ts";
+import { ascii, putStored, type SpellingModule } from "./emitters.ts";
 
 /** Leads the UTF-8 of U+0080 to U+00BF, whose second byte is the code point itself. */
 const C1_LEAD = 0xc2;
@@ -14,10 +13,10 @@ export const MAY_NEED_ESCAPE = [ascii('"'), ascii("\\"), 0x7f, C1_LEAD];
 
 export const TEXT_PARAMS = { out: "i32", at: "i32", end: "i32", escapes: "i32" } as const;
 export type TextRoutine = Func<typeof TEXT_PARAMS, "i32">;
-export type Base64Routine = Func<{ out: "i32"; at: "i32"; end: "i32" }, "i32">;
+export type BytesRoutine = Func<{ out: "i32"; at: "i32"; end: "i32" }, "i32">;
 
 /** A bit for each of sixteen bytes that is a C0 control or one of `others`. */
-function specialBytes(module: WriterModule, bytes: Local<"v128">, others: readonly number[]): Expr<"i32"> {
+function specialBytes(module: SpellingModule, bytes: Local<"v128">, others: readonly number[]): Expr<"i32"> {
   const found = others.reduce(
     (lanes, byte) => v128.or(lanes, i8x16.eq(bytes, module.vector(byte))),
     i8x16.eq(v128.and(bytes, module.vector(0xe0)), i8x16.splat(0)),
@@ -26,12 +25,12 @@ function specialBytes(module: WriterModule, bytes: Local<"v128">, others: readon
 }
 
 /** How many of sixteen bytes come before the first special one. */
-export function ordinaryBytes(module: WriterModule, bytes: Local<"v128">, others: readonly number[]): Expr<"i32"> {
+export function ordinaryBytes(module: SpellingModule, bytes: Local<"v128">, others: readonly number[]): Expr<"i32"> {
   return i32.ctz(i32.or(specialBytes(module, bytes, others), 1 << 16));
 }
 
 /** Copies valid UTF-8, and replaces each character that any table escapes with its entry in `escapes`. */
-export function escapeRoutine(module: WriterModule): TextRoutine {
+export function escapeRoutine(module: SpellingModule): TextRoutine {
   return module.func("escape", TEXT_PARAMS, "i32", ({ out, at, end, escapes }, local) => {
     const [bytes, block, special, next, entry] = [
       local("v128"),
@@ -71,7 +70,7 @@ export function escapeRoutine(module: WriterModule): TextRoutine {
 }
 
 /** Standard, padded base64, twelve bytes a step. */
-export function base64Routine(module: WriterModule): Base64Routine {
+export function base64Routine(module: SpellingModule): BytesRoutine {
   return module.func("base64", { out: "i32", at: "i32", end: "i32" }, "i32", ({ out, at, end }, local) => {
     const [bytes, left] = [local("v128"), local("i32")];
     const thirds = (count: I32): Expr<"i32"> => i32.divU(i32.add(count, 2), 3);
@@ -95,7 +94,7 @@ export function base64Routine(module: WriterModule): Base64Routine {
 }
 
 /** Replaces the first twelve bytes with their sixteen characters. */
-function toBase64(module: WriterModule, bytes: Local<"v128">): Statement {
+function toBase64(module: SpellingModule, bytes: Local<"v128">): Statement {
   // Each 32-bit lane takes three bytes as one big-endian number, and moves its four sextets to a byte each.
   const triples = [0, 3, 6, 9].flatMap((first) => [first + 2, first + 1, first, first]);
   const sextets = [i32x4.shrU(bytes, 18), i32x4.shrU(bytes, 4), i32x4.shl(bytes, 10), i32x4.shl(bytes, 24)].map(
@@ -109,4 +108,27 @@ function toBase64(module: WriterModule, bytes: Local<"v128">): Statement {
     bytes.set(sextets.reduce(v128.or)),
     bytes.set(i8x16.add(bytes, i8x16.swizzle(module.vector(...distances), run))),
   ];
+}
+
+/** The sixteen lower-case hex digits of eight bytes, which are the given lanes. */
+export function hexDigits(module: SpellingModule, bytes: Local<"v128">, lanes: readonly number[]): Expr<"v128"> {
+  const pairs = lanes.flatMap((lane) => [lane, 16 + lane]);
+  const nibbles = v128.and(i8x16.shuffle(i16x8.shrU(bytes, 4), bytes, pairs), module.vector(15));
+  return i8x16.swizzle(module.vector(...[..."0123456789abcdef"].map(ascii)), nibbles);
+}
+
+export function hexRoutine(module: SpellingModule): BytesRoutine {
+  return module.func("hex", { out: "i32", at: "i32", end: "i32" }, "i32", ({ out, at, end }, local) => {
+    const bytes = local("v128");
+    return [
+      whileLoop(i32.ltU(at, end), () => [
+        module.makeRoom(out),
+        bytes.set(v128.load64Zero(at)),
+        v128.store(out, hexDigits(module, bytes, [0, 1, 2, 3, 4, 5, 6, 7])),
+        increment(out, 16),
+        increment(at, 8),
+      ]),
+      ret(i32.sub(out, i32.shl(i32.sub(at, end), 1))),
+    ];
+  });
 }

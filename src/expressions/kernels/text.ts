@@ -1,0 +1,64 @@
+/** Values as text. Each kernel takes one operand, and gives a validated string column. */
+import { hexColumn, spellColumn, spellRows } from "../../columns/spell.ts";
+import { take } from "../../columns/take.ts";
+import { isAscii, namesColumn, namesSize, VALID_STRING } from "../../columns/text.ts";
+import { hasOrdinaryTimes, timeAt, timeText } from "../../columns/time.ts";
+import type { Column, NumberKind, Values } from "../../columns/types.ts";
+import { showBytes } from "../../reflect/json-writer.ts";
+import { countInvalidBytes } from "../../utf8.ts";
+import type { Call, Kernel } from "./kernel.ts";
+
+/** Any scalar as CSV spells it, but bytes are read as UTF-8. */
+export const text: Kernel = unlessAllNull((call, operand) => {
+  const { kind } = operand.type;
+  switch (kind) {
+    case "string":
+    case "bytes":
+    case "json":
+      return readUtf8(call, operand);
+    case "enum":
+    case "oneof":
+      call.memory.charge(4 * operand.length + namesSize(operand, 0, operand.length));
+      return namesColumn(operand);
+    case "timestamp":
+    case "duration":
+      if (hasOrdinaryTimes(operand)) return spellColumn(operand, kind, call.memory);
+      return spellRows(operand, VALID_STRING, call.memory, (row) => timeText(kind, ...timeAt(operand, row)));
+    default:
+      return spellColumn(operand, kind as NumberKind | "bool" | "date", call.memory);
+  }
+});
+
+/** Of bytes, a string, a message or JSON; or of an integer, as 8 or 16 digits in two's complement. */
+export const hex: Kernel = unlessAllNull(({ memory }, operand) => {
+  if (operand.offsets) return hexColumn(operand, memory);
+  return spellColumn(operand, (operand.values as Values).BYTES_PER_ELEMENT === 8 ? "hex64" : "hex32", memory);
+});
+
+/** Standard, padded base64 of bytes. */
+export const base64: Kernel = unlessAllNull(({ memory }, operand) => spellColumn(operand, "base64", memory));
+
+function unlessAllNull(compute: (call: Call, operand: Column) => Column): Kernel {
+  return (call, operand) =>
+    operand.nullCount === operand.length
+      ? call.memory.zeros.rows(operand.length).column(VALID_STRING, operand.validity !== null)
+      : compute(call, operand);
+}
+
+function readUtf8(call: Call, operand: Column): Column {
+  const { type, length, nullCount, validity } = operand;
+  const offsets = operand.offsets as Int32Array;
+  const bytes = operand.values as Uint8Array;
+  const isKnown = type.kind === "json" || (type.kind === "string" && type.validated);
+  const explain = (row: number): string =>
+    `${showBytes(bytes.subarray(offsets[row], offsets[row + 1]))} is not valid UTF-8.`;
+  let kept: Int32Array | undefined;
+  for (let row = isKnown || isAscii(bytes.subarray(0, offsets[length])) ? length : 0; row < length; row++) {
+    if (countInvalidBytes(bytes, offsets[row], offsets[row + 1]) === 0) continue;
+    kept ??= new Int32Array(length).map((_, index) => index);
+    kept[row] = -1;
+    call.fail(row, explain);
+  }
+  // A row that failed is emptied, but does not become null.
+  return { ...(kept ? take(operand, kept, call.memory) : operand), type: VALID_STRING, nullCount, validity };
+}
