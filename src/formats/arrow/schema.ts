@@ -33,6 +33,7 @@ const PLAIN_TYPES = {
   uint64: arrow.uint64(),
   float32: arrow.float32(),
   float64: arrow.float64(),
+  date: arrow.dateDay(),
 } as const;
 
 const TIME_UNITS = { ns: arrow.TimeUnit.NANOSECOND, us: arrow.TimeUnit.MICROSECOND } as const;
