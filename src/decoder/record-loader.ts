@@ -16,10 +16,15 @@ import type { Scratch } from "./scratch.ts";
 const STARTS = STARTS_ADDRESS >>> 2;
 const ENDS = ENDS_ADDRESS >>> 2;
 
+/** Copying a gap of up to this size between two records costs less than starting another copy. */
+const MAX_GAP_BYTES = 512;
+
 export class RecordLoader {
   #count: number;
   #list: readonly Uint8Array[] | null = null;
   #spans: RecordSpans | null = null;
+  /** Whether other records lie between the spans, where otherwise only frames do. */
+  #isSparse = false;
   /** Room in the arena for records that are larger than a chunk. */
   #large = { address: 0, bytes: 0 };
 
@@ -48,6 +53,7 @@ export class RecordLoader {
     const selection = this.#copy(this.#release);
     if (indexes.length === this.#count) return selection;
     selection.#count = indexes.length;
+    selection.#isSparse = true;
     if (this.#list) selection.#list = selectFromList(this.#list, indexes);
     else selection.#spans = selectSpans(this.#spans as RecordSpans, indexes);
     return selection;
@@ -63,6 +69,7 @@ export class RecordLoader {
     copy.#count = this.#count;
     copy.#list = this.#list;
     copy.#spans = this.#spans;
+    copy.#isSparse = this.#isSparse;
     copy.#moved = this.#moved;
     return copy;
   }
@@ -96,11 +103,11 @@ export class RecordLoader {
     const room = Math.min(maxBytes, CHUNK_BYTES);
     const count = this.#list
       ? loadList(scratch, this.#list, first, last, room)
-      : loadSpans(scratch, this.#spans as RecordSpans, first, last, room);
+      : (this.#isSparse ? loadSparseSpans : loadSpans)(scratch, this.#spans as RecordSpans, first, last, room);
     if (count === 0) this.#loadAlone(scratch, first);
     const { words } = scratch;
     const loaded = Math.max(count, 1);
-    const bytes = words[ENDS + loaded - 1] - words[STARTS];
+    const bytes = this.#isSparse ? loadedBytes(words, loaded) : words[ENDS + loaded - 1] - words[STARTS];
     words[GLOBAL.inputBytes >>> 2] = Math.min(words[GLOBAL.inputBytes >>> 2] + bytes, 2 ** 31);
     return loaded;
   }
@@ -250,4 +257,43 @@ function loadSpans(
   if (bad < stop) throw badSpan(starts[bad], ends[bad], data.length, bad);
   bytes.set(data.subarray(origin, ends[stop - 1]), INPUT_ADDRESS);
   return stop - first;
+}
+
+/** Records that lie close together share a copy. The gaps that it takes along do not count towards `room`. */
+function loadSparseSpans(
+  { bytes, words }: Scratch,
+  { data, starts, ends }: RecordSpans,
+  first: number,
+  last: number,
+  room: number,
+): number {
+  // The copy that is being gathered takes the data from `from` up to `to`, and adds `shift` to each position.
+  let from = starts[first];
+  let to = from;
+  let shift = INPUT_ADDRESS - from;
+  let index = first;
+  for (let left = room; index < last; index++) {
+    const start = starts[index];
+    const end = ends[index];
+    if (start < to || start < 0 || start > end || end > data.length) throw badSpan(start, end, data.length, index);
+    const gap = start - to > MAX_GAP_BYTES ? start - to : 0;
+    left -= end - start;
+    if (left < 0 || end + shift - gap > INPUT_ADDRESS + CHUNK_BYTES) break;
+    if (gap > 0) {
+      bytes.set(data.subarray(from, to), from + shift);
+      from = start;
+      shift -= gap;
+    }
+    words[STARTS + index - first] = start + shift;
+    words[ENDS + index - first] = end + shift;
+    to = end;
+  }
+  bytes.set(data.subarray(from, to), from + shift);
+  return index - first;
+}
+
+function loadedBytes(words: Uint32Array, count: number): number {
+  let bytes = 0;
+  for (let index = 0; index < count; index++) bytes += words[ENDS + index] - words[STARTS + index];
+  return bytes;
 }
