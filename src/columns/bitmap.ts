@@ -17,6 +17,19 @@ export function setBit(bitmap: Uint8Array, index: number): void {
   bitmap[index >>> 3] |= 1 << (index & 7);
 }
 
+/** Copies `count` bits from position `from` of `source` to position `to` of `target`, where they must be 0. */
+export function copyBits(target: Uint8Array, to: number, source: Uint8Array, from: number, count: number): void {
+  for (let done = 0; done < count; ) {
+    const at = (from + done) >>> 3;
+    const shift = (from + done) & 7;
+    const place = (to + done) & 7;
+    const step = Math.min(8 - place, count - done);
+    const bits = shift + step > 8 ? source[at] | (source[at + 1] << 8) : source[at];
+    target[(to + done) >>> 3] |= ((bits >>> shift) & ((1 << step) - 1)) << place;
+    done += step;
+  }
+}
+
 /** How many of the first `length` bits are 0. The bits after them must be 0 too. */
 export function countNulls(validity: Uint8Array | null, length: number): number {
   if (!validity) return 0;

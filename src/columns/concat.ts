@@ -1,6 +1,6 @@
 import { isUniformlyAbsent, Zeros } from "./absent.ts";
 import { Batch } from "./batch.ts";
-import { getBit, newBitmap, setBit } from "./bitmap.ts";
+import { copyBits, newBitmap } from "./bitmap.ts";
 import { sparseColumn, sparseRows } from "./sparse.ts";
 import type { Column, Values } from "./types.ts";
 
@@ -66,8 +66,8 @@ function concatBits(parts: readonly Column[], key: "validity" | "values", length
   const bitmap = newBitmap(length);
   let at = 0;
   for (const part of parts) {
-    const bits = part[key] as Uint8Array;
-    for (let row = 0; row < part.length; row++, at++) if (getBit(bits, row)) setBit(bitmap, at);
+    copyBits(bitmap, at, part[key] as Uint8Array, 0, part.length);
+    at += part.length;
   }
   return bitmap;
 }

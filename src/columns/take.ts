@@ -1,7 +1,9 @@
 import { isUniformlyAbsent, type Zeros } from "./absent.ts";
-import { countNulls, getBit, newBitmap, setBit } from "./bitmap.ts";
+import { countNulls, fullBitmap } from "./bitmap.ts";
+import { gatherBits, gatherBytes, gatherNumbers, gatherOffsets } from "./gather.ts";
+import { Selection } from "./selection.ts";
 import { sparseColumn, sparseRows } from "./sparse.ts";
-import { type Column, NO_CHILDREN, type Values } from "./types.ts";
+import { type Column, NO_CHILDREN } from "./types.ts";
 
 /** The memory of the batch that is being made. */
 export interface BatchMemory {
@@ -12,100 +14,80 @@ export interface BatchMemory {
 
 /**
  * A new column of the given rows, which may repeat. Row -1 gives zero or empty, and null where the column has a
- * validity bitmap or `nullable` asks for one.
+ * validity bitmap or `nullable` asks for one. To take the same rows of several columns, pass one `Selection`.
  */
-export function take(column: Column, rows: Int32Array, memory: BatchMemory, nullable = false): Column {
+export function take(column: Column, rows: Int32Array | Selection, memory: BatchMemory, nullable = false): Column {
   const { type, offsets, values } = column;
   const { length } = rows;
   const held = sparseRows(column);
-  if (held) return takeSparse(column, held, rows, memory);
+  if (held) return takeSparse(column, held, rows instanceof Selection ? rows.rows : rows, memory);
   if (length === 0 || column.nullCount === column.length || (!nullable && isUniformlyAbsent(column))) {
     return memory.zeros.rows(length).column(type, nullable || column.validity !== null);
   }
+  const selection = rows instanceof Selection ? rows : Selection.of(rows);
   memory.charge(length >>> 3);
-  const validity = column.validity || nullable ? takeBits(column.validity, rows) : null;
+  const validity = column.validity || nullable ? takeValidity(column, selection) : null;
   const nullCount = countNulls(validity, length);
   const taken = { type, length, nullCount, validity, offsets: null, values: null, children: NO_CHILDREN };
   if (offsets) {
-    const ends = takeOffsets(offsets, rows, values ? 1 : 4, memory);
-    if (values) return { ...taken, offsets: ends, values: takeBytes(values as Uint8Array, offsets, rows, ends) };
-    return { ...taken, offsets: ends, children: [take(column.children[0], elementsOf(offsets, rows, ends), memory)] };
+    const ends = new Int32Array(length + 1);
+    const total = gatherOffsets(ends, offsets, selection);
+    memory.charge(ends.byteLength + total * (values ? 1 : 4));
+    if (values)
+      return { ...taken, offsets: ends, values: gatherBytes(values as Uint8Array, offsets, selection, total) };
+    return {
+      ...taken,
+      offsets: ends,
+      children: [take(column.children[0], selection.elements(offsets, total), memory)],
+    };
   }
-  if (!values) return { ...taken, children: column.children.map((child) => take(child, rows, memory)) };
-  if (type.kind === "bool") return { ...taken, values: takeBits(values as Uint8Array, rows) };
+  if (!values) return { ...taken, children: column.children.map((child) => take(child, selection, memory)) };
+  if (type.kind === "bool") return { ...taken, values: gatherBits(values as Uint8Array, selection) };
   memory.charge(length * values.BYTES_PER_ELEMENT);
-  return { ...taken, values: takeNumbers(values, rows) };
+  return { ...taken, values: gatherNumbers(values, selection) };
+}
+
+function takeValidity({ validity, nullCount, length }: Column, selection: Selection): Uint8Array {
+  if (nullCount === 0 && selection.isComplete) return fullBitmap(selection.length);
+  return gatherBits(validity ?? fullBitmap(length), selection);
 }
 
 function takeSparse({ type, children }: Column, held: Int32Array, rows: Int32Array, memory: BatchMemory): Column {
-  const indexOfRow = new Map(Array.from(held, (row, index) => [row, index]));
   const taken: number[] = [];
-  for (let i = 0; i < rows.length; i++) if (indexOfRow.has(rows[i])) taken.push(i);
+  const indexes: number[] = [];
+  // Rows mostly rise, so most of them lie between the same two held rows as the one before.
+  for (let i = 0, index = 0, above = -1, upTo = -1; i < rows.length; i++) {
+    const row = rows[i];
+    if (row < 0) continue;
+    if (row <= above || row > upTo) {
+      index = countBelow(held, row);
+      above = index > 0 ? held[index - 1] : -1;
+      upTo = index < held.length ? held[index] : MAX_ROW;
+    }
+    if (row !== upTo) continue;
+    taken.push(i);
+    indexes.push(index);
+  }
   if (taken.length === 0) return memory.zeros.rows(rows.length).column(type, true);
   memory.charge(4 * taken.length);
-  const indexes = Int32Array.from(taken, (i) => indexOfRow.get(rows[i]) as number);
+  const selection = Selection.of(new Int32Array(indexes));
   return sparseColumn(
     type,
     rows.length,
-    Int32Array.from(taken),
-    children.map((child) => take(child, indexes, memory)),
+    new Int32Array(taken),
+    children.map((child) => take(child, selection, memory)),
   );
 }
 
-/** With no bitmap, every row counts as set. */
-function takeBits(bits: Uint8Array | null, rows: Int32Array): Uint8Array {
-  const taken = newBitmap(rows.length);
-  for (let i = 0; i < rows.length; i++) if (rows[i] >= 0 && (!bits || getBit(bits, rows[i]))) setBit(taken, i);
-  return taken;
-}
+/** No column is long enough to have this row. */
+const MAX_ROW = 2 ** 31 - 1;
 
-/** Moves 32-bit words, which makes no bigints and keeps the bits of a NaN. */
-function takeNumbers(values: Values, rows: Int32Array): Values {
-  const from = new Int32Array(values.buffer, values.byteOffset, values.byteLength / 4);
-  const taken = new (values.constructor as new (length: number) => Values)(rows.length);
-  const to = new Int32Array(taken.buffer);
-  const wide = values.BYTES_PER_ELEMENT === 8;
-  for (let i = 0; i < rows.length; i++) {
-    const row = rows[i];
-    if (row < 0) continue;
-    if (wide) {
-      to[2 * i] = from[2 * row];
-      to[2 * i + 1] = from[2 * row + 1];
-    } else to[i] = from[row];
+function countBelow(rising: Int32Array, value: number): number {
+  let count = 0;
+  for (let beyond = rising.length; count < beyond; ) {
+    const middle = (count + beyond) >>> 1;
+    if (rising[middle] < value) count = middle + 1;
+    else beyond = middle;
   }
-  return taken;
-}
-
-function takeOffsets(offsets: Int32Array, rows: Int32Array, itemBytes: number, memory: BatchMemory): Int32Array {
-  const ends = new Int32Array(rows.length + 1);
-  let total = 0;
-  for (let i = 0; i < rows.length; i++) {
-    if (rows[i] >= 0) total += offsets[rows[i] + 1] - offsets[rows[i]];
-    ends[i + 1] = total;
-  }
-  memory.charge(ends.byteLength + total * itemBytes);
-  return ends;
-}
-
-/** From this length, making a view to copy from costs less than a loop. */
-const BULK_BYTES = 48;
-
-function takeBytes(bytes: Uint8Array, offsets: Int32Array, rows: Int32Array, ends: Int32Array): Uint8Array {
-  const taken = new Uint8Array(ends[rows.length]);
-  for (let i = 0; i < rows.length; i++) {
-    const length = ends[i + 1] - ends[i];
-    if (length === 0) continue;
-    const from = offsets[rows[i]];
-    if (length >= BULK_BYTES) taken.set(bytes.subarray(from, from + length), ends[i]);
-    else for (let k = 0, to = ends[i]; k < length; k++) taken[to + k] = bytes[from + k];
-  }
-  return taken;
-}
-
-function elementsOf(offsets: Int32Array, rows: Int32Array, ends: Int32Array): Int32Array {
-  const elements = new Int32Array(ends[rows.length]);
-  for (let i = 0; i < rows.length; i++) {
-    for (let to = ends[i]; to < ends[i + 1]; to++) elements[to] = offsets[rows[i]] + to - ends[i];
-  }
-  return elements;
+  return count;
 }
