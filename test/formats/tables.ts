@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { Batch } from "../../src/columns/batch.ts";
 import { newBitmap, setBit } from "../../src/columns/bitmap.ts";
-import { type Column, childFields, type DataType, type Field, NUMBER_ARRAYS } from "../../src/columns/types.ts";
+import { arrayTypeOf, type Column, childFields, type DataType, type Field } from "../../src/columns/types.ts";
 
 type Row = Record<string, unknown>;
 
@@ -61,7 +61,7 @@ export function columnOf({ type, nullable }: Field, cells: readonly unknown[]): 
     case "duration":
       return { ...base, children: columnsOf(childFields(type), cells) };
     default: {
-      const Values = type.kind === "enum" || type.kind === "oneof" ? Int32Array : NUMBER_ARRAYS[type.kind];
+      const Values = arrayTypeOf(type) as unknown as Int32ArrayConstructor;
       return { ...base, values: new Values(cells.map((cell) => cell ?? "0") as never) };
     }
   }

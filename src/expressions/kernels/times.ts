@@ -90,13 +90,16 @@ export function toTimestamp(unit: Unit): Kernel {
 
 /** The integer nearest to the exact product of a fraction and a power of ten up to 10^9. Halves go away from zero. */
 function roundProduct(fraction: number, power: number): number {
-  const product = fraction * power;
+  const size = Math.abs(fraction);
+  const product = size * power;
   const below = Math.floor(product);
-  if (product - below !== 0.5) return (below + +(product - below > 0.5)) | 0;
-  // The product may have been rounded to the half. Split in two, the fraction multiplies exactly and shows which way.
-  const head = Math.fround(fraction);
-  const error = head * power - product + (fraction - head) * power;
-  return (below + +(error === 0 ? product > 0 : error > 0)) | 0;
+  let excess = product - below - 0.5;
+  if (excess === 0) {
+    // The product may have been rounded to the half. Split in two, the fraction multiplies exactly and shows which way.
+    const head = Math.fround(size);
+    excess = head * power - product + (size - head) * power;
+  }
+  return Math.imul(below + +(excess >= 0), 1 - 2 * +(fraction < 0));
 }
 
 export const toDate: Kernel = strict({ kind: "date" }, (call, operand) => {
