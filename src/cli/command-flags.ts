@@ -9,7 +9,7 @@ export type SurveyFlags = Flags & {
 
 export type ConvertFlags = Flags & { readonly quiet?: boolean };
 
-export type HeadFlags = Flags & { readonly lines: number; readonly expanded?: boolean };
+export type HeadFlags = Flags & { readonly lines?: number; readonly expanded?: boolean };
 
 export type InspectFlags = SurveyFlags & {
   readonly records?: number;

@@ -9,25 +9,27 @@ import { shellWord } from "./shell.ts";
 import { note, printNotice, terminalWidth, warn } from "./terminal.ts";
 import { print } from "./text-layout.ts";
 
-export async function run(inputs: string[], { lines, expanded, ...flags }: HeadFlags): Promise<void> {
+export async function run(
+  inputs: string[],
+  { lines = 10, limit = lines, expanded, ...flags }: HeadFlags,
+): Promise<void> {
   const width = terminalWidth();
   const selected = flags.fields !== undefined;
   const preview = new Preview(expanded ? 8 * width : width, selected);
   const options: ReadOptions = {
     ...flags,
-    ...(await fillIn(inputs, flags, lines)),
-    threads: 1,
-    // A bad record after the last row that is shown must not matter.
-    batchRows: Math.max(lines, 1),
-    discoverRecords: selected ? undefined : Math.max(lines, 1),
+    ...(await fillIn(inputs, flags, limit)),
+    limit,
+    // Only a filter may have far to read.
+    threads: flags.where ? undefined : 1,
+    discoverRecords: selected || flags.where ? undefined : Math.max(limit, 1),
     onNotice: (notice) => notice.level === "warning" && printNotice(notice),
   };
   const show = (): Promise<void> => print((expanded ? expandedLines : tableLines)(preview, width, selected));
   try {
     for await (const batch of readBatches(inputs, options)) {
       for (const error of batch.errors) warn(`skipped ${withPlace(error, error.message)}`);
-      preview.add(batch, Math.min(batch.numRows, lines - preview.rowCount));
-      if (preview.rowCount >= lines) break;
+      preview.add(batch, batch.numRows);
     }
   } catch (error) {
     if (preview.rowCount > 0) await show();

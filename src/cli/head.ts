@@ -5,11 +5,21 @@ import { addFlags, examples, PATH_HELP, RECORD_FLAGS, SCHEMA_FLAGS, wholeNumber 
 export function declareHead(program: Command): void {
   const command = program
     .command("head")
-    .description("show the first rows as a table")
+    .description("show the first ten rows, or -n of them, as a table")
     .argument("[inputs...]", "files, folders, globs, or - for standard input")
-    .option("-n, --lines <n>", "how many rows", wholeNumber, 10)
+    .option("--lines <count>", "the same as -n", wholeNumber)
     .option("-x, --expanded", "one line for each value, so that no column is left out");
-  addFlags(command, [...SCHEMA_FLAGS, ...RECORD_FLAGS, "fields", "rows", "withSource", "prune", "onError"])
+  addFlags(command, [
+    ...SCHEMA_FLAGS,
+    ...RECORD_FLAGS,
+    "fields",
+    "rows",
+    "where",
+    "limit",
+    "withSource",
+    "prune",
+    "onError",
+  ])
     .addHelpText("after", PATH_HELP)
     .addHelpText(
       "after",

@@ -19,11 +19,14 @@ export function summaryText(summary: Summary, { output, rejects }: Flags): strin
   const files = rejectedFiles > 0 ? `, of them ${countOf(rejectedFiles, "file")}` : "";
   const line = [
     `Wrote ${countOf(rows, "row")}${from}${to} (${parts}${formatBytes(summary.outputBytes)}) in ${formatSeconds(summary.seconds)}`,
+    summary.filtered > 0 && `${formatCount(summary.filtered)} filtered out`,
     rejected > 0 && `${formatCount(rejected)} rejected${files}${rejects ? ` (see ${rejects})` : ""}`,
     summary.tombstones > 0 && countOf(summary.tombstones, "tombstone"),
     summary.otherTypes > 0 && `${formatCount(summary.otherTypes)} with other schema ids left out`,
     summary.emptyRecords > 0 && countOf(summary.emptyRecords, "empty record"),
-    `read ${countOf(summary.inputFiles, "file")}, ${bytesText(summary)}`,
+    summary.reachedLimit
+      ? `stopped at -n ${rows} after ${bytesText(summary)}, with any further input unread`
+      : `read ${countOf(summary.inputFiles, "file")}, ${bytesText(summary)}`,
   ];
   return escapeText(line.filter(Boolean).join("; ")) + pruningAdvice(summary);
 }

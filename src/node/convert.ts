@@ -1,5 +1,6 @@
 import { checkCallOptions } from "../pipeline/option-table.ts";
 import type { ConvertOptions } from "../pipeline/options.ts";
+import { hasFilter } from "../pipeline/rules.ts";
 import { shardOf } from "../pipeline/shard.ts";
 import { openJob } from "./file-job.ts";
 import type { Summary } from "./output/summary.ts";
@@ -15,11 +16,13 @@ export async function convert(options: ConvertOptions): Promise<Summary> {
   try {
     // Workers take as long to start as the library takes to load, so the two are made to overlap.
     const bytes = job.files.reduce((sum, { size }) => sum + (size ?? 0), 0);
-    if (!options.schemaOnly && !options.explain) job.pool.growFor(bytes / shardOf(options).count);
+    const mayReadLittle = options.limit !== undefined && !hasFilter(options.where);
+    if (!options.schemaOnly && !options.explain && !mayReadLittle) job.pool.growFor(bytes / shardOf(options).count);
     const { writeOutput } = await import("./output/write.ts");
     const written = await writeOutput(job);
     const seconds = (performance.now() - started) / 1000;
-    return { ...written, inputFiles: job.files.length, threads: job.pool.threads.length + 1, seconds };
+    const reachedLimit = written.rows === options.limit;
+    return { ...written, reachedLimit, inputFiles: job.files.length, threads: job.pool.threads.length + 1, seconds };
   } catch (error) {
     options.signal?.throwIfAborted();
     throw error;

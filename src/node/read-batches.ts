@@ -1,7 +1,8 @@
 import type { Batch } from "../columns/batch.ts";
-import { batchOf } from "../pipeline/batches.ts";
+import { batchOf, emptyBatch } from "../pipeline/batches.ts";
 import { checkCallOptions } from "../pipeline/option-table.ts";
 import type { ReadOptions } from "../pipeline/options.ts";
+import { hasFilter } from "../pipeline/rules.ts";
 import { readRows } from "../pipeline/table.ts";
 import { openJob } from "./file-job.ts";
 import { settleFileTable } from "./first-pass-file.ts";
@@ -17,10 +18,14 @@ export async function* readBatches(
   const job = await openJob(files ?? [], options);
   try {
     const table = await settleFileTable(job, await compileSelection(job));
+    let isEmpty = true;
     for await (const step of readRows(table, { product: "batches", live: true })) {
       const batch = batchOf(step);
-      if (batch) yield batch;
+      if (!batch) continue;
+      isEmpty = false;
+      yield batch;
     }
+    if (isEmpty && (hasFilter(options.where) || options.limit === 0)) yield emptyBatch(table.fields);
   } catch (error) {
     options.signal?.throwIfAborted();
     throw error;

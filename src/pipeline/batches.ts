@@ -1,4 +1,6 @@
+import { Zeros } from "../columns/absent.ts";
 import { Batch, type RecordError } from "../columns/batch.ts";
+import type { Field } from "../columns/types.ts";
 import type { Reject } from "./counts.ts";
 import type { PassStep } from "./pass.ts";
 
@@ -15,6 +17,12 @@ export function batchOf({ result: { batch }, counts: { unknownBytes }, rejects }
     unknownBytes,
     errors: rejects.map(({ reject }) => toRecordError(reject)),
   });
+}
+
+/** Tells the columns of a table that has no rows. */
+export function emptyBatch(fields: readonly Field[]): Batch {
+  const zeros = new Zeros().rows(0);
+  return Batch.from({ numRows: 0, fields, columns: fields.map(({ type, nullable }) => zeros.column(type, nullable)) });
 }
 
 function toRecordError({ place: { file, record = 0, offset = 0, path = "" }, reason }: Reject): RecordError {

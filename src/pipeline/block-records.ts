@@ -26,6 +26,8 @@ export interface Outcome {
   readonly bad: readonly BadMessage[];
   readonly unknownBytes: number;
   readonly unknownFields: readonly UnknownField[];
+  /** Set if reading stops with the message before `next`, so that whatever follows it counts as not read. */
+  readonly isLast?: boolean;
 }
 
 interface IndexedReject {
@@ -49,9 +51,12 @@ export class BlockRecords {
   #indexes: Int32Array | null = null;
   /** The rejects that no entry has yet, the last first. */
   #rejects: IndexedReject[] = [];
-  /** What belongs to the block as a whole, and goes into its first entry. */
-  #counts: Counts = noCounts();
+  /** The indexes of tombstones, and of records with other schema ids. */
+  readonly #tombstones: number[] = [];
+  readonly #otherTypes: number[] = [];
   #accounted = 0;
+  /** The size in the input of the messages and rejects that are accounted for. */
+  #accountedBytes = 0;
   readonly #stored: Block;
   readonly #skipping: boolean;
   readonly #lineOf: (index: number) => number | undefined;
@@ -64,11 +69,6 @@ export class BlockRecords {
     this.#stored = stored;
     this.#skipping = options.onError === "skip";
     this.#lineOf = lineFinder(stored);
-    const counts = this.#counts;
-    counts.inputBytes = block.end.offset - block.start;
-    counts.framingBytes = block.framingBytes;
-    counts.otherFieldBytes = counts.bytes = block.elements?.otherBytes ?? 0;
-    counts.unknownBytes = block.elements?.unknownBytes ?? 0;
     if (block.confluent) this.schemaIds = new Int32Array(block.frames.length);
     if (block.confluent || block.damage.length > 0) this.#sort(new ConfluentReader(type), options);
   }
@@ -99,13 +99,14 @@ export class BlockRecords {
   }
 
   /** Accounts for the messages from the last call's `next` to this one's, and for the rejects before the next message. */
-  account({ next, bad, unknownBytes, unknownFields }: Outcome): LedgerEntry {
+  account({ next, bad, unknownBytes, unknownFields, isLast }: Outcome): LedgerEntry {
     const from = this.#accounted;
-    const counts = this.#counts;
-    [this.#accounted, this.#counts] = [next, noCounts()];
+    const counts = noCounts();
+    const end = isLast ? this.indexOf(next - 1) + 1 : this.indexOf(next);
+    this.#accounted = next;
 
     const rejects = bad.map((item) => this.#badMessage(item));
-    for (const end = this.indexOf(next); this.firstReject < end; ) rejects.push(this.#rejects.pop() as IndexedReject);
+    while (this.firstReject < end) rejects.push(this.#rejects.pop() as IndexedReject);
     rejects.sort((a, b) => a.index - b.index);
     counts.rejected = rejects.length;
     for (const { reject, size } of rejects) {
@@ -119,7 +120,9 @@ export class BlockRecords {
       start = message + 1;
     }
     this.#countDecoded(counts, start, next);
-    counts.unknownBytes += unknownBytes;
+    counts.unknownBytes = unknownBytes;
+    this.#accountedBytes += counts.decodedBytes + counts.rejectedBytes;
+    if (isLast || next === this.count) this.#countRest(counts, end);
     counts.records = counts.decoded + counts.rejected + counts.tombstones + counts.otherTypes;
     if (this.block.elements) counts.elements = counts.records;
     return {
@@ -144,14 +147,12 @@ export class BlockRecords {
       }
       if (confluent) {
         if (start === ends[index]) {
-          this.#counts.tombstones++;
-          this.#counts.framingBytes += this.#sizeOf(index);
+          this.#tombstones.push(index);
           continue;
         }
         start = header.read(data, start, ends[index]);
         if (start >= 0 && chosen && !chosen.includes(header.schemaId)) {
-          this.#counts.otherTypes++;
-          this.#counts.otherTypeBytes += this.#sizeOf(index);
+          this.#otherTypes.push(index);
           continue;
         }
         if (start < 0 || !header.namesType) {
@@ -167,6 +168,29 @@ export class BlockRecords {
     this.spans = { data, starts: from.subarray(0, count), ends: to.subarray(0, count) };
     this.#indexes = indexes.subarray(0, count);
     this.#rejects.reverse();
+  }
+
+  /** Adds to the last entry all that is no message and no reject, up to the record at the index `end`. */
+  #countRest(counts: Counts, end: number): void {
+    const { block } = this;
+    const tombstones = this.#tombstones.filter((index) => index < end);
+    const otherTypes = this.#otherTypes.filter((index) => index < end);
+    const sizeOfAll = (indexes: number[]): number => indexes.reduce((sum, index) => sum + this.#sizeOf(index), 0);
+    counts.tombstones = tombstones.length;
+    counts.otherTypes = otherTypes.length;
+    counts.otherTypeBytes = sizeOfAll(otherTypes);
+    if (end < block.frames.length) {
+      // The framer's figures are for the whole block.
+      counts.inputBytes = block.frames[end] - block.start;
+      const rest = counts.inputBytes - this.#accountedBytes - counts.otherTypeBytes;
+      counts[block.elements ? "otherFieldBytes" : "framingBytes"] = rest;
+    } else {
+      counts.inputBytes = block.end.offset - block.start;
+      counts.framingBytes = block.framingBytes + sizeOfAll(tombstones);
+      counts.otherFieldBytes = block.elements?.otherBytes ?? 0;
+      counts.unknownBytes += block.elements?.unknownBytes ?? 0;
+    }
+    counts.bytes += counts.otherFieldBytes;
   }
 
   #countDecoded(counts: Counts, from: number, to: number): void {

@@ -22,6 +22,8 @@ export interface Counts {
   framingBytes: number;
 
   rows: number;
+  /** The rows of decoded records that the filter dropped. */
+  filtered: number;
   /** Of the decoded records, those with no bytes. */
   emptyRecords: number;
   /** Of all records, those that are elements of a list in one message. */
@@ -49,6 +51,10 @@ export interface LedgerEntry {
   readonly counts: Counts;
   readonly rejects: readonly Reject[];
   readonly unknownFields: readonly UnknownField[];
+  /** Which of the decoder's keys and matches they had, by their places in `keysOf`. */
+  readonly foundKeys?: readonly number[];
+  /** Under a limit, how many rows they give. Some of those may come in later results. */
+  readonly rows?: number;
   /** The first record with each of the first two Confluent schema ids among them. */
   readonly schemaIds: readonly { readonly id: number; readonly record: number; readonly offset: number }[];
 }
@@ -67,6 +73,7 @@ export function noCounts(): Counts {
     otherFieldBytes: 0,
     framingBytes: 0,
     rows: 0,
+    filtered: 0,
     emptyRecords: 0,
     elements: 0,
     rejectedFiles: 0,

@@ -9,10 +9,11 @@ import { NO_BYTES } from "../framing/bytes.ts";
 import type { Block } from "../framing/types.ts";
 import { type BadMessage, BlockRecords } from "./block-records.ts";
 import type { LedgerEntry } from "./counts.ts";
+import { cutRun } from "./cut-run.ts";
 import type { Host } from "./job.ts";
-import { checksWireTypes } from "./rules.ts";
+import { checksWireTypes, hasFilter } from "./rules.ts";
 import { schemaIdColumn, sourceBytesPerRow, sourceColumns, streamFields } from "./source-columns.ts";
-import type { StageSpec } from "./stage.ts";
+import { type Result, type StageSpec, widerTimes } from "./stage.ts";
 
 /** One batch of a block, which may have no rows. */
 export interface DecodedBatch {
@@ -20,6 +21,10 @@ export interface DecodedBatch {
   readonly expandedBytes: number;
   /** Absent where the batch goes on with the rows of records that an earlier one accounted for. */
   readonly entry?: LedgerEntry;
+  /** Set for the batches of the records with which `maxRows` is reached. */
+  readonly isLast?: boolean;
+  /** The time columns in which the entry's rejects have a value that does not fit, and the form that would hold it. */
+  readonly timeColumns?: Result["timeColumns"];
   /** For each row, the number of its record in the input. */
   recordNumbers(): Float64Array;
 }
@@ -31,11 +36,16 @@ interface Encoding {
   readonly release: Host["release"];
 }
 
+/** A time that the output cannot hold, in the record at `index` of its block. */
+interface UnfitTime {
+  readonly index: number;
+  readonly path: string;
+  readonly needs: "us" | "struct";
+}
+
 /** Decodes blocks into batches, and accounts for their records. */
 export class BlockDecoder {
   readonly fields: readonly Field[];
-  /** The time columns in which the checker has found a value that does not fit, and the form that would hold it. */
-  timeColumns: Record<string, "us" | "struct"> | undefined;
   readonly #decoder: Decoder;
   readonly #options: StageSpec["options"];
   readonly #check: BatchChecker | undefined;
@@ -50,37 +60,67 @@ export class BlockDecoder {
     this.#release = encoding?.release;
   }
 
-  /** When failing, it throws at a bad record after yielding the rows before it, wherever the block happens to end. */
-  *decode(block: Block): Generator<DecodedBatch> {
-    const { onError, withSource, batchBytes, batchRows } = this.#options;
+  /**
+   * When failing, it throws at a bad record after yielding the rows before it, wherever the block happens to end.
+   * It stops after `maxRows` rows, and says nothing of the records after the one that has the last.
+   */
+  *decode(block: Block, maxRows: number = Infinity): Generator<DecodedBatch> {
     const records = new BlockRecords(block, this.#options, this.#decoder.message);
-    const most = Math.min(batchRows, withSource ? Math.ceil(batchBytes / sourceBytesPerRow(block)) : Infinity);
-    let from = 0;
+    const most = this.#recordsPerRun(block);
+    let [from, wanted] = [0, maxRows];
     do {
-      const run = this.#runWithoutUnfit(records, from, Math.min(from + most, records.count));
-      const { unknownBytes, unknownFields } = run;
-      const bad = run.errors.map(({ record, message, ...rest }) => ({
-        ...rest,
-        message: from + record,
-        reason: message,
-      }));
-      const entry = records.account({ next: from + run.next, bad, unknownBytes, unknownFields });
-      const [fatal] = onError === "skip" ? [] : entry.rejects;
-      let unreported: LedgerEntry | undefined = fatal ? { ...entry, rejects: [] } : entry;
+      const unfitTimes: UnfitTime[] = [];
+      const whole = this.#runWithoutUnfit(records, from, Math.min(from + most, records.count), unfitTimes);
+      const { run, rows } =
+        wanted < Infinity ? cutRun(whole, wanted, (count) => this.#run(records, from, from + count)) : { run: whole };
+      const isLast = rows === wanted;
+      const next = from + run.next;
+      const entry = { ...this.#account(records, run, from, isLast), rows };
+      const timeColumns = this.#timeColumns(unfitTimes, isLast ? records.indexOf(next - 1) : Infinity);
+      const [fatal] = this.#options.onError === "skip" ? [] : entry.rejects;
+      let unreported: Partial<DecodedBatch> = { entry: fatal ? { ...entry, rejects: [] } : entry, timeColumns };
       for (const slice of run.slices()) {
-        yield { entry: unreported, ...this.#withAddedColumns(slice, records, from) };
-        unreported = undefined;
+        yield { ...unreported, isLast, ...this.#withAddedColumns(slice, records, from) };
+        unreported = {};
       }
       if (fatal) throw toError(fatal);
-      from += run.next;
-    } while (from < records.count);
+      [from, wanted] = [next, wanted - (rows ?? 0)];
+    } while (from < records.count && wanted > 0);
+  }
+
+  #recordsPerRun(block: Block): number {
+    const { withSource, batchBytes, batchRows, limit = Infinity } = this.#options;
+    const { rows, where } = this.#decoder.options;
+    const isRowEach = rows === undefined && !hasFilter(where);
+    const mostWithSource = withSource ? Math.ceil(batchBytes / sourceBytesPerRow(block)) : Infinity;
+    return Math.min(batchRows, mostWithSource, isRowEach ? limit : Infinity);
+  }
+
+  #account(records: BlockRecords, run: DecodedRun, from: number, isLast: boolean): LedgerEntry {
+    const { unknownBytes, unknownFields } = run;
+    const bad = run.errors.map(({ record, message, ...rest }) => ({
+      ...rest,
+      message: from + record,
+      reason: message,
+    }));
+    return records.account({ next: from + run.next, bad, unknownBytes, unknownFields, isLast });
+  }
+
+  /** What these times need. Under a limit only the first record counts, if it is reached: with it, the rows end sooner. */
+  #timeColumns(found: readonly UnfitTime[], end: number): Result["timeColumns"] {
+    const isLimited = this.#options.limit !== undefined;
+    let columns: Result["timeColumns"];
+    for (const { index, path, needs } of found) {
+      if (!isLimited || (index === found[0].index && index < end)) columns = widerTimes(columns, { [path]: needs });
+    }
+    return columns;
   }
 
   /** Decodes again without the records that the checker refuses, since a record's rows may span several batches. */
-  #runWithoutUnfit(records: BlockRecords, from: number, to: number): DecodedRun {
+  #runWithoutUnfit(records: BlockRecords, from: number, to: number, times: UnfitTime[]): DecodedRun {
     for (let end = to; ; ) {
       const run = this.#run(records, from, end);
-      const unfit = this.#check ? this.#findUnfit(run, this.#check, from) : [];
+      const unfit = this.#findUnfit(run, records, from, times);
       if (unfit.length === 0) return run;
       records.exclude(unfit);
       end = from + run.next - unfit.length;
@@ -121,7 +161,9 @@ export class BlockDecoder {
     }
   }
 
-  #findUnfit(run: DecodedRun, check: BatchChecker, from: number): BadMessage[] {
+  #findUnfit(run: DecodedRun, records: BlockRecords, from: number, times: UnfitTime[]): BadMessage[] {
+    const check = this.#check;
+    if (!check) return [];
     const unfit = new Map<number, BadMessage>();
     for (const { batch, recordOfRows } of run.slices()) {
       let owners: Int32Array | undefined;
@@ -129,7 +171,7 @@ export class BlockDecoder {
         owners ??= recordOfRows();
         const message = from + owners[row];
         if (!unfit.has(message)) unfit.set(message, { message, offset: 0, path, reason, advice });
-        if (needs && this.timeColumns?.[path] !== "struct") this.timeColumns = { ...this.timeColumns, [path]: needs };
+        if (needs) times.push({ index: records.indexOf(message), path, needs });
       }
     }
     return [...unfit.values()];

@@ -1,6 +1,7 @@
 import type { Batch } from "../columns/batch.ts";
 import { splitOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
+import { SourceStream } from "../framing/source-stream.ts";
 import type { ByteSource } from "../framing/types.ts";
 import { modelOf } from "../schema/model.ts";
 import { batchOf } from "./batches.ts";
@@ -31,6 +32,7 @@ export async function* decodeStreamWith(
 ): AsyncGenerator<Batch> {
   checkCallOptions("decodeStream", given);
   const { file, onError = decoder.options.onError, batchBytes = 2 ** 25, batchRows = 2 ** 16 } = given;
+  if (given.limit === 0) return new SourceStream(source, {}).close();
   const options = { ...given, onError, batchBytes, batchRows };
   const input: Input =
     source instanceof Uint8Array ? bytesInput(file, source) : { name: file, size: null, open: () => source };
@@ -44,6 +46,7 @@ export async function* decodeStreamWith(
     ranges: rangesOf(job.inputs),
     blockBytes: BLOCK_BYTES,
     live: true,
+    limit: given.limit,
     onSource: ({ findings }) => findings && given.onFraming?.(findings.reading.framing),
     onWarning: ({ message }) => given.onWarning?.(message),
   });

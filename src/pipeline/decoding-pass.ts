@@ -25,8 +25,11 @@ export interface DecodingPass
 }
 
 /** Runs a pass that decodes, on as many threads as help. By default it covers all of the input. */
-export async function* runDecodingPass(job: Job, pass: DecodingPass): AsyncGenerator<PassStep> {
-  const { decoder, product, ranges = rangesOf(job.inputs), blockBytes = 2 ** 20 } = pass;
+export async function* runDecodingPass(given: Job, pass: DecodingPass): AsyncGenerator<PassStep> {
+  // A first pass reads past a limit, where bad records do not matter. The pass that reads the rows reports the others.
+  const skips = pass.phase === "scanning" && given.options.limit !== undefined;
+  const job: Job = skips ? { ...given, options: { ...given.options, onError: "skip" } } : given;
+  const { decoder, product, leavesSmallBatches, limit, ranges = rangesOf(job.inputs), blockBytes = 2 ** 20 } = pass;
   const { schema, message, options: selection } = decoder;
   const batchBytes = Math.max(
     pass.batchBytes ?? 2 ** 24,
@@ -34,7 +37,7 @@ export async function* runDecodingPass(job: Job, pass: DecodingPass): AsyncGener
     countColumns(decoder.fields) * MIN_COLUMN_BYTES.nested,
   );
   const batchRows = job.options.batchRows ?? 2 ** 20;
-  const spec = { product, options: { ...plainOptions(job.options), batchBytes, batchRows } };
+  const spec = { product, leavesSmallBatches, options: { ...plainOptions(job.options), batchBytes, batchRows, limit } };
   let described: RemoteStage | undefined;
   const remote = (): RemoteStage => {
     described ??= { decoder: describeDecoder({ ...selection, schema, message }, variantOf(decoder)), spec };

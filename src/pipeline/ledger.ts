@@ -55,9 +55,11 @@ export class Ledger {
     }
   }
 
-  /** Settles what is left. Returns a warning if there were unknown fields. */
-  async finish(): Promise<Notice | undefined> {
-    for (const source of this.#open.keys()) await this.#settle(source);
+  /** Settles what is left, unless reading stopped at a limit. Returns a warning if there were unknown fields. */
+  async finish(reachedLimit: boolean): Promise<Notice | undefined> {
+    const [current] = this.#open.keys();
+    if (reachedLimit) this.#addUnknown(current.unknownFields);
+    else for (const source of this.#open.keys()) await this.#settle(source);
     if (this.counts.unknownBytes === 0 || !this.#type) return undefined;
     const types = Array.from(this.#unknown, ([name, numbers]) => {
       const sorted = [...numbers].sort((a, b) => a - b);

@@ -8,6 +8,9 @@ import type { Host } from "./job.ts";
 import { keepBatches, type RowConsumer, rowStage } from "./row-stage.ts";
 import type { Stage, StageSpec } from "./stage.ts";
 
+/** A batch below both sizes makes a poor row group, and is little work for the one thread that joins such batches. */
+const SMALL_BATCH = { rows: 2 ** 13, bytes: 2 ** 19 };
+
 /** Pruning leaves alone the columns that were named, and those after the decoder's own, which options added. */
 export function keptColumns(decoder: Decoder): (column: number) => boolean {
   const named = namedColumnsOf(decoder);
@@ -23,7 +26,8 @@ export async function makeStage(decoder: Decoder, spec: StageSpec, release: Host
   const { product, options } = spec;
   if (product === "features") return (await import("./feature-stage.ts")).featureStage(decoder, options, release);
 
-  const track = occurrenceTracker(decoder);
+  // Under a limit, a batch that this thread has seen may never be written.
+  const track = occurrenceTracker(decoder, { remembers: options.limit === undefined });
   if (typeof product === "string") {
     const consumer = product === "batches" ? keepBatches : occurrenceFinder(track, release);
     return rowStage(new BlockDecoder(decoder, options), options, consumer, release);
@@ -32,18 +36,18 @@ export async function makeStage(decoder: Decoder, spec: StageSpec, release: Host
   const formatOptions = { ...options, schema: decoder.schema };
   const blocks = new BlockDecoder(decoder, options, { check: format.checker(decoder.fields, formatOptions), release });
   const consumer = pieceEncoder(await format.encoder(blocks.fields, formatOptions), track, release);
-  return rowStage(blocks, options, consumer, release);
+  return rowStage(blocks, options, spec.leavesSmallBatches ? leavingSmall(consumer, track) : consumer, release);
 }
 
 type OccurrenceTracker = (batch: Batch) => Occurrence | undefined;
 
 /** Gives what occurs in the batches so far, whenever that has grown. The union over all threads is the same either way. */
-function occurrenceTracker(decoder: Decoder): OccurrenceTracker {
+function occurrenceTracker(decoder: Decoder, { remembers }: { remembers: boolean }): OccurrenceTracker {
   const isKept = keptColumns(decoder);
   let known: Occurrence | undefined;
   return (batch) => {
-    const earlier = known;
-    known = findOccurrence(batch, isKept, known);
+    const earlier = remembers ? known : undefined;
+    known = findOccurrence(batch, isKept, earlier);
     return known === earlier ? undefined : known;
   };
 }
@@ -53,6 +57,16 @@ function occurrenceFinder(track: OccurrenceTracker, release: Host["release"]): R
     *produce(batch: Batch) {
       yield [{ occurrence: track(batch) }, 0];
       release(batch.buffers());
+    },
+  };
+}
+
+function leavingSmall(encoder: RowConsumer, track: OccurrenceTracker): RowConsumer {
+  return {
+    produce(batch: Batch, expandedBytes: number) {
+      const isSmall = batch.numRows > 0 && batch.numRows < SMALL_BATCH.rows && expandedBytes < SMALL_BATCH.bytes;
+      if (!isSmall) return encoder.produce(batch, expandedBytes);
+      return [[{ batch, occurrence: track(batch) }, expandedBytes]];
     },
   };
 }

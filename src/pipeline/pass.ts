@@ -3,6 +3,7 @@ import { toError } from "../errors.ts";
 import { addCounts, type Counts, noCounts, type Reject } from "./counts.ts";
 import type { Job } from "./job.ts";
 import { Ledger } from "./ledger.ts";
+import { limitRows } from "./limit.ts";
 import type { Notice } from "./notice.ts";
 import type { Progress } from "./options.ts";
 import { rangeBytes } from "./shard.ts";
@@ -16,6 +17,8 @@ export interface Pass extends TaskSettings {
   /** Describes the stage to other threads. Without it, only this one works. */
   readonly remote?: () => RemoteStage;
   readonly phase?: Progress["phase"];
+  /** The most rows to read, at least 1. The stage must have been made with the same. */
+  readonly limit?: number;
   /** The Confluent schema id of the job's first record, if the ranges start after it. */
   readonly firstSchemaId?: number;
   /** Told of each input as it is opened, which may be before the results of earlier ones have come. */
@@ -36,7 +39,7 @@ export interface PassStep {
 /** Yields the results in the order of the input. If it ends with no error, the ledger has balanced. */
 export async function* runPass(job: Job, pass: Pass): AsyncGenerator<PassStep> {
   const { inputs, options, host } = job;
-  const { stage, remote, ranges, phase = "reading" } = pass;
+  const { stage, remote, ranges, limit, phase = "reading" } = pass;
   const ledger = new Ledger(options, pass.type, pass.firstSchemaId);
   const tasks = readTasks(job, pass, (source) => {
     ledger.open(source);
@@ -45,8 +48,11 @@ export async function* runPass(job: Job, pass: Pass): AsyncGenerator<PassStep> {
   const sizes = ranges.map((range) => rangeBytes(range, inputs[range.input].size) ?? Number.NaN);
   const totalBytes = sizes.reduce((sum, size) => sum + size, 0) || null;
   let rows = 0;
+  let reachedLimit = false;
 
-  const results = host.schedule && remote ? host.schedule(tasks, stage, remote) : runHere(tasks, stage);
+  const run = (given: AsyncGenerator<SourceTask>): AsyncIterable<[SourceTask, Result]> =>
+    host.schedule && remote ? host.schedule(given, stage, remote) : runHere(given, stage);
+  const results = limit === undefined ? run(tasks) : limitRows(tasks, run, { stage, limit, host });
   for await (const [task, result] of results) {
     const counts = { ...noCounts(), rows: result.rows ?? 0 };
     const rejects: PassStep["rejects"][number][] = [];
@@ -66,11 +72,13 @@ export async function* runPass(job: Job, pass: Pass): AsyncGenerator<PassStep> {
     yield { task, result, counts, rejects };
     options.signal?.throwIfAborted();
 
+    reachedLimit = result.reachedLimit ?? false;
+    if (reachedLimit) break;
     if (!result.failure) continue;
     const source = task.sources[result.failure.block];
     throw toError(await source.explain({ ...result.failure, place: await source.locate(result.failure.place) }));
   }
-  const warning = await ledger.finish();
+  const warning = await ledger.finish(reachedLimit);
   if (warning) pass.onWarning?.(warning);
 }
 

@@ -10,3 +10,8 @@ export function checksWireTypes({ allowUnknown, lenient }: JobOptions): boolean 
 export function skipsInputs({ inputs, options }: Job): boolean {
   return options.onError === "skip" && inputs.length > 1;
 }
+
+/** An empty list of conditions is no filter. */
+export function hasFilter(where: JobOptions["where"]): boolean {
+  return typeof where === "string" || (where?.length ?? 0) > 0;
+}

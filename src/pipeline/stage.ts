@@ -30,23 +30,29 @@ export interface Result {
   readonly entries: readonly (LedgerEntry & { readonly block: number })[];
   /** The rows of a batch are counted in the first result that is made of it. */
   readonly rows?: number;
-  /** About how much memory it holds. */
+  /** About how much memory it holds, and how much of that is its product's. */
   readonly size: number;
+  readonly productBytes: number;
   readonly batch?: BatchData;
   readonly piece?: Piece;
   readonly occurrence?: Occurrence;
   readonly features?: readonly FeatureUse[];
   /** The time columns that had a value that did not fit, and the form that would hold it. */
   readonly timeColumns?: FormatOptions["timeColumns"];
+  /** Marks an empty result that follows the last row that the stage was to give. */
+  readonly reachedLimit?: boolean;
   /** What ends the pass after this result. */
   readonly failure?: ErrorData & { readonly block: number };
 }
 
-export type Stage = (blocks: readonly Block[]) => Iterable<Result>;
+/** A stage that gives rows stops after `maxRows` of them, which is by default the limit of its whole pass. */
+export type Stage = (blocks: readonly Block[], maxRows?: number) => Iterable<Result>;
 
 /** A stage as plain data, from which any thread can make it. */
 export interface StageSpec {
   readonly product: "batches" | "occurrence" | "features" | { readonly format: FormatName };
+  /** With a format: whether a batch too small for a piece of its own is handed on as it is, to be joined with others. */
+  readonly leavesSmallBatches?: boolean;
   readonly options: JobOptions & { readonly batchBytes: number; readonly batchRows: number };
 }
 
@@ -84,10 +90,16 @@ export type Scheduler = <T extends Task>(
 const RESULT_OVERHEAD = 2 ** 16;
 const REJECT_OVERHEAD = 256;
 
-export function resultOf(content: Omit<Result, "size">, productBytes: number = 0): Result {
+export function resultOf(content: Omit<Result, "size" | "productBytes">, productBytes: number = 0): Result {
   let size = RESULT_OVERHEAD + productBytes;
   for (const { rejects } of content.entries) for (const { bytes } of rejects) size += REJECT_OVERHEAD + bytes.length;
-  return { ...content, size };
+  return { ...content, size, productBytes };
+}
+
+/** For each time column, the form that both ask for. A struct holds any time. */
+export function widerTimes(a: Result["timeColumns"], b: Result["timeColumns"]): Result["timeColumns"] {
+  if (!a || !b) return a ?? b;
+  return { ...a, ...Object.fromEntries(Object.entries(b).filter(([path]) => a[path] !== "struct")) };
 }
 
 /** An error of ours as the last result of a task, placed in the block's file. Any other error is a bug, and goes on. */

@@ -11,7 +11,8 @@ import type { Table } from "./settle.ts";
 import { type Position, rangesFrom, rangesOf, shardOf } from "./shard.ts";
 import type { Source } from "./source.ts";
 
-export interface RowSettings extends Pick<DecodingPass, "product" | "blockBytes" | "batchBytes" | "live"> {
+export interface RowSettings
+  extends Pick<DecodingPass, "product" | "leavesSmallBatches" | "blockBytes" | "batchBytes" | "live"> {
   /** Where an earlier run stopped. */
   readonly resumeAt?: Position;
 }
@@ -20,12 +21,15 @@ export interface RowSettings extends Pick<DecodingPass, "product" | "blockBytes"
 export async function* readRows({ job, decoder }: Table, settings: RowSettings): AsyncGenerator<PassStep> {
   const { inputs, options } = job;
   const { resumeAt } = settings;
+  const { limit } = options;
+  if (limit === 0) return;
   const shard = shardOf(options);
   const ranges = rangesOf(inputs, shard);
   const needsFirstId = options.confluent && options.schemaId === undefined && (resumeAt || shard.index > 0);
   const steps = runDecodingPass(job, {
     ...settings,
     decoder,
+    limit,
     ranges: resumeAt ? rangesFrom(ranges, resumeAt) : ranges,
     firstSchemaId: needsFirstId ? await findFirstSchemaId(job, decoder) : undefined,
     onSource: framingNotifier(options),

@@ -138,3 +138,16 @@ test("a worker that starts late and gets two stages at once takes the last", asy
   const [{ result }] = (await replies.next()).value;
   expect(result.batch.numRows).toBe(1);
 });
+
+test.each(["parquet", "jsonl"])(
+  "a limit gives the same %s, whichever thread has the task with the last row",
+  async (to) => {
+    const { at, event } = workspace({ data, spoilt: events([1, -1], 1000) });
+    const job = { ...event, inputs: [at("data"), at("data"), at("spoilt")], to, limit: 17_990, partSize: 1 };
+    const workers = watchWorkers();
+    const [one, two] = [1, 2].map((threads) => ({ ...job, threads, output: at(`${threads}`) }));
+    for (const options of [one, two]) expect(await convert(options)).toMatchObject({ rows: 17_990, records: 17_990 });
+    expect(workers[0][0].length).toBeGreaterThan(0);
+    expect(isSame(one.output, two.output)).toBe(true);
+  },
+);

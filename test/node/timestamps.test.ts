@@ -93,3 +93,18 @@ test.each([
   expect(run("")).toMatchObject({ status: 1, stderr: expect.stringMatching(/record 1, .*field at.*--timestamps us/) });
   expect(run(" --on-error skip")).toMatchObject({ status: 0, stderr: expect.stringContaining("; 1 rejected") });
 });
+
+test.each(["fail", "skip"])("under a limit, only a time in the rows widens a column, on %s", async (onError) => {
+  const records = [row(1, 0), row(YEAR_1, 0), join(time(1, 1), time(2, YEAR_9999))];
+  const { at, job } = setUp(records);
+  const units = [];
+  for (const limit of [1, 2, 3]) {
+    const { rejected } = await convert({ ...job, onError, limit, output: at("out.arrow") });
+    units.push([rejected, ...stored(at("out.arrow")).units]);
+  }
+  expect(units).toEqual([
+    [0, "ns", "ns"],
+    [0, "us", "ns"],
+    [0, "us", "struct"],
+  ]);
+});

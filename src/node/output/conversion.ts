@@ -1,14 +1,19 @@
 import { countColumns, mergeOccurrence, type Occurrence } from "../../columns/occurrence.ts";
 import { splitOf } from "../../decoder/run.ts";
 import { toError, WirecolError, withPlace } from "../../errors.ts";
-import { type Assembler, type Format, type FormatName, loadFormat } from "../../formats/format.ts";
+import { isTextFormat } from "../../formats/choices.ts";
+import { type Format, type FormatName, loadFormat } from "../../formats/format.ts";
 import type { Counts } from "../../pipeline/counts.ts";
 import { notice } from "../../pipeline/notice.ts";
 import type { PassStep } from "../../pipeline/pass.ts";
+import { hasFilter } from "../../pipeline/rules.ts";
 import type { Table } from "../../pipeline/settle.ts";
 import type { Position } from "../../pipeline/shard.ts";
 import { readRows } from "../../pipeline/table.ts";
+import type { Sink } from "./sink.ts";
+import { SmallBatches } from "./small-batches.ts";
 import type { Written } from "./summary.ts";
+import { TableWriter } from "./table-writer.ts";
 
 /** How many skipped records are named when no file keeps them. A skipped input is always named. */
 const MAX_REJECT_NOTICES = 3;
@@ -41,19 +46,36 @@ export class Conversion {
     return new Conversion(table, name, await loadFormat(name));
   }
 
-  assembler(): Promise<Assembler> {
+  async writer(rows: Sink, rejects: Sink | undefined): Promise<TableWriter> {
     const { fields, decoder, job } = this.table;
-    return this.#format.assembler(fields, { ...job.options, schema: decoder.schema });
+    const options = { ...job.options, schema: decoder.schema };
+    const assembler = await this.#format.assembler(fields, options);
+    const small = this.#joinsSmallBatches ? new SmallBatches(await this.#format.encoder(fields, options)) : undefined;
+    return new TableWriter(assembler, rows, rejects, small);
   }
 
   /** `live` says that someone waits for each row. */
   steps({ live = false, resumeAt }: { live?: boolean; resumeAt?: Position }): AsyncIterable<PassStep> | PassStep[] {
     const { decoder, job } = this.table;
     if (job.options.schemaOnly) return [];
-    const { partSize = Infinity } = job.options;
+    const { partSize = Infinity, limit } = job.options;
     const megabytes = Math.min((splitOf(decoder) ? ROWS_BLOCK_MEGABYTES : BLOCK_MEGABYTES)[this.#name], partSize);
-    const [product, { batchBytes }] = [{ format: this.#name }, this.#format];
-    return readRows(this.table, { product, batchBytes, blockBytes: megabytes * 2 ** 20, live, resumeAt });
+    const awaitsPipe = live && job.inputs.some(({ size }) => size === null);
+    return readRows(this.table, {
+      product: { format: this.#name },
+      leavesSmallBatches: this.#joinsSmallBatches && !awaitsPipe,
+      batchBytes: this.#format.batchBytes,
+      blockBytes: megabytes * 2 ** 20,
+      // The last row may have come from a pipe that then pauses.
+      live: live || limit !== undefined,
+      resumeAt,
+    });
+  }
+
+  /** A filter can leave few rows of a block, and a limit takes a pipe's records as they come. Lines need no joining. */
+  get #joinsSmallBatches(): boolean {
+    const { decoder, job } = this.table;
+    return !isTextFormat(this.#name) && (hasFilter(decoder.options.where) || job.options.limit !== undefined);
   }
 
   /** The number of leaf columns, and of those that no row of this run had and that pruning would leave out. */
@@ -78,8 +100,8 @@ export class Conversion {
   }
 
   /** The error for a job that has skipped most records and has no row, which leaves a table that only looks like a result. */
-  async mostRejected({ decoded, rejected, rows }: Counts): Promise<WirecolError | undefined> {
-    if (rows > 0 || rejected <= decoded || this.table.job.options.allowEmpty) return undefined;
+  async mostRejected({ decoded, rejected, rows, filtered }: Counts): Promise<WirecolError | undefined> {
+    if (rows + filtered > 0 || rejected <= decoded || this.table.job.options.allowEmpty) return undefined;
     const allowEmpty = { purpose: "To write a table with no rows", options: { allowEmpty: true } };
     const none = rejected === 1 ? "No record was decoded." : `All ${rejected} records were rejected.`;
     const all = decoded > 0 ? `${rejected} records were rejected, and the others have no rows.` : none;

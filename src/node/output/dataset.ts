@@ -13,7 +13,7 @@ import { Conversion } from "./conversion.ts";
 import { DatasetFolder } from "./dataset-folder.ts";
 import { type Destination, isStream, openSink, type Sink } from "./sink.ts";
 import { noTotals, type Totals, type Written } from "./summary.ts";
-import { TableWriter } from "./table-writer.ts";
+import type { TableWriter } from "./table-writer.ts";
 import type { Target } from "./target.ts";
 
 const LENIENT =
@@ -29,6 +29,15 @@ export async function writeDataset(
   const { options } = job;
   if (options.schemaOnly)
     throw new WirecolError("argument", "Columns with no rows are written to a file, not a folder.");
+  if (options.limit !== undefined) {
+    const advice = [{ purpose: "Name a file", options: { output: null } }];
+    throw new WirecolError(
+      "argument",
+      "A dataset holds all rows of its input, so it takes no limit.",
+      { file: path },
+      { advice },
+    );
+  }
   // Only tried now: a file that stayed open would be left behind by each run that is killed.
   if (rejects && !isStream(rejects)) openSink(rejects, "text").discard();
   const shard = shardOf(options);
@@ -75,10 +84,10 @@ async function writeParts(
   const { partSize = 64, onError } = table.job.options;
   const sinks: Sink[] = [];
   const sink = (path: string): Sink => sinks[sinks.push(folder.sink(path)) - 1];
-  const begin = async (): Promise<TableWriter> => {
+  const begin = (): Promise<TableWriter> => {
     const index = folder.parts.length;
     const ownRejects = onError === "skip" ? sink(folder.rejectsPath(index)) : undefined;
-    return new TableWriter(await conversion.assembler(), sink(folder.partPath(index)), ownRejects);
+    return conversion.writer(sink(folder.partPath(index)), ownRejects);
   };
   const finish = async (writer: TableWriter, next: Position | null): Promise<void> => {
     folder.claim(table);

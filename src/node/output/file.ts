@@ -11,7 +11,7 @@ import { settleFileTable } from "../first-pass-file.ts";
 import { Conversion } from "./conversion.ts";
 import { type Destination, isStream, openSink, type Sink } from "./sink.ts";
 import type { Totals, Written } from "./summary.ts";
-import { TableWriter } from "./table-writer.ts";
+import type { TableWriter } from "./table-writer.ts";
 import type { Target } from "./target.ts";
 
 type FileTarget = Target & { readonly output: Destination };
@@ -30,7 +30,7 @@ export async function writeFile(job: FileJob, selected: Decoder | undefined, tar
       settled ??= await settleFileTable({ ...job, options }, selected);
       const table = { ...settled, job: { ...settled.job, options: { ...options, timeColumns } } };
       const conversion = await Conversion.of(table, format);
-      const writer = new TableWriter(await conversion.assembler(), sinks[0], sinks[1]);
+      const writer = await conversion.writer(sinks[0], sinks[1]);
       const unfit = await writeRows(conversion, writer, target);
       if (unfit) {
         timeColumns = widen(timeColumns, unfit);
@@ -96,7 +96,8 @@ function widened(path: string, form: TimeColumns[string]): Notice {
 function emptyPipe({ files, options }: FileJob, { inputBytes }: Totals, output: Destination): WirecolError | undefined {
   const pipe = files.find(({ size }) => size === null);
   const replacesRows = !isStream(output) && (output.stats?.size ?? 0) > 0;
-  if (!pipe || inputBytes > 0 || !replacesRows || options.allowEmpty || options.schemaOnly) return undefined;
+  const readsNothing = options.schemaOnly || options.limit === 0;
+  if (!pipe || inputBytes > 0 || !replacesRows || options.allowEmpty || readsNothing) return undefined;
   const advice = [{ purpose: "To replace it all the same", options: { allowEmpty: true } }];
   return new WirecolError("data", `It is empty, so ${output.name} is left as it was.`, { file: pipe.name }, { advice });
 }

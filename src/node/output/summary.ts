@@ -27,6 +27,8 @@ export interface Written extends Readonly<Totals> {
 /** What a conversion did. For a dataset that was resumed, it covers the earlier runs too. */
 export interface Summary extends Written {
   readonly inputFiles: number;
+  /** Whether reading stopped at `limit`. The counts are then of the input up to the record with the last row. */
+  readonly reachedLimit: boolean;
   /** How many threads were started, plus the calling one. */
   readonly threads: number;
   readonly seconds: number;

@@ -1,35 +1,33 @@
-import type { Assembler } from "../../formats/format.ts";
+import type { Assembler, Piece } from "../../formats/format.ts";
 import { addCounts, type Reject } from "../../pipeline/counts.ts";
 import { pieceBuffers } from "../../pipeline/make-stage.ts";
 import type { PassStep } from "../../pipeline/pass.ts";
 import { free } from "../memory.ts";
 import type { Sink } from "./sink.ts";
+import type { SmallBatches } from "./small-batches.ts";
 import { noTotals, type Totals } from "./summary.ts";
 
 /** Writes results to one file of rows and, if there is one, a file of rejects. */
 export class TableWriter {
   readonly totals: Totals = noTotals();
   readonly #assembler: Assembler;
+  readonly #small: SmallBatches | undefined;
   readonly #rows: Sink;
   readonly #rejects: Sink | undefined;
   #begun = false;
 
-  constructor(assembler: Assembler, rows: Sink, rejects: Sink | undefined) {
+  constructor(assembler: Assembler, rows: Sink, rejects: Sink | undefined, small: SmallBatches | undefined) {
     this.#assembler = assembler;
     this.totals.guardedCells = assembler.guardedCells ?? 0;
+    this.#small = small;
     this.#rows = rows;
     this.#rejects = rejects;
   }
 
-  async add({ result: { piece }, counts, rejects }: PassStep): Promise<void> {
-    const { totals } = this;
-    addCounts(totals, counts);
+  async add({ result, counts, rejects }: PassStep): Promise<void> {
+    addCounts(this.totals, counts);
     if (rejects.length > 0) await this.#rejects?.write(rejects.flatMap(({ reject }) => rejectLine(reject)));
-    if (!piece) return;
-    totals.escapedStrings += piece.escapedStrings;
-    totals.guardedCells += piece.guardedCells;
-    await this.#write(() => this.#assembler.add(piece));
-    free(pieceBuffers(piece));
+    await this.#writePieces(this.#small?.add(result) ?? (result.piece ? [result.piece] : []));
   }
 
   /**
@@ -39,6 +37,7 @@ export class TableWriter {
   async finish(failure?: Error): Promise<void> {
     if (failure && this.totals.rejected === 0) throw failure;
     if (!failure) {
+      await this.#writePieces(this.#small?.flush() ?? []);
       await this.#write(() => this.#assembler.end());
       await this.#rows.close();
     }
@@ -50,6 +49,15 @@ export class TableWriter {
   async finishRejects(): Promise<void> {
     await this.#rejects?.close();
     this.#rejects?.commit();
+  }
+
+  async #writePieces(pieces: Iterable<Piece>): Promise<void> {
+    for (const piece of pieces) {
+      this.totals.escapedStrings += piece.escapedStrings;
+      this.totals.guardedCells += piece.guardedCells;
+      await this.#write(() => this.#assembler.add(piece));
+      free(pieceBuffers(piece));
+    }
   }
 
   /** The header waits for the first rows, so that a job that fails at once prints nothing. */
