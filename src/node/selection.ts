@@ -6,7 +6,7 @@ import type { Decoder } from "../decoder/types.ts";
 import { isDataError, WirecolError } from "../errors.ts";
 import type { Job } from "../pipeline/job.ts";
 import { Schema } from "../schema/schema.ts";
-import { EXAMPLE, SEQUENCE_EXAMPLE } from "../tensor/example-schema.ts";
+import { exampleTypeNamed, withExampleType } from "../tensor/example-schema.ts";
 import { loadSchema } from "./load-schema.ts";
 
 const LISTED_TYPES = 10;
@@ -27,26 +27,35 @@ export async function loadType(job: Job, onRead?: (path: string) => void): Promi
     return { schema: owner, message: owner.message(message.typeName) };
   }
   if (!schema) {
-    const isExample = [EXAMPLE, SEQUENCE_EXAMPLE].some((name) => message === name || `tensorflow.${message}` === name);
-    if (message === undefined || isExample) return undefined;
+    if (message === undefined || exampleTypeNamed(message)) return undefined;
     throw needsSchema(`The type "${message}"`);
   }
-  if (message !== undefined) return { schema, message: schema.message(message) };
+  if (message !== undefined) return namedType(schema, message);
   return { schema, message: onlyMessage(schema, schema.messages().length > 1 ? await typesThatFit(job, schema) : []) };
 }
 
-/** Compiles what the options select; `undefined` when there is no schema and the columns are tf.Example features. */
+/** A type of the schema, or else tf.Example's, which is built in and is added to the schema. */
+export function namedType(own: Schema, name: string): RecordType {
+  const schema = withExampleType(own, name);
+  return { schema, message: schema.message(name) };
+}
+
+/** Compiles what the options select; `undefined` when the columns are tf.Example features. */
 export async function compileSelection(job: Job, onRead?: (path: string) => void): Promise<Decoder | undefined> {
-  const { rows } = job.options;
+  const { rows, where, scalars } = job.options;
   const fields = job.options.fields?.length ? job.options.fields : undefined;
   const type = await loadType(job, onRead);
+  if (type && scalars) {
+    if (exampleTypeNamed(`.${type.message.typeName}`) && !fields && rows === undefined) return undefined;
+    throw scalarsRefused(type);
+  }
   // When pruning, this decoder makes only the first pass.
   const variant = { sparseFrom: job.options.sparseColumns || job.options.prune ? MIN_SPARSE_MEMBERS : undefined };
   // Loaded here, since the commands that only look at a file need no engine.
   const { describeDecoder } = await import("../pipeline/decoding-pass.ts");
-  if (type) job.host.precompile?.(() => describeDecoder({ ...type, fields, rows }, variant));
+  if (type) job.host.precompile?.(() => describeDecoder({ ...type, fields, rows, where }, variant));
   const { compileVariant } = await import("../decoder/compile.ts");
-  if (type) return compileVariant({ ...type, fields, rows }, variant);
+  if (type) return compileVariant({ ...type, fields, rows, where }, variant);
   if (rows === undefined) return undefined;
   throw needsSchema(`The path "${rows}"`);
 }
@@ -60,6 +69,18 @@ export function onlyMessage(schema: Schema, fitting: readonly Advice[] = []): De
   const reason = `The type of the records is not named. The schema has: ${names.join(", ") || "none"}${more}.`;
   const advice = fitting.length > 0 ? fitting : [{ purpose: "Name one", options: { message: null } }];
   throw new WirecolError("argument", reason, {}, { advice });
+}
+
+function scalarsRefused({ message: { typeName } }: RecordType): WirecolError {
+  const why = exampleTypeNamed(`.${typeName}`)
+    ? "beside a schema the fields and rows are paths, not features"
+    : `the types of ${typeName} come from its schema`;
+  const reason = `Scalars are for tf.Example features, whose types are found in the data, but ${why}.`;
+  const advice: Advice[] = [
+    { purpose: "To take one value of a list, write only(path), with", options: { scalars: false } },
+    { purpose: "To read tf.Example features", options: { schema: false, message: false } },
+  ];
+  return new WirecolError("argument", reason, {}, { advice });
 }
 
 function needsSchema(subject: string): WirecolError {

@@ -11,12 +11,16 @@ export type FeatureKind = (typeof FEATURE_KINDS)[number];
 /** An Example's features, a SequenceExample's context, or its feature lists. */
 export type FeatureScope = "features" | "context" | "feature_lists";
 
-const PROTO = `
-syntax = "proto3";
-package tensorflow;
+const FILE = "tensorflow/example.proto";
+const HEADER = 'syntax = "proto3"; package tensorflow;';
 
-message Example { Features features = 1; }
-message SequenceExample { Features context = 1; FeatureLists feature_lists = 2; }
+const RECORD_FIELDS = {
+  [EXAMPLE]: "Features features = 1;",
+  [SEQUENCE_EXAMPLE]: "Features context = 1; FeatureLists feature_lists = 2;",
+};
+export type ExampleType = keyof typeof RECORD_FIELDS;
+
+const PARTS = `
 message Features { map<string, Feature> feature = 1; }
 message FeatureLists { map<string, FeatureList> feature_list = 1; }
 message FeatureList { repeated Feature feature = 1; }
@@ -26,11 +30,32 @@ message FloatList { repeated float value = 1; }
 message Int64List { repeated int64 value = 1; }
 `;
 
+const declare = (type: ExampleType, nested: string = ""): string =>
+  `message ${type.split(".")[1]} { ${RECORD_FIELDS[type]} ${nested} }`;
+
 let schema: Schema | undefined;
 
 export function exampleSchema(): Schema {
-  schema ??= Schema.fromProto({ "tensorflow/example.proto": PROTO });
+  schema ??= Schema.fromProto({ [FILE]: HEADER + declare(EXAMPLE) + declare(SEQUENCE_EXAMPLE) + PARTS });
   return schema;
+}
+
+/** The built-in type that has this full or short name. */
+export function exampleTypeNamed(name: string): ExampleType | undefined {
+  return ([EXAMPLE, SEQUENCE_EXAMPLE] as const).find((type) => `.${type}`.endsWith(`.${name}`) || name === `.${type}`);
+}
+
+/** A schema with a built-in type added, if `name` is that of one and of none of the schema's own. */
+export function withExampleType(own: Schema, name: string): Schema {
+  const type = exampleTypeNamed(name);
+  if (!type || own.registry.get(type) || own.messages().some(({ typeName }) => `.${typeName}`.endsWith(`.${name}`))) {
+    return own;
+  }
+  const builtIn = exampleSchema();
+  const clashes = own.registry.getFile(FILE) || builtIn.messages().some(({ typeName }) => own.registry.get(typeName));
+  // Nested, the parts keep clear of the schema's own copies, whatever those hold.
+  const added = clashes ? Schema.fromProto({ [`wirecol/${type}.proto`]: HEADER + declare(type, PARTS) }) : builtIn;
+  return Schema.fromDescriptorSet([own.toDescriptorSet(), added.toDescriptorSet()]);
 }
 
 /**
