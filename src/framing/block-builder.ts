@@ -1,4 +1,4 @@
-import { ByteList } from "./bytes.ts";
+import { ByteList, prefetch } from "./bytes.ts";
 import type { Framing } from "./names.ts";
 import type { Block, BlockOptions, Damage, PartialRecord } from "./types.ts";
 import type { Window } from "./window.ts";
@@ -19,6 +19,11 @@ export interface Framer {
 }
 
 export const DONE = 0;
+
+/** Each length says where the next one is, so their cache misses come one by one, unless the bytes are fetched first. */
+const PREFETCH_BYTES = 2 ** 14;
+/** Between larger records there is too much that need not be fetched. */
+const MAX_PREFETCHED_RECORD_BYTES = 2 ** 10;
 
 /** Gathers the records of the next block, and keeps count of all. Positions index the window. */
 export class BlockBuilder {
@@ -58,6 +63,40 @@ export class BlockBuilder {
       this.#push(frame, start, end);
       this.#framingBytes += overhead;
     }
+  }
+
+  /**
+   * Adds delimited records of 1 to 16,383 bytes, from the frame at `from` and while frames start before `stop`. Returns
+   * the position of the first frame that it leaves. Such records are so many that they get a loop with no call in it.
+   */
+  addShortDelimited({ data, end, offset }: Window, from: number, stop: number): number {
+    const [starts, ends, frames] = [this.#starts, this.#ends, this.#frames];
+    const last = Math.min(stop, end - 1) | 0;
+    let index = this.count;
+    let at = from;
+    let framingBytes = 0;
+    let cachedUntil = 0;
+    // The first record of a block, and one that needs more room, are left to `add`.
+    while (at < last && index > 0 && index < starts.length) {
+      if (at >= cachedUntil && at - starts[index - 1] < MAX_PREFETCHED_RECORD_BYTES) {
+        cachedUntil = Math.min(at + PREFETCH_BYTES, end) | 0;
+        prefetch(data, at, cachedUntil);
+      }
+      // With no branch on the size of the length, which a processor could not predict.
+      const more = data[at] >> 7;
+      const high = data[at + 1] & -more;
+      const start = at + 1 + more;
+      const next = start + ((data[at] & 0x7f) | (high << 7));
+      if (high > 0x7f || next === start || next > end) break;
+      starts[index] = start;
+      ends[index] = next;
+      frames[index++] = offset + at;
+      framingBytes += 1 + more;
+      at = next;
+    }
+    this.count = index;
+    this.#framingBytes += framingBytes;
+    return at;
   }
 
   /** Counts bytes that hold no record: a blank line or a comment, or a top-level field that is not an element. */

@@ -41,3 +41,14 @@ export class ByteList {
     return bytes;
   }
 }
+
+const CACHE_LINE_BYTES = 64;
+/** Takes what `prefetch` reads, so that the reads are not optimized away. */
+const fetched = new Uint8Array(1);
+
+/** Brings some bytes into the processor's cache. */
+export function prefetch(data: Uint8Array, from: number, to: number): void {
+  let bits = 0;
+  for (let at = from; at < to; at += CACHE_LINE_BYTES) bits |= data[at];
+  fetched[0] = bits;
+}

@@ -96,8 +96,13 @@ export class LengthFramer implements Framer {
     const stop = Math.max(0, Math.min(end, block.rangeEnd - offset)) | 0;
     const resync = new Resync(frames, window);
     let trusted = Math.max(0, Math.min(end, this.#trustedUntil - offset)) | 0;
+    const isPlainDelimited = frames.kind === "delimited" && !this.#doubts;
     let { at } = window;
     while (at < stop) {
+      if (isPlainDelimited && offset + at >= block.rangeStart) {
+        at = block.addShortDelimited(window, at, stop);
+        if (at >= stop) break;
+      }
       if (at >= trusted) trusted = resync.inStepUntil(at, Math.min(stop, at + STRIDE_BYTES));
       const next = frames.read(data, at, end);
       if (next < 0 || next > end) break;
