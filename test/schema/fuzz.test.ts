@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { WirecolError } from "../../src/errors.ts";
 import { declaredDefault, mapEntryOf } from "../../src/schema/fields.ts";
 import { Schema } from "../../src/schema/schema.ts";
-import { random } from "../support/random.ts";
+import { mutate, random } from "../support/random.ts";
 import { INVALID_FILES } from "./invalid.ts";
 import { HARD_FILES } from "./protoc.ts";
 
@@ -30,22 +30,6 @@ const ODDITIES = [
 
 const SHORT_FILE = `package p; enum E { A = 0; } extend M { repeated E x = 9; }
   message M { map<string, E> m = 1; oneof o { bytes b = 2 [default = "\\1"]; group G = 3 {} } extensions 9; }`;
-
-/** Deletes, replaces, inserts, copies or cuts off, once or a few times. */
-function mutate<T>(original: readonly T[], below: (bound: number) => number, invent: (old: T) => T): T[] {
-  const items = [...original];
-  for (let edits = below(4) === 0 ? 2 + below(4) : 1; edits > 0 && items.length > 0; edits--) {
-    const at = below(items.length);
-    const from = below(items.length);
-    const edit = below(20);
-    if (edit < 3) items.splice(at, 1 + below(3));
-    else if (edit < 14) items[at] = invent(items[at]);
-    else if (edit < 16) items.splice(at, 0, invent(items[from]));
-    else if (edit < 19) items.splice(at, 0, ...items.slice(from, from + below(30)));
-    else items.length = at;
-  }
-  return items;
-}
 
 /** A file with all that it imports. */
 function withImports(name: string): Record<string, string> {

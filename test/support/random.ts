@@ -48,3 +48,19 @@ export function random(seed: number): (bound: number) => number {
 export function seeds(count: number): number[] {
   return times(Number(process.env.WIRECOL_SEEDS ?? count), (index) => Number(process.env.WIRECOL_SEED ?? 0) + index);
 }
+
+/** Deletes, replaces, inserts, copies or cuts off, once or a few times. */
+export function mutate<T>(original: readonly T[], below: (bound: number) => number, invent: (old: T) => T): T[] {
+  const items = [...original];
+  for (let edits = below(4) === 0 ? 2 + below(4) : 1; edits > 0 && items.length > 0; edits--) {
+    const at = below(items.length);
+    const from = below(items.length);
+    const edit = below(20);
+    if (edit < 3) items.splice(at, 1 + below(3));
+    else if (edit < 14) items[at] = invent(items[at]);
+    else if (edit < 16) items.splice(at, 0, invent(items[from]));
+    else if (edit < 19) items.splice(at, 0, ...items.slice(from, from + below(30)));
+    else items.length = at;
+  }
+  return items;
+}

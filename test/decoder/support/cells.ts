@@ -72,7 +72,8 @@ function valuesOf(column: Column, isNull: IsVoid, path: string): unknown[] {
     case "bool":
       return bitsOf(values, length, path);
     default: {
-      const array = type.kind === "enum" || type.kind === "oneof" ? Int32Array : NUMBER_ARRAYS[type.kind];
+      const { kind } = type;
+      const array = kind === "enum" || kind === "oneof" || kind === "date" ? Int32Array : NUMBER_ARRAYS[kind];
       assert(values instanceof array && values.length === length, `${path}: type or size of the values`);
       return [...values].map((value) => (type.kind === "oneof" && type.names.get(value as number)) || value);
     }
