@@ -5,7 +5,7 @@ import { countOf, formatCount } from "./units.ts";
 
 /** Text and names are not squeezed below this. Numbers and times are not squeezed at all. */
 const SQUEEZED_CELLS = 12;
-const UNCUT_TYPES = /^(timestamp|duration|bool)$/;
+const UNCUT_TYPES = /^(timestamp|duration|date|bool)$/;
 /** A border and two spaces. */
 const GAP = 3;
 const NULL = "·";

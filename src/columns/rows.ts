@@ -1,10 +1,14 @@
 import { viewOf } from "../bytes.ts";
 import { isAbsent } from "./absent.ts";
 import { getBit } from "./bitmap.ts";
+import { spellColumn, UNCHARGED } from "./spell.ts";
 import { utf8Text, validText } from "./text.ts";
 import { type Column, childFields, type Field } from "./types.ts";
 
-/** A time is `{ seconds, nanos }`, a `Struct` its JSON text, and a message that was not expanded its bytes. */
+/**
+ * A time is `{ seconds, nanos }`, a date is like "2027-01-04", a `Struct` is its JSON text, and a message that was not
+ * expanded is its bytes.
+ */
 export type Value = null | boolean | number | bigint | string | Uint8Array | Value[] | Map<Value, Value> | Row;
 export type Row = { [name: string]: Value };
 
@@ -68,6 +72,8 @@ function getter(column: Column): Getter {
       return (row) => getBit(bytes, row);
     case "oneof":
       return (row) => type.names.get((values as Int32Array)[row]) ?? null;
+    case "date":
+      return textGetter(spellColumn(column, "date", UNCHARGED));
     case "string":
     case "json":
       return textGetter(validText(column).column);

@@ -25,11 +25,10 @@ export function spellColumn(column: Column, spelling: ColumnSpelling, memory: Te
     const parts = second ? text.load(second) : 0;
     const bitmap = nullCount > 0 ? text.load(validity as Uint8Array) : 0;
     const ends = text.allocate(4 * (length + 1));
-    const write = text.routines[`${spelling}Column`];
     for (let from = 0; from < length; from += ROWS_PER_STEP) {
       const to = Math.min(from + ROWS_PER_STEP, length);
       text.reserve((to - from) * MAX_VALUE_BYTES + (starts ? Math.ceil(((starts[to] - starts[from]) * 4) / 3) : 0));
-      text.out = write(text.out, from, to, values, parts, bitmap, ends, text.origin);
+      text.out = text.routines[`${spelling}Column`](text.out, from, to, values, parts, bitmap, ends, text.origin);
     }
     const offsets = new Int32Array(new Int32Array(text.bytes.buffer, ends, length + 1));
     offsets[0] = 0;

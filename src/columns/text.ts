@@ -12,6 +12,7 @@ export const VALID_STRING: DataType = { kind: "string", validated: true };
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 const encoder = new TextEncoder();
 const HEX_DIGITS = encoder.encode("0123456789abcdef");
+const SHOWN_BYTES = 40;
 
 /** Names are copied so many bytes at a time, which spares most of them a loop whose length cannot be predicted. */
 const MIN_COPIED_BYTES = 16;
@@ -74,6 +75,19 @@ export function bytesToText(bytes: Uint8Array): string {
   const escaped = new Uint8Array(bytes.length + 3 * invalid);
   copyEscaped(bytes, 0, bytes.length, escaped, 0);
   return utf8Text(escaped);
+}
+
+/** At most `limit` bytes from the start, not ending inside a character. */
+export function startOf(bytes: Uint8Array, limit: number): Uint8Array {
+  let end = limit;
+  while (end > limit - 3 && (bytes[end] & 0xc0) === 0x80) end--;
+  return bytes.subarray(0, end);
+}
+
+/** Text in quotes, for an error, and cut if it is long. */
+export function showText(bytes: Uint8Array): string {
+  const shown = startOf(bytes, SHOWN_BYTES);
+  return JSON.stringify(bytesToText(shown) + (shown.length < bytes.length ? "…" : ""));
 }
 
 /** The name of an enum's number or a oneof's member; digits for a number that is not declared. */

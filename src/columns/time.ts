@@ -45,7 +45,7 @@ function isOrdinaryYear(seconds: number): boolean {
   return seconds >= START_OF_YEAR_1 && seconds < START_OF_YEAR_10000;
 }
 
-/** Whether every row of a timestamp or duration column is ordinary. */
+/** Whether every row of a timestamp or duration column is a time that ProtoJSON allows. */
 export function hasOrdinaryTimes({ type, length, children }: Column): boolean {
   const { buffer, byteOffset } = children[0].values as BigInt64Array;
   const halves = new Int32Array(buffer, byteOffset, 2 * length);
@@ -53,14 +53,9 @@ export function hasOrdinaryTimes({ type, length, children }: Column): boolean {
   const kind = type.kind as TimeKind;
   for (let row = 0; row < length; row++) {
     const seconds = halves[2 * row + 1] * 2 ** 32 + (halves[2 * row] >>> 0);
-    if (!isOrdinaryTime(kind, seconds, nanos[row])) return false;
+    if (!isValidTime(kind, seconds, nanos[row])) return false;
   }
   return true;
-}
-
-/** Whether the WebAssembly routines can spell a time. */
-export function isOrdinaryTime(kind: TimeKind, seconds: number, nanos: number): boolean {
-  return isNormalTime(kind, seconds, nanos) && (kind === "duration" || isOrdinaryYear(seconds));
 }
 
 /**

@@ -1,3 +1,4 @@
+import { startOf } from "../columns/text.ts";
 import { MAX_DEPTH } from "../limits.ts";
 import { isNumberType } from "../schema/field-types.ts";
 import type { FieldModel, MessageModel } from "../schema/model.ts";
@@ -7,7 +8,7 @@ import { FieldCursor, WireType } from "../wire/cursor.ts";
 import type { PackedArrays, PackedType } from "../wire/packed.ts";
 import type { WireRecord } from "./fault.ts";
 import { guessOne } from "./guess.ts";
-import { hexText, likelyTime, numberText, payloadText, startOf } from "./value-text.ts";
+import { hexText, likelyTime, numberText, payloadText } from "./value-text.ts";
 
 const SHOWN_FAULT_BYTES = 12;
 /** How many fields are shown before the one that is asked for. */

@@ -1,9 +1,9 @@
 import type { Batch } from "../columns/batch.ts";
 import { getBit } from "../columns/bitmap.ts";
-import { bytesToText, scalarCellText } from "../columns/text.ts";
+import { bytesToText, scalarCellText, startOf } from "../columns/text.ts";
 import type { Column, DataType, Values } from "../columns/types.ts";
 import { typeText } from "./column-tree.ts";
-import { payloadText, startOf } from "./value-text.ts";
+import { payloadText } from "./value-text.ts";
 
 /** A map with more entries than this stays one column. */
 const MAX_KEYS = 64;
@@ -99,7 +99,8 @@ function spanOf({ offsets }: Column, row: number): [number, number] {
 function isEmpty({ type, validity, offsets, values }: Column, row: number): boolean {
   if (validity) return type.kind === "list" && offsets?.[row] === offsets?.[row + 1];
   if (offsets) return offsets[row] === offsets[row + 1];
-  if (!values) return false;
+  // A date of 0 is a day like any other.
+  if (!values || type.kind === "date") return false;
   return type.kind === "bool" ? !getBit(values as Uint8Array, row) : Number(values[row]) === 0;
 }
 

@@ -1,10 +1,10 @@
+import { startOf } from "../columns/text.ts";
 import type { FieldModel, MessageModel, UnknownField } from "../schema/model.ts";
 import { Action, Verdict, type Visitor, Walk, type WalkOptions } from "../schema/walk.ts";
 import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
 import { faultIn, type InputFault, type WireRecord } from "./fault.ts";
 import { FieldTally, MessageTally } from "./field-tally.ts";
 import { addNumber, addPacked } from "./numbers.ts";
-import { startOf } from "./value-text.ts";
 
 /** Past this many fields, further messages are counted without their parts, which bounds memory. */
 const MAX_FIELDS = 20_000;

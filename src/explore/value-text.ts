@@ -13,13 +13,6 @@ export function hexText(bytes: Uint8Array, separator: string = ""): string {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join(separator);
 }
 
-/** At most `limit` bytes from the start, not ending inside a character. */
-export function startOf(bytes: Uint8Array, limit: number): Uint8Array {
-  let end = limit;
-  while (end > limit - 3 && (bytes[end] & 0xc0) === 0x80) end--;
-  return bytes.subarray(0, end);
-}
-
 /** A string in quotes; bytes likewise if they are clean text, else in hex. */
 export function payloadText(bytes: Uint8Array, isString: boolean): string {
   const evidence = new PayloadEvidence();

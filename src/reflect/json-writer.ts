@@ -1,6 +1,6 @@
 /** Writes JSON values and punctuation, for messages and for columns alike. */
-import { bytesToText } from "../columns/text.ts";
-import { isOrdinaryTime, type TimeKind, timeJson, timeText } from "../columns/time.ts";
+import { bytesToText, showText } from "../columns/text.ts";
+import { isValidTime, type TimeKind, timeJson, timeText } from "../columns/time.ts";
 import { MAX_VALUE_BYTES, SpellerAddress } from "../spelling/memory-map.ts";
 import { literal, type TextBuffer } from "../spelling/text-buffer.ts";
 import { countInvalidBytes } from "../utf8.ts";
@@ -21,11 +21,8 @@ const FALSE = literal("false");
 /** The exponent of NaN and the infinities, within the highest 32 bits. */
 export const NOT_FINITE_32 = 0x7f80_0000;
 export const NOT_FINITE_64 = 0x7ff0_0000;
-/** 10,000 years. */
-const MAX_DURATION_SECONDS = 315_576_000_000;
 /** A byte can take six as an escape, so room is made for a long string piece by piece. */
 const ESCAPED_STEP = 2 ** 14;
-const SHOWN_BYTES = 40;
 
 export class JsonWriter {
   /** Why ProtoJSON cannot spell the current row, or null. Its text is then of no use. */
@@ -147,7 +144,7 @@ export class JsonWriter {
   time(kind: TimeKind, low: number, high: number, nanos: number): void {
     const { text } = this;
     const seconds = high * 2 ** 32 + (low >>> 0);
-    if (!isOrdinaryTime(kind, seconds, nanos) || Math.abs(seconds) > MAX_DURATION_SECONDS) {
+    if (!isValidTime(kind, seconds, nanos)) {
       this.#unusualTime(kind, (BigInt(high) << 32n) + BigInt(low >>> 0), nanos);
       return;
     }
@@ -169,7 +166,7 @@ export class JsonWriter {
   }
 
   #invalidString(bytes: Uint8Array): void {
-    if (this.isProtoJson) this.problem ??= `The string ${showBytes(bytes)} is not valid UTF-8.`;
+    if (this.isProtoJson) this.problem ??= `The string ${showText(bytes)} is not valid UTF-8.`;
     else {
       this.escaped++;
       this.text.putString(JSON.stringify(bytesToText(bytes)));
@@ -180,10 +177,4 @@ export class JsonWriter {
     if (this.isProtoJson) this.problem ??= `The ${kind} ${timeText(kind, seconds, nanos)} is out of ProtoJSON's range.`;
     else this.text.putString(timeJson(kind, seconds, nanos));
   }
-}
-
-/** The start of some bytes, in quotes, for an error. */
-export function showBytes(bytes: Uint8Array): string {
-  const shown = bytesToText(bytes.subarray(0, SHOWN_BYTES)) + (bytes.length > SHOWN_BYTES ? "…" : "");
-  return JSON.stringify(shown).replaceAll("\\\\x", "\\x");
 }

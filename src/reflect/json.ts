@@ -1,4 +1,5 @@
 /** Messages as JSON text, in UTF-8. docs/text-formats.md lists how JSONL's dialect differs from ProtoJSON. */
+import { showText } from "../columns/text.ts";
 import type { TimeKind } from "../columns/time.ts";
 import { MAX_DEPTH } from "../limits.ts";
 import type { DeclaredMessage } from "../schema/model.ts";
@@ -27,7 +28,6 @@ import {
   OPEN_LIST,
   OPEN_OBJECT,
   QUOTE,
-  showBytes,
   TRUE,
 } from "./json-writer.ts";
 import { MessageTree, NONE } from "./message.ts";
@@ -38,6 +38,9 @@ const TYPE_KEY = literal('"@type":');
 const VALUE_KEY = literal('"value":');
 const UNDERSCORE = 0x5f;
 const LOWER_CASE_BIT = 0x20;
+
+/** Growing a tree for each column would cost more than filling it. */
+const sharedTree = new MessageTree();
 
 /**
  * Prints messages of one type that lie in one buffer. Each is parsed into a tree first, since fields can be replaced or
@@ -50,8 +53,8 @@ export class JsonPrinter {
   /** Where `text` has its copy of `bytes`. */
   private readonly loaded: number;
   private readonly root: MessageLayout;
-  private readonly tree = new MessageTree();
-  private readonly reader = new MessageReader(this.tree);
+  private readonly tree = sharedTree;
+  private readonly reader = new MessageReader(sharedTree);
   private readonly header = new FieldHeader();
   private readonly keys = new SpanTable();
   private readonly anyTypes: AnyTypes;
@@ -65,14 +68,16 @@ export class JsonPrinter {
     this.loaded = text.load(bytes);
     this.root = layoutOf(model, dialect);
     this.anyTypes = new AnyTypes(model.schema);
+    // The last printer may have been stopped by a limit.
+    this.tree.clear();
   }
 
   /** Prints the message in a span of the buffer, or gives why it is malformed or has no spelling. */
   print(start: number, end: number): Omit<LocatedFault, "offset"> | null {
     const { writer, root } = this;
-    this.tree.clear();
     const message = this.read(root, start, end, 0);
     if (message !== NONE) this.message(root, message, 0);
+    this.tree.clear();
     const reason = writer.problem;
     if (reason === null) return null;
     writer.problem = null;
@@ -292,7 +297,7 @@ export class JsonPrinter {
       text.out = toCamelCase(text.bytes, at + 1, text.out - 1);
       if (text.out >= 0) continue;
       text.out = start;
-      const shown = showBytes(this.bytes.subarray(tree.start(path), tree.end(path)));
+      const shown = showText(this.bytes.subarray(tree.start(path), tree.end(path)));
       writer.problem = `The path ${shown} of a FieldMask would not read back from camel case.`;
     }
     if (first === NONE) text.putByte(QUOTE);

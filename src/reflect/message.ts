@@ -20,7 +20,7 @@ const FIRST_UNKNOWN = 7;
 const NODE_WORDS = 8;
 
 const INITIAL_WORDS = 64 * NODE_WORDS;
-const MAX_KEPT_WORDS = 2 ** 20;
+const MAX_KEPT_WORDS = 2 ** 22;
 const MAX_WORDS = 2 ** 30;
 
 /**

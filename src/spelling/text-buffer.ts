@@ -5,7 +5,10 @@ import { compileModule, growMemory, instantiate, newMemory, PAGE_BYTES } from ".
 import { OVERRUN_BYTES, SpellerAddress, type SpellerRoutines } from "./memory-map.ts";
 import { spellerProgram } from "./program.ts";
 
-/** WebAssembly memory cannot shrink, so a buffer that grew past this is not reused. */
+/**
+ * The most that the first memory may hold, which is all that it reserves where addresses are limited. More text moves
+ * to a larger one, which is not reused, since WebAssembly memory cannot shrink.
+ */
 const MAX_KEPT_BYTES = 64 * 2 ** 20;
 /** Growing text is charged for after each so many bytes. */
 const CHARGE_STEP = 2 ** 18;
@@ -28,8 +31,21 @@ export function literal(text: string): Literal {
   return { words, length: bytes.length };
 }
 
-let program: { module: WebAssembly.Module; tables: Uint8Array } | undefined;
+interface LoadedProgram {
+  readonly module: WebAssembly.Module;
+  readonly tables: Uint8Array;
+}
+
+let program: LoadedProgram | undefined;
 let current: TextBuffer | undefined;
+
+function loadProgram(): LoadedProgram {
+  if (!program) {
+    const { code, tables } = spellerProgram();
+    program = { module: compileModule(code), tables };
+  }
+  return program;
+}
 
 /** This thread's buffer. */
 export function textBuffer(): TextBuffer {
@@ -51,8 +67,8 @@ export function withTextBuffer<Result>(charge: Charge, write: (text: TextBuffer)
 
 /** First `load` the data that routines will read, and then write. The hot members use `private`, which V8 reads faster. */
 export class TextBuffer {
-  readonly routines: SpellerRoutines;
-  /** All of the memory. It is replaced when that grows. */
+  /** These two are replaced whenever room is made. `bytes` is all of the memory. */
+  routines: SpellerRoutines;
   bytes: Uint8Array<ArrayBuffer>;
   /** The addresses at which the text starts and ends. */
   origin = 0;
@@ -60,19 +76,16 @@ export class TextBuffer {
   private view: DataView;
   /** Text that ends by this address needs neither more memory nor a charge. */
   private limit = 0;
-  readonly #memory = newMemory(PAGE_BYTES);
+  #maxBytes = MAX_KEPT_BYTES;
+  #memory = newMemory(PAGE_BYTES, MAX_KEPT_BYTES);
   #charge: Charge | null = null;
   #charged = 0;
 
   constructor() {
-    if (!program) {
-      const { code, tables } = spellerProgram();
-      program = { module: compileModule(code), tables };
-    }
-    this.routines = instantiate(program.module, { memory: this.#memory });
+    this.routines = instantiate(loadProgram().module, { memory: this.#memory });
     this.bytes = new Uint8Array(this.#memory.buffer);
     this.view = new DataView(this.#memory.buffer);
-    this.bytes.set(program.tables);
+    this.bytes.set(loadProgram().tables);
   }
 
   reset(charge: Charge | null): void {
@@ -143,13 +156,22 @@ export class TextBuffer {
     }
     this.#chargeText();
     const limit = (needed + CHARGE_STEP) | 0;
-    if (limit + OVERRUN_BYTES > this.bytes.length) {
-      // Each growth is slow, and pages that are not yet written cost nothing.
-      growMemory(this.#memory, Math.max(limit + OVERRUN_BYTES, Math.min(1.5 * this.bytes.length, MAX_BATCH_BYTES)));
-      this.bytes = new Uint8Array(this.#memory.buffer);
-      this.view = new DataView(this.#memory.buffer);
-    }
+    if (limit + OVERRUN_BYTES > this.bytes.length) this.#grow(limit + OVERRUN_BYTES);
     this.limit = limit;
+  }
+
+  #grow(size: number): void {
+    if (size > this.#maxBytes) {
+      this.#maxBytes = Math.min(4 * size, MAX_BATCH_BYTES);
+      this.#memory = newMemory(size, this.#maxBytes);
+      this.routines = instantiate(loadProgram().module, { memory: this.#memory });
+      new Uint8Array(this.#memory.buffer).set(this.bytes.subarray(0, this.out));
+    } else {
+      // Each growth is slow, and pages that are not yet written cost nothing.
+      growMemory(this.#memory, Math.max(size, Math.min(2 * this.bytes.length, this.#maxBytes)));
+    }
+    this.bytes = new Uint8Array(this.#memory.buffer);
+    this.view = new DataView(this.#memory.buffer);
   }
 
   #chargeText(): void {

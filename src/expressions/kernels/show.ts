@@ -1,20 +1,13 @@
-import { bytesToText, scalarCellText } from "../../columns/text.ts";
+import { scalarCellText, showText } from "../../columns/text.ts";
 import { isNormalTime, type TimeKind, timeAt } from "../../columns/time.ts";
 import type { Column } from "../../columns/types.ts";
 import { rowMask } from "./strict.ts";
-
-const SHOWN_BYTES = 40;
 
 /** A row of a column or a constant, for an explanation. Text is quoted, and cut if it is long. */
 export function show(column: Column, row: number): string {
   const at = row & rowMask(column);
   if (!column.offsets) return scalarCellText(column, at);
-  const text = (column.values as Uint8Array).subarray(column.offsets[at], column.offsets[at + 1]);
-  if (text.length <= SHOWN_BYTES) return JSON.stringify(bytesToText(text));
-  let end = SHOWN_BYTES;
-  // Steps back to the start of a character.
-  while (end > SHOWN_BYTES - 3 && (text[end] & 0xc0) === 0x80) end--;
-  return JSON.stringify(`${bytesToText(text.subarray(0, end))}…`);
+  return showText((column.values as Uint8Array).subarray(column.offsets[at], column.offsets[at + 1]));
 }
 
 /** What a time of each kind is when its seconds are out of range. */

@@ -4,12 +4,13 @@ import { take } from "../../columns/take.ts";
 import { isAscii, namesColumn, namesSize, VALID_STRING } from "../../columns/text.ts";
 import { hasOrdinaryTimes, timeAt, timeText } from "../../columns/time.ts";
 import type { Column, NumberKind, Values } from "../../columns/types.ts";
-import { showBytes } from "../../reflect/json-writer.ts";
 import { countInvalidBytes } from "../../utf8.ts";
 import type { Call, Kernel } from "./kernel.ts";
+import { show } from "./show.ts";
+import { type Contents, strict } from "./strict.ts";
 
 /** Any scalar as CSV spells it, but bytes are read as UTF-8. */
-export const text: Kernel = unlessAllNull((call, operand) => {
+export const text: Kernel = strict(VALID_STRING, (call, operand) => {
   const { kind } = operand.type;
   switch (kind) {
     case "string":
@@ -30,28 +31,21 @@ export const text: Kernel = unlessAllNull((call, operand) => {
 });
 
 /** Of bytes, a string, a message or JSON; or of an integer, as 8 or 16 digits in two's complement. */
-export const hex: Kernel = unlessAllNull(({ memory }, operand) => {
+export const hex: Kernel = strict(VALID_STRING, ({ memory }, operand) => {
   if (operand.offsets) return hexColumn(operand, memory);
   return spellColumn(operand, (operand.values as Values).BYTES_PER_ELEMENT === 8 ? "hex64" : "hex32", memory);
 });
 
 /** Standard, padded base64 of bytes. */
-export const base64: Kernel = unlessAllNull(({ memory }, operand) => spellColumn(operand, "base64", memory));
+export const base64: Kernel = strict(VALID_STRING, ({ memory }, operand) => spellColumn(operand, "base64", memory));
 
-function unlessAllNull(compute: (call: Call, operand: Column) => Column): Kernel {
-  return (call, operand) =>
-    operand.nullCount === operand.length
-      ? call.memory.zeros.rows(operand.length).column(VALID_STRING, operand.validity !== null)
-      : compute(call, operand);
-}
-
-function readUtf8(call: Call, operand: Column): Column {
-  const { type, length, nullCount, validity } = operand;
+/** Shares the buffers, unless some rows fail and must be emptied. */
+function readUtf8(call: Call, operand: Column): Contents {
+  const { type, length } = operand;
   const offsets = operand.offsets as Int32Array;
   const bytes = operand.values as Uint8Array;
   const isKnown = type.kind === "json" || (type.kind === "string" && type.validated);
-  const explain = (row: number): string =>
-    `${showBytes(bytes.subarray(offsets[row], offsets[row + 1]))} is not valid UTF-8.`;
+  const explain = (row: number): string => `${show(operand, row)} is not valid UTF-8.`;
   let kept: Int32Array | undefined;
   for (let row = isKnown || isAscii(bytes.subarray(0, offsets[length])) ? length : 0; row < length; row++) {
     if (countInvalidBytes(bytes, offsets[row], offsets[row + 1]) === 0) continue;
@@ -59,6 +53,5 @@ function readUtf8(call: Call, operand: Column): Column {
     kept[row] = -1;
     call.fail(row, explain);
   }
-  // A row that failed is emptied, but does not become null.
-  return { ...(kept ? take(operand, kept, call.memory) : operand), type: VALID_STRING, nullCount, validity };
+  return kept ? take(operand, kept, call.memory) : operand;
 }
