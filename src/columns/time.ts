@@ -5,9 +5,13 @@ import type { Column } from "./types.ts";
 export type TimeKind = "timestamp" | "duration";
 export type TimeUnit = "ns" | "us";
 
-export const NANOS_PER_SECOND = 1e9;
-/** 10,000 years of 365.25 days, the limit that duration.proto sets. */
-const MAX_DURATION_SECONDS = 315_576_000_000;
+/** The least and the most seconds that protobuf allows: the years 1 to 9999, and 10,000 years either way. */
+export const SECONDS_RANGES: Readonly<Record<TimeKind, readonly [least: number, most: number]>> = {
+  timestamp: [START_OF_YEAR_1, START_OF_YEAR_10000 - 1],
+  duration: [-315_576_000_000, 315_576_000_000],
+};
+
+const NANOS_PER_SECOND = 1e9;
 /** The Gregorian calendar repeats every 400 years. */
 const SECONDS_PER_ERA = 146_097n * 86_400n;
 
@@ -69,8 +73,8 @@ export function isNormalTime(kind: TimeKind, seconds: bigint | number, nanos: nu
 
 /** Whether both parts are in the ranges that protobuf allows. */
 export function isValidTime(kind: TimeKind, seconds: number, nanos: number): boolean {
-  if (!isNormalTime(kind, seconds, nanos)) return false;
-  return kind === "timestamp" ? isOrdinaryYear(seconds) : Math.abs(seconds) <= MAX_DURATION_SECONDS;
+  const range = kind === "timestamp" ? SECONDS_RANGES.timestamp : SECONDS_RANGES.duration;
+  return seconds >= range[0] && seconds <= range[1] && isNormalTime(kind, seconds, nanos);
 }
 
 /** A time as a count of the unit, rounded down. */

@@ -146,6 +146,7 @@ function numeral(random: Random): string {
     () => `${exact}${"0".repeat(places)}e-${random.below(4)}`,
     () => ` +${digits(20)}.${digits(3)}E${random.below(25)}\n`,
     () => `-${digits(6)}.${digits(14)}`,
+    () => `${random.bits(53 + random.below(12))}${digits(2)}e${random.below(47) - 23}`,
     () => `${digits(19)}e${random.below(100) - 50}`,
     () => String(float(random, random.pick(FLOATS))),
     () => `${halfway * 10n ** BigInt(10 * places) + BigInt(random.below(3) - 1)}e-${shift + 10 * places}`,

@@ -1,9 +1,10 @@
 import { wordsOf } from "../../bytes.ts";
 import { arrayTypeOf, type Column, type Values } from "../../columns/types.ts";
-import { type Floats, highWord, Integers, isFloat } from "./integers.ts";
-import type { Kernel } from "./kernel.ts";
+import { type Floats, isFloat } from "./floats.ts";
+import { highWord, isUnsigned, pairsOf, roundedAt } from "./integers.ts";
+import type { Call, Explain, Kernel } from "./kernel.ts";
 import { show } from "./show.ts";
-import { allocate, INT64, rowMask, type StrictCall, strict } from "./strict.ts";
+import { allocate, INT64, rowMask, strict } from "./strict.ts";
 
 export type Operator = "+" | "-" | "*" | "/";
 
@@ -20,28 +21,54 @@ export function arithmetic(op: Operator): Kernel {
   );
 }
 
-function onIntegers(call: StrictCall, op: Operator, left: Column, right: Column): Values {
+function onIntegers(call: Call, op: Operator, left: Column, right: Column): Values {
   const values = allocate(call, BigInt64Array);
-  const words = wordsOf(values);
-  const [a, b] = [new Integers(left), new Integers(right)];
-  const explain = (row: number): string => `${show(left, row)} ${op} ${show(right, row)} does not fit an int64.`;
-  const [isProduct, sign] = [op === "*", op === "-" ? -1 : 1];
-  for (let row = 0; row < call.length; row++) {
-    const low = isProduct ? Math.imul(a.low(row), b.low(row)) : (a.low(row) + Math.imul(sign, b.low(row))) | 0;
-    const x = a.rounded(row);
-    const y = b.rounded(row);
-    // Wherever the result is near enough to fit, the estimate is off by less than 2^14.
-    const high = highWord(isProduct ? x * y : x + sign * y, low);
-    if (high === (high | 0)) {
-      words[2 * row] = low;
-      words[2 * row + 1] = high;
-    } else call.fail(row, explain);
-  }
+  const explain: Explain = (row) => `${show(left, row)} ${op} ${show(right, row)} does not fit an int64.`;
+  if (op === "*") multiply(call, wordsOf(values), left, right, explain);
+  else add(call, wordsOf(values), left, right, op === "-" ? -1 : 0, explain);
   return values;
 }
 
+/** Adds in 96 bits, where nothing overflows. A `flip` of -1 subtracts, by inverting the right and carrying 1 in. */
+function add(call: Call, target: Int32Array, left: Column, right: Column, flip: number, explain: Explain): void {
+  const [a, aMask, aSign] = [pairsOf(left), rowMask(left), isUnsigned(left) ? 0 : -1];
+  const [b, bMask, bSign] = [pairsOf(right), rowMask(right), isUnsigned(right) ? 0 : -1];
+  for (let at = 0; at < target.length; at += 2) {
+    const aLow = a[at & aMask];
+    const aHigh = a[(at & aMask) + 1];
+    const bLow = b[at & bMask] ^ flip;
+    const bHigh = b[(at & bMask) + 1] ^ flip;
+    const low = (aLow + bLow - flip) | 0;
+    const high = (aHigh + bHigh + carry(aLow, bLow, low)) | 0;
+    const top = ((aHigh >> 31) & aSign) + (((bHigh >> 31) & bSign) | (flip & ~bSign)) + carry(aHigh, bHigh, high);
+    if (top === high >> 31) {
+      target[at] = low;
+      target[at + 1] = high;
+    } else call.fail(at >> 1, explain);
+  }
+}
+
+/** What is carried out of a sum of two words. */
+function carry(a: number, b: number, sum: number): number {
+  return ((a & b) | ((a | b) & ~sum)) >>> 31;
+}
+
+function multiply(call: Call, target: Int32Array, left: Column, right: Column, explain: Explain): void {
+  const [a, aMask, aUnsigned] = [pairsOf(left), rowMask(left), isUnsigned(left)];
+  const [b, bMask, bUnsigned] = [pairsOf(right), rowMask(right), isUnsigned(right)];
+  for (let at = 0; at < target.length; at += 2) {
+    const low = Math.imul(a[at & aMask], b[at & bMask]);
+    // Wherever the product is near enough to fit, its estimate is off by less than 2^14.
+    const high = highWord(roundedAt(a, at & aMask, aUnsigned) * roundedAt(b, at & bMask, bUnsigned), low);
+    if (high === (high | 0)) {
+      target[at] = low;
+      target[at + 1] = high;
+    } else call.fail(at >> 1, explain);
+  }
+}
+
 /** A float64 has over twice the digits of a float32, so rounding a result to both in turn does no harm. */
-function onFloats(call: StrictCall, op: Operator, left: Column, right: Column): Values {
+function onFloats(call: Call, op: Operator, left: Column, right: Column): Values {
   const { length } = call;
   const values = allocate(call, arrayTypeOf(left.type)) as Floats;
   const [a, b] = [left.values as Floats, right.values as Floats];

@@ -31,11 +31,13 @@ function choose(call: Call, sources: readonly Column[]): { parts: Column[]; posi
   for (const source of sources) {
     const count = claim(open, source.nullCount === 0 ? open : (source.validity as Uint8Array), rows);
     if (count === 0) continue;
-    const isConstant = rowMask(source) === 0;
-    for (let at = 0; at < count; at++) positions[rows[at]] = isConstant ? size : size + at;
+    const mask = rowMask(source);
+    // Copying a whole column costs less than picking out many of its rows.
+    const isWhole = mask === 0 || 4 * count >= call.length;
+    for (let at = 0; at < count; at++) positions[rows[at]] = size + (isWhole ? rows[at] & mask : at);
     const whole = columnOf(source.type, source.length, NO_NULLS, source);
-    parts.push(isConstant ? whole : take(whole, rows.subarray(0, count), call.memory));
-    size += isConstant ? 1 : count;
+    parts.push(isWhole ? whole : take(whole, rows.subarray(0, count), call.memory));
+    size += isWhole ? source.length : count;
     left -= count;
     if (left === 0) break;
   }

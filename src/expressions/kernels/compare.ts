@@ -1,14 +1,15 @@
 /** Comparisons and `in`. */
 import { viewOf } from "../../bytes.ts";
 import { invertBits } from "../../columns/bitmap.ts";
-import { isNormalTime, type TimeKind } from "../../columns/time.ts";
 import type { Column, Values } from "../../columns/types.ts";
-import { type Floats, Integers, isFloat } from "./integers.ts";
-import type { Kernel } from "./kernel.ts";
-import { compareBytes, KeyTable, keysOf } from "./keys.ts";
-import { markRange } from "./ranges.ts";
-import { explainInvalidTime } from "./show.ts";
+import type { Floats } from "./floats.ts";
+import { highAt, isUnsigned, isWide, pairsOf } from "./integers.ts";
+import type { Explain, Kernel } from "./kernel.ts";
+import { setMarker } from "./keys.ts";
+import { lookupMarker, markRange } from "./ranges.ts";
+import { compareBytes, equalBytes } from "./spans.ts";
 import { allocateBits, BOOL, rowMask, type StrictCall, strict } from "./strict.ts";
+import { invalidTimes, partsOf } from "./times.ts";
 
 export type Comparison = "=" | "!=" | "<" | "<=" | ">" | ">=";
 
@@ -43,12 +44,10 @@ export function compare(op: Comparison): Kernel {
 
 /** `set` has the operand's layout and no nulls. */
 export function isIn(set: Column): Kernel {
-  const table = new KeyTable(keysOf(set), 2 * set.length);
-  for (let row = 0; row < set.length; row++) table.add(row, 0);
+  const markMembers = lookupMarker(set) ?? setMarker(set);
   return strict(BOOL, (call, operand) => {
     const bits = allocateBits(call);
-    const keys = keysOf(operand);
-    for (let row = 0; row < call.length; row++) bits[row >>> 3] |= +table.has(keys, row) << (row & 7);
+    markMembers(bits, operand);
     if (!operand.values) failAbnormalTimes(call, bits, [operand]);
     return { values: call.maskBits(bits) };
   });
@@ -64,8 +63,8 @@ function mark(bits: Uint8Array, length: number, accepted: number, left: Column, 
     const sought = accepted & GREATER ? ~accepted : accepted;
     markRange(bits, left, (right.values as Values)[0], (sought & LESS) !== 0, (sought & EQUAL) !== 0);
     if (accepted & GREATER) invertBits(bits, bits, length);
-  } else if (isFloat(left)) markFloats(bits, length, accepted, left, right);
-  else markIntegers(bits, length, accepted, left, right);
+  } else if (isWide(left) || isWide(right)) markWide(bits, length, accepted, left, right);
+  else markNumbers(bits, length, accepted, left, right);
 }
 
 function markOrder(bits: Uint8Array, row: number, accepted: number, order: number): void {
@@ -76,21 +75,19 @@ function orderOf(left: number, right: number): number {
   return +(left > right) - +(left < right);
 }
 
-/** The order by two keys, of which the second breaks ties. */
-function thenBy(first: number, second: number): number {
-  return first | (second & ((first & 1) - 1));
+function markWide(bits: Uint8Array, length: number, accepted: number, left: Column, right: Column): void {
+  const [a, aMask, aUnsigned] = [pairsOf(left), rowMask(left), isUnsigned(left)];
+  const [b, bMask, bUnsigned] = [pairsOf(right), rowMask(right), isUnsigned(right)];
+  for (let row = 0; row < length; row++) {
+    const i = 2 * (row & aMask);
+    const j = 2 * (row & bMask);
+    const highs = highAt(a, i, aUnsigned) - highAt(b, j, bUnsigned);
+    markOrder(bits, row, accepted, orderOf(highs * 2 ** 32 + (a[i] >>> 0), b[j] >>> 0));
+  }
 }
 
-function orderOfIntegers(left: Integers, right: Integers, row: number): number {
-  return thenBy(orderOf(left.high(row), right.high(row)), orderOf(left.low(row) >>> 0, right.low(row) >>> 0));
-}
-
-function markIntegers(bits: Uint8Array, length: number, accepted: number, left: Column, right: Column): void {
-  const [a, b] = [new Integers(left), new Integers(right)];
-  for (let row = 0; row < length; row++) markOrder(bits, row, accepted, orderOfIntegers(a, b, row));
-}
-
-function markFloats(bits: Uint8Array, length: number, accepted: number, left: Column, right: Column): void {
+/** Floats, or integers of 32 bits. */
+function markNumbers(bits: Uint8Array, length: number, accepted: number, left: Column, right: Column): void {
   const [lefts, rights] = [left.values as Floats, right.values as Floats];
   const [leftMask, rightMask] = [rowMask(left), rowMask(right)];
   for (let row = 0; row < length; row++) {
@@ -102,11 +99,11 @@ function markFloats(bits: Uint8Array, length: number, accepted: number, left: Co
 
 function markBools(bits: Uint8Array, length: number, accepted: number, left: Column, right: Column): void {
   const [less, equal, greater] = [LESS, EQUAL, GREATER].map((order) => (accepted & order ? 0xff : 0));
-  const [lefts, rights] = [left.values as Uint8Array, right.values as Uint8Array];
+  const [a, b] = [left, right].map(({ length: rows, values }) =>
+    rows === 1 ? new Uint8Array(bits.length).fill(0xff * (values as Uint8Array)[0]) : (values as Uint8Array),
+  );
   for (let at = 0; at < bits.length; at++) {
-    const a = left.length === 1 ? 0xff * lefts[0] : lefts[at];
-    const b = right.length === 1 ? 0xff * rights[0] : rights[at];
-    bits[at] = (~a & b & less) | (~(a ^ b) & equal) | (a & ~b & greater);
+    bits[at] = (~a[at] & b[at] & less) | (~(a[at] ^ b[at]) & equal) | (a[at] & ~b[at] & greater);
   }
   if (length & 7) bits[length >>> 3] &= (1 << (length & 7)) - 1;
 }
@@ -122,44 +119,30 @@ function markTexts(bits: Uint8Array, length: number, accepted: number, left: Col
     const rightStart = rightOffsets[row & rightMask];
     const rightSize = rightOffsets[(row & rightMask) + 1] - rightStart;
     let order = orderOf(leftSize, rightSize);
-    if (!isEquality || order === 0) {
-      order = thenBy(compareBytes(leftText, leftStart, rightText, rightStart, Math.min(leftSize, rightSize)), order);
-    }
+    if (!isEquality) {
+      order = compareBytes(leftText, leftStart, rightText, rightStart, Math.min(leftSize, rightSize)) || order;
+    } else if (order === 0) order = +!equalBytes(leftText, leftStart, rightText, rightStart, leftSize);
     markOrder(bits, row, accepted, order);
   }
 }
 
 function markTimes(bits: Uint8Array, length: number, accepted: number, left: Column, right: Column): void {
-  const [leftSeconds, leftNanos] = left.children.map((child) => new Integers(child));
-  const [rightSeconds, rightNanos] = right.children.map((child) => new Integers(child));
+  const [[a, aNanos], aMask] = [partsOf(left), rowMask(left)];
+  const [[b, bNanos], bMask] = [partsOf(right), rowMask(right)];
   for (let row = 0; row < length; row++) {
-    const ofNanos = orderOf(leftNanos.low(row), rightNanos.low(row));
-    markOrder(bits, row, accepted, thenBy(orderOfIntegers(leftSeconds, rightSeconds, row), ofNanos));
+    const i = row & aMask;
+    const j = row & bMask;
+    // Each part outweighs all those after it, and rounding never changes a sign.
+    const seconds = (a[2 * i + 1] - b[2 * j + 1]) * 2 ** 32 + ((a[2 * i] >>> 0) - (b[2 * j] >>> 0));
+    markOrder(bits, row, accepted, orderOf(seconds * 2 ** 32 + aNanos[i], bNanos[j]));
   }
 }
 
 /** A time whose nanos are out of range has no place in the order. */
 function failAbnormalTimes(call: StrictCall, bits: Uint8Array, operands: readonly Column[]): void {
-  const abnormal = operands.map(abnormalRows);
-  if (abnormal.every((rows) => rows === null)) return;
-  const culprit = (row: number): Column | undefined =>
-    operands.find((operand, index) => abnormal[index]?.[row & rowMask(operand)]);
-  const explain = (row: number): string => explainInvalidTime(culprit(row) as Column, row);
-  for (let row = 0; row < call.length; row++) {
-    if (!culprit(row)) continue;
+  const { rows, explain } = invalidTimes(call.length, operands, true);
+  for (const row of rows) {
     bits[row >>> 3] &= ~(1 << (row & 7));
-    call.fail(row, explain);
+    call.fail(row, explain as Explain);
   }
-}
-
-/** 1 for each row whose nanos are out of range, or null if there is none. */
-function abnormalRows({ type, length, children }: Column): Uint8Array | null {
-  const [seconds, nanos] = [new Integers(children[0]), children[1].values as Int32Array];
-  let rows: Uint8Array | null = null;
-  for (let row = 0; row < length; row++) {
-    if (isNormalTime(type.kind as TimeKind, seconds.rounded(row), nanos[row])) continue;
-    rows ??= new Uint8Array(length);
-    rows[row] = 1;
-  }
-  return rows;
 }

@@ -1,9 +1,9 @@
 /** Conversions to numbers. */
 import { wordsOf } from "../../bytes.ts";
 import { arrayTypeOf, type Column, type NumberKind, type Values } from "../../columns/types.ts";
-import { type Floats, highWord, Integers, isFloat, WORD } from "./integers.ts";
+import { type Floats, isFloat } from "./floats.ts";
+import { boolsToInt32, highAt, highWord, isUnsigned, pairsOf } from "./integers.ts";
 import type { Explain, Kernel } from "./kernel.ts";
-import { boolsToInt32 } from "./keys.ts";
 import { Numeral } from "./numeral.ts";
 import { show } from "./show.ts";
 import { allocate, type StrictCall, strict } from "./strict.ts";
@@ -14,6 +14,10 @@ export function toNumber(kind: NumberKind): Kernel {
   return strict(type, (call, operand) => {
     const from = operand.type.kind;
     if (from === kind || (from === "enum" && kind === "int32")) return { values: operand.values };
+    if (kind === "int64" && (from === "int32" || from === "uint32")) {
+      call.memory.charge(8 * call.length);
+      return { values: new BigInt64Array(pairsOf(operand).buffer as ArrayBuffer) };
+    }
     const values = allocate(call, arrayTypeOf(type));
     let source = operand;
     if (from === "bool") source = { ...operand, type: { kind: "int32" }, values: boolsToInt32(operand) };
@@ -71,9 +75,9 @@ class IntegerWriter {
 }
 
 function integersToIntegers(call: StrictCall, source: Column, target: IntegerWriter, explain: Explain): void {
-  const integers = new Integers(source);
+  const [pairs, unsigned] = [pairsOf(source), isUnsigned(source)];
   for (let row = 0; row < call.length; row++) {
-    if (!target.write(row, integers.high(row), integers.low(row))) call.fail(row, explain);
+    if (!target.write(row, highAt(pairs, 2 * row, unsigned), pairs[2 * row])) call.fail(row, explain);
   }
 }
 
@@ -81,7 +85,8 @@ function floatsToIntegers(call: StrictCall, source: Column, target: IntegerWrite
   const floats = source.values as Floats;
   for (let row = 0; row < call.length; row++) {
     const value = floats[row];
-    if (value !== Math.floor(value) || !target.write(row, Math.floor(value / WORD), value | 0)) call.fail(row, explain);
+    if (value !== Math.floor(value) || !target.write(row, Math.floor(value * 2 ** -32), value | 0))
+      call.fail(row, explain);
   }
 }
 
@@ -94,15 +99,15 @@ function textToIntegers(call: StrictCall, source: Column, target: IntegerWriter,
 }
 
 function integersToFloats(source: Column, target: Floats): void {
-  const integers = new Integers(source);
+  const [pairs, unsigned] = [pairsOf(source), isUnsigned(source)];
   const isNarrow = target.BYTES_PER_ELEMENT === 4;
   for (let row = 0; row < target.length; row++) {
-    const high = integers.high(row);
-    let low = integers.low(row);
+    const high = highAt(pairs, 2 * row, unsigned);
+    let low = pairs[2 * row];
     // Beyond 53 bits, a float32 would be rounded twice. It matters only whether the low bits are all 0, so one bit
     // that a float64 can hold stands for them.
     if (isNarrow && Math.abs(high) >= 2 ** 21 && (low & 0xfff) !== 0) low = (low & ~0xfff) | 0x800;
-    target[row] = high * WORD + (low >>> 0);
+    target[row] = high * 2 ** 32 + (low >>> 0);
   }
 }
 

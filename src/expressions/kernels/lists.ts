@@ -5,7 +5,7 @@ import { fullBitmap, getBit, hasSetBit, invertBits, newBitmap, setBit } from "..
 import { take } from "../../columns/take.ts";
 import { type Column, childFields, type DataType } from "../../columns/types.ts";
 import type { Call, Kernel } from "./kernel.ts";
-import { KeyTable, keysOf } from "./keys.ts";
+import { markReplaced } from "./keys.ts";
 import { falses, not } from "./logic.ts";
 import { allocate, allocateBits, BOOL, columnOf, INT64, NO_NULLS, nullsOf, strict } from "./strict.ts";
 
@@ -84,7 +84,7 @@ export function toMap(type: DataType): Kernel {
     const [keys, offsets] = [keyLists.children[0], keyLists.offsets as Int32Array];
     const children = [columnOf(keys.type, keys.length, NO_NULLS, keys), valueLists.children[0]];
     const entries = columnOf(entryType, keys.length, NO_NULLS, { children });
-    const dropped = droppedEntries(call, offsets, keys);
+    const dropped = droppedEntries(call, keyLists);
     if (!hasSetBit(dropped, 0, keys.length)) return { offsets, children: [entries] };
     const [ends, kept] = [allocate(call, Int32Array, call.length + 1), allocate(call, Int32Array, keys.length)];
     let count = 0;
@@ -97,24 +97,16 @@ export function toMap(type: DataType): Kernel {
 }
 
 /** Marks the entries that a later one replaces, and all those of a row that fails for a null key. */
-function droppedEntries(call: Call, offsets: Int32Array, keys: Column): Uint8Array {
+function droppedEntries(call: Call, keyLists: Column): Uint8Array {
+  const [keys, offsets] = [keyLists.children[0], keyLists.offsets as Int32Array];
   const dropped = allocateBits(call, keys.length);
-  const nulls = keys.nullCount > 0 ? nullBits(keys) : null;
-  let longest = 0;
-  for (let row = 0; row < call.length; row++) longest = Math.max(longest, offsets[row + 1] - offsets[row]);
-  const table = new KeyTable(keysOf(keys), longest);
+  markReplaced(dropped, keyLists);
+  if (keys.nullCount === 0) return dropped;
+  const nulls = nullBits(keys);
   for (let row = 0; row < call.length; row++) {
-    const first = offsets[row];
-    const end = offsets[row + 1];
-    if (nulls && hasSetBit(nulls, first, end)) {
-      for (let at = first; at < end; at++) setBit(dropped, at);
-      call.fail(row, explainNullKey);
-    } else if (end - first > 1) {
-      for (let at = first; at < end; at++) {
-        const replaced = table.add(at, first);
-        if (replaced >= 0) setBit(dropped, replaced);
-      }
-    }
+    if (!hasSetBit(nulls, offsets[row], offsets[row + 1])) continue;
+    for (let at = offsets[row]; at < offsets[row + 1]; at++) setBit(dropped, at);
+    call.fail(row, explainNullKey);
   }
   return dropped;
 }

@@ -1,8 +1,13 @@
 /** Reads numbers from text, with no string for the usual ones. */
 import { utf8Text } from "../../columns/text.ts";
 import type { Column } from "../../columns/types.ts";
+import { productError } from "./floats.ts";
 
-const [PLUS, MINUS, POINT, ZERO, LOWER_E] = Array.from("+-.0e", (character) => character.charCodeAt(0));
+const PLUS = 0x2b;
+const MINUS = 0x2d;
+const POINT = 0x2e;
+const ZERO = 0x30;
+const LOWER_E = 0x65;
 const LOWER_CASE = 0x20;
 /** The powers of ten that a float64 holds exactly. */
 const POWERS = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
@@ -119,10 +124,25 @@ export class Numeral {
   }
 
   toFloat64(): number {
-    const [digits, scale] = [this.#digits, this.#scale];
-    if (digits >= 2 ** 53 || Math.abs(scale) >= POWERS.length) return this.#sign * Number(this.#slice(this.#end));
-    // Both numbers are exact, so the result is rounded only once.
-    return this.#sign * (scale < 0 ? digits / POWERS[-scale | 0] : digits * POWERS[scale | 0]);
+    const digits = this.#digits;
+    const scale = this.#scale;
+    if (digits >= 1e21 || Math.abs(scale) >= POWERS.length) return this.#sign * Number(this.#slice(this.#end));
+    const power = POWERS[Math.abs(scale) | 0];
+    const near = scale < 0 ? digits / power : digits * power;
+    // Where both numbers are exact, the result is rounded only once.
+    return this.#sign * (digits < 2 ** 53 ? near : this.#corrected(near, power));
+  }
+
+  /** Adds what rounding took from the digits and from `near`. That settles all but a number almost halfway. */
+  #corrected(near: number, power: number): number {
+    const digits = this.#digits;
+    const lost = (this.low - (digits | 0)) | 0;
+    const rest =
+      this.#scale < 0
+        ? (digits - near * power - productError(near, power) + lost) / power
+        : productError(digits, power) + lost * power;
+    const sum = near + rest * (1 + 2 ** -30);
+    return sum === near + rest * (1 - 2 ** -30) ? sum : Number(this.#slice(this.#end));
   }
 
   /** Rounding twice goes wrong only where the float64 is halfway between two float32s. Then the digits decide. */

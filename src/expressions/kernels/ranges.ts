@@ -1,6 +1,11 @@
-/** Compares a column of numbers with a constant, which is most of what filters do. Each case is a test for a range. */
-import type { Column } from "../../columns/types.ts";
-import { type Floats, Integers, isFloat } from "./integers.ts";
+/** Compares a column of numbers with constants, which is most of what filters do. Each case is a test for a range. */
+import { wordsOf } from "../../bytes.ts";
+import type { Column, Values } from "../../columns/types.ts";
+import { type Floats, isFloat } from "./floats.ts";
+import { isUnsigned, isWide } from "./integers.ts";
+
+/** The widest range of a set that gets a byte for each number. */
+const MAX_LOOKUP_SPAN = 2 ** 16;
 
 /** Sets the bits of the rows that are `less` than the constant or `equal` to it. `bits` comes from `allocateBits`. */
 export function markRange(
@@ -17,16 +22,40 @@ export function markRange(
     markFloats(target, column.values as Floats, length, less ? -Infinity : value, equal ? value : previousFloat(value));
     return;
   }
-  const { words, isWide, isSigned } = new Integers(column);
-  const count = isWide ? 2n ** 64n : 2n ** 32n;
-  const least = isSigned ? -count / 2n : 0n;
+  const [words, wide] = [wordsOf(column.values as Values), isWide(column)];
+  const count = wide ? 2n ** 64n : 2n ** 32n;
+  const least = isUnsigned(column) ? 0n : -count / 2n;
   const value = BigInt(constant);
   const start = less || value < least ? least : value;
   const wanted = equal ? value : value - 1n;
   const span = (wanted < least + count ? wanted : least + count - 1n) - start;
   if (span < 0n) return;
-  if (isWide) markWide(target, words, length, wordOf(start), wordOf(start >> 32n), wordOf(span), wordOf(span >> 32n));
+  if (wide) markWide(target, words, length, wordOf(start), wordOf(start >> 32n), wordOf(span), wordOf(span >> 32n));
   else markNarrow(target, words, length, wordOf(start), wordOf(span));
+}
+
+/** For a set of 32-bit integers that lie close together, as those of an enum do, a quicker `setMarker`. */
+export function lookupMarker(set: Column): ((bits: Uint8Array, column: Column) => void) | null {
+  if (set.length === 0 || !(set.values instanceof Int32Array || set.values instanceof Uint32Array)) return null;
+  const members = wordsOf(set.values).slice(0, set.length).sort();
+  const span = members[set.length - 1] - members[0];
+  if (span > MAX_LOOKUP_SPAN) return null;
+  const table = new Uint8Array(span + 1);
+  for (const member of members) table[member - members[0]] = 1;
+  return (bits, { values, length }) =>
+    markLookedUp(new Int32Array(bits.buffer), wordsOf(values as Values), length, members[0], table);
+}
+
+function markLookedUp(target: Int32Array, words: Int32Array, length: number, start: number, table: Uint8Array): void {
+  for (let row = 0, at = 0; row < length; at++) {
+    let word = 0;
+    for (const end = Math.min(row + 32, length); row < end; row++) {
+      const index = (words[row] - start) | 0;
+      const isWithin = +(index >>> 0 < table.length);
+      word |= (table[index & (0 - isWithin)] & isWithin) << row;
+    }
+    target[at] = word;
+  }
 }
 
 function wordOf(value: bigint): number {
@@ -45,7 +74,8 @@ function markFloats(target: Int32Array, values: Floats, length: number, least: n
   for (let row = 0, at = 0; row < length; at++) {
     let word = 0;
     for (const end = Math.min(row + 32, length); row < end; row++) {
-      word |= (+(values[row] >= least) & +(values[row] <= most)) << row;
+      const value = values[row];
+      word |= (+(value >= least) & +(value <= most)) << row;
     }
     target[at] = word;
   }
@@ -56,7 +86,7 @@ function markNarrow(target: Int32Array, words: Int32Array, length: number, start
   for (let row = 0, at = 0; row < length; at++) {
     let word = 0;
     for (const end = Math.min(row + 32, length); row < end; row++) {
-      word |= +((words[row] - start) >>> 0 <= span >>> 0) << row;
+      word |= +((words[row] - (start | 0)) >>> 0 <= span >>> 0) << row;
     }
     target[at] = word;
   }
@@ -75,9 +105,9 @@ function markWide(
     let word = 0;
     for (const end = Math.min(row + 32, length); row < end; row++) {
       const low = words[2 * row];
-      const high = (words[2 * row + 1] - startHigh - +(low >>> 0 < startLow >>> 0)) | 0;
-      const isLowWithin = +((low - startLow) >>> 0 <= spanLow >>> 0);
-      word |= (+(high >>> 0 < spanHigh >>> 0) | (+(high === spanHigh) & isLowWithin)) << row;
+      const high = (words[2 * row + 1] - (startHigh | 0) - +(low >>> 0 < startLow >>> 0)) | 0;
+      const isLowWithin = +((low - (startLow | 0)) >>> 0 <= spanLow >>> 0);
+      word |= (+(high >>> 0 < spanHigh >>> 0) | (+(high === (spanHigh | 0)) & isLowWithin)) << row;
     }
     target[at] = word;
   }

@@ -1,137 +1,162 @@
 /** Makes and adds times. The seconds of a valid time take under 40 bits, so they are worked on as float64. */
 import { wordsOf } from "../../bytes.ts";
-import { isValidTime, NANOS_PER_SECOND, type TimeKind } from "../../columns/time.ts";
-import type { Column } from "../../columns/types.ts";
-import { type Floats, Integers, isFloat, WORD } from "./integers.ts";
-import type { Kernel } from "./kernel.ts";
-import { explainInvalidTime, OUT_OF_RANGE, show } from "./show.ts";
-import { allocate, type Contents, columnOf, INT64, NO_NULLS, type StrictCall, strict } from "./strict.ts";
+import { isNormalTime, SECONDS_RANGES, type TimeKind, timeAt } from "../../columns/time.ts";
+import type { Column, Values } from "../../columns/types.ts";
+import { type Floats, isFloat, productError } from "./floats.ts";
+import { isUnsigned, pairsOf, roundedAt } from "./integers.ts";
+import type { Explain, Kernel } from "./kernel.ts";
+import { show } from "./show.ts";
+import { allocate, type Contents, columnOf, INT64, NO_NULLS, rowMask, type StrictCall, strict } from "./strict.ts";
 
 export type Unit = "s" | "ms" | "us" | "ns";
 
 const UNITS_PER_SECOND: Readonly<Record<Unit, number>> = { s: 1, ms: 1e3, us: 1e6, ns: 1e9 };
-const SECONDS_PER_DAY = 86_400;
+const OUT_OF_RANGE: Readonly<Record<TimeKind, string>> = {
+  timestamp: "outside the years 1 to 9999",
+  duration: "longer than 10,000 years",
+};
 
-/** Reads a column of times, or such a constant. */
-class Times {
-  readonly #kind: TimeKind;
-  readonly seconds: Integers;
-  readonly nanos: Integers;
-
-  constructor({ type, children }: Column) {
-    this.#kind = type.kind as TimeKind;
-    this.seconds = new Integers(children[0]);
-    this.nanos = new Integers(children[1]);
-  }
-
-  isValid(row: number): boolean {
-    return isValidTime(this.#kind, this.seconds.rounded(row), this.nanos.low(row));
-  }
+/** The words of the seconds and of the nanos. */
+export function partsOf({ children }: Column): Int32Array[] {
+  return children.map(({ values }) => wordsOf(values as Values));
 }
 
-class TimeWriter {
-  readonly #call: StrictCall;
-  readonly #kind: TimeKind;
-  readonly #seconds: BigInt64Array;
-  readonly #words: Int32Array;
-  readonly #nanos: Int32Array;
+/** Finds the rows in which an operand has nanos out of range, or, unless `anySeconds`, seconds. */
+export function invalidTimes(
+  length: number,
+  operands: readonly Column[],
+  anySeconds: boolean,
+): { rows: number[]; explain(row: number): string | undefined } {
+  const marks = operands.map((operand) => markInvalid(operand, anySeconds));
+  const culprit = (row: number): Column | undefined => operands.find((each, at) => marks[at]?.[row & rowMask(each)]);
+  const rows: number[] = [];
+  if (marks.some(Boolean)) for (let row = 0; row < length; row++) if (culprit(row)) rows.push(row);
+  const explain = (row: number): string | undefined => {
+    const column = culprit(row);
+    if (!column) return undefined;
+    const kind = column.type.kind as TimeKind;
+    const isNormal = isNormalTime(kind, ...timeAt(column, row & rowMask(column)));
+    return `The ${kind} ${show(column, row)} ${isNormal ? `is ${OUT_OF_RANGE[kind]}` : "has nanos out of range"}.`;
+  };
+  return { rows, explain };
+}
 
-  constructor(call: StrictCall, kind: TimeKind) {
-    this.#call = call;
-    this.#kind = kind;
-    this.#seconds = allocate(call, BigInt64Array);
-    this.#words = wordsOf(this.#seconds);
-    this.#nanos = allocate(call, Int32Array);
+/** 1 for each invalid row, or null if there is none. */
+function markInvalid(column: Column, anySeconds: boolean): Uint8Array | null {
+  const kind = column.type.kind as TimeKind;
+  const [pairs, nanos] = partsOf(column);
+  const [least, most] = anySeconds ? [-Infinity, Infinity] : SECONDS_RANGES[kind];
+  let marks: Uint8Array | null = null;
+  for (let row = 0; row < column.length; row++) {
+    const seconds = roundedAt(pairs, 2 * row, false);
+    if (seconds >= least && seconds <= most && isNormalTime(kind, seconds, nanos[row])) continue;
+    marks ??= new Uint8Array(column.length);
+    marks[row] = 1;
   }
+  return marks;
+}
 
-  /** Writes the sum of the parts if it is in range, and says whether it is. `nanos` may be up to two seconds. */
-  write(row: number, wholeSeconds: number, someNanos: number): boolean {
-    let carry = +(someNanos >= NANOS_PER_SECOND) - +(someNanos < 0) - +(someNanos < -NANOS_PER_SECOND);
+/** Adds up seconds and up to two seconds of nanos, in place, and fails the rows that are NaN or out of range. */
+function normalize(
+  call: StrictCall,
+  kind: TimeKind,
+  sums: Float64Array,
+  nanos: Int32Array,
+  explain: Explain,
+): Contents {
+  const pairs = wordsOf(sums);
+  const [least, most] = SECONDS_RANGES[kind];
+  const isDuration = kind === "duration";
+  for (let row = 0; row < nanos.length; row++) {
+    const part = nanos[row];
+    let carry = +(part >= 1e9) - +(part < 0) - +(part < -1e9);
     // The nanos of a duration have the sign of its seconds.
-    if (this.#kind === "duration") carry += +(wholeSeconds + carry < 0) & +(someNanos !== carry * NANOS_PER_SECOND);
-    const seconds = wholeSeconds + carry;
-    const nanos = (someNanos - Math.imul(carry, NANOS_PER_SECOND)) | 0;
-    if (!isValidTime(this.#kind, seconds, nanos)) return false;
-    this.#words[2 * row] = seconds;
-    this.#words[2 * row + 1] = Math.floor(seconds / WORD);
-    this.#nanos[row] = nanos;
-    return true;
+    if (isDuration) carry += +(sums[row] + carry < 0) & +(part !== Math.imul(carry, 1e9));
+    const seconds = sums[row] + carry;
+    if (seconds >= least && seconds <= most) {
+      pairs[2 * row] = seconds;
+      pairs[2 * row + 1] = Math.floor(seconds * 2 ** -32);
+      nanos[row] = part - Math.imul(carry, 1e9);
+    } else {
+      sums[row] = nanos[row] = 0;
+      call.fail(row, explain);
+    }
   }
-
-  finish(): Contents {
-    const call = this.#call;
-    const seconds = columnOf(INT64, call.length, NO_NULLS, { values: call.maskNumbers(this.#seconds) });
-    const nanos = columnOf({ kind: "int32" }, call.length, NO_NULLS, { values: call.maskNumbers(this.#nanos) });
-    return { children: [seconds, nanos] };
-  }
+  const seconds = columnOf(INT64, call.length, NO_NULLS, { values: call.maskNumbers(new BigInt64Array(sums.buffer)) });
+  return {
+    children: [seconds, columnOf({ kind: "int32" }, call.length, NO_NULLS, { values: call.maskNumbers(nanos) })],
+  };
 }
 
 /** From a number of units since 1970. */
 export function toTimestamp(unit: Unit): Kernel {
-  const perSecond = UNITS_PER_SECOND[unit];
-  const nanosPerUnit = NANOS_PER_SECOND / perSecond;
   return strict({ kind: "timestamp" }, (call, operand) => {
-    const times = new TimeWriter(call, "timestamp");
-    const floats = isFloat(operand) ? (operand.values as Floats) : null;
-    const integers = new Integers(operand);
-    const explain = (row: number): string =>
+    const [seconds, nanos] = [allocate(call, Float64Array), allocate(call, Int32Array)];
+    (isFloat(operand) ? splitFloats : splitIntegers)(operand, UNITS_PER_SECOND[unit], seconds, nanos);
+    const explain: Explain = (row) =>
       `${show(operand, row)} ${unit} since 1970 is ${OUT_OF_RANGE.timestamp}, so the unit may be wrong.`;
-    for (let row = 0; row < call.length; row++) {
-      const units = floats ? Math.trunc(floats[row]) : integers.rounded(row);
-      // The quotient may be off by one. The remainder is exact in wrapping arithmetic, and makes up for that.
-      const seconds = Math.trunc(units / perSecond);
-      const rest = ((floats ? units | 0 : integers.low(row)) - Math.imul(seconds, perSecond)) | 0;
-      const fraction = floats ? roundProduct(floats[row] - units, nanosPerUnit) : 0;
-      if (!times.write(row, seconds, (Math.imul(rest, nanosPerUnit) + fraction) | 0)) call.fail(row, explain);
-    }
-    return times.finish();
+    return normalize(call, "timestamp", seconds, nanos, explain);
   });
 }
 
-/** The integer nearest to the exact product of a fraction and a power of ten up to 10^9. Halves go away from zero. */
-function roundProduct(fraction: number, power: number): number {
-  const size = Math.abs(fraction);
-  const product = size * power;
-  const below = Math.floor(product);
-  let excess = product - below - 0.5;
-  if (excess === 0) {
-    // The product may have been rounded to the half. Split in two, the fraction multiplies exactly and shows which way.
-    const head = Math.fround(size);
-    excess = head * power - product + (size - head) * power;
+/** The quotient may be off by one. The remainder is exact in wrapping arithmetic, and makes up for that. */
+function splitIntegers(operand: Column, perSecond: number, seconds: Float64Array, nanos: Int32Array): void {
+  const [pairs, unsigned, nanosPerUnit] = [pairsOf(operand), isUnsigned(operand), 1e9 / perSecond];
+  for (let row = 0; row < nanos.length; row++) {
+    seconds[row] = Math.trunc(roundedAt(pairs, 2 * row, unsigned) / perSecond);
+    nanos[row] = Math.imul(pairs[2 * row] - Math.imul(seconds[row], perSecond), nanosPerUnit);
   }
-  return Math.imul(below + +(excess >= 0), 1 - 2 * +(fraction < 0));
+}
+
+/** As `splitIntegers`, and a fraction goes to the nearest nanosecond, with halves away from zero. */
+function splitFloats(operand: Column, perSecond: number, seconds: Float64Array, nanos: Int32Array): void {
+  const [floats, nanosPerUnit] = [operand.values as Floats, 1e9 / perSecond];
+  for (let row = 0; row < nanos.length; row++) {
+    const units = Math.trunc(floats[row]);
+    const fraction = Math.abs(floats[row] - units);
+    const below = Math.floor(fraction * nanosPerUnit);
+    // A product that looks like a half may have been rounded to it.
+    const excess = fraction * nanosPerUnit - below - 0.5 || productError(fraction, nanosPerUnit);
+    const rounded = Math.imul(below + +(excess >= 0), 1 - 2 * +(floats[row] < 0));
+    seconds[row] = Math.trunc(units / perSecond);
+    nanos[row] = Math.imul((units | 0) - Math.imul(seconds[row], perSecond), nanosPerUnit) + rounded;
+  }
 }
 
 export const toDate: Kernel = strict({ kind: "date" }, (call, operand) => {
-  const values = allocate(call, Int32Array);
-  const times = new Times(operand);
-  const explain = (row: number): string => explainInvalidTime(operand, row);
-  for (let row = 0; row < call.length; row++) {
-    if (times.isValid(row)) values[row] = Math.floor(times.seconds.rounded(row) / SECONDS_PER_DAY);
-    else call.fail(row, explain);
+  const [days, pairs] = [allocate(call, Int32Array), partsOf(operand)[0]];
+  for (let row = 0; row < days.length; row++) days[row] = Math.floor(roundedAt(pairs, 2 * row, false) / 86_400);
+  const { rows, explain } = invalidTimes(call.length, [operand], false);
+  for (const row of rows) {
+    days[row] = 0;
+    call.fail(row, explain as Explain);
   }
-  return { values };
+  return { values: days };
 });
 
 export function timeArithmetic(op: "+" | "-"): Kernel {
-  const sign = op === "+" ? 1 : -1;
   const kindOf = (left: Column, right: Column): TimeKind =>
     left.type.kind === right.type.kind ? "duration" : "timestamp";
   return strict(
     (left, right) => ({ kind: kindOf(left, right) }),
     (call, left, right) => {
+      const [seconds, nanos] = [allocate(call, Float64Array), allocate(call, Int32Array)];
+      addParts(seconds, nanos, 1, left);
+      addParts(seconds, nanos, op === "+" ? 1 : -1, right);
+      const invalid = invalidTimes(call.length, [left, right], false);
+      for (const row of invalid.rows) seconds[row] = Number.NaN;
       const kind = kindOf(left, right);
-      const [a, b, times] = [new Times(left), new Times(right), new TimeWriter(call, kind)];
-      const explain = (row: number): string =>
-        a.isValid(row) && b.isValid(row)
-          ? `${show(left, row)} ${op} ${show(right, row)} is ${OUT_OF_RANGE[kind]}.`
-          : explainInvalidTime(a.isValid(row) ? right : left, row);
-      for (let row = 0; row < call.length; row++) {
-        const seconds = a.seconds.rounded(row) + sign * b.seconds.rounded(row);
-        const nanos = (a.nanos.low(row) + Math.imul(sign, b.nanos.low(row))) | 0;
-        if (!a.isValid(row) || !b.isValid(row) || !times.write(row, seconds, nanos)) call.fail(row, explain);
-      }
-      return times.finish();
+      const explain: Explain = (row) =>
+        invalid.explain(row) ?? `${show(left, row)} ${op} ${show(right, row)} is ${OUT_OF_RANGE[kind]}.`;
+      return normalize(call, kind, seconds, nanos, explain);
     },
   );
+}
+
+function addParts(seconds: Float64Array, nanos: Int32Array, sign: number, operand: Column): void {
+  const [[pairs, parts], mask] = [partsOf(operand), rowMask(operand)];
+  for (let row = 0; row < nanos.length; row++) {
+    seconds[row] += sign * roundedAt(pairs, 2 * (row & mask), false);
+    nanos[row] += Math.imul(sign, parts[row & mask]);
+  }
 }
