@@ -191,6 +191,11 @@ test("Parquet gives no bounds to a chunk with a NaN", async () => {
   expect(boundsOf(file)).toEqual([undefined, undefined, { min: "\0\0\0\x80", max: "\0\0\0\0", nulls: 0 }]);
 });
 
+test("Parquet bounds dates as signed days", async () => {
+  const file = await toParquet(batchOf([field("day", "date", true)], [{ day: 2 }, {}, { day: -1 }]));
+  expect(boundsOf(file)).toEqual([{ min: "\xff\xff\xff\xff", max: "\x02\0\0\0", nulls: 1 }]);
+});
+
 test.each(Object.entries(NUMBER_ARRAYS))("Parquet bounds the %s values that are present", async (kind, Values) => {
   const fields = [field("m", struct(field("x", kind as NumberKind, true)), true)];
   const anyWord = fc.oneof(fc.noBias(fc.integer()), fc.constantFrom(0, 1, -1, 2 ** 31 - 1, -(2 ** 31)));
