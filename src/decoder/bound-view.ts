@@ -10,12 +10,17 @@ export interface BoundViews {
   readonly columns: readonly BoundView[];
   /** The node of each of the plan's levels. */
   readonly levels: readonly number[];
+  readonly rowPresence: number;
+  /** The node of each of the plan's keys. */
+  readonly keys: readonly number[];
 }
 
-export function bindViews({ columns, levels }: Plan, image: Image): BoundViews {
+export function bindViews({ columns, levels, rowPresence, keys }: Plan, image: Image): BoundViews {
   return {
     columns: columns.map(({ view, field }) => new BoundView(view, field.type, image)),
     levels: levels.map((node) => indexOf(node, image)),
+    rowPresence: indexOf(rowPresence, image),
+    keys: keys.map(({ node }) => indexOf(node, image)),
   };
 }
 

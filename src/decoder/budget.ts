@@ -33,6 +33,13 @@ export class BatchBudget implements BatchMemory {
     return this.#zeros;
   }
 
+  /** Memory for a result that is dropped before the batch is done. It may take what is left, and is not added up. */
+  temporary(): BatchMemory {
+    const left = new BatchBudget(this.spent, this.cap);
+    left.#zeros = this.zeros;
+    return left;
+  }
+
   charge(bytes: number): void {
     this.spent += bytes;
     if (this.spent > this.cap) throw batchTooLarge();

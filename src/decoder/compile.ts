@@ -5,15 +5,16 @@ import { Batch } from "../columns/batch.ts";
 import type { Field } from "../columns/types.ts";
 import { WirecolError } from "../errors.ts";
 import { explainOutOfMemory } from "../out-of-memory.ts";
-import { buildPlan } from "../plan/build.ts";
 import type { PlanVariant } from "../plan/plan.ts";
 import { printPlan } from "../plan/print.ts";
 import type { Records } from "../records.ts";
 import type { Schema } from "../schema/schema.ts";
 import { halveUntilItFits } from "./budget.ts";
+import { toDataError } from "./faults.ts";
 import { PART_RULES, resolveOptions } from "./options.ts";
 import { RecordLoader } from "./record-loader.ts";
-import { type DecodedTable, recordOfRows, TableReader, toDataError } from "./table-reader.ts";
+import type { DecodedTable } from "./selection-reader.ts";
+import { recordOfRows, TableReader } from "./table-reader.ts";
 import type { CompileOptions, Decoder, Part, PartOptions } from "./types.ts";
 
 /** Compiles a schema and a selection of fields to a decoder. */
@@ -44,9 +45,8 @@ class CompiledDecoder implements Decoder {
   constructor(options: CompileOptions, variant: PlanVariant = {}) {
     ({ schema: this.schema, message: this.message } = resolveOptions(options));
     this.options = options;
-    const plan = buildPlan(this.schema, this.message, { ...options, ...variant });
-    this.fields = plan.columns.map(({ field }) => field);
-    this.#reader = new TableReader(this.schema, this.message, plan);
+    this.#reader = new TableReader(this.schema, this.message, { ...options, ...variant });
+    this.fields = this.#reader.query.outputs.map(({ field }) => field);
   }
 
   static readerOf(decoder: Decoder): TableReader {
@@ -73,7 +73,7 @@ class CompiledDecoder implements Decoder {
       const batch = this.#toBatch(table);
       return {
         batch,
-        next: table.output.next,
+        next: table.next,
         expandedBytes: table.budget.spent,
         recordOfRows: () => recordOfRows(table, { from: 0, to: batch.numRows }),
       };
@@ -82,11 +82,16 @@ class CompiledDecoder implements Decoder {
   }
 
   printPlan(): string {
-    return printPlan(this.#reader.plan);
+    const { plan, outputs, filter } = this.#reader.query;
+    const columns = printPlan(plan, outputs);
+    return filter ? `${printPlan(filter.plan, filter.plan.columns, "filter inputs")}${columns}` : columns;
   }
 
   printCode(): string {
-    return this.#reader.engine().printCode();
+    return this.#reader
+      .engines()
+      .map((engine) => engine.printCode())
+      .join("\n");
   }
 
   #read(
@@ -102,9 +107,9 @@ class CompiledDecoder implements Decoder {
     return table;
   }
 
-  #toBatch({ output, errors, projection, budget, isFree }: DecodedTable): Batch {
+  #toBatch({ unknownBytes, errors, projection, budget, isFree }: DecodedTable): Batch {
     const source = isFree ? projection : projection.allRows(budget);
-    const batch = new Batch(projection.numRows, this.fields, source, errors, output.unknownBytes);
+    const batch = new Batch(projection.numRows, this.fields, source, errors, unknownBytes);
     // Columns that take work are made now, so that `decode` is where the time goes and where a limit is met.
     if (!isFree) void batch.columns;
     return batch;

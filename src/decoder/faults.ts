@@ -1,11 +1,28 @@
 /** Turns the code and offset that the generated code reports into a message and a field path. */
 import type { DescMessage } from "@bufbuild/protobuf";
+import type { Advice } from "../advice.ts";
 import type { RecordError } from "../columns/batch.ts";
+import { WirecolError } from "../errors.ts";
 import { declaredField, modelOf } from "../schema/model.ts";
 import type { Schema } from "../schema/schema.ts";
 import { Action, joinPath, type Visitor, Walk } from "../schema/walk.ts";
 import { FieldCursor, Status } from "../wire/cursor.ts";
 import { Fault, faultReason } from "../wire/fault.ts";
+import type { BadRecord } from "./engine.ts";
+import { describeWrongWireType, WRONG_WIRE_TYPE_ADVICE } from "./wrong-wire-type.ts";
+
+export type RunError = RecordError & { readonly advice?: readonly Advice[] };
+
+export function toDataError(error: RunError): WirecolError {
+  return new WirecolError("data", error.message, error, { advice: error.advice });
+}
+
+export function describeBadRecord(schema: Schema, message: DescMessage, bytes: Uint8Array, bad: BadRecord): RunError {
+  const { record, offset, cause } = bad;
+  if (typeof cause === "number") return describeFault(schema, message, bytes, { record, offset, fault: cause });
+  const place = describeFault(schema, message, bytes, { record, offset, fault: Fault.WIRE_TYPE });
+  return { ...place, message: describeWrongWireType(cause), advice: WRONG_WIRE_TYPE_ADVICE };
+}
 
 export interface RecordFault {
   readonly record: number;

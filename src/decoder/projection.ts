@@ -1,10 +1,25 @@
 import type { ColumnSource } from "../columns/batch.ts";
+import { hasSetBit } from "../columns/bitmap.ts";
+import { sequence } from "../columns/offsets.ts";
 import { type BatchMemory, take } from "../columns/take.ts";
 import type { Column } from "../columns/types.ts";
-import type { Plan } from "../plan/plan.ts";
-import type { BoundViews } from "./bound-view.ts";
+import { type Evaluation, evaluate } from "../expressions/evaluate.ts";
+import type { Expression } from "../expressions/expression.ts";
+import type { Selection } from "../expressions/selection.ts";
+import { type BoundViews, NO_NODE } from "./bound-view.ts";
+import type { BatchBudget } from "./budget.ts";
 import type { EngineOutput } from "./engine.ts";
+import { RowLevels } from "./row-levels.ts";
 import { isPlain, Viewer } from "./views.ts";
+
+/** What a projection needs beside the engine's output. */
+export interface Surroundings {
+  /** Is told of the memory that columns take at their own level, beyond the engine's buffers. */
+  readonly budget: BatchBudget;
+  readonly enclosing: Enclosing | null;
+  /** The bytes of the good records. */
+  recordBytes(memory: BatchMemory): Column;
+}
 
 /** The message that the records are single elements of, when one huge message is read an element at a time. */
 export interface Enclosing {
@@ -21,118 +36,165 @@ export interface RowRange {
 }
 
 /**
- * The engine's output as a table, with one row for each element of the plan's last level. A column is first made at its
- * own level, with one value for each element there, and then repeated for the rows below each element.
+ * The engine's output as a table. A column is first made or computed at its own level, with one value for each element
+ * there, and then taken for the rows below each element.
  */
 export class Projection implements ColumnSource {
-  readonly numRows: number;
-  readonly #plan: Plan;
+  /** A filter or a failure may replace it with one of fewer rows, until the first rows are taken. */
+  levels: RowLevels;
+  readonly #selection: Selection;
   readonly #views: BoundViews["columns"];
   readonly #viewer: Viewer;
-  readonly #enclosing: Enclosing | null;
-  /** For each level, how many elements were decoded, and the offsets of each element's children in the next. */
-  readonly #lengths: number[];
-  readonly #offsets: Int32Array[] = [];
-  /** For each level, the element that each row belongs to; `null` where the rows are exactly those elements. */
-  readonly #owners: (Int32Array | null)[] = [];
-  #unrepeated: Column[] | undefined;
+  readonly #surroundings: Surroundings;
+  #decoded: Column[] | undefined;
+  #computed: Evaluation[] | undefined;
 
-  /** `memory` is told of the memory that columns take at their own level, beyond the engine's buffers. */
-  constructor(
-    plan: Plan,
-    views: BoundViews,
-    { buffers, length }: EngineOutput,
-    memory: BatchMemory,
-    enclosing: Enclosing | null,
-  ) {
-    this.#plan = plan;
+  constructor(selection: Selection, views: BoundViews, { buffers, length }: EngineOutput, surroundings: Surroundings) {
+    this.#selection = selection;
     this.#views = views.columns;
-    this.#viewer = new Viewer(buffers, memory);
-    this.#enclosing = enclosing;
-    this.#lengths = [length];
+    this.#viewer = new Viewer(buffers, surroundings.budget);
+    this.#surroundings = surroundings;
+    const lengths = [length];
+    const allOffsets: Int32Array[] = [];
     let live: Int32Array | null = null;
-    for (let level = 1; level < plan.levels.length; level++) {
-      const parents = this.#lengths[level - 1];
-      const { offsets, decoded, kept } = this.#viewer.elements(views.levels[level], parents);
-      this.#offsets.push(buffers.offsets(views.levels[level], parents));
-      this.#lengths.push(decoded);
+    for (let level = 1; level < views.levels.length; level++) {
+      const { offsets, decoded, kept } = this.#viewer.elements(views.levels[level], lengths[level - 1]);
+      allOffsets.push(buffers.offsets(views.levels[level], lengths[level - 1]));
+      lengths.push(decoded);
       live = live ? elementsOf(live, offsets, kept) : kept;
     }
-    this.#owners[plan.levels.length - 1] = live;
-    this.numRows = live?.length ?? this.#lengths[plan.levels.length - 1];
+    this.levels = new RowLevels(lengths, allOffsets, live);
+    if (views.rowPresence === NO_NODE) return;
+    const validity = this.#viewer.validity(views.rowPresence, lengths[allOffsets.length]);
+    this.levels = this.levels.where(validity, this.levels.rows);
   }
 
   /** Whether every column only wraps the engine's buffers, so that making it costs nothing and cannot fail. */
-  static isFree({ columns, levels }: Plan): boolean {
-    return columns.every(({ view, level }) => level === levels.length - 1 && isPlain(view));
+  static isFree({ plan, outputs }: Selection): boolean {
+    return outputs.every(
+      ({ source, level }) =>
+        typeof source === "number" && level === plan.levels.length - 1 && isPlain(plan.columns[source].view),
+    );
   }
 
-  /** The column at its own level, made afresh. Where nothing is repeated, that is the column of all rows. */
+  get numRows(): number {
+    return this.levels.numRows;
+  }
+
+  /** For a projection that is free, and whose rows are all the elements of the last level. */
   column(index: number): Column {
-    const { level } = this.#plan.columns[index];
-    const view = this.#views[index];
-    const column = this.#viewer.column(view, this.#lengths[level], this.#lengths[level - 1]);
-    const positions = view.kind === "index" && level === 1 && this.#enclosing?.positions;
-    return positions ? { ...column, values: positions } : column;
+    return this.#view(this.#selection.outputs[index].source as number);
   }
 
   /** Makes each column at its own level now, so that a limit is met here. */
   prepare(): void {
-    for (let index = 0; index < this.#plan.columns.length; index++) this.#atOwnLevel(index);
+    for (let index = 0; index < this.#selection.outputs.length; index++) this.#atOwnLevel(index);
   }
 
   /** The columns of all rows. Those of the last level share the engine's buffers; `memory` is told of the others. */
   allRows(memory: BatchMemory): ColumnSource {
     return {
       column: (index): Column => {
-        const owners = this.#sourceRows(index, { from: 0, to: this.numRows });
+        const owners = this.#owners(index);
         return owners ? take(this.#atOwnLevel(index), owners, memory) : this.#atOwnLevel(index);
       },
     };
   }
 
   /** The columns of some rows, all in memory of their own. */
-  copyRows(range: RowRange, memory: BatchMemory): Column[] {
-    const rows = sequence(range);
-    return this.#plan.columns.map((_, index) =>
-      take(this.#atOwnLevel(index), this.#sourceRows(index, range) ?? rows, memory),
+  copyRows({ from, to }: RowRange, memory: BatchMemory): Column[] {
+    const rows = sequence(from, to);
+    return this.#selection.outputs.map((_, index) =>
+      take(this.#atOwnLevel(index), this.#owners(index)?.subarray(from, to) ?? rows, memory),
     );
   }
 
-  /** For each row, which of the good records it came from. */
-  recordOfRows(range: RowRange): Int32Array {
-    return this.#ownersAt(0)?.subarray(range.from, range.to) ?? sequence(range);
+  /** Those of some rows in which a column of bools is true. A null holds false. */
+  where(index: number, levels: RowLevels): RowLevels {
+    return levels.where(this.#atOwnLevel(index).values as Uint8Array, this.#owners(index, levels));
   }
 
-  /** Where the values of these rows are in the column at its own level; `null` if that has just the rows. */
-  #sourceRows(index: number, { from, to }: RowRange): Int32Array | null {
-    const { level } = this.#plan.columns[index];
-    if (level === 0 && this.#enclosing) return new Int32Array(to - from);
-    return this.#ownersAt(level)?.subarray(from, to) ?? null;
+  /** Whether a column of bools is true for any element, whether or not that has rows. */
+  hasTrue(index: number): boolean {
+    const { values, length } = this.#atOwnLevel(index);
+    return hasSetBit(values as Uint8Array, 0, length);
+  }
+
+  /** Computes the expressions. Gives the good records in whose rows one failed, each with a way to say why. */
+  failures(): Map<number, () => string> {
+    const failed = new Map<number, () => string>();
+    for (const [index, { source }] of this.#selection.outputs.entries()) {
+      if (typeof source === "number") continue;
+      const { causes, explain } = this.#evaluation(index, source);
+      if (!causes) continue;
+      const owners = this.#owners(index);
+      const records = this.levels.recordOfRows();
+      for (let row = 0; row < records.length; row++) {
+        const cause = causes[owners ? owners[row] : row];
+        if (cause !== 0 && !failed.has(records[row])) failed.set(records[row], () => explain(cause));
+      }
+    }
+    return failed;
+  }
+
+  /** Where the values of the rows are in a column at its own level; `null` if that has just the rows. */
+  #owners(index: number, levels: RowLevels = this.levels): Int32Array | null {
+    const { budget, enclosing } = this.#surroundings;
+    const { level } = this.#selection.outputs[index];
+    // The context has one row, which every row takes.
+    if (level === 0 && enclosing) return new Int32Array(budget.zeros.rows(levels.numRows).buffer, 0, levels.numRows);
+    return levels.ownersAt(level);
   }
 
   #atOwnLevel(index: number): Column {
-    if (this.#enclosing && this.#plan.columns[index].level === 0) return this.#enclosing.context.#atOwnLevel(index);
-    this.#unrepeated ??= [];
-    this.#unrepeated[index] ??= this.column(index);
-    return this.#unrepeated[index];
+    const { source } = this.#selection.outputs[index];
+    return typeof source === "number" ? this.#planColumn(source) : this.#evaluation(index, source).column;
   }
 
-  #ownersAt(level: number): Int32Array | null {
-    if (this.#owners[level] === undefined) {
-      const offsets = this.#offsets[level];
-      const parents = new Int32Array(this.#lengths[level + 1]);
-      for (let parent = 0; parent + 1 < offsets.length; parent++) {
-        for (let i = offsets[parent]; i < offsets[parent + 1]; i++) parents[i] = parent;
-      }
-      this.#owners[level] = this.#ownersAt(level + 1)?.map((element) => parents[element]) ?? parents;
-    }
-    return this.#owners[level];
+  #evaluation(index: number, expression: Expression): Evaluation {
+    const { budget, enclosing, recordBytes } = this.#surroundings;
+    const { level } = expression;
+    if (enclosing && level === 0) return enclosing.context.#evaluation(index, expression);
+    this.#computed ??= [];
+    this.#computed[index] ??= evaluate(
+      expression,
+      {
+        length: this.levels.lengths[level],
+        column: (input) => this.#inputAt(level, input),
+        records: () => recordBytes(budget.temporary()),
+        temporary: () => budget.temporary(),
+      },
+      budget,
+    );
+    return this.#computed[index];
   }
-}
 
-function sequence({ from, to }: RowRange): Int32Array {
-  return new Int32Array(to - from).map((_, index) => from + index);
+  /** One of the plan's columns, with a value for each element at its own level or a deeper one. */
+  #inputAt(level: number, index: number): Column {
+    const { budget, enclosing } = this.#surroundings;
+    const own = this.#selection.plan.columns[index].level;
+    if (own === level) return this.#planColumn(index);
+    const isContext = own === 0 && enclosing;
+    const ancestors = isContext ? new Int32Array(this.levels.lengths[level]) : this.levels.ancestors(level, own);
+    return take(this.#planColumn(index), ancestors, budget.temporary());
+  }
+
+  #planColumn(index: number): Column {
+    const { enclosing } = this.#surroundings;
+    if (enclosing && this.#selection.plan.columns[index].level === 0) return enclosing.context.#planColumn(index);
+    this.#decoded ??= [];
+    this.#decoded[index] ??= this.#view(index);
+    return this.#decoded[index];
+  }
+
+  #view(index: number): Column {
+    const { level } = this.#selection.plan.columns[index];
+    const { lengths } = this.levels;
+    const view = this.#views[index];
+    const column = this.#viewer.column(view, lengths[level], lengths[level - 1]);
+    const positions = view.kind === "index" && level === 1 && this.#surroundings.enclosing?.positions;
+    return positions ? { ...column, values: positions } : column;
+  }
 }
 
 /** The elements of the given rows, as indexes among those decoded. */

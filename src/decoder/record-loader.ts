@@ -92,6 +92,20 @@ export class RecordLoader {
     return data.subarray(start, end);
   }
 
+  /** A copy of some records, one after another. `charge` is told of its size first. */
+  pack(indexes: Int32Array, charge: (bytes: number) => void): PackedRecords {
+    const offsets = new Int32Array(indexes.length + 1);
+    let size = 0;
+    for (let at = 0; at < indexes.length; at++) {
+      size += this.record(indexes[at]).length;
+      offsets[at + 1] = size;
+    }
+    charge(size + offsets.byteLength);
+    const data = new Uint8Array(size);
+    for (let at = 0; at < indexes.length; at++) data.set(this.record(indexes[at]), offsets[at]);
+    return { data, offsets };
+  }
+
   /** Forgets the arena of the last batch. */
   reset(): void {
     this.#large.bytes = 0;

@@ -1,4 +1,6 @@
 /** How streams and files use a decoder. Bad records are data here, and one record's rows may span several batches. */
+
+import type { DescMessage } from "@bufbuild/protobuf";
 import { isDetached } from "../bytes.ts";
 import { UnknownPolicy } from "../codegen/memory-map.ts";
 import { lazyChildrenBuffer } from "../columns/absent.ts";
@@ -6,20 +8,17 @@ import { Batch, type ColumnSource } from "../columns/batch.ts";
 import type { Column, Field } from "../columns/types.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
 import { reportingOutOfMemory } from "../out-of-memory.ts";
+import { commonSplit } from "../plan/levels.ts";
 import type { PlanVariant, Split } from "../plan/plan.ts";
 import type { RecordSpans } from "../records.ts";
 import type { UnknownField } from "../schema/model.ts";
 import { BatchBudget, halveUntilItFits, isLimitError } from "./budget.ts";
 import { tableReaderOf } from "./compile.ts";
+import type { RunError } from "./faults.ts";
 import type { RowRange } from "./projection.ts";
 import { RecordLoader } from "./record-loader.ts";
-import {
-  type DecodedTable,
-  type ElementContext,
-  REPEAT_ALLOWANCE,
-  type RunError,
-  recordOfRows,
-} from "./table-reader.ts";
+import { type ElementContext, REPEAT_ALLOWANCE } from "./selection-reader.ts";
+import { type FilteredTable, recordOfRows } from "./table-reader.ts";
 import type { Decoder } from "./types.ts";
 
 export type { RunError, Split };
@@ -57,6 +56,10 @@ export interface DecodedRun {
   readonly unknownBytes: number;
   /** The first few distinct unknown fields of the good records. */
   readonly unknownFields: readonly UnknownField[];
+  /** How many rows of good records `where` dropped. */
+  readonly filtered: number;
+  /** Those of `keysOf` that some element had, by their indexes. */
+  readonly foundKeys: readonly number[];
   /**
    * The rows in order, in at least one slice. Each batch owns its memory, which the caller may transfer. A later call
    * gives the same rows; after a transfer it may decode the records again, so they must not have changed.
@@ -66,16 +69,31 @@ export interface DecodedRun {
 
 /** How one huge message can be decoded an element at a time; `null` where it must be decoded whole. */
 export function splitOf(decoder: Decoder): Split | null {
-  return tableReaderOf(decoder).plan.split;
+  const { plan, filter } = tableReaderOf(decoder).query;
+  return filter ? commonSplit(plan.split, filter.plan.split) : plan.split;
 }
 
 export function variantOf(decoder: Decoder): PlanVariant {
-  return tableReaderOf(decoder).plan.variant;
+  return tableReaderOf(decoder).query.variant;
+}
+
+/** Each key and match of the selection, as written. Those outside the filter are looked for only in rows that pass. */
+export function keysOf(decoder: Decoder): readonly { readonly text: string; readonly isInFilter: boolean }[] {
+  return tableReaderOf(decoder).query.keys;
+}
+
+/** The type of a row; `undefined` where a row is a scalar. */
+export function rowTypeOf(decoder: Decoder): DescMessage | undefined {
+  return tableReaderOf(decoder).query.row.site.message;
+}
+
+export function hasMatchInRows(decoder: Decoder): boolean {
+  return (tableReaderOf(decoder).query.filter?.matches.length ?? 0) > 0;
 }
 
 /** For each column, whether a path names it, as opposed to `*` or the default selection. */
 export function namedColumnsOf(decoder: Decoder): boolean[] {
-  return tableReaderOf(decoder).plan.columns.map(({ isNamed }) => isNamed);
+  return tableReaderOf(decoder).query.outputs.map(({ isNamed }) => isNamed);
 }
 
 /** Decodes the first records, as many as fit. Throws a `limit` error with `record: 0` if the first alone does not. */
@@ -84,15 +102,16 @@ export function decodeRun(decoder: Decoder, records: RecordSpans, options: RunOp
   const reader = tableReaderOf(decoder);
   const loader = new RecordLoader(records, options.releaseRecord);
   const unknownPolicy = strictWireTypes ? UnknownPolicy.STRICT : UnknownPolicy.LIST;
-  const read = (count: number): DecodedTable => {
+  const read = (count: number): FilteredTable => {
     const table = reader.read(loader, 0, count, { maxBytes, stopAtError, unknownPolicy }, elements);
     if (!table.isFree) table.projection.prepare();
     return table;
   };
   reader.warmUp();
   let slicer = new Slicer(halveUntilItFits(loader.count, read, 0), decoder.fields, maxBytes);
-  const { output, errors } = slicer.table;
-  const { next, unknownBytes, unknownFields } = output;
+  const { next, errors, unknownBytes, unknownFields, filtered = 0 } = slicer.table;
+  const found = new Set(slicer.table.foundKeys());
+  const foundKeys = reader.query.keys.flatMap(({ text }, index) => (found.has(text) ? index : []));
   const slices = (): Iterable<RowSlice> => {
     if (slicer.hasLostBuffers())
       slicer = new Slicer(
@@ -102,7 +121,7 @@ export function decodeRun(decoder: Decoder, records: RecordSpans, options: RunOp
       );
     return slicer.slices();
   };
-  return { next, errors, unknownBytes, unknownFields, slices };
+  return { next, errors, unknownBytes, unknownFields, filtered, foundKeys, slices };
 }
 
 function isTransferred(column: Column): boolean {
@@ -112,13 +131,13 @@ function isTransferred(column: Column): boolean {
 
 /** Cuts a table into batches where repeating the values of ancestors would make one batch too large. */
 class Slicer {
-  readonly table: DecodedTable;
+  readonly table: FilteredTable;
   readonly #fields: readonly Field[];
   readonly #maxBytes: number;
   /** The one slice of all rows, which shares the table's buffers; `null` if it is too large. */
   #whole: RowSlice | null | undefined;
 
-  constructor(table: DecodedTable, fields: readonly Field[], maxBytes: number) {
+  constructor(table: FilteredTable, fields: readonly Field[], maxBytes: number) {
     this.table = table;
     this.#fields = fields;
     this.#maxBytes = maxBytes;

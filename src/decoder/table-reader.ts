@@ -1,134 +1,103 @@
 /** What `decode`, `decodePart` and `decodeRun` share: records in, a projection and the errors of bad records out. */
 import type { DescMessage } from "@bufbuild/protobuf";
-import type { Advice } from "../advice.ts";
-import type { UnknownPolicy } from "../codegen/memory-map.ts";
-import type { RecordError } from "../columns/batch.ts";
-import { WirecolError } from "../errors.ts";
-import { MAX_BATCH_BYTES } from "../limits.ts";
-import type { Plan } from "../plan/plan.ts";
+import { gather } from "../columns/offsets.ts";
+import { type Filter, planQuery, type Query, type SelectionOptions } from "../expressions/selection.ts";
 import type { Schema } from "../schema/schema.ts";
-import { Fault } from "../wire/fault.ts";
-import { BatchBudget } from "./budget.ts";
-import { type BadRecord, Engine, type EngineOutput, type EngineSettings } from "./engine.ts";
-import { describeFault } from "./faults.ts";
-import { type Enclosing, Projection, type RowRange } from "./projection.ts";
-import { RecordLoader } from "./record-loader.ts";
+import { CastDecoder } from "./cast-decoder.ts";
+import { choose } from "./choice.ts";
+import type { Engine, EngineSettings } from "./engine.ts";
+import type { RowRange } from "./projection.ts";
+import type { RecordLoader } from "./record-loader.ts";
+import type { RowLevels } from "./row-levels.ts";
 import { Scratch } from "./scratch.ts";
-import { describeWrongWireType, WRONG_WIRE_TYPE_ADVICE } from "./wrong-wire-type.ts";
+import { type DecodedTable, type ElementContext, inOrder, SelectionReader } from "./selection-reader.ts";
 
-export type RunError = RecordError & { readonly advice?: readonly Advice[] };
-
-/** Says that each record is one occurrence, tag included, of the field that the plan's `Split` names. */
-export interface ElementContext {
-  /** The position in the whole list of the element that is record 0. */
-  readonly firstIndex: number;
-  /** Every occurrence of the context fields, tags included, in wire order. */
-  readonly context: Uint8Array;
+export interface FilteredTable extends DecodedTable {
+  /** How many rows of good records the conditions dropped. */
+  readonly filtered?: number;
 }
-
-/** Some records, decoded, before the values of ancestors are repeated for their rows. */
-export interface DecodedTable {
-  readonly output: EngineOutput;
-  readonly errors: readonly RunError[];
-  readonly projection: Projection;
-  /** Holds the size of the columns so far, and the most that one batch of them may take. */
-  readonly budget: BatchBudget;
-  /** Whether the columns cost nothing to make, so that each can wait until it is asked for. */
-  readonly isFree: boolean;
-}
-
-const NO_ERRORS: readonly RunError[] = Object.freeze([]);
-/** What is made after decoding, such as repeated ancestors, may add this many times `maxBytes` to a batch. */
-export const REPEAT_ALLOWANCE = 4;
 
 export class TableReader {
-  readonly plan: Plan;
-  readonly #schema: Schema;
-  readonly #message: DescMessage;
-  readonly #isFree: boolean;
-  #engine: Engine | undefined;
-  #context: { readonly bytes: Uint8Array; readonly policy: UnknownPolicy; readonly projection: Projection } | undefined;
+  readonly query: Query;
+  readonly #casts: CastDecoder;
+  readonly #columns: SelectionReader;
+  readonly #filter: SelectionReader | undefined;
 
-  constructor(schema: Schema, message: DescMessage, plan: Plan) {
-    this.#schema = schema;
-    this.#message = message;
-    this.plan = plan;
-    this.#isFree = Projection.isFree(plan);
+  constructor(schema: Schema, message: DescMessage, options: SelectionOptions) {
+    this.#casts = new CastDecoder(schema);
+    this.query = planQuery(schema, message, options, this.#casts);
+    this.#columns = new SelectionReader(schema, message, this.query);
+    this.#filter = this.query.filter ? new SelectionReader(schema, message, this.query.filter) : undefined;
   }
 
   /** Generates the code at the first call: listing the columns needs none. */
-  engine(): Engine {
-    this.#engine ??= new Engine(this.plan);
-    return this.#engine;
+  engines(): Engine[] {
+    return [...(this.#filter ? [this.#filter.engine()] : []), this.#columns.engine()];
   }
 
   /** Gets the code and the memory beforehand, so that a limit that is met there is not blamed on a record. */
   warmUp(): void {
-    this.engine();
+    this.engines();
     void Scratch.current;
   }
 
-  /** Decodes records from `start` until `end`, or until `settings` say to stop. Bad records do not throw. */
+  /**
+   * Decodes records from `start` until `end`, or until `settings` say to stop. Bad records do not throw. A filter has two
+   * phases: the first decodes and tests what the conditions read, and the second decodes the columns of what passed.
+   */
   read(
     records: RecordLoader,
     start: number,
     end: number,
     settings: EngineSettings,
     elements?: ElementContext,
-  ): DecodedTable {
-    const output = this.engine().run(records, start, end, settings);
-    const errors = output.bad.length === 0 ? NO_ERRORS : output.bad.map((bad) => this.#describe(records, bad));
-    const { next, expandedBytes, buffers } = output;
-    const cap = next - start > 1 ? expandedBytes + settings.maxBytes * REPEAT_ALLOWANCE : MAX_BATCH_BYTES;
-    const budget = new BatchBudget(expandedBytes, cap);
-    const enclosing: Enclosing | null = elements
-      ? {
-          context: this.#contextOf(elements.context, settings.unknownPolicy),
-          positions: goodRecords(output).map((record) => elements.firstIndex + record),
-        }
-      : null;
-    const projection = new Projection(this.plan, this.engine().views, output, budget, enclosing);
-    return { output, errors, projection, budget, isFree: this.#isFree && !buffers.hasDuplicates };
-  }
-
-  #describe(records: RecordLoader, { record, offset, cause }: BadRecord): RunError {
-    const bytes = records.record(record);
-    if (typeof cause === "number") {
-      return describeFault(this.#schema, this.#message, bytes, { record, offset, fault: cause });
+  ): FilteredTable {
+    this.#casts.unknownPolicy = settings.unknownPolicy;
+    if (!this.#filter) return this.#columns.read(records, start, end, settings, elements);
+    // The second phase may end the batch early, so the first must not run far ahead, only to be repeated.
+    const ahead = records.endWithin(start, end, settings.maxBytes);
+    const tested = this.#filter.read(records.borrowed(), start, ahead, settings, elements);
+    const { matches } = this.query.filter as Filter;
+    const { projection } = tested;
+    const found: string[] = [];
+    let candidates = projection.levels;
+    for (const [index, match] of matches.entries()) {
+      if (projection.hasTrue(index)) found.push(match);
+      candidates = projection.where(index, candidates);
     }
-    const place = describeFault(this.#schema, this.#message, bytes, { record, offset, fault: Fault.WIRE_TYPE });
-    return { ...place, message: describeWrongWireType(cause), advice: WRONG_WIRE_TYPE_ADVICE };
-  }
+    const passing = projection.where(matches.length, candidates);
 
-  #contextOf(bytes: Uint8Array, policy: UnknownPolicy): Projection {
-    if (this.#context?.bytes !== bytes || this.#context.policy !== policy) {
-      const settings = { maxBytes: Number.POSITIVE_INFINITY, stopAtError: true, unknownPolicy: policy };
-      const { errors, projection } = this.read(new RecordLoader([bytes]), 0, 1, settings);
-      if (errors.length > 0) throw toDataError(errors[0]);
-      this.#context = { bytes, policy, projection };
-    }
-    return this.#context.projection;
-  }
-}
+    const { records: chosen, masks, rows } = choose(passing, this.query.plan.masks);
+    const testedNumbers = tested.recordNumbers();
+    const numbers = chosen.length === testedNumbers.length ? testedNumbers : gather(testedNumbers, chosen);
+    const subset = records.select(numbers);
+    const table = this.#columns.read(subset, 0, subset.count, { ...settings, masks }, elements, { numbers, rows });
+    const isStopped = settings.stopAtError && table.errors.length > 0;
+    const next = isStopped || table.next <= (numbers.at(-1) ?? -1) ? table.next : tested.next;
 
-export function toDataError(error: RunError): WirecolError {
-  return new WirecolError("data", error.message, error, { advice: error.advice });
+    const bad = new Set(table.errors.map(({ record }) => record));
+    const count = (levels: RowLevels): number => {
+      if (next === tested.next && bad.size === 0) return levels.numRows;
+      const records = gather(testedNumbers, levels.recordOfRows());
+      return records.reduce((sum, record) => sum + Number(record < next && !bad.has(record)), 0);
+    };
+    return {
+      ...table,
+      next,
+      errors: inOrder(
+        table.errors,
+        tested.errors.filter(({ record }) => record < next),
+      ),
+      // Both phases meet the unknown fields of the messages that both go into, and those must count once.
+      unknownBytes: Math.max(next === tested.next ? tested.unknownBytes : 0, table.unknownBytes),
+      unknownFields: [...tested.unknownFields, ...table.unknownFields],
+      filtered: count(candidates) - count(passing),
+      foundKeys: () => [...found, ...tested.foundKeys(), ...table.foundKeys()],
+    };
+  }
 }
 
 /** For each row of the range, the record that it came from. */
-export function recordOfRows({ output, projection }: DecodedTable, range: RowRange): Int32Array {
-  const indexes = projection.recordOfRows(range);
-  const good = goodRecords(output);
-  return indexes.map((index) => good[index]);
-}
-
-/** The numbers of the records that were decoded and are not bad. */
-function goodRecords({ length, next, bad }: EngineOutput): Int32Array {
-  const start = next - length - bad.length;
-  const numbers = new Int32Array(length);
-  for (let good = 0, skipped = 0; good < length; good++) {
-    while (bad[skipped]?.record === start + good + skipped) skipped++;
-    numbers[good] = start + good + skipped;
-  }
-  return numbers;
+export function recordOfRows({ projection, recordNumbers }: DecodedTable, { from, to }: RowRange): Int32Array {
+  return gather(recordNumbers(), projection.levels.recordOfRows().subarray(from, to));
 }

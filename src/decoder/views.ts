@@ -42,7 +42,7 @@ export class Viewer {
     const buffers = this.#buffers;
     const { type, presence, node, view } = bound;
     const nullCount = presence === NO_NODE ? 0 : length - buffers.present(presence);
-    const validity = presence === NO_NODE ? null : buffers.bitmap(presence, ENTRY.validity, length);
+    const validity = presence === NO_NODE ? null : this.validity(presence, length);
     let offsets: Int32Array | null = null;
     let values: Values | null = null;
     let children = NO_CHILDREN;
@@ -83,6 +83,10 @@ export class Viewer {
         values = positionsInList(this.elements(node, parentLength));
     }
     return { type, length, nullCount, validity, offsets, values, children };
+  }
+
+  validity(node: number, length: number): Uint8Array {
+    return this.#buffers.bitmap(node, ENTRY.validity, length);
   }
 
   #isAbsent({ kind, presence, node }: BoundView): boolean {

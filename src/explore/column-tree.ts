@@ -1,11 +1,10 @@
 import type { DescMessage } from "@bufbuild/protobuf";
 import type { DataType, Field } from "../columns/types.ts";
-import { buildPlan, type PlanOptions } from "../plan/build.ts";
-import { parsePath } from "../plan/path.ts";
-import { PathResolver, type Trail } from "../plan/resolve.ts";
-import { ReaderTree } from "../plan/tree.ts";
+import { CastDecoder } from "../decoder/cast-decoder.ts";
+import { planQuery, type SelectionOptions } from "../expressions/selection.ts";
 import type { AnyField } from "../schema/fields.ts";
 import { memberName } from "../schema/fields.ts";
+import { modelOf } from "../schema/model.ts";
 import type { Schema } from "../schema/schema.ts";
 
 /** A column or a part of one, under the path that selects it. */
@@ -54,24 +53,11 @@ export function listTypes(schema: Schema): TypeSummary[] {
 }
 
 /** The columns of a selection with all that paths can reach in them: parts, map values and oneofs. */
-export function columnTree(schema: Schema, message: DescMessage, selection: PlanOptions): ColumnNode[] {
-  const fields = buildPlan(schema, message, selection).columns.map(({ field }) => field);
-  const tree = new ReaderTree(schema, "schema");
-  const resolver = new PathResolver(tree);
-  const site = { readerSet: { readers: [] }, source: null, message, repeated: true, nullable: false };
-  const record: Trail = {
-    site,
-    onElement: true,
-    subject: "value",
-    presence: null,
-    crossings: [],
-    enclosing: [],
-    level: 0,
-  };
-  const row = selection.rows ? resolver.elements(resolver.follow(record, parsePath(selection.rows).steps)) : record;
+export function columnTree(schema: Schema, message: DescMessage, selection: SelectionOptions): ColumnNode[] {
+  const { outputs, row } = planQuery(schema, message, selection, new CastDecoder(schema));
 
   function parts(prefix: string, fields: readonly Field[], parent: DescMessage | undefined, way: Way): ColumnNode[] {
-    const members = new Map(parent && tree.members(parent).map((member) => [memberName(member), member]));
+    const members = new Map(parent && modelOf(schema, parent).fields.map(({ desc }) => [memberName(desc), desc]));
     return fields.flatMap((field) => {
       const member = members.get(field.name);
       const node = describe(prefix + field.name, field, member?.message, [...way, parent]);
@@ -105,13 +91,13 @@ export function columnTree(schema: Schema, message: DescMessage, selection: Plan
     };
   }
 
+  const fields = outputs.map(({ field }) => field);
   if (!selection.fields) return parts("", fields, row.site.message, []);
-  const aliased = new Map(selection.fields.map(parsePath).map(({ alias, text }) => [alias, text]));
-  return fields.map((field) => {
-    const { text, steps, absolute } = parsePath(aliased.get(field.name) ?? field.name);
-    const { site, enclosing: way } = resolver.follow(absolute ? record : row, steps);
+  return outputs.map(({ field, path }) => {
+    if (!path) return { path: field.name, type: typeText(field.type), nullable: field.nullable, children: [] };
+    const { site, enclosing: way } = path.trail;
     const type = site.source?.field.fieldKind === "map" && site.repeated ? site.source.field.message : site.message;
-    return describe(text, field, type, way);
+    return describe(path.text, field, type, way);
   });
 }
 

@@ -7,7 +7,7 @@ import { fieldTypeOf, isNumberType, NUMBER_FORMATS } from "../schema/field-types
 import { type AnyField, declaredDefault, memberName, validatesUtf8 } from "../schema/fields.ts";
 import { wellKnown } from "../schema/well-known-types.ts";
 import type { ListNode, Presence, ValueNode, View } from "./plan.ts";
-import { type MessageSite, type ReaderTree, type Scope, type Site, valueMessage } from "./tree.ts";
+import { type MessageSite, presenceAt, type ReaderTree, type Scope, type Site, valueMessage } from "./tree.ts";
 
 /** A column's type and how to make it. */
 export interface TypedView {
@@ -57,7 +57,7 @@ export class Expander {
 
   /** One value of a site: for a repeated site, one element, with the list that it is in. */
   value(site: Site, inherited: Presence, nesting: Nesting): TypedView & { readonly list: ListNode | null } {
-    const presenceOf = (node: ValueNode): Presence => (node.nullable ? node : inherited);
+    const presenceOf = (node: ValueNode): Presence => presenceAt(site, node, inherited);
     if (!site.message) {
       const field = site.source?.field as AnyField;
       const type = fieldTypeOf(field);
@@ -75,6 +75,17 @@ export class Expander {
     }
     const { node, list, scope } = this.#tree.enter(site as MessageSite);
     return { ...this.#expanded(scope, treatment, presenceOf(node), inside(site.message, isMap(site), nesting)), list };
+  }
+
+  /** One message of a site, unexpanded: its bytes, or only whether it is there. */
+  unexpanded(site: MessageSite, inherited: Presence, reading: "bytes" | "presence"): TypedView {
+    if (reading === "presence") {
+      const presence = presenceAt(site, this.#tree.enter(site).node, inherited);
+      return { type: { kind: "bool" }, view: { kind: "marker", presence } };
+    }
+    const { node } = this.#tree.readBytes(site);
+    const presence = presenceAt(site, node, inherited);
+    return { type: { kind: "message", typeName: site.message.typeName }, view: { kind: "values", node, presence } };
   }
 
   /** All values of a site: for a repeated site, its list or map. */

@@ -1,38 +1,38 @@
 import type { DescField } from "@bufbuild/protobuf";
 import { fieldTypeOf, isNumberType, NUMBER_FORMATS } from "../schema/field-types.ts";
 import { didYouMean } from "../suggest.ts";
-import { type Literal, pathError, type Token } from "./path.ts";
+import type { Key } from "./path.ts";
+import { errorAt, type Token } from "./scanner.ts";
 
-/** A literal as the bytes that the generated code compares with the value of `field`. */
-export function encodeKey(field: DescField, literal: Literal, token: Token): Uint8Array {
+/** A key as the bytes that the generated code compares with the value of `field`. */
+export function encodeKey(field: DescField, key: Key, token: Token): Uint8Array {
   const type = fieldTypeOf(field);
-  const wrong = (wanted: string): Error => pathError(token, `"${field.name}" has type ${type}, so ${wanted}`);
+  const wrong = (wanted: string): Error => errorAt(token, `"${field.name}" has type ${type}, so ${wanted}`);
   if (field.fieldKind !== "scalar" && field.fieldKind !== "enum") {
-    throw pathError(token, `Elements cannot be matched on "${field.name}": it is not a single scalar.`);
+    throw errorAt(token, `Elements cannot be matched on "${field.name}": it is not a single scalar.`);
   }
   if (!isNumberType(type)) {
-    if (literal.kind !== "text")
-      throw wrong(`write "${literal.value}" in quotes, and keep the shell from taking them.`);
+    if (key.kind !== "text") throw wrong(`write "${key.value}" in quotes, and keep the shell from taking them.`);
     // It would be encoded as U+FFFD, and match that.
-    if (/\p{Surrogate}/u.test(literal.value)) throw pathError(token, "This string holds half of a surrogate pair.");
-    return new TextEncoder().encode(literal.value);
+    if (/\p{Surrogate}/u.test(key.value)) throw errorAt(token, "This string holds half of a surrogate pair.");
+    return new TextEncoder().encode(key.value);
   }
   const { column, width } = NUMBER_FORMATS[type];
   if (column === "float32" || column === "float64") throw wrong("it cannot be matched exactly.");
   if (column === "bool") {
-    if (literal.kind !== "word" || !["true", "false"].includes(literal.value)) throw wrong("write true or false.");
-    return Uint8Array.of(literal.value === "true" ? 1 : 0);
+    if (key.kind !== "word" || !["true", "false"].includes(key.value)) throw wrong("write true or false.");
+    return Uint8Array.of(key.value === "true" ? 1 : 0);
   }
-  if (literal.kind === "integer") {
+  if (key.kind === "integer") {
     const fit = column.startsWith("u") ? BigInt.asUintN : BigInt.asIntN;
-    if (fit(width * 8, literal.value) !== literal.value) throw wrong(`${literal.value} is out of range.`);
-    return littleEndian(literal.value, width);
+    if (fit(width * 8, key.value) !== key.value) throw wrong(`${key.value} is out of range.`);
+    return littleEndian(key.value, width);
   }
   if (!field.enum) throw wrong("write an integer.");
-  const named = field.enum.values.find(({ name }) => name === literal.value);
+  const named = field.enum.values.find(({ name }) => name === key.value);
   if (named) return littleEndian(BigInt(named.number), width);
   const names = field.enum.values.map(({ name }) => name);
-  throw pathError(token, `${field.enum.typeName} has no value "${literal.value}".${didYouMean(literal.value, names)}`);
+  throw errorAt(token, `${field.enum.typeName} has no value "${key.value}".${didYouMean(key.value, names)}`);
 }
 
 function littleEndian(value: bigint, width: number): Uint8Array {

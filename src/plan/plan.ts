@@ -13,11 +13,14 @@ export interface Plan {
   readonly checks: ReadonlyMap<string, MessagePlan>;
   /** The lists from `root` down to the one whose elements are the rows. */
   readonly levels: readonly ListNode[];
+  /** Where the rows are a singular field, the node that says which elements of the last level have it. */
+  readonly rowPresence: Presence;
   /** The levels below the records whose elements a run can be told to leave unread, in rising order. */
   readonly masks: readonly LevelMask[];
+  /** Those that expressions read, and then those that paths select. */
   readonly columns: readonly ColumnPlan[];
+  readonly keys: readonly SelectedKey[];
   readonly split: Split | null;
-  readonly variant: PlanVariant;
 }
 
 /** How a decoder that the pipeline makes for itself differs from one of `compile`. Plain data. */
@@ -28,6 +31,14 @@ export interface PlanVariant {
   readonly sparseFrom?: number;
   /** Pairs of a name and an expression. Where given, they are the only names that fields and conditions can use. */
   readonly definitions?: readonly (readonly [name: string, expression: string])[];
+}
+
+/** A map key or a match that a path looks up. */
+export interface SelectedKey {
+  /** The path up to it, as written. */
+  readonly text: string;
+  /** It is present where the key was found. */
+  readonly node: ValueNode;
 }
 
 /** A level, and the repeated field that its elements come from. */
@@ -49,8 +60,6 @@ export interface ColumnPlan {
   readonly view: View;
   /** The index in `levels` of the list that has one value of this column for each element. */
   readonly level: number;
-  /** Whether a path names it, as opposed to `*`. */
-  readonly isNamed: boolean;
 }
 
 export interface MessagePlan {

@@ -1,10 +1,14 @@
 import { childFields, type DataType } from "../columns/types.ts";
-import type { FieldPlan, MessagePlan, Plan, Reader } from "./plan.ts";
+import type { ColumnPlan, FieldPlan, MessagePlan, Plan, Reader } from "./plan.ts";
 
 /** Prints the columns, then what is done with each field that is read. */
-export function printPlan({ root, columns, checks, levels }: Plan): string {
+export function printPlan(
+  { root, checks, levels }: Plan,
+  columns: readonly Pick<ColumnPlan, "field" | "level">[],
+  heading = "columns",
+): string {
   const lines = [
-    "columns",
+    heading,
     ...columns.map(({ field, level }) => {
       const ancestor = level < levels.length - 1 ? ` (from the ancestor at level ${level})` : "";
       return `  ${JSON.stringify(field.name)}: ${typeText(field.type)}${field.nullable ? "?" : ""}${ancestor}`;

@@ -9,10 +9,11 @@ import { modelOf } from "../schema/model.ts";
 import { wellKnown } from "../schema/well-known-types.ts";
 import { nearestNames } from "../suggest.ts";
 import { encodeKey } from "./keys.ts";
-import { MAX_STEPS, pathError, type Step, type Token } from "./path.ts";
-import type { ListNode, Presence } from "./plan.ts";
+import { indexOf, MAX_STEPS, type Step } from "./path.ts";
+import type { ListNode, Presence, ReaderSet } from "./plan.ts";
+import { errorAt, type Token } from "./scanner.ts";
 import { adviseOnlyPath, type PathOption, prefixesOf } from "./suggest-path.ts";
-import type { MessageSite, ReaderTree, Scope, Site } from "./tree.ts";
+import { type MessageSite, presenceAt, type ReaderTree, type Scope, type Site } from "./tree.ts";
 
 /** A list that a path went through. Its column gets a list level, or with `index` one element. */
 export interface Crossing {
@@ -36,10 +37,22 @@ export interface Trail {
   readonly level: number;
 }
 
+/** A `[field=value]` on the path of the rows, which takes every element that matches. */
+export interface RowMatch {
+  readonly step: Step & { kind: "match" };
+  /** The elements that it chooses among. */
+  readonly elements: Trail;
+  readonly field: DescField;
+  readonly key: Uint8Array;
+}
+
 /** The most names that an error lists. */
 const MAX_NAMES = 24;
 
 export class PathResolver {
+  readonly rowMatches: RowMatch[] = [];
+  /** The targets of the lookups so far, each with the first path that led to it. */
+  readonly lookups = new Map<ReaderSet, string>();
   readonly #tree: ReaderTree;
   readonly #membersByName = new Map<DescMessage, Map<string, DescField | DescOneof>>();
   /** The lists that `rows` goes through. A path from the record stays on the row's own element in each. */
@@ -54,16 +67,35 @@ export class PathResolver {
   /** Makes the elements at `end` the rows, and gives the trail that relative paths start from. */
   startRows(end: Trail): Trail {
     this.#rowLists = end.crossings.map(({ site }) => site);
-    this.#row = {
-      trail: { ...end, crossings: [], enclosing: [], level: this.#rowLists.length },
-      ancestors: end.enclosing,
-    };
+    this.#row = { trail: { ...atOwnLevel(end), enclosing: [] }, ancestors: end.enclosing };
     return this.#row.trail;
   }
 
-  follow(start: Trail, steps: readonly Step[], option: PathOption = "fields"): Trail {
+  /** Whether a path from `trail` can start with this name, or with this extension, given in its parentheses. */
+  has(trail: Trail, name: string): boolean {
+    const { site } = trail;
+    if (trail === this.#row?.trail && (name === "_index" || (name === "value" && isScalarLike(site)))) return true;
+    if (!site.message) return false;
+    if (!name.startsWith("(")) return this.#memberNamed(site.message, name) !== undefined;
+    return this.#tree.members(site.message).some((field) => memberName(field) === name);
+  }
+
+  /** The field that a match on the path of the rows compares, in the row's own ancestor. */
+  matchedField({ elements, field, step }: RowMatch): Trail {
+    const { inside, scope } = this.#enter(atOwnLevel(elements), step);
+    return this.#field(inside, scope, field);
+  }
+
+  /** One trail for each member of the oneof that `trail` stands on. */
+  members(trail: Trail): Trail[] {
+    const { subject } = trail;
+    if (typeof subject === "string") return [];
+    return subject.oneof.fields.map((field) => this.#field({ ...trail, subject: "value" }, subject.scope, field));
+  }
+
+  follow(start: Trail, steps: readonly Step[], option: PathOption): Trail {
     const tooDeep = steps.at(MAX_STEPS);
-    if (tooDeep) throw pathError(tooDeep, `A path can have at most ${MAX_STEPS} steps.`);
+    if (tooDeep) throw errorAt(tooDeep, `A path can have at most ${MAX_STEPS} steps.`);
     return steps.reduce((trail, step) => this.#step(trail, step, option), start);
   }
 
@@ -88,7 +120,8 @@ export class PathResolver {
   }
 
   #step(trail: Trail, step: Step, option: PathOption): Trail {
-    if (trail.subject !== "value") throw pathError(step, "The path cannot go on from here.");
+    if (trail.subject !== "value" && step.kind === "subscript") return indexInnermost(trail, step);
+    if (trail.subject !== "value") throw errorAt(step, "The path cannot go on from here.");
     switch (step.kind) {
       case "name":
         return this.#name(trail, step, option);
@@ -96,9 +129,9 @@ export class PathResolver {
         return this.#fullName(this.elements(trail), step);
       case "subscript":
       case "match":
-        return this.#bracket(trail, step);
+        return this.#bracket(trail, step, option);
       case "star":
-        throw pathError(step, "Expected one field, not *.");
+        throw errorAt(step, "Expected one field, not *.");
     }
   }
 
@@ -108,23 +141,23 @@ export class PathResolver {
     const member = message && this.#memberNamed(message, step.name);
     const field = member?.kind === "field" ? member : undefined;
     const oneof = member?.kind === "oneof" ? member : undefined;
-    // After a cast, a row is no longer the element itself.
-    const list = trail === this.#row?.trail ? this.#rowLists.at(-1) : repeated && source && trail.site;
-    if (!field && !oneof && list) {
-      if (step.name === "_index") return { ...trail, site: list, subject: "index" };
-      if (step.name === "value" && isScalarLike(trail.site)) return trail;
+    const isRow = trail === this.#row?.trail;
+    // After a cast or a singular field, a row is no longer the element itself.
+    const list = isRow ? this.#rowLists.at(-1) : repeated && source && trail.site;
+    const builtIn = [...((list || isRow) && isScalarLike(trail.site) ? ["value"] : []), ...(list ? ["_index"] : [])];
+    if (!member && builtIn.includes(step.name)) {
+      return list && step.name === "_index" ? { ...trail, site: list, subject: "index" } : trail;
     }
     if (field || oneof) {
       const { inside, scope } = this.#enter(trail, step);
       return oneof ? { ...inside, subject: { scope, oneof } } : this.#field(inside, scope, field as DescField);
     }
     const advice = adviseOnlyPath(this.#prefixes(trail, step.name), step, option);
-    const ancestor = trail === this.#row?.trail && this.#ancestorWith(step.name);
+    const ancestor = isRow && this.#ancestorWith(step.name);
     if (ancestor) {
       const reason = `"${step.name}" is a field of ${ancestor.typeName}, not of the row.`;
-      throw pathError(step, `${reason} Write its path from the record, starting with "/".`, advice);
+      throw errorAt(step, `${reason} Write its path from the record, starting with "/".`, advice);
     }
-    const builtIn = !list ? [] : isScalarLike(trail.site) ? ["value", "_index"] : ["_index"];
     throw this.#noSuchMember(this.#enter(trail, step).scope.message, step.name, step, builtIn, advice);
   }
 
@@ -139,7 +172,12 @@ export class PathResolver {
   #memberNamed(message: DescMessage, name: string): DescField | DescOneof | undefined {
     const members =
       this.#membersByName.get(message) ??
-      new Map([...message.fields, ...message.oneofs].map((each) => [each.name, each]));
+      // A declared name replaces a JSON name that is spelt alike.
+      new Map([
+        ...message.fields.map((field) => [field.jsonName, field] as const),
+        ...message.oneofs.map((oneof) => [oneof.localName, oneof] as const),
+        ...[...message.fields, ...message.oneofs].map((each) => [each.name, each] as const),
+      ]);
     this.#membersByName.set(message, members);
     return members.get(name);
   }
@@ -152,7 +190,7 @@ export class PathResolver {
     const { message, source, repeated } = trail.site;
     const isBytes = !message && source && fieldTypeOf(source.field) === "bytes";
     if (isBytes) {
-      const type = this.#castType(step);
+      const type = this.castType(step);
       const site = repeated
         ? { ...trail.site, message: type }
         : this.#tree.cast(source.scope, source.field, null, type);
@@ -161,7 +199,7 @@ export class PathResolver {
     const { inside, scope } = this.#enter(trail, step);
     if (wellKnown(scope.message) === "any") {
       const [typeUrl, value] = scope.message.fields;
-      return castTo({ ...inside, onElement: false }, this.#tree.cast(scope, value, typeUrl, this.#castType(step)));
+      return castTo({ ...inside, onElement: false }, this.#tree.cast(scope, value, typeUrl, this.castType(step)));
     }
     const name = `(${step.name})`;
     const extension = this.#tree.members(scope.message).find((field) => memberName(field) === name);
@@ -169,56 +207,64 @@ export class PathResolver {
     throw this.#noSuchMember(scope.message, name, step);
   }
 
-  #bracket(trail: Trail, step: Step & { kind: "subscript" | "match" }): Trail {
+  #bracket(trail: Trail, step: Step & { kind: "subscript" | "match" }, option: PathOption): Trail {
     const { site } = trail;
-    if (!site.repeated || trail.onElement) throw pathError(step, "Only a map or a repeated field takes [...].");
+    if (!isWholeList(trail)) return indexInnermost(trail, step);
     const lookup = (keyField: DescField): Trail => {
-      const key = encodeKey(keyField, step.literal, step);
-      return { ...trail, site: this.#tree.lookup(site as MessageSite, keyField, key) };
+      const found = this.#tree.lookup(site as MessageSite, keyField, encodeKey(keyField, step.key, step));
+      if (!this.lookups.has(found.readerSet)) this.lookups.set(found.readerSet, step.text);
+      return { ...trail, site: found };
     };
     if (site.source?.field.fieldKind === "map") {
       const [key, value] = (site as MessageSite).message.fields;
-      if (step.kind === "match" && step.field !== "key") throw pathError(step, "A map is matched by its key alone.");
+      if (step.kind === "match" && step.field !== "key") throw errorAt(step, "A map is matched by its key alone.");
       if (step.kind === "match") return lookup(key);
       const { inside, scope } = this.#enter(lookup(key), step);
       return this.#field(inside, scope, value);
     }
     if (step.kind === "match") {
-      if (!site.message) throw pathError(step, "The elements of this list are not messages; use an index.");
-      const keyField = site.message.fields.find(({ name }) => name === step.field);
-      if (keyField) return lookup(keyField);
-      throw this.#noSuchMember(site.message, step.field, step);
+      if (!site.message) throw errorAt(step, "The elements of this list are not messages; use an index.");
+      const field = this.#memberNamed(site.message, step.field);
+      if (field?.kind !== "field") throw this.#noSuchMember(site.message, step.field, step);
+      const match = { step, field, key: encodeKey(field, step.key, step), elements: this.elements(trail) };
+      if (option === "rows") this.rowMatches.push(match);
+      return option === "rows" || (this.isRowList(trail) && this.#isRowMatch(match)) ? match.elements : lookup(field);
     }
-    const { kind, value } = step.literal;
-    if (kind === "integer" && value >= 0n) return this.elements(trail, Number(value));
-    throw pathError(step, `A list takes an index from 0${site.message ? ", or [field=value]" : ""}.`);
+    const index = indexOf(step);
+    if (index !== undefined) return this.elements(trail, index);
+    throw errorAt(step, `A list takes an index from 0${site.message ? ", or [field=value]" : ""}.`);
+  }
+
+  #isRowMatch({ elements, field, key }: RowMatch): boolean {
+    const { readerSet } = elements.site;
+    return this.rowMatches.some(
+      (own) => own.elements.site.readerSet === readerSet && own.field === field && own.key.join() === key.join(),
+    );
   }
 
   #enter(from: Trail, token: Token): { inside: Trail; scope: Scope } {
     const trail = this.elements(from);
     const { message, source, repeated } = trail.site;
-    if (trail.subject !== "value") throw pathError(token, "The path cannot go on from here.");
+    if (trail.subject !== "value") throw errorAt(token, "The path cannot go on from here.");
     if (!message) {
       const field = source?.field as AnyField;
       const possible = repeated ? " Possible here: value, _index." : "";
-      throw pathError(token, `"${memberName(field)}" has type ${fieldTypeOf(field)}, which has no fields.${possible}`);
+      throw errorAt(token, `"${memberName(field)}" has type ${fieldTypeOf(field)}, which has no fields.${possible}`);
     }
     const { node, scope } = this.#tree.enter(trail.site as MessageSite);
-    return {
-      scope,
-      inside: { ...trail, presence: node.nullable ? node : trail.presence, enclosing: [...trail.enclosing, message] },
-    };
+    const presence = presenceAt(trail.site, node, trail.presence);
+    return { scope, inside: { ...trail, presence, enclosing: [...trail.enclosing, message] } };
   }
 
   #field(inside: Trail, scope: Scope, field: AnyField): Trail {
     return { ...inside, site: this.#tree.site(scope, field), onElement: false };
   }
 
-  #castType(step: Step & { kind: "fullName" }): DescMessage {
+  castType(step: Step & { kind: "fullName" }): DescMessage {
     try {
       return this.#tree.schema.message(step.name);
     } catch (error) {
-      throw error instanceof WirecolError ? pathError(step, error.reason) : error;
+      throw error instanceof WirecolError ? errorAt(step, error.reason) : error;
     }
   }
 
@@ -233,12 +279,29 @@ export class PathResolver {
     const names = [...this.#tree.members(message).map(memberName), ...oneofs, ...builtIn];
     const listed = nearestNames(name, names, MAX_NAMES).join(", ") || "nothing";
     const more = names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : "";
-    return pathError(
+    return errorAt(
       token,
       `${message.typeName} has no field "${name}". Possible here, nearest first: ${listed}${more}.`,
       advice,
     );
   }
+}
+
+export function isWholeList({ site, onElement }: Trail): boolean {
+  return site.repeated && !onElement;
+}
+
+/** A trail along the path of the rows, with the lists that it crossed counted as levels instead. */
+function atOwnLevel(trail: Trail): Trail {
+  return { ...trail, crossings: [], level: trail.crossings.length };
+}
+
+/** `items.price[0]` is the first of the prices, which is the price of the first item. */
+function indexInnermost(trail: Trail, step: Step): Trail {
+  const innermost = trail.crossings.findLastIndex((crossing) => crossing.index === null);
+  const index = indexOf(step);
+  if (innermost < 0 || index === undefined) throw errorAt(step, "Only a map or a repeated field takes [...].");
+  return { ...trail, crossings: trail.crossings.with(innermost, { ...trail.crossings[innermost], index }) };
 }
 
 /** Whether the site's elements are single values, which go by the name `value`. */

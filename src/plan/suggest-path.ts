@@ -1,10 +1,11 @@
 /** Finds where a field lies that a path named in the wrong place. */
 import type { Advice } from "../advice.ts";
 import type { MessageModel } from "../schema/model.ts";
-import { MAX_STEPS, type Token } from "./path.ts";
+import { MAX_STEPS } from "./path.ts";
+import type { Token } from "./scanner.ts";
 
 /** The option that a path was given in. */
-export type PathOption = "fields" | "rows";
+export type PathOption = "fields" | "rows" | "where";
 
 interface Route {
   readonly message: MessageModel;
@@ -38,10 +39,10 @@ export function prefixesOf(root: MessageModel, name: string): string[] {
 /** The whole path with the one prefix put before its faulty step. With none or several, there is no advice. */
 export function adviseOnlyPath(
   prefixes: readonly string[],
-  { path, at, name }: Token & { readonly name: string },
+  { source, at, name }: Token & { readonly name: string },
   option: PathOption,
 ): Advice[] {
   if (prefixes.length !== 1) return [];
-  const whole = path.slice(0, at) + prefixes[0] + path.slice(at);
+  const whole = source.slice(0, at) + prefixes[0] + source.slice(at);
   return [{ purpose: `To reach the only "${name}"`, options: { [option]: option === "rows" ? whole : [whole] } }];
 }

@@ -15,6 +15,7 @@ import type {
   LookupTarget,
   MessagePlan,
   NumberNode,
+  Presence,
   Reader,
   ReaderSet,
   SpanNode,
@@ -44,6 +45,8 @@ export interface Site {
   readonly nullable: boolean;
   /** Set on a singular field that is read as a sparse list. */
   readonly sparse?: boolean;
+  /** Set on a singular field that gives the rows. It is in every row, though its readers are nullable. */
+  readonly isRow?: boolean;
 }
 
 /** A site whose values are known to be messages. */
@@ -97,6 +100,13 @@ export class ReaderTree {
 
   readNumber(site: Site, type: NumberType): Read<NumberNode> {
     return this.#read(site, isKind("number"), () => ({ kind: "number", type, nullable: site.nullable }));
+  }
+
+  /** A reader of the site's values that keeps as little as it can, for when only their presence or number matters. */
+  readLeast(site: Site): Read<ValueNode> {
+    if (site.message || !site.source) return this.enter(site as MessageSite);
+    const type = fieldTypeOf(site.source.field);
+    return isNumberType(type) ? this.readNumber(site, type) : this.readBytes(site);
   }
 
   readBytes(site: Site): Read<BytesNode> {
@@ -263,6 +273,11 @@ export class ReaderTree {
     const { typeName, isMessageSet, fields } = modelOf(this.schema, message);
     return { typeName, fields: (isMessageSet ? [MESSAGE_SET_ITEM] : fields).map(newFieldPlan), casts: [] };
   }
+}
+
+/** Whose validity the values that `node` reads at a site take: its own, or that of what encloses it. */
+export function presenceAt({ isRow }: Site, node: ValueNode, inherited: Presence): Presence {
+  return node.nullable && !isRow ? node : inherited;
 }
 
 const IMPLICIT_PRESENCE = 2;

@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { UnknownPolicy } from "../../src/codegen/memory-map.ts";
 import { Batch } from "../../src/columns/batch.ts";
 import { RecordLoader } from "../../src/decoder/record-loader.ts";
+import { SelectionReader } from "../../src/decoder/selection-reader.ts";
 import { TableReader } from "../../src/decoder/table-reader.ts";
-import { buildPlan } from "../../src/plan/build.ts";
 import { Schema } from "../../src/schema/schema.ts";
 import { times } from "../support/lists.ts";
 import { Random, seeds } from "../support/random.ts";
@@ -29,22 +29,21 @@ function fieldOf(holder, list) {
 /** Reads records of the type M, with masks on these levels. */
 function readerOf(schema, selection, levels: number[]) {
   const message = schema.message("M");
-  const plan = buildPlan(schema, message, selection);
+  const { plan, outputs } = new TableReader(schema, message, selection).query;
   const masks = levels.map((level) => ({ level, field: fieldOf(plan.root, plan.levels[level]) }));
-  const reader = new TableReader(schema, message, { ...plan, masks });
+  const reader = new SelectionReader(schema, message, { plan: { ...plan, masks }, outputs });
   const fields = plan.columns.map(({ field }) => field);
   /** `wanted` has, for each mask, the bytes of each record. */
   return (records, wanted?: number[][][], { start = 0, maxBytes = Infinity } = {}) => {
     const masks = wanted?.map((each) => pack(each.map((bytes) => Uint8Array.from(bytes))));
     const loader = new RecordLoader(records);
-    const { projection, budget, errors, output } = reader.read(loader, start, loader.count, {
+    const { projection, budget, errors, next, unknownBytes } = reader.read(loader, start, loader.count, {
       maxBytes,
       stopAtError: false,
       unknownPolicy: UnknownPolicy.STRICT,
       masks: masks?.map(({ data, offsets }) => ({ wanted: data, starts: offsets })),
     });
     const batch = new Batch(projection.numRows, fields, projection.allRows(budget), [], 0);
-    const { next, unknownBytes } = output;
     return { batch, rows: rowsOf(batch), bad: errors.map(({ record }) => record), next, unknownBytes };
   };
 }

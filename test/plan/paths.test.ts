@@ -236,20 +236,24 @@ describe("a wrong path gets a caret", () => {
     ['labels["a"^', 'Expected "]"'],
     ['labels[^"a]', "never closed"],
     ['labels[^"\\x"]', "JSON does not allow"],
-    ["id^, user", "Give each path on its own"],
+    ["id^, user", "Give each on its own"],
     ["id as^", "Expected a column name"],
-    ["*^.id", "Expected the end"],
+    ["*^.id", "or the end"],
     ["user.^* as u", 'takes no "as"'],
-    [`tree${".kids".repeat(49)}.^v`, "at most 50 steps"],
   ])("in %s", (marked, reason) => expectCaret(marked, reason, (path) => ({ fields: [path] })));
 
+  test("in a long path, of which only the part around the fault is shown", () => {
+    const { reason } = errorOf(() => decode(schema, { fields: [`tree${".kids".repeat(49)}.v`] }));
+    expect(reason).toBe(`A path can have at most 50 steps.\n  …${"kids.".repeat(40)}v\n  ${" ".repeat(201)}^`);
+  });
+
   test.each([
-    ["^user", "must end in a repeated field"],
+    ["^id", "must end in a repeated field"],
     ["items.^k", "must end in a repeated field"],
-    ["detail.^(Pair)", "a cast below one"],
+    ["^payment", "Name one, such as card."],
     ["items[0].^r", "cannot have a list index"],
     ["items.^*", "not *"],
-    ["^items as i", 'takes no "as"'],
+    ["items ^as i", 'takes no "as"'],
   ])("in the rows %s", (marked, reason) => expectCaret(marked, reason, (rows) => ({ rows })));
 
   test.each([

@@ -43,7 +43,7 @@ async function prepare(request: Exclude<Request, { blocks: unknown }>): Promise<
   if (request.descriptorSet) schema = Schema.fromDescriptorSet(request.descriptorSet);
   decoder = compileVariant({ schema, ...selection }, variant);
   // Results are taken in order, so a first task that had to wait for this would hold up the other threads.
-  tableReaderOf(decoder).engine();
+  tableReaderOf(decoder).engines();
 }
 
 function send(result: Result): void {

@@ -1,0 +1,148 @@
+/** Paths inside expressions: where they lead, and the columns that are read there. */
+import type { DescMessage } from "@bufbuild/protobuf";
+import { Planner, type Reading } from "../plan/build.ts";
+import type { Path } from "../plan/path.ts";
+import type { Plan, ReaderSet } from "../plan/plan.ts";
+import { isWholeList, type Trail } from "../plan/resolve.ts";
+import { errorAt } from "../plan/scanner.ts";
+import type { PathOption } from "../plan/suggest-path.ts";
+import { fieldTypeOf } from "../schema/field-types.ts";
+import { type Expression, onElements, shapeOf } from "./expression.ts";
+import type { Kernel } from "./kernels/kernel.ts";
+import type { PathSyntax, Written } from "./syntax.ts";
+
+export interface BytesDecoder {
+  /** For each column of a plan, the kernel that gives it from a column of bytes. Those that are no such message fail. */
+  kernels(message: DescMessage, plan: () => Plan): (column: number) => Kernel;
+}
+
+/** A cast that is decoded apart from its record, so that bytes of another type fail only where they are needed. */
+interface DeferredCast {
+  readonly bytes: Expression;
+  readonly planner: Planner;
+  readonly kernelOf: (column: number) => Kernel;
+}
+
+/** The end of a path. */
+export class Place {
+  readonly trail: Trail;
+  readonly written: Written;
+  readonly #planner: Planner;
+  readonly #cast: DeferredCast | undefined;
+
+  constructor(written: Written, trail: Trail, planner: Planner, cast?: DeferredCast) {
+    this.trail = trail;
+    this.written = written;
+    this.#planner = planner;
+    this.#cast = cast;
+  }
+
+  /** Whether it is a whole map, which is one value and not a level of list. */
+  get isMap(): boolean {
+    const { site, subject } = this.trail;
+    return subject === "value" && isWholeList(this.trail) && site.source?.field.fieldKind === "map";
+  }
+
+  read(reading: Reading = "value"): Expression {
+    const { written } = this;
+    const planner = this.#planner;
+    const cast = this.#cast;
+    const isList = this.trail.subject === "value" && !(this.isMap && reading === "value");
+    const trail = isList ? planner.resolver.elements(this.trail) : this.trail;
+    if (!trail.site.source && trail.subject === "value") return this.#record(reading);
+    const { index, field, level } = planner.addInput(written.text, trail, reading);
+    const shape = shapeOf(field, listIds(trail));
+    if (!cast) return { ...shape, level, written, operation: { kind: "input", index } };
+    const [outer, ...inner] = shape.lists;
+    const { nullable } = cast.bytes;
+    const result = outer
+      ? { ...shape, lists: [{ ...outer, nullable: nullable || outer.nullable }, ...inner] }
+      : { ...shape, nullable: nullable || shape.nullable };
+    return onElements(written, { kernel: cast.kernelOf(index) }, [cast.bytes], result);
+  }
+
+  /** The members of the oneof that it names; none if it names something else. */
+  members(): Place[] {
+    return this.#planner.resolver.members(this.trail).map((trail) => this.#at(trail));
+  }
+
+  /** The keys and the values of a map. */
+  entries(): Place[] {
+    return this.#planner.resolver.spread(this.trail, this.written).map(({ trail }) => this.#at(trail));
+  }
+
+  #at(trail: Trail): Place {
+    return new Place(this.written, trail, this.#planner, this.#cast);
+  }
+
+  #record(reading: Reading): Expression {
+    const { written } = this;
+    if (reading !== "bytes") throw errorAt(written, "Expected one field, not *.");
+    const type = { kind: "message", typeName: (this.trail.site.message as DescMessage).typeName } as const;
+    return { type, nullable: false, lists: [], level: 0, written, operation: { kind: "record" } };
+  }
+}
+
+/** Follows the paths of the expressions that share one plan. */
+export class Places {
+  readonly #planner: Planner;
+  readonly #option: PathOption;
+  readonly #decoder: BytesDecoder;
+  readonly #casts = new Map<string, DeferredCast>();
+
+  constructor(planner: Planner, option: PathOption, decoder: BytesDecoder) {
+    this.#planner = planner;
+    this.#option = option;
+    this.#decoder = decoder;
+  }
+
+  /** `isGuarded` says that some rows may not need the value, since an earlier operand decides them. */
+  follow(path: PathSyntax, isGuarded: boolean): Place {
+    const planner = this.#planner;
+    if (isRowItself(path)) return new Place(path, planner.row, planner);
+    return (isGuarded && this.#throughCast(path)) || new Place(path, planner.follow(path, this.#option), planner);
+  }
+
+  /** Parts a path at its first cast of bytes, if that is followed by more steps. */
+  #throughCast(path: PathSyntax): Place | undefined {
+    const planner = this.#planner;
+    for (const [at, step] of path.steps.slice(0, -1).entries()) {
+      if (step.kind !== "fullName") continue;
+      const trail = planner.follow({ ...path, steps: path.steps.slice(0, at) }, this.#option);
+      const { message, source } = trail.site;
+      if (trail.subject !== "value" || message || !source || fieldTypeOf(source.field) !== "bytes") continue;
+      const type = planner.resolver.castType(step);
+      const key = `${idOf(trail.site.readerSet, trail)} ${listIds(trail)} ${trail.level} ${type.typeName}`;
+      const cast = this.#casts.get(key) ?? this.#defer(new Place(path, trail, planner).read(), type);
+      this.#casts.set(key, cast);
+      const rest = { text: path.text, absolute: false, steps: path.steps.slice(at + 1) };
+      return new Place(path, cast.planner.follow(rest, this.#option), cast.planner, cast);
+    }
+    return undefined;
+  }
+
+  #defer(bytes: Expression, type: DescMessage): DeferredCast {
+    const { schema, mapping } = this.#planner;
+    const planner = new Planner(schema, type, { mapping });
+    return { bytes, planner, kernelOf: this.#decoder.kernels(type, () => planner.plan([])) };
+  }
+}
+
+export function isRowItself({ absolute, steps }: Path): boolean {
+  return !absolute && steps.length === 1 && steps[0].kind === "star";
+}
+
+const numbers = new WeakMap<ReaderSet, number>();
+let nextNumber = 0;
+
+/** `a[0].b` and `a[1].b` have the same readers, so an id also has the indexes on the way. */
+function idOf(readerSet: ReaderSet, { crossings }: Pick<Trail, "crossings">): string {
+  if (!numbers.has(readerSet)) numbers.set(readerSet, nextNumber++);
+  return `${numbers.get(readerSet)}@${crossings.map(({ index }) => index ?? "*")}`;
+}
+
+function listIds({ crossings }: Trail): string[] {
+  return crossings.flatMap(({ site, index }, at) =>
+    index === null ? idOf(site.readerSet, { crossings: crossings.slice(0, at) }) : [],
+  );
+}
