@@ -1,9 +1,11 @@
 /** Whole columns as text, with no JavaScript string for a row. */
+import { wordsOf } from "../bytes.ts";
 import { type ColumnSpelling, MAX_VALUE_BYTES } from "../spelling/memory-map.ts";
 import { type TextBuffer, withTextBuffer } from "../spelling/text-buffer.ts";
 import { getBit } from "./bitmap.ts";
 import type { BatchMemory } from "./take.ts";
 import { VALID_STRING } from "./text.ts";
+import { hasOrdinaryTimes, isValidTime, type TimeKind, timeAt, timeText } from "./time.ts";
 import { type Column, type DataType, NO_CHILDREN, type Values } from "./types.ts";
 
 /** What is charged for the text. */
@@ -73,7 +75,25 @@ export function writeColumn(
   });
 }
 
-/** For what only JavaScript spells, such as unusual times. */
+/** Any times as `timeText` spells them. Only those that are out of range take a string. */
+export function spellTimes(column: Column, memory: TextMemory): Column {
+  const kind = column.type.kind as TimeKind;
+  if (hasOrdinaryTimes(column)) return spellColumn(column, kind, memory);
+  const seconds = wordsOf(column.children[0].values as Values);
+  const nanos = column.children[1].values as Int32Array;
+  const routine = `${kind}Value` as const;
+  return writeColumn(column, VALID_STRING, memory, (text) => (row) => {
+    const low = seconds[2 * row];
+    const high = seconds[2 * row + 1];
+    text.reserve(MAX_VALUE_BYTES);
+    if (isValidTime(kind, high * 2 ** 32 + (low >>> 0), nanos[row])) {
+      text.out = text.routines[routine](text.out, low, high, nanos[row]);
+    } else text.putString(timeText(kind, ...timeAt(column, row)));
+    return true;
+  });
+}
+
+/** For what only JavaScript spells. */
 export function spellRows(rows: Rows, type: DataType, memory: TextMemory, spell: (row: number) => string): Column {
   return writeColumn(rows, type, memory, (text) => (row) => {
     text.putString(spell(row));

@@ -64,6 +64,18 @@ test.each(["float32", "timestamp", "duration"] as const)("text of %s is its CSV 
   }
 });
 
+test("text of times in range is the same beside some that are not", () => {
+  const cells = [
+    { seconds: -1n, nanos: 5e6 },
+    { seconds: 253_402_300_800n, nanos: 0 },
+    null,
+    { seconds: 1n, nanos: -5 },
+  ];
+  const wanted = ["1969-12-31T23:59:59.005Z", "+010000-01-01T00:00:00Z", null, '{"seconds":"1","nanos":-5}'];
+  const reference = (time) => wanted[cells.indexOf(time)];
+  check(4, { kernel: text, operands: [operandOf("timestamp", cells)], type: STRING, reference });
+});
+
 test.each(["bytes", "string"])("text of %s fails the rows that are not UTF-8", (kind) => {
   holds(text, kind, (bytes) => (isUtf8(bytes) ? bytes : FAILS));
   expect(explanation(text, [kind, [0x61, 0xff]])).toBe('"a\\\\xff" is not valid UTF-8.');

@@ -1,8 +1,7 @@
 /** Values as text. Each kernel takes one operand, and gives a validated string column. */
-import { hexColumn, spellColumn, spellRows } from "../../columns/spell.ts";
+import { hexColumn, spellColumn, spellTimes } from "../../columns/spell.ts";
 import { take } from "../../columns/take.ts";
 import { isAscii, namesColumn, namesSize, VALID_STRING } from "../../columns/text.ts";
-import { hasOrdinaryTimes, timeAt, timeText } from "../../columns/time.ts";
 import type { Column, NumberKind, Values } from "../../columns/types.ts";
 import { countInvalidBytes } from "../../utf8.ts";
 import type { Call, Kernel } from "./kernel.ts";
@@ -23,8 +22,7 @@ export const text: Kernel = strict(VALID_STRING, (call, operand) => {
       return namesColumn(operand);
     case "timestamp":
     case "duration":
-      if (hasOrdinaryTimes(operand)) return spellColumn(operand, kind, call.memory);
-      return spellRows(operand, VALID_STRING, call.memory, (row) => timeText(kind, ...timeAt(operand, row)));
+      return spellTimes(operand, call.memory);
     default:
       return spellColumn(operand, kind as NumberKind | "bool" | "date", call.memory);
   }

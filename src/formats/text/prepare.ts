@@ -1,9 +1,9 @@
 /** Spells beforehand what the WebAssembly writer cannot: invalid UTF-8, messages kept as bytes and unusual times. */
-import { spellRows, UNCHARGED } from "../../columns/spell.ts";
-import { VALID_STRING, validText } from "../../columns/text.ts";
-import { hasOrdinaryTimes, timeAt, timeJson, timeText } from "../../columns/time.ts";
+import { spellRows, spellTimes, UNCHARGED } from "../../columns/spell.ts";
+import { validText } from "../../columns/text.ts";
+import { hasOrdinaryTimes, timeAt, timeJson } from "../../columns/time.ts";
 import type { Column } from "../../columns/types.ts";
-import { printJsonl } from "../../reflect/json-column.ts";
+import { JSON_TYPE, printJsonl } from "../../reflect/json-column.ts";
 import { modelOf } from "../../schema/model.ts";
 import type { FormatOptions } from "../types.ts";
 
@@ -31,10 +31,8 @@ function simplified(column: Column, isCell: boolean, { enums }: FormatOptions): 
     case "timestamp":
     case "duration": {
       if (hasOrdinaryTimes(column)) return column;
-      const spell = isCell ? timeText : timeJson;
-      return spellRows(column, isCell ? VALID_STRING : { kind: "json" }, UNCHARGED, (row) =>
-        spell(type.kind, ...timeAt(column, row)),
-      );
+      if (isCell) return spellTimes(column, UNCHARGED);
+      return spellRows(column, JSON_TYPE, UNCHARGED, (row) => timeJson(type.kind, ...timeAt(column, row)));
     }
     default:
       return column;
