@@ -17,6 +17,14 @@ const folder = mkdtempSync(join(tmpdir(), "wirecol-memory-"));
 const at = (name) => join(folder, name);
 const records = flat().records();
 
+/** On Linux, `maxRSS` starts from the size of the parent, which may hold a large input. `VmHWM` is the process's own. */
+const SAVE_USAGE = `const fs = require("node:fs");
+process.on("exit", () => {
+  const usage = process.resourceUsage();
+  if (process.platform === "linux") usage.maxRSS = Number(/VmHWM:\\s*(\\d+)/.exec(fs.readFileSync("/proc/self/status"))[1]);
+  fs.writeFileSync(${JSON.stringify(at("usage.json"))}, JSON.stringify(usage));
+});`;
+
 /** Writes `unit` over and over, and returns how often. */
 function repeat(name, unit, times) {
   writeFileSync(at(name), "");
@@ -136,8 +144,7 @@ try {
     at("s.proto"),
     `${FLAT_PROTO}\n${log}\nmessage Model { repeated bytes weights = 1; string notes = 2; }\n`,
   );
-  const save = `require("node:fs").writeFileSync(${JSON.stringify(at("usage.json"))}, JSON.stringify(process.resourceUsage()))`;
-  writeFileSync(at("usage.cjs"), `process.on("exit", () => ${save});`);
+  writeFileSync(at("usage.cjs"), SAVE_USAGE);
   for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GROUPS)) GROUPS[name]();
 } finally {
   rmSync(folder, { recursive: true });
