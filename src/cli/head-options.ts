@@ -21,7 +21,10 @@ export async function fillIn(patterns: string[], options: Flags, lines: number):
   const job = await openJob(patterns, { ...options, threads: 1 });
   try {
     const hasPipe = job.inputs.some(({ size }) => size === null);
-    return hasPipe || (options.message && !options.schema) ? {} : await fromSample(job, lines);
+    const needsNoSample = hasPipe || options.scalars || (options.message && !options.schema);
+    const found: ReadOptions = needsNoSample ? {} : await fromSample(job, lines);
+    // With no type, given or guessed, the records are read as tf.Example.
+    return options.schema || found.schema ? found : { scalars: true };
   } finally {
     job.close();
   }

@@ -15,7 +15,9 @@ export async function settleFileTable(
 
   const { fingerprint, jobText, readEarlier } = await import("./output/bookkeeping.ts");
   const { findDestination, openSink, writeWhole } = await import("./output/sink.ts");
-  const own = fingerprint(job, selected);
+  // Only pruning looks at the rows that a filter keeps. Otherwise one file serves every filter.
+  const where = job.options.prune ? job.options.where : undefined;
+  const own = fingerprint({ ...job, options: { ...job.options, where } }, selected);
   const earlier = readEarlier(file, own, { file, remedy: "Delete it, or name another file." });
   const table = await settleTable(job, selected, earlier?.firstPass ?? known);
   if (existsSync(file)) return table;

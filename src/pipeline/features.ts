@@ -1,33 +1,31 @@
+/** The first pass over tf.Example records, which finds their features. */
 import type { Advice } from "../advice.ts";
 import { exampleTypeOf } from "../detect/examples.ts";
-import { describePlace, isDataError, WirecolError } from "../errors.ts";
+import { describePlace, type ErrorData, isDataError, WirecolError } from "../errors.ts";
 import { MAX_COLUMNS } from "../limits.ts";
 import { modelOf } from "../schema/model.ts";
-import { didYouMean } from "../suggest.ts";
 import { EXAMPLE, exampleSchema, featurePath, SEQUENCE_EXAMPLE } from "../tensor/example-schema.ts";
 import { runDecodingPass } from "./decoding-pass.ts";
-import { compileFeatureRows } from "./feature-stage.ts";
+import { type FeatureSelection, featureFields } from "./feature-columns.ts";
+import { compileFeatureRows, type Sighting, type Trait } from "./feature-stage.ts";
 import type { Job } from "./job.ts";
+import type { JobOptions } from "./options.ts";
 import type { FeatureUse } from "./stage.ts";
 import { sampleRecords } from "./survey.ts";
-
-/** The type and paths that give a column for each feature. */
-export interface FeatureSelection {
-  readonly message: string;
-  readonly fields: readonly string[];
-}
 
 interface Feature {
   readonly name: string;
   readonly sequence: boolean;
   /** The first use of each kind. */
   readonly kinds: FeatureUse[];
+  readonly traits: Set<Trait>;
 }
 
 const ASK_FOR_SCHEMA = [{ purpose: "To read another type, name it", options: { schema: null, message: null } }];
 
 /** Finds the features of tf.Example or tf.SequenceExample records, over all the input. */
 export async function discoverFeatures(job: Job): Promise<FeatureSelection> {
+  const { options } = job;
   await requireExamples(job);
   const features = await findFeatures(job);
   const message = features.some(({ sequence }) => sequence) ? SEQUENCE_EXAMPLE : EXAMPLE;
@@ -39,17 +37,24 @@ export async function discoverFeatures(job: Job): Promise<FeatureSelection> {
       return [shadowed ? `context.${feature.name}` : feature.name, feature];
     }),
   );
-  const wanted = job.options.fields?.length ? job.options.fields : [...byColumn.keys()];
-  const fields = wanted.map((text) => {
-    const [, name = text, alias = text] = (byColumn.has(text) ? null : /^(.*\S)\s+as\s+"?(.+?)"?$/s.exec(text)) ?? [];
-    const feature = byColumn.get(name);
-    if (!feature) {
-      throw new WirecolError("argument", `No record has a feature "${name}".${didYouMean(name, byColumn.keys())}`);
-    }
-    const scope = feature.sequence ? "feature_lists" : message === EXAMPLE ? "features" : "context";
-    return `${featurePath(feature.name, onlyKind(feature), scope)} as ${JSON.stringify(alias)}`;
-  });
-  return { message, fields };
+  const definitions = new Map<string, string>();
+  const conflicts: [string, ErrorData][] = [];
+  for (const [name, feature] of byColumn) {
+    definitions.set(name, definitionOf(feature, message, options));
+    if (feature.kinds.length > 1) conflicts.push([name, conflictOf(feature)]);
+  }
+  const fields = featureFields(definitions, options, (name) => definitions.get(name) as string);
+  return { message, fields, definitions: [...definitions], conflicts };
+}
+
+/** `only` and `text` refuse a value that a sample did not foresee, so none is lost. */
+function definitionOf({ name, sequence, kinds, traits }: Feature, message: string, { scalars }: JobOptions): string {
+  // A feature that never has a kind is bytes that are always null.
+  const kind = kinds[0]?.kind ?? "bytes_list";
+  const path = featurePath(name, kind, sequence ? "feature_lists" : message === EXAMPLE ? "features" : "context");
+  if (!scalars) return path;
+  const values = traits.has("many") ? path : `only(${path})`;
+  return kind === "bytes_list" && !traits.has("binary") ? `text(${values})` : values;
 }
 
 /** Records of another type get a request for their schema, and no complaint in tf.Example's terms. */
@@ -72,19 +77,21 @@ async function findFeatures(job: Job): Promise<Feature[]> {
   const { inputs, options } = job;
   const features = new Map<string, Feature>();
   let records = 0;
-  const steps = runDecodingPass(job, { decoder: compileFeatureRows(), product: "features", phase: "scanning" });
+  const steps = runDecodingPass(job, { decoder: compileFeatureRows(options), product: "features", phase: "scanning" });
   for await (const { result, counts } of steps) {
-    for (const use of result.features ?? []) {
+    const sightings: readonly Sighting[] = result.features ?? [];
+    for (const { trait, ...use } of sightings) {
       const { name, sequence, kind, file, record } = use;
       const key = `${Number(sequence)}${name}`;
-      const feature = features.get(key) ?? { name, sequence, kinds: [] };
+      const feature = features.get(key) ?? { name, sequence, kinds: [], traits: new Set() };
+      if (trait) feature.traits.add(trait);
       if (kind && !feature.kinds.some((known) => known.kind === kind)) feature.kinds.push(use);
       if (features.set(key, feature).size <= MAX_COLUMNS || options.fields?.length) continue;
       const advice = [{ purpose: "To choose some", options: { fields: null } }];
       const reason = `There are more features than the limit of ${MAX_COLUMNS} columns.`;
       throw new WirecolError("limit", reason, { file, record }, { advice });
     }
-    records += counts.records;
+    records += counts.decoded;
     if (features.size > 0 && records >= (options.discoverRecords ?? Infinity)) break;
   }
   if (features.size === 0) {
@@ -94,13 +101,11 @@ async function findFeatures(job: Job): Promise<Feature[]> {
   return [...features].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, feature]) => feature);
 }
 
-/** A feature that never has a kind is a list of bytes that is always null. */
-function onlyKind({ name, kinds: [first, second] }: Feature): NonNullable<FeatureUse["kind"]> {
-  if (!second) return first?.kind ?? "bytes_list";
+function conflictOf({ name, kinds: [first, second] }: Feature): ErrorData {
   const reason = `The feature "${name}" has the kind ${second.kind} here and ${first.kind} in ${describePlace(first)}, and a column has one type.`;
   const advice: Advice[] = [
     { purpose: "To leave it out, name the other features", options: { fields: null } },
     { purpose: "To keep each kind apart, read it by its schema", options: { schema: null, message: null } },
   ];
-  throw new WirecolError("data", reason, second, { advice });
+  return { kind: "data", reason, place: { file: second.file, record: second.record }, advice };
 }

@@ -2,11 +2,11 @@
 import { mergeOccurrence, type Occurrence } from "../columns/occurrence.ts";
 import { MIN_SPARSE_MEMBERS } from "../columns/sparse.ts";
 import type { Field } from "../columns/types.ts";
-import { compile, compileVariant } from "../decoder/compile.ts";
+import { compileVariant } from "../decoder/compile.ts";
+import { variantOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
-import { exampleSchema } from "../tensor/example-schema.ts";
 import { describeDecoder, runDecodingPass } from "./decoding-pass.ts";
-import type { FeatureSelection } from "./features.ts";
+import type { FeatureSelection } from "./feature-columns.ts";
 import { type Job, withRereadableInputs } from "./job.ts";
 import { keptColumns } from "./make-stage.ts";
 import { shardOf } from "./shard.ts";
@@ -32,17 +32,34 @@ export interface Table {
  */
 export async function settleTable(given: Job, selected: Decoder | undefined, known: FirstPass = {}): Promise<Table> {
   const { options } = given;
-  const readsTwice = !selected || options.prune || shardOf(options).count > 1;
-  const job = readsTwice ? await withRereadableInputs(given) : given;
-  let { features, occurrence } = known;
-  if (!selected) features ??= await (await import("./features.ts")).discoverFeatures(job);
-  const whole = selected ?? compile({ schema: exampleSchema(), ...(features as FeatureSelection) });
+  const settled: Selected = selected ? { job: given, decoder: selected } : await settleFeatures(given, known.features);
+  const readsTwice = options.prune || shardOf(options).count > 1;
+  const job = readsTwice ? await withRereadableInputs(settled.job) : settled.job;
+  const { decoder: whole, features } = settled;
+  let { occurrence } = known;
   if (options.prune) occurrence ??= await findOccurring(job, whole);
   const { schema, message } = whole;
-  const variant = { occurrence, sparseFrom: options.sparseColumns ? MIN_SPARSE_MEMBERS : undefined };
+  const sparseFrom = options.sparseColumns ? MIN_SPARSE_MEMBERS : undefined;
+  const variant = { ...variantOf(whole), occurrence, sparseFrom };
   if (occurrence) job.host.precompile?.(() => describeDecoder({ ...whole.options, schema, message }, variant));
   const decoder = occurrence ? compileVariant(whole.options, variant) : whole;
   return { job, decoder, firstPass: { features, occurrence }, fields: streamFields(decoder, options) };
+}
+
+/** A job's columns before pruning. */
+interface Selected extends Pick<Table, "job" | "decoder"> {
+  readonly features?: FeatureSelection;
+}
+
+async function settleFeatures(given: Job, known: FeatureSelection | undefined): Promise<Selected> {
+  const { options } = given;
+  const { checkConditionSyntax, compileFeatures, conditionsOf } = await import("./feature-columns.ts");
+  checkConditionSyntax(options);
+  const job = await withRereadableInputs(given);
+  // An earlier release kept only the selected features, and a condition may name others.
+  const isEnough = known && (known.definitions || conditionsOf(options).length === 0);
+  const features = isEnough ? known : await (await import("./features.ts")).discoverFeatures(job);
+  return { job, features, decoder: compileFeatures(features, options) };
 }
 
 async function findOccurring(job: Job, decoder: Decoder): Promise<Occurrence> {

@@ -1,0 +1,116 @@
+/** From the features that tf.Example records have, and the fields and conditions that name them, to a decoder. */
+import { distance } from "fastest-levenshtein";
+import { compile, compileVariant } from "../decoder/compile.ts";
+import type { Decoder } from "../decoder/types.ts";
+import { type ErrorData, toError, WirecolError } from "../errors.ts";
+import { type Names, parseCondition, parseField } from "../expressions/parse.ts";
+import type { PathSyntax } from "../expressions/syntax.ts";
+import { quoteName } from "../plan/scanner.ts";
+import { didYouMean } from "../suggest.ts";
+import { exampleSchema } from "../tensor/example-schema.ts";
+import type { JobOptions } from "./options.ts";
+
+/** What discovery found. It does not depend on `where`, so that jobs with different conditions can share it. */
+export interface FeatureSelection {
+  readonly message: string;
+  /** The job's fields, with each feature's name replaced by its definition. They are used if there are no definitions. */
+  readonly fields: readonly string[];
+  /** Each feature's name, and the expression that gives its column. Files of earlier releases have none. */
+  readonly definitions?: readonly (readonly [name: string, expression: string])[];
+  /** The features that have two kinds, each with the error that using it gives. */
+  readonly conflicts?: readonly (readonly [name: string, error: ErrorData])[];
+}
+
+type Definitions = ReadonlyMap<string, string>;
+
+/** A field that is this few edits from a feature's name is taken as a mistyped name, if it is no sound expression. */
+const TYPO_EDITS = 2;
+
+export function conditionsOf({ where }: JobOptions): string[] {
+  return [where ?? []].flat();
+}
+
+/** Only conditions can be checked before the features are known: any text in `fields` may be the name of one. */
+export function checkConditionSyntax(options: JobOptions): void {
+  for (const condition of conditionsOf(options)) parseCondition(condition, { has: () => true, expand: (path) => path });
+}
+
+/** The job's fields, with `*` or none standing for all features, and `spell` applied to each that is just a feature's name. */
+export function featureFields(
+  definitions: Definitions,
+  { fields }: JobOptions,
+  spell: (name: string) => string,
+): string[] {
+  const column = (name: string, alias: string): string => `${spell(name)} as ${JSON.stringify(alias)}`;
+  const all = (): string[] => Array.from(definitions.keys(), (name) => column(name, name));
+  if (!fields?.length) return all();
+  return fields.flatMap((text) => {
+    const { name, alias } = asFeature(text, definitions);
+    if (definitions.has(name)) return column(name, alias);
+    return text.trim() === "*" ? all() : text;
+  });
+}
+
+/** Reads a field as a feature's name, however odd, with an optional alias. */
+function asFeature(text: string, definitions: Definitions): { name: string; alias: string } {
+  const match = definitions.has(text) ? null : /^(.*\S)\s+as\s+"?(.+?)"?$/s.exec(text);
+  return { name: match?.[1] ?? text, alias: match?.[2] ?? text };
+}
+
+export function compileFeatures(selection: FeatureSelection, options: JobOptions): Decoder {
+  const { message, definitions, conflicts } = selection;
+  const schema = exampleSchema();
+  if (!definitions) return compile({ schema, message, fields: selection.fields });
+
+  const byName = new Map(definitions);
+  const fields = featureFields(byName, options, quoteName);
+  const unknown = fields.find((text) => isMistypedName(text, byName));
+  if (unknown !== undefined) {
+    const { name } = asFeature(unknown, byName);
+    throw new WirecolError("argument", `No record has a feature "${name}".${didYouMean(name, byName.keys())}`);
+  }
+  const used = namesUsed(fields, conditionsOf(options), byName);
+  for (const [name, error] of conflicts ?? []) if (used.has(name)) throw toError(error);
+  try {
+    return compileVariant({ schema, message, fields, where: options.where }, { definitions });
+  } catch (error) {
+    throw options.scalars ? error : withScalarsAdvice(error);
+  }
+}
+
+/** The names that paths start with, but for aliases that stand alone in a condition. */
+function namesUsed(fields: readonly string[], conditions: readonly string[], definitions: Definitions): Set<string> {
+  const used = new Set<string>();
+  const noting = (aliases: ReadonlySet<string>): Names => ({
+    has: (name) => definitions.has(name) || aliases.has(name),
+    expand(path: PathSyntax): PathSyntax {
+      const [first, second] = path.steps;
+      if (first.kind === "name" && (second || !aliases.has(first.name))) used.add(first.name);
+      return path;
+    },
+  });
+  const inFields = noting(new Set());
+  const parsed = fields.map((text) => parseField(text, inFields));
+  const inConditions = noting(new Set(parsed.filter(({ hasAlias }) => hasAlias).map(({ name }) => name)));
+  for (const text of conditions) parseCondition(text, inConditions);
+  return used;
+}
+
+/** Read as an expression, a slip in a name such as `image/label` would get a complaint about `image`. */
+function isMistypedName(text: string, definitions: Definitions): boolean {
+  try {
+    if ([...namesUsed([text], [], definitions)].every((name) => definitions.has(name))) return false;
+  } catch (error) {
+    if (!(error instanceof WirecolError)) throw error;
+  }
+  const { name } = asFeature(text, definitions);
+  return [...definitions.keys()].some((key) => quoteName(key) !== key && distance(key, name) <= TYPO_EDITS);
+}
+
+/** Every feature is a list until `scalars` says otherwise, which is the likely cause of a complaint about a list. */
+function withScalarsAdvice(error: unknown): unknown {
+  if (!(error instanceof WirecolError) || error.kind !== "argument" || !error.reason.includes(" is a list. "))
+    return error;
+  const advice = { purpose: "To make plain columns of features that have one value", options: { scalars: true } };
+  return toError({ ...error, place: error.place, advice: [...error.advice, advice] });
+}
