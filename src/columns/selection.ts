@@ -14,17 +14,25 @@ export class Selection {
   readonly length: number;
   /** The rows as runs, or `null` where those would be short. */
   readonly runs: Int32Array | null;
+  /** Whether the rows rise, none twice, and what is taken may share memory with the column. */
+  readonly isSubset: boolean;
   #rows: Int32Array | null;
   #isComplete: boolean | undefined;
 
-  private constructor(length: number, runs: Int32Array | null, rows: Int32Array | null) {
+  private constructor(length: number, runs: Int32Array | null, rows: Int32Array | null, isSubset: boolean) {
+    this.isSubset = isSubset;
     this.length = length;
     this.runs = runs;
     this.#rows = rows;
   }
 
   static of(rows: Int32Array): Selection {
-    return new Selection(rows.length, findRuns(rows), rows);
+    return new Selection(rows.length, findRuns(rows), rows, false);
+  }
+
+  /** Rising rows, none twice. If the others hold no bytes or elements, as under a mask, those are shared and not copied. */
+  static subset(rows: Int32Array): Selection {
+    return new Selection(rows.length, findRuns(rows), rows, true);
   }
 
   get rows(): Int32Array {
@@ -34,15 +42,15 @@ export class Selection {
 
   /** Whether no row is -1. */
   get isComplete(): boolean {
-    this.#isComplete ??= this.runs !== null || !this.rows.includes(-1);
+    this.#isComplete ??= this.isSubset || this.runs !== null || !this.rows.includes(-1);
     return this.#isComplete;
   }
 
   /** The elements of these rows of a list, which are `length` in all. */
   elements(offsets: Int32Array, length: number): Selection {
     const runs = this.elementRuns(offsets);
-    if (areLong(runs.length / RUN_WORDS, length)) return new Selection(length, runs, null);
-    return new Selection(length, null, rowsOfRuns(runs, length));
+    if (areLong(runs.length / RUN_WORDS, length)) return new Selection(length, runs, null, this.isSubset);
+    return new Selection(length, null, rowsOfRuns(runs, length), this.isSubset);
   }
 
   /**

@@ -26,13 +26,14 @@ export function take(column: Column, rows: Int32Array | Selection, memory: Batch
   }
   const selection = rows instanceof Selection ? rows : Selection.of(rows);
   memory.charge(length >>> 3);
-  const validity = column.validity || nullable ? takeValidity(column, selection) : null;
-  const nullCount = countNulls(validity, length);
+  const { validity, nullCount } = column.validity || nullable ? takeValidity(column, selection) : NOT_NULLABLE;
   const taken = { type, length, nullCount, validity, offsets: null, values: null, children: NO_CHILDREN };
   if (offsets) {
     const ends = new Int32Array(length + 1);
     const total = gatherOffsets(ends, offsets, selection);
-    memory.charge(ends.byteLength + total * (values ? 1 : 4));
+    const keepsAll = selection.isSubset && total === offsets[column.length];
+    memory.charge(ends.byteLength + (keepsAll ? 0 : total * (values ? 1 : 4)));
+    if (keepsAll) return { ...taken, offsets: ends, values, children: column.children };
     if (values)
       return { ...taken, offsets: ends, values: gatherBytes(values as Uint8Array, offsets, selection, total) };
     return {
@@ -47,9 +48,14 @@ export function take(column: Column, rows: Int32Array | Selection, memory: Batch
   return { ...taken, values: gatherNumbers(values, selection) };
 }
 
-function takeValidity({ validity, nullCount, length }: Column, selection: Selection): Uint8Array {
-  if (nullCount === 0 && selection.isComplete) return fullBitmap(selection.length);
-  return gatherBits(validity ?? fullBitmap(length), selection);
+type Validity = Pick<Column, "validity" | "nullCount">;
+
+const NOT_NULLABLE: Validity = { validity: null, nullCount: 0 };
+
+function takeValidity(column: Column, selection: Selection): Validity {
+  if (column.nullCount === 0 && selection.isComplete) return { validity: fullBitmap(selection.length), nullCount: 0 };
+  const validity = gatherBits(column.validity ?? fullBitmap(column.length), selection);
+  return { validity, nullCount: countNulls(validity, selection.length) };
 }
 
 function takeSparse({ type, children }: Column, held: Int32Array, rows: Int32Array, memory: BatchMemory): Column {

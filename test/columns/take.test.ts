@@ -78,6 +78,20 @@ test.each(seeds(4))("rising, repeated and shuffled rows, seed %i", async (seed) 
 
 const plain = (_, value) => (typeof value === "bigint" ? String(value) : value);
 
+test("a subset shares the bytes and elements of a column only if it has all of them", () => {
+  const records = randomRecords(new Random(2)).flatMap((record) => [record, join()]);
+  const batch = compile({ schema, message: "M" }).decode(records);
+  const all = batch.toRows();
+  for (const step of [2, 4]) {
+    const rows = range(0, records.length).filter((row) => row % step === 0);
+    const subset = taken(batch, Selection.subset(Int32Array.from(rows)));
+    expect(subset.toRows()).toEqual(rows.map((row) => all[row]));
+    expect(rowsOf(subset).length).toBe(rows.length);
+    expect(subset.column("text").values === batch.column("text").values).toBe(step === 2);
+    expect(subset.column("items").children[0] === batch.column("items").children[0]).toBe(step === 2);
+  }
+});
+
 test("row -1 is null or zero, also between long runs", () => {
   const batch = compile({ schema, message: "M" }).decode(randomRecords(new Random(1)));
   const all = batch.toRows();

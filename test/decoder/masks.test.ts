@@ -182,9 +182,9 @@ test("random records and masks", { timeout: 1000 * seeds(48).length }, () => {
 
 const schema = proto3(`
   message Item { string s = 1; int32 key = 2; }
-  message Items { repeated Item items = 1; int32 key = 2; }
+  message Items { repeated Item items = 1; }
   message M {
-    repeated Item items = 1; oneof kind { Items first = 2; Items second = 3; } repeated Items lists = 4;
+    repeated Item items = 1; oneof kind { Items first = 2; Items second = 3; } map<int32, Items> lists = 4;
     repeated int32 numbers = 5;
   }`);
 const item = (text) => len(1, len(1, text));
@@ -239,7 +239,7 @@ test("a lookup sees the elements that are not wanted", () => {
 
 test.each([
   ["a rival in a oneof", "first.items", (early, late) => join(len(2, early), len(3), len(2, late))],
-  ["a later match", "lists[key=0].items", (early, late) => join(len(4, early), len(4, late))],
+  ["a later match", "lists[0].items", (early, late) => join(len(4, len(2, early)), len(4, len(2, late)))],
 ])("elements that %s clears never take another record's bytes of the mask", (_, rows, record) => {
   const read = readerOf(schema, { rows, fields: ["s"] }, [1]);
   const early = [item("x"), item("y"), ...times(500, () => item(NOT_UTF8))];
