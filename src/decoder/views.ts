@@ -104,11 +104,12 @@ export class Viewer {
   }
 
   #element({ node, children }: BoundView, index: number, length: number): Column {
-    const offsets = this.#buffers.offsets(node, length);
-    const rows = offsets
-      .subarray(0, length)
-      .map((start, row) => (index < offsets[row + 1] - start ? start + index : -1));
-    return take(this.column(children[0], offsets[length], length), rows, this.#memory, true);
+    const { offsets, decoded, kept } = this.elements(node, length);
+    const rows = offsets.subarray(0, length).map((start, row) => {
+      if (index >= offsets[row + 1] - start) return -1;
+      return kept ? kept[start + index] : start + index;
+    });
+    return take(this.column(children[0], decoded, length), rows, this.#memory, true);
   }
 
   /** The elements of a list that has `length` rows. */

@@ -37,13 +37,13 @@ function elements<T>(node: Expression, row: Row, at: At, visit: (at: At) => T): 
 function checkUnused(node: Expression, row: Row, at: At): void {
   try {
     if (node.levels.length <= at.length) evaluate(node, row, at);
-    else for (const arg of node.args) if (isWithin(arg, node, at)) checkUnused(arg, row, at);
+    else for (const arg of node.args) if (sharesPlace(arg, node, at)) checkUnused(arg, row, at);
   } catch (error) {
     throw error === BAD ? UNSPECIFIED : error;
   }
 }
 
-const isWithin = (arg: Expression, node: Expression, at: At) =>
+const sharesPlace = (arg: Expression, node: Expression, at: At) =>
   arg.levels.slice(0, at.length).every((level, depth) => level === node.levels[depth]);
 
 /** `any` where `decisive` is true and `all` where it is false, through the levels below `at`. */

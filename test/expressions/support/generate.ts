@@ -3,7 +3,7 @@ import { times } from "../../support/lists.ts";
 import type { Random } from "../../support/random.ts";
 import { evaluate } from "./evaluate.ts";
 import { literal, literalFor, parameter, patternFor } from "./literals.ts";
-import { commonKind, PACKINGS, packedCount, UNITS } from "./scalars.ts";
+import { commonKind, isWithin, PACKINGS, packedCount, UNITS } from "./scalars.ts";
 import { COMPARISONS, type Expression, FLOAT_KINDS, INTEGER_KINDS, isInteger, type Level, type Type } from "./tree.ts";
 
 const NUMBERS = [...INTEGER_KINDS, ...FLOAT_KINDS];
@@ -335,7 +335,7 @@ export class ExpressionMaker {
       const nullable = operand.nullable || inner.levels.slice(slot.levels.length).some((level) => level.nullable);
       return { ...each(random.pick(["any", "all"]), BOOL, operand), levels: slot.levels, nullable };
     };
-    if (slot.levels.length > 0 && !slot.isInside) return [logic, not];
+    if (slot.levels.length > 0 && !slot.isInside) return [];
 
     const comparison = () => {
       const kind = random.pick(SCALARS);
@@ -371,8 +371,9 @@ function coalesceOf(args: Expression[]): Expression {
   const types = args.map(({ type }) => type);
   const [first, ...others] = args.filter(({ op }) => op !== "literal").map(({ type }) => type);
   need(others.every(({ name }) => name === first.name));
-  const isUniform = types.every(({ kind }) => kind === first.kind);
-  const type = isUniform ? first : { kind: commonKind(types) };
-  need(args.every(({ value }) => !isInteger(type) || typeof value !== "bigint" || value < 2n ** 63n));
+  const fits = ({ type, value }: Expression) =>
+    type.kind === first.kind || (type.kind === "integer" && isInteger(first) && isWithin(value as bigint, first.kind));
+  const type = args.every(fits) ? first : { kind: commonKind(types) };
+  need(args.every(({ value }) => !isInteger(type) || typeof value !== "bigint" || isWithin(value, type.kind)));
   return { ...each("coalesce", type, ...args), nullable: args.every(({ nullable }) => nullable) };
 }

@@ -62,6 +62,9 @@ export function toFloat(value: unknown, kind: string): number {
   return typeof value === "number" ? Math.fround(value) : ratioToFloat32(ratioOf(value));
 }
 
+export const isWithin = (value: bigint, kind: string) =>
+  value === (kind.startsWith("u") ? BigInt.asUintN : BigInt.asIntN)(Number(kind.slice(-2)), value);
+
 /** The functions `int32`, `int64`, `float32` and `float64`. */
 export function convert(value: unknown, kind: string): bigint | number {
   if (kind.startsWith("float")) {
@@ -72,7 +75,7 @@ export function convert(value: unknown, kind: string): bigint | number {
   }
   const [numerator, denominator] = ratioOf(value);
   const whole = numerator / denominator;
-  demand(numerator % denominator === 0n && whole === BigInt.asIntN(Number(kind.slice(-2)), whole));
+  demand(numerator % denominator === 0n && isWithin(whole, kind));
   return whole;
 }
 

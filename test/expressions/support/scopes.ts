@@ -41,7 +41,9 @@ export function scopeOf(rows?: string): Scope {
           .slice(0, depth)
           .map((step) => step.text)
           .join(".")}`;
-    const place: Place = { text, levels: [], nullable: false, read: (row) => row[depth].item };
+    // A column's type allows for a singular message to be absent, even one that holds the row.
+    const nullable = !isRow && own?.repeated === false;
+    const place: Place = { text, levels: [], nullable, read: (row) => row[depth].item };
     if (own?.repeated)
       paths.push(path({ ...place, text: below(text, "_index"), read: (row) => row[depth].index }, INDEX));
     const type = own ? own.message : RECORD;

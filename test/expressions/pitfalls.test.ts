@@ -1,0 +1,20 @@
+/** Faults that the property test or the fuzzer found, each in its smallest form. */
+import { expect, test } from "vitest";
+import { compile } from "../../src/decoder/compile.ts";
+import type { CompileOptions } from "../../src/decoder/types.ts";
+import { int, join, len } from "../support/wire.ts";
+import { schema } from "./support/records.ts";
+
+const rowsOf = (options: Partial<CompileOptions>, ...records: Uint8Array[]) =>
+  compile({ schema, message: "t.Record", ...options })
+    .decode(records)
+    .toRows();
+
+test("an index into a map's values passes over the entries that later ones replace", () => {
+  const entry = (key: string, value: number) => len(34, len(1, key), int(2, value));
+  const fields = ["counts.value as all", "counts.value[0] as a", "counts.value[1] as b", "counts.key[2] as c"];
+  expect(rowsOf({ fields }, join(entry("x", 1), entry("y", 2), entry("x", 3)), entry("z", 4))).toEqual([
+    { all: [2, 3], a: 2, b: 3, c: null },
+    { all: [4], a: 4, b: null, c: null },
+  ]);
+});
