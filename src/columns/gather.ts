@@ -1,7 +1,7 @@
 /** Copies the selected part of one buffer: a run at a time where the selection has runs, and else a row at a time. */
 import { viewOf, wordsOf } from "../bytes.ts";
 import { copyBits, newBitmap } from "./bitmap.ts";
-import { RUN, RUN_WORDS, type Selection } from "./selection.ts";
+import { type RowSelection, RUN, RUN_WORDS } from "./row-selection.ts";
 import type { Values } from "./types.ts";
 
 /** Wide enough that short strings take one step, and so no branch that depends on their length. */
@@ -9,7 +9,7 @@ const STEP_BYTES = 16;
 /** From this length, making a view to copy from costs less than a loop. */
 const BULK_BYTES = 96;
 
-export function gatherBits(bits: Uint8Array, selection: Selection): Uint8Array {
+export function gatherBits(bits: Uint8Array, selection: RowSelection): Uint8Array {
   const taken = newBitmap(selection.length);
   if (selection.runs) bitsOfRuns(taken, bits, selection.runs);
   else bitsOfRows(taken, bits, selection.rows);
@@ -39,7 +39,7 @@ function bitsOfRuns(taken: Uint8Array, bits: Uint8Array, runs: Int32Array): void
 }
 
 /** Moves bytes or 32-bit words, which makes no bigints and keeps the bits of a NaN. */
-export function gatherNumbers(values: Values, selection: Selection): Values {
+export function gatherNumbers(values: Values, selection: RowSelection): Values {
   const taken = new (values.constructor as new (length: number) => Values)(selection.length);
   const width = values.BYTES_PER_ELEMENT;
   if (selection.runs) copyRuns(taken, values, selection.runs, width);
@@ -65,7 +65,7 @@ function pairsOfRows(taken: Int32Array, words: Int32Array, rows: Int32Array): vo
 }
 
 /** Fills `taken` with the offsets of the selected rows, and gives their total, which unlike those cannot wrap around. */
-export function gatherOffsets(taken: Int32Array, offsets: Int32Array, selection: Selection): number {
+export function gatherOffsets(taken: Int32Array, offsets: Int32Array, selection: RowSelection): number {
   return selection.runs ? offsetsOfRuns(taken, offsets, selection.runs) : offsetsOfRows(taken, offsets, selection.rows);
 }
 
@@ -96,7 +96,12 @@ function offsetsOfRuns(taken: Int32Array, offsets: Int32Array, runs: Int32Array)
 }
 
 /** The selected rows must have `total` bytes. */
-export function gatherBytes(bytes: Uint8Array, offsets: Int32Array, selection: Selection, total: number): Uint8Array {
+export function gatherBytes(
+  bytes: Uint8Array,
+  offsets: Int32Array,
+  selection: RowSelection,
+  total: number,
+): Uint8Array {
   const taken = new Uint8Array(total);
   // Joining short values costs more than it saves, unless the rows left out are empty and one copy takes all.
   const byRow = !selection.runs && total <= STEP_BYTES * selection.length && total !== offsets[offsets.length - 1];

@@ -1,7 +1,7 @@
 import { isUniformlyAbsent, type Zeros } from "./absent.ts";
 import { countNulls, fullBitmap } from "./bitmap.ts";
 import { gatherBits, gatherBytes, gatherNumbers, gatherOffsets } from "./gather.ts";
-import { Selection } from "./selection.ts";
+import { RowSelection } from "./row-selection.ts";
 import { sparseColumn, sparseRows } from "./sparse.ts";
 import { type Column, NO_CHILDREN } from "./types.ts";
 
@@ -14,17 +14,17 @@ export interface BatchMemory {
 
 /**
  * A new column of the given rows, which may repeat. Row -1 gives zero or empty, and null where the column has a
- * validity bitmap or `nullable` asks for one. To take the same rows of several columns, pass one `Selection`.
+ * validity bitmap or `nullable` asks for one. To take the same rows of several columns, pass one `RowSelection`.
  */
-export function take(column: Column, rows: Int32Array | Selection, memory: BatchMemory, nullable = false): Column {
+export function take(column: Column, rows: Int32Array | RowSelection, memory: BatchMemory, nullable = false): Column {
   const { type, offsets, values } = column;
   const { length } = rows;
   const held = sparseRows(column);
-  if (held) return takeSparse(column, held, rows instanceof Selection ? rows.rows : rows, memory);
+  if (held) return takeSparse(column, held, rows instanceof RowSelection ? rows.rows : rows, memory);
   if (length === 0 || column.nullCount === column.length || (!nullable && isUniformlyAbsent(column))) {
     return memory.zeros.rows(length).column(type, nullable || column.validity !== null);
   }
-  const selection = rows instanceof Selection ? rows : Selection.of(rows);
+  const selection = rows instanceof RowSelection ? rows : RowSelection.of(rows);
   memory.charge(length >>> 3);
   const { validity, nullCount } = column.validity || nullable ? takeValidity(column, selection) : NOT_NULLABLE;
   const taken = { type, length, nullCount, validity, offsets: null, values: null, children: NO_CHILDREN };
@@ -52,7 +52,7 @@ type Validity = Pick<Column, "validity" | "nullCount">;
 
 const NOT_NULLABLE: Validity = { validity: null, nullCount: 0 };
 
-function takeValidity(column: Column, selection: Selection): Validity {
+function takeValidity(column: Column, selection: RowSelection): Validity {
   if (column.nullCount === 0 && selection.isComplete) return { validity: fullBitmap(selection.length), nullCount: 0 };
   const validity = gatherBits(column.validity ?? fullBitmap(column.length), selection);
   return { validity, nullCount: countNulls(validity, selection.length) };
@@ -76,7 +76,7 @@ function takeSparse({ type, children }: Column, held: Int32Array, rows: Int32Arr
   }
   if (taken.length === 0) return memory.zeros.rows(rows.length).column(type, true);
   memory.charge(4 * taken.length);
-  const selection = Selection.of(new Int32Array(indexes));
+  const selection = RowSelection.of(new Int32Array(indexes));
   return sparseColumn(
     type,
     rows.length,

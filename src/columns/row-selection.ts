@@ -10,7 +10,7 @@ const MIN_RUN_ROWS = 24;
 const SPARE_RUNS = 64;
 
 /** Rows in any order, which may repeat or be -1. One selection can serve many columns, which saves finding its runs again. */
-export class Selection {
+export class RowSelection {
   readonly length: number;
   /** The rows as runs, or `null` where those would be short. */
   readonly runs: Int32Array | null;
@@ -26,13 +26,13 @@ export class Selection {
     this.#rows = rows;
   }
 
-  static of(rows: Int32Array): Selection {
-    return new Selection(rows.length, findRuns(rows), rows, false);
+  static of(rows: Int32Array): RowSelection {
+    return new RowSelection(rows.length, findRuns(rows), rows, false);
   }
 
   /** Rising rows, none twice. If the others hold no bytes or elements, as under a mask, those are shared and not copied. */
-  static subset(rows: Int32Array): Selection {
-    return new Selection(rows.length, findRuns(rows), rows, true);
+  static subset(rows: Int32Array): RowSelection {
+    return new RowSelection(rows.length, findRuns(rows), rows, true);
   }
 
   get rows(): Int32Array {
@@ -47,10 +47,10 @@ export class Selection {
   }
 
   /** The elements of these rows of a list, which are `length` in all. */
-  elements(offsets: Int32Array, length: number): Selection {
+  elements(offsets: Int32Array, length: number): RowSelection {
     const runs = this.elementRuns(offsets);
-    if (areLong(runs.length / RUN_WORDS, length)) return new Selection(length, runs, null, this.isSubset);
-    return new Selection(length, null, rowsOfRuns(runs, length), this.isSubset);
+    if (areLong(runs.length / RUN_WORDS, length)) return new RowSelection(length, runs, null, this.isSubset);
+    return new RowSelection(length, null, rowsOfRuns(runs, length), this.isSubset);
   }
 
   /**
