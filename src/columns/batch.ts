@@ -12,7 +12,7 @@ export interface RecordError {
   readonly record: number;
   /** Where the faulty field starts: within the record for `decode`, within the input for files and streams. */
   readonly offset: number;
-  /** The path of that field; empty when the fault is in the record's own framing. */
+  /** The path of that field; empty when the fault is in the record's own framing or in an expression. */
   readonly path: string;
   readonly message: string;
 }

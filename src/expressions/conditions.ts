@@ -2,16 +2,18 @@
 import { Zeros } from "../columns/absent.ts";
 import { getBit } from "../columns/bitmap.ts";
 import { concatColumns } from "../columns/concat.ts";
+import { VALID_STRING } from "../columns/text.ts";
 import type { Column, NumberKind } from "../columns/types.ts";
 import { errorAt } from "../plan/scanner.ts";
 import type { Schema } from "../schema/schema.ts";
 import { asNumber, constant, fits, floorOf, integerConstant, MAX_UINT64, MIN_INT64, meet } from "./constants.ts";
-import { BOOL, type Expression, literalOf, onElements, onInnermostList, TEXT } from "./expression.ts";
-import { type Comparison, compare, isIn } from "./kernels/compare.ts";
+import { type Expression, literalOf, onElements, onInnermostList } from "./expression.ts";
+import { type Comparison, compare, isIn, MIRRORED } from "./kernels/compare.ts";
 import type { Kernel } from "./kernels/kernel.ts";
 import { like } from "./kernels/like.ts";
 import { all, any } from "./kernels/lists.ts";
 import { and, isNull, not, or } from "./kernels/logic.ts";
+import { BOOL } from "./kernels/strict.ts";
 import { text } from "./kernels/text.ts";
 import {
   commonFloat,
@@ -26,15 +28,6 @@ import {
   STRINGS,
 } from "./kinds.ts";
 import type { Literal, Written } from "./syntax.ts";
-
-const MIRRORED: Readonly<Record<Comparison, Comparison>> = {
-  "=": "=",
-  "!=": "!=",
-  "<": ">",
-  "<=": ">=",
-  ">": "<",
-  ">=": "<=",
-};
 
 export function requireCondition(operand: Expression): Expression {
   const remedy = operand.nullable ? 'Compare it with a value, or write "is not null".' : "Compare it with a value.";
@@ -71,7 +64,7 @@ export function membership(written: Written, [operand, ...values]: Expression[],
 
 export function likeness(written: Written, operand: Expression, pattern: string, mark: string | null): Expression {
   const subject = isA(NAMED, operand)
-    ? onElements(written, { kernel: text }, [operand], { type: TEXT })
+    ? onElements(written, { kernel: text }, [operand], { type: VALID_STRING })
     : requireKind(STRINGS, operand, '"like" takes text', "Convert it with text().");
   return onElements(written, { kernel: like(pattern, mark) }, [subject], { type: BOOL });
 }

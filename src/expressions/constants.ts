@@ -1,11 +1,13 @@
 /** Literals as columns of one row, in the type of whatever they meet. */
 import type { DescEnum } from "@bufbuild/protobuf";
+import { VALID_STRING } from "../columns/text.ts";
 import { type Column, type DataType, NO_CHILDREN, NUMBER_ARRAYS, type NumberKind } from "../columns/types.ts";
 import { errorAt } from "../plan/scanner.ts";
 import type { Schema } from "../schema/schema.ts";
 import { didYouMean } from "../suggest.ts";
-import { BOOL, type Expression, literalOf, onElements, TEXT } from "./expression.ts";
+import { type Expression, literalOf, onElements } from "./expression.ts";
 import { toNumber } from "./kernels/convert.ts";
+import { BOOL } from "./kernels/strict.ts";
 import type { Literal, Written } from "./syntax.ts";
 import { parseDate, parseDuration, parseTimestamp, type Time } from "./time-literals.ts";
 
@@ -27,7 +29,7 @@ export function integerConstant(written: Written, value: bigint, literal?: Liter
 export function bindLiteral(literal: Literal): Expression {
   if (literal.kind === "integer") return integerConstant(literal, literal.value, literal);
   if (literal.kind !== "decimal")
-    return constant(literal, literal.kind === "bool" ? BOOL : TEXT, literal.value, literal);
+    return constant(literal, literal.kind === "bool" ? BOOL : VALID_STRING, literal.value, literal);
   const value = Number(literal.value);
   if (!Number.isFinite(value)) throw errorAt(literal, "This number is too large for a float64.");
   return constant(literal, { kind: "float64" }, value, literal);
@@ -37,7 +39,7 @@ export function bindLiteral(literal: Literal): Expression {
 export function asNumber(kind: NumberKind, operand: Expression, written: Written = operand.written): Expression {
   const literal = literalOf(operand);
   if (!literal && operand.type.kind === kind) return operand;
-  const from = literal?.kind === "decimal" ? constant(literal, TEXT, literal.value) : operand;
+  const from = literal?.kind === "decimal" ? constant(literal, VALID_STRING, literal.value) : operand;
   return onElements(written, { kernel: toNumber(kind) }, [from], { type: { kind } });
 }
 
@@ -55,7 +57,7 @@ export function fits(kind: NumberKind, value: bigint): boolean {
 /** The greatest integer that is at most a number, and whether it is equal. Far outside 64 bits it is only as far. */
 export function floorOf(literal: Literal & { kind: "integer" | "decimal" }): { floor: bigint; isWhole: boolean } {
   if (literal.kind === "integer") return { floor: literal.value, isWhole: true };
-  const [mantissa, exponent = "0"] = literal.value.replace("-", "").split(/e/i);
+  const [mantissa, exponent = "0"] = literal.value.replace(/^-/, "").split(/e/i);
   const [whole, fraction = ""] = mantissa.split(".");
   const digits = (whole + fraction).replace(/^0+/, "");
   const point = Math.min(Math.max(digits.length - fraction.length + Number(exponent), 0), 21);

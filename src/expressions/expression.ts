@@ -51,9 +51,6 @@ export interface KernelUse {
 /** What a kernel gives for each of its rows. By default that is a single value, which is null if an operand is. */
 export type Result = Pick<Shape, "type"> & Partial<Shape>;
 
-export const BOOL: DataType = { kind: "bool" };
-export const TEXT: DataType = { kind: "string", validated: true };
-
 /** Applies a kernel to each element, through any levels of list. */
 export function onElements(written: Written, use: KernelUse, operands: Expression[], result: Result): Expression {
   const nullable = operands.some((operand) => operand.nullable);

@@ -1,5 +1,6 @@
 /** The table of functions, with the type rules of each. */
 import { getBit } from "../columns/bitmap.ts";
+import { VALID_STRING } from "../columns/text.ts";
 import type { Column, DataType, NumberKind } from "../columns/types.ts";
 import { isScalarLike } from "../plan/resolve.ts";
 import { errorAt } from "../plan/scanner.ts";
@@ -7,15 +8,7 @@ import { declaredDefault } from "../schema/fields.ts";
 import type { Schema } from "../schema/schema.ts";
 import { quantifier, requireCondition } from "./conditions.ts";
 import { asNumber, constant, meet, type Scalar } from "./constants.ts";
-import {
-  columnType,
-  commonLists,
-  type Expression,
-  literalOf,
-  onElements,
-  onInnermostList,
-  TEXT,
-} from "./expression.ts";
+import { columnType, commonLists, type Expression, literalOf, onElements, onInnermostList } from "./expression.ts";
 import { floor, round } from "./kernels/arithmetic.ts";
 import { coalesce } from "./kernels/coalesce.ts";
 import { json } from "./kernels/json.ts";
@@ -122,13 +115,13 @@ function unexpanded({ operands: [syntax] }: CallSyntax, scope: Scope): Expressio
 
 function asText(written: Written, operand: Expression): Expression {
   requireKind(SCALARS, operand, "text() takes a scalar", "Write json() for a message or a map.");
-  return onElements(written, { kernel: text }, [operand], { type: TEXT });
+  return onElements(written, { kernel: text }, [operand], { type: VALID_STRING });
 }
 
 function bindHex(call: CallSyntax, scope: Scope): Expression {
   const kinds = [...STRINGS, ...INTEGERS, "message"] as const;
   const operand = requireKind(kinds, unexpanded(call, scope), "hex() takes bytes, a string, a message or an integer");
-  return onElements(call, { kernel: hex }, [operand], { type: TEXT });
+  return onElements(call, { kernel: hex }, [operand], { type: VALID_STRING });
 }
 
 function bindBytes(call: CallSyntax, scope: Scope): Expression {
@@ -251,7 +244,7 @@ function bindMember(call: CallSyntax, scope: Scope): Expression {
   if (values.every(({ type }) => isSameType(type, values[0].type))) return firstPresent(call, values);
   const texts = values.map((value) => {
     if (value.type.kind === "string") return value;
-    if (value.type.kind === "bytes") return onElements(call, { kernel: base64 }, [value], { type: TEXT });
+    if (value.type.kind === "bytes") return onElements(call, { kernel: base64 }, [value], { type: VALID_STRING });
     return asText(call, value.type.kind === "message" ? asJson(call, value, scope) : value);
   });
   return firstPresent(call, texts);

@@ -23,7 +23,8 @@ const ACCEPTED: Readonly<Record<Comparison, number>> = {
   ">": GREATER,
   ">=": GREATER | EQUAL,
 };
-const MIRRORED: Readonly<Record<Comparison, Comparison>> = {
+/** The comparison that holds once the operands have changed places. */
+export const MIRRORED: Readonly<Record<Comparison, Comparison>> = {
   "=": "=",
   "!=": "!=",
   "<": ">",
