@@ -64,6 +64,9 @@ export function onInnermostList(written: Written, kernel: Kernel, operands: Expr
   return apply(written, { kernel }, operands, lists.slice(0, -1), { nullable, lists: [], ...result });
 }
 
+/** A kernel takes its operands as arguments, which lie on the stack. */
+const MAX_OPERANDS = 10_000;
+
 /** Works out at once what depends on no data, so that a value that does not fit is an argument error. */
 function apply(
   written: Written,
@@ -72,6 +75,9 @@ function apply(
   outer: readonly ListLevel[],
   result: Shape,
 ): Expression {
+  if (operands.length > MAX_OPERANDS) {
+    throw errorAt(written, `This has more than ${MAX_OPERANDS} operands. To test for many values, write "in (…)".`);
+  }
   const level = operands.reduce((deepest, operand) => Math.max(deepest, operand.level), 0);
   const shape = { ...result, lists: [...outer, ...result.lists], level, written };
   const constants = operands.flatMap(({ operation }) => (operation.kind === "constant" ? operation.column : []));

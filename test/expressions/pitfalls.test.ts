@@ -2,6 +2,8 @@
 import { expect, test } from "vitest";
 import { compile } from "../../src/decoder/compile.ts";
 import type { CompileOptions } from "../../src/decoder/types.ts";
+import { errorOf } from "../support/errors.ts";
+import { times } from "../support/lists.ts";
 import { int, join, len } from "../support/wire.ts";
 import { schema } from "./support/records.ts";
 
@@ -17,4 +19,11 @@ test("an index into a map's values passes over the entries that later ones repla
     { all: [2, 3], a: 2, b: 3, c: null },
     { all: [4], a: 4, b: null, c: null },
   ]);
+});
+
+test("more operands than fit on the stack are refused", () => {
+  const fields = (count: number) => [`coalesce(big${", 1".repeat(count - 1)}) as first`];
+  expect(rowsOf({ fields: fields(10_000) }, int(5, 7), join())).toEqual([{ first: 7n }, { first: 1n }]);
+  for (const options of [{ fields: fields(10_001) }, { where: times(10_001, () => "flag") }])
+    expect(errorOf(() => rowsOf(options)).reason).toMatch(/^This has more than 10000 operands/);
 });
