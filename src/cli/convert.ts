@@ -20,6 +20,8 @@ export function declareConvert(program: Command): void {
         "All fields to Parquet": "wirecol convert orders.bin -s shop.proto -m Order -o orders.parquet",
         "One row for each item, with its order's id":
           "wirecol convert orders.bin -s shop.proto -m Order --rows items \\\n    -f '/id as order' -f sku -f price --to csv",
+        "Only some rows, with a computed column":
+          "wirecol convert orders.bin -s shop.proto -m Order -f id \\\n    -f 'date(placed_at) as day' --where \"status = 'PAID'\" --to csv",
         "tf.Example files need no schema": "wirecol convert 'train-*.tfrecord.gz' -o train.parquet",
         "A folder to a dataset, keeping the bad records aside":
           "wirecol convert logs/ -s protos/ -m Event -o table/ \\\n    --on-error skip --rejects bad.jsonl",

@@ -97,10 +97,18 @@ export function examples(lines: Readonly<Record<string, string>>): string {
 }
 
 export const PATH_HELP = `
-Paths, for -f and --rows:
+Paths, for -f, --rows and --where:
   user.country          a field of a message
   items.price           a field of each element, as a list
   labels["env"]         a map's value under one key
   tags[key="a"].value   the element of a list whose field has that value
   /id                   with --rows, a field of the record itself
-  user.id as buyer      a column with a name of its own`;
+  user.id as buyer      a column with a name of its own
+
+Expressions, for -f and --where:
+  price * quantity > 10 and sku != 'tea'
+  = != < <= > >=   in (a, b)   like 'a%'   is null   and or not   + - * /
+  any(c), all(c)        a condition on the elements of a list
+  text, hex, bytes, json, int32, int64, float32, float64, floor, round,
+  timestamp(x, 'ms'), date, unpack(x, 'float32'), coalesce, default,
+  member(oneof), length, map(keys, values), only`;

@@ -55,7 +55,8 @@ async function fromSample(job: Job, lines: number): Promise<ReadOptions> {
     );
     if (rows) note(`The file is one message, so this shows --rows ${shellWord(rows)}`);
   }
-  if (!fields && !job.options.prune && isWide(model) && (!rows || PLAIN_PATH.test(rows))) {
+  // The rows that pass a filter may have other fields than the first ones.
+  if (!fields && !job.options.prune && !job.options.where && isWide(model) && (!rows || PLAIN_PATH.test(rows))) {
     fields = findOccurring(survey, model, rows, lines);
   }
   // A guess from a few records must not make later ones bad.

@@ -27,6 +27,7 @@ export function declareHead(program: Command): void {
         "The first ten rows": "wirecol head orders.bin -s shop.proto -m Order",
         "Try out paths before converting":
           "wirecol head orders.bin -s shop.proto -m Order --rows items \\\n    -f '/id as order' -f sku -f price",
+        "The first rows that pass a filter": "wirecol head orders.bin -s shop.proto -m Order --where 'id > 1002'",
         "All that two records hold": "wirecol head orders.bin -s shop.proto -m Order -n 2 -x",
         "tf.Example files need no schema": "wirecol head train.tfrecord.gz",
       }),

@@ -17,7 +17,7 @@ import { countOf, formatCount } from "./units.ts";
 const TERMINAL_LINES = 200;
 
 export async function run(paths: string[], flags: SchemaFlags): Promise<void> {
-  const { importPaths, message: name, fields, rows, find, depth, json } = flags;
+  const { importPaths, message: name, fields, rows, where, find, depth, json } = flags;
   const sources = [...paths, ...(flags.schema ?? [])];
   if (sources.length === 0)
     throw new WirecolError("argument", "Name a .proto file, a folder of them or a descriptor set.");
@@ -28,7 +28,7 @@ export async function run(paths: string[], flags: SchemaFlags): Promise<void> {
     const { findDestination, openSink, writeWhole } = await import("../node/output/sink.ts");
     return writeWhole(openSink(findDestination(undefined), "binary"), schema.toDescriptorSet());
   }
-  if (name === undefined && !fields && !rows) {
+  if (name === undefined && !fields && !rows && !where) {
     const types = findTypes(listTypes(schema), find ?? "");
     if (find && !json && types.length === 0)
       return note(`No type's name contains "${find}". Add -m <type> to search its paths.`);
@@ -37,7 +37,7 @@ export async function run(paths: string[], flags: SchemaFlags): Promise<void> {
     return;
   }
   const message = name === undefined ? onlyMessage(schema) : schema.message(name);
-  const tree = columnTree(schema, message, { fields, rows });
+  const tree = columnTree(schema, message, { fields, rows, where });
   const columns = find === undefined ? tree : findPaths(tree, find, depth);
   if (json) return print([jsonText({ message: message.typeName, rows, columns })]);
   if (find && columns.length === 0) return note(`No path of ${message.typeName} contains "${find}".`);

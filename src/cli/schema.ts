@@ -7,7 +7,7 @@ export function declareSchema(program: Command): void {
     .command("schema")
     .description("list a schema's types, or the columns and paths of one")
     .argument("[schemas...]", ".proto files, folders of them or descriptor sets, as with -s");
-  addFlags(command, [...SCHEMA_FLAGS, "fields", "rows"])
+  addFlags(command, [...SCHEMA_FLAGS, "fields", "rows", "where"])
     .option("--find <text>", "list only the types, or with -m the paths, that contain this text, in any case")
     .option(
       "--depth <n>",
@@ -22,6 +22,7 @@ export function declareSchema(program: Command): void {
         "Which types are there?": "wirecol schema shop.proto",
         "The columns of one, with paths for -f": "wirecol schema shop.proto -m Order",
         "The same with a row for each item": "wirecol schema shop.proto -m Order --rows items",
+        "The type of an expression": "wirecol schema shop.proto -m Order -f 'items.price * items.quantity'",
         "Find a path in a large schema": "wirecol schema protos/ -m TracePacket --find cpu_id",
       }),
     )

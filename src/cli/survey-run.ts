@@ -2,7 +2,7 @@ import { toError, WirecolError } from "../errors.ts";
 import type { Overrides } from "../explore/evidence.ts";
 import { parseOverrides } from "../explore/guess.ts";
 import { openJob } from "../node/file-job.ts";
-import { withRereadableInputs } from "../pipeline/job.ts";
+import { type Job, withRereadableInputs } from "../pipeline/job.ts";
 import { checkCallOptions } from "../pipeline/option-table.ts";
 import { Survey } from "../pipeline/survey.ts";
 import { modelOf } from "../schema/model.ts";
@@ -14,6 +14,7 @@ import { countOf } from "./units.ts";
 
 export interface SurveyRun {
   readonly survey: Survey;
+  readonly job: Job;
   readonly overrides: Overrides;
   /** Takes the progress line away, and keeps it away, before anything is printed. */
   endProgress(): void;
@@ -35,13 +36,14 @@ export async function runSurvey(
   };
   const opened = await openJob(patterns, { ...options, onProgress: (progress) => line?.update(progress) });
   try {
-    const job = await withRereadableInputs(opened);
+    const rereadable = await withRereadableInputs(opened);
     const isTyped = options.schema !== undefined || options.message !== undefined;
-    const type = isTyped ? await (await import("../node/selection.ts")).loadType(job) : undefined;
+    const type = isTyped ? await (await import("../node/selection.ts")).loadType(rereadable) : undefined;
+    const job = type ? { ...rereadable, options: { ...rereadable.options, ...type } } : rereadable;
     const survey = await Survey.open(job, type ? modelOf(type.schema, type.message) : null, {
       recognize: recognize && !as,
     });
-    await work({ survey, overrides, endProgress }).finally(() => survey.warning && printNotice(survey.warning));
+    await work({ survey, job, overrides, endProgress }).finally(() => survey.warnings.forEach(printNotice));
   } finally {
     endProgress();
     opened.close();

@@ -11,7 +11,7 @@ import { reportingOutOfMemory } from "../out-of-memory.ts";
 import { commonSplit } from "../plan/levels.ts";
 import type { PlanVariant, Split } from "../plan/plan.ts";
 import type { RecordSpans } from "../records.ts";
-import type { UnknownField } from "../schema/model.ts";
+import { type FieldModel, modelOf, type UnknownField } from "../schema/model.ts";
 import { BatchBudget, halveUntilItFits, isLimitError } from "./budget.ts";
 import { tableReaderOf } from "./compile.ts";
 import type { RunError } from "./faults.ts";
@@ -85,6 +85,12 @@ export function keysOf(decoder: Decoder): readonly { readonly text: string; read
 /** The type of a row; `undefined` where a row is a scalar. */
 export function rowTypeOf(decoder: Decoder): DescMessage | undefined {
   return tableReaderOf(decoder).query.row.site.message;
+}
+
+/** The field whose values are the rows; `undefined` where the rows are records. */
+export function rowFieldOf(decoder: Decoder): FieldModel | undefined {
+  const { source } = tableReaderOf(decoder).query.row.site;
+  return source ? modelOf(decoder.schema, source.scope.message).field(source.field.number) : undefined;
 }
 
 export function hasMatchInRows(decoder: Decoder): boolean {

@@ -36,9 +36,9 @@ export class Preview {
   }
 
   add({ fields, columns }: Batch, rows: number): void {
+    if (this.#keepEmpty) for (const [index, { name, type }] of fields.entries()) this.#columnAt(name, type, [index]);
     for (let row = 0; row < rows; row++, this.rowCount++) {
       fields.forEach(({ name }, index) => {
-        if (this.#keepEmpty) this.#columnAt(name, columns[index].type, [index]);
         this.#spread(name, columns[index], row, [index]);
       });
     }

@@ -16,7 +16,7 @@ export async function convert(options: ConvertOptions): Promise<Summary> {
   try {
     // Workers take as long to start as the library takes to load, so the two are made to overlap.
     const bytes = job.files.reduce((sum, { size }) => sum + (size ?? 0), 0);
-    const mayReadLittle = options.limit !== undefined && !hasFilter(options.where);
+    const mayReadLittle = options.limit !== undefined && !hasFilter(options);
     if (!options.schemaOnly && !options.explain && !mayReadLittle) job.pool.growFor(bytes / shardOf(options).count);
     const { writeOutput } = await import("./output/write.ts");
     const written = await writeOutput(job);

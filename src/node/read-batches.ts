@@ -25,7 +25,7 @@ export async function* readBatches(
       isEmpty = false;
       yield batch;
     }
-    if (isEmpty && (hasFilter(options.where) || options.limit === 0)) yield emptyBatch(table.fields);
+    if (isEmpty && (hasFilter(options) || options.limit === 0)) yield emptyBatch(table.fields);
   } catch (error) {
     options.signal?.throwIfAborted();
     throw error;

@@ -26,6 +26,8 @@ export interface Outcome {
   readonly bad: readonly BadMessage[];
   readonly unknownBytes: number;
   readonly unknownFields: readonly UnknownField[];
+  readonly filtered?: number;
+  readonly foundKeys?: readonly number[];
   /** Set if reading stops with the message before `next`, so that whatever follows it counts as not read. */
   readonly isLast?: boolean;
 }
@@ -99,7 +101,7 @@ export class BlockRecords {
   }
 
   /** Accounts for the messages from the last call's `next` to this one's, and for the rejects before the next message. */
-  account({ next, bad, unknownBytes, unknownFields, isLast }: Outcome): LedgerEntry {
+  account({ next, bad, unknownBytes, unknownFields, filtered = 0, foundKeys, isLast }: Outcome): LedgerEntry {
     const from = this.#accounted;
     const counts = noCounts();
     const end = isLast ? this.indexOf(next - 1) + 1 : this.indexOf(next);
@@ -121,6 +123,7 @@ export class BlockRecords {
     }
     this.#countDecoded(counts, start, next);
     counts.unknownBytes = unknownBytes;
+    counts.filtered = filtered;
     this.#accountedBytes += counts.decodedBytes + counts.rejectedBytes;
     if (isLast || next === this.count) this.#countRest(counts, end);
     counts.records = counts.decoded + counts.rejected + counts.tombstones + counts.otherTypes;
@@ -129,6 +132,7 @@ export class BlockRecords {
       counts,
       rejects: rejects.map(({ reject }) => reject),
       unknownFields,
+      foundKeys,
       schemaIds: this.#firstIds(from, next),
     };
   }

@@ -90,20 +90,19 @@ export class BlockDecoder {
 
   #recordsPerRun(block: Block): number {
     const { withSource, batchBytes, batchRows, limit = Infinity } = this.#options;
-    const { rows, where } = this.#decoder.options;
-    const isRowEach = rows === undefined && !hasFilter(where);
+    const isRowEach = this.#decoder.options.rows === undefined && !hasFilter(this.#decoder.options);
     const mostWithSource = withSource ? Math.ceil(batchBytes / sourceBytesPerRow(block)) : Infinity;
     return Math.min(batchRows, mostWithSource, isRowEach ? limit : Infinity);
   }
 
   #account(records: BlockRecords, run: DecodedRun, from: number, isLast: boolean): LedgerEntry {
-    const { unknownBytes, unknownFields } = run;
+    const { unknownBytes, unknownFields, filtered, foundKeys } = run;
     const bad = run.errors.map(({ record, message, ...rest }) => ({
       ...rest,
       message: from + record,
       reason: message,
     }));
-    return records.account({ next: from + run.next, bad, unknownBytes, unknownFields, isLast });
+    return records.account({ next: from + run.next, bad, unknownBytes, unknownFields, filtered, foundKeys, isLast });
   }
 
   /** What these times need. Under a limit only the first record counts, if it is reached: with it, the rows end sooner. */

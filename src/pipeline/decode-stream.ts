@@ -7,6 +7,8 @@ import { modelOf } from "../schema/model.ts";
 import { batchOf } from "./batches.ts";
 import { BlockDecoder } from "./decode-block.ts";
 import { bytesInput, type Host, type Input, portableHost } from "./job.ts";
+import { warnOfMissingKeys } from "./missing-keys.ts";
+import type { Notice } from "./notice.ts";
 import { checkCallOptions } from "./option-table.ts";
 import type { StreamOptions } from "./options.ts";
 import { runPass } from "./pass.ts";
@@ -38,6 +40,7 @@ export async function* decodeStreamWith(
     source instanceof Uint8Array ? bytesInput(file, source) : { name: file, size: null, open: () => source };
   const host = portableHost({ ...options, decompressors: { ...decompressors, ...given.decompressors } });
   const job = { inputs: [input], options, host };
+  const onWarning = ({ message }: Notice): void => given.onWarning?.(message);
   const steps = runPass(job, {
     type: modelOf(decoder.schema, decoder.message),
     decoder,
@@ -48,9 +51,9 @@ export async function* decodeStreamWith(
     live: true,
     limit: given.limit,
     onSource: ({ findings }) => findings && given.onFraming?.(findings.reading.framing),
-    onWarning: ({ message }) => given.onWarning?.(message),
+    onWarning,
   });
-  for await (const step of steps) {
+  for await (const step of warnOfMissingKeys(steps, decoder, options, onWarning)) {
     for (const { reject } of step.rejects) given.onReject?.(reject);
     const batch = batchOf(step);
     if (batch) yield batch;

@@ -9,6 +9,7 @@ import { quoteName } from "../plan/scanner.ts";
 import { didYouMean } from "../suggest.ts";
 import { exampleSchema } from "../tensor/example-schema.ts";
 import type { JobOptions } from "./options.ts";
+import { conditionsOf } from "./rules.ts";
 
 /** What discovery found. It does not depend on `where`, so that jobs with different conditions can share it. */
 export interface FeatureSelection {
@@ -25,10 +26,6 @@ type Definitions = ReadonlyMap<string, string>;
 
 /** A field that is this few edits from a feature's name is taken as a mistyped name, if it is no sound expression. */
 const TYPO_EDITS = 2;
-
-export function conditionsOf({ where }: JobOptions): string[] {
-  return [where ?? []].flat();
-}
 
 /** Only conditions can be checked before the features are known: any text in `fields` may be the name of one. */
 export function checkConditionSyntax(options: JobOptions): void {

@@ -5,7 +5,7 @@ import { judgeType } from "../detect/wrong-type.ts";
 import { type ErrorData, toError, WirecolError } from "../errors.ts";
 import type { DeclaredMessage, UnknownField } from "../schema/model.ts";
 import { addCounts, balances, type Counts, type LedgerEntry, noCounts } from "./counts.ts";
-import { type Notice, notice } from "./notice.ts";
+import { listed, type Notice, notice } from "./notice.ts";
 import type { JobOptions } from "./options.ts";
 import type { Source } from "./source.ts";
 
@@ -116,10 +116,6 @@ export function imbalance(detail: string): Error {
 
 function percentUnknown({ unknownBytes, bytes }: Counts): string {
   return unknownBytes < bytes / 100 ? "Under 1%" : `${Math.floor((100 * unknownBytes) / bytes)}%`;
-}
-
-function listed(items: readonly (string | number)[], most: number, separator: string): string {
-  return items.slice(0, most).join(separator) + (items.length > most ? " and more" : "");
 }
 
 function secondSchemaId(first: number, second: number, place: ErrorData["place"]): WirecolError {

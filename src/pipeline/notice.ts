@@ -12,3 +12,8 @@ export interface Notice {
 export function notice(level: Notice["level"], reason: string, advice: readonly Advice[] = []): Notice {
   return { level, message: withAdvice(reason, advice), reason, advice };
 }
+
+/** The first items of a list that may be too long for a notice. */
+export function listed(items: readonly (string | number)[], most: number, separator: string): string {
+  return items.slice(0, most).join(separator) + (items.length > most ? " and more" : "");
+}

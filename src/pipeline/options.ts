@@ -54,7 +54,7 @@ export interface StreamOptions extends RecordOptions {
   readonly onFraming?: (framing: Framing) => void;
   /** Told of each record that `onError: "skip"` leaves out, with its bytes. */
   readonly onReject?: (reject: Reject) => void;
-  /** Told at the end if the records had fields that the schema does not describe. */
+  /** Told at the end of fields that the schema does not describe, and of selected keys and matches that nothing had. */
   readonly onWarning?: (message: string) => void;
 }
 

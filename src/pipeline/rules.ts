@@ -11,7 +11,10 @@ export function skipsInputs({ inputs, options }: Job): boolean {
   return options.onError === "skip" && inputs.length > 1;
 }
 
-/** An empty list of conditions is no filter. */
-export function hasFilter(where: JobOptions["where"]): boolean {
-  return typeof where === "string" || (where?.length ?? 0) > 0;
+export function conditionsOf({ where = [] }: Pick<JobOptions, "where">): string[] {
+  return [where].flat();
+}
+
+export function hasFilter(options: Pick<JobOptions, "where">): boolean {
+  return conditionsOf(options).length > 0;
 }

@@ -9,6 +9,7 @@ import { describeDecoder, runDecodingPass } from "./decoding-pass.ts";
 import type { FeatureSelection } from "./feature-columns.ts";
 import { type Job, withRereadableInputs } from "./job.ts";
 import { keptColumns } from "./make-stage.ts";
+import { hasFilter } from "./rules.ts";
 import { shardOf } from "./shard.ts";
 import { streamFields } from "./source-columns.ts";
 
@@ -53,20 +54,23 @@ interface Selected extends Pick<Table, "job" | "decoder"> {
 
 async function settleFeatures(given: Job, known: FeatureSelection | undefined): Promise<Selected> {
   const { options } = given;
-  const { checkConditionSyntax, compileFeatures, conditionsOf } = await import("./feature-columns.ts");
+  const { checkConditionSyntax, compileFeatures } = await import("./feature-columns.ts");
   checkConditionSyntax(options);
   const job = await withRereadableInputs(given);
   // An earlier release kept only the selected features, and a condition may name others.
-  const isEnough = known && (known.definitions || conditionsOf(options).length === 0);
+  const isEnough = known && (known.definitions || !hasFilter(options));
   const features = isEnough ? known : await (await import("./features.ts")).discoverFeatures(job);
   return { job, features, decoder: compileFeatures(features, options) };
 }
 
-async function findOccurring(job: Job, decoder: Decoder): Promise<Occurrence> {
+async function findOccurring(job: Job, decoder: Decoder): Promise<Occurrence | undefined> {
   const isKept = keptColumns(decoder);
   let occurrence: Occurrence = streamFields(decoder, job.options).map((_, column) => (isKept(column) ? [] : null));
-  for await (const { result } of runDecodingPass(job, { decoder, product: "occurrence", phase: "scanning" })) {
+  let rows = 0;
+  for await (const { result, counts } of runDecodingPass(job, { decoder, product: "occurrence", phase: "scanning" })) {
+    rows += counts.rows;
     occurrence = mergeOccurrence(occurrence, result.occurrence ?? []);
   }
-  return occurrence;
+  // A filter that keeps nothing gives an empty table, which needs its columns. Under a limit, bad records were passed over.
+  return rows === 0 && (hasFilter(decoder.options) || job.options.limit !== undefined) ? undefined : occurrence;
 }

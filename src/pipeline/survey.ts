@@ -32,6 +32,8 @@ export interface RecordVisitor {
   readonly unknownFields?: readonly UnknownField[];
 }
 
+export type PassListeners = Pick<Pass, "onSource" | "onWarning">;
+
 /** The first records of a job, and the input that they came from. */
 export interface RecordSample {
   readonly records: readonly WireRecord[];
@@ -65,7 +67,7 @@ function visitRecords(
   {
     reusesBlocks,
     ...pass
-  }: Pick<Pass, "type" | "blockBytes" | "detected" | "onSource" | "onWarning"> & { readonly reusesBlocks?: boolean },
+  }: Pick<Pass, "type" | "blockBytes" | "detected"> & PassListeners & { readonly reusesBlocks?: boolean },
 ): AsyncGenerator<PassStep> {
   // The job's own host frees memory, but this one hands it out again, which saves a page fault for every 4 KB.
   const recycler = portableHost(options);
@@ -142,6 +144,10 @@ export async function sampleRecords(
   return { records, source: first, isAll, isSound: !rejected };
 }
 
+function faultOf({ place: { file, record = 0, offset = 0, path = "" }, reason }: Reject): InputFault {
+  return { file, record, offset, path, reason };
+}
+
 /** Inputs that can be walked any number of times. What it tells of them is that of the last pass. */
 export class Survey {
   readonly sample: RecordSample;
@@ -153,7 +159,7 @@ export class Survey {
   faults = new Faults();
   /** The first of them, with what might read the input better. */
   firstError: ErrorData | undefined;
-  warning: Notice | undefined;
+  warnings: Notice[] = [];
   readonly #job: Job;
 
   private constructor(job: Job, given: DeclaredMessage | null, sample: RecordSample, recognized?: DeclaredMessage) {
@@ -198,38 +204,54 @@ export class Survey {
     visitor: RecordVisitor,
     { watch, pause }: { watch?: (record: WireRecord) => void; pause?: () => Promise<boolean> } = {},
   ): Promise<void> {
-    // Weak, because a source holds its sample.
-    const surveyed = new WeakMap<Source, SurveyedInput>();
     const inRecords: InputFault[] = [];
-    [this.inputs, this.faults, this.firstError] = [[], new Faults(), undefined];
     const add = (record: WireRecord): InputFault | undefined => {
       watch?.(record);
       const fault = visitor.add(record);
       if (fault && this.faults.count + inRecords.length < Faults.KEPT) inRecords.push(fault);
       return fault;
     };
-    const steps = visitRecords(this.#job, add, visitor, {
+    const settings = {
       type: this.type,
       blockBytes: BLOCK_BYTES,
       reusesBlocks: visitor.keepsOnlyFaults && !watch,
       detected: this.isRecognized ? undefined : this.sample.source,
+    };
+    await this.follow((listeners) => visitRecords(this.#job, add, visitor, { ...settings, ...listeners }), {
+      inRecords,
+      pause,
+    });
+  }
+
+  /**
+   * Runs a pass that skips bad records, and takes note of its inputs, faults and warnings. A visitor leaves its own
+   * account of each step's faults in `inRecords`.
+   */
+  async follow(
+    start: (listeners: PassListeners) => AsyncIterable<PassStep>,
+    { inRecords, pause }: { inRecords?: InputFault[]; pause?: () => Promise<boolean> } = {},
+  ): Promise<void> {
+    // Weak, because a source holds its sample.
+    const surveyed = new WeakMap<Source, SurveyedInput>();
+    [this.inputs, this.faults, this.firstError, this.warnings] = [[], new Faults(), undefined, []];
+    const steps = start({
       onSource: (source) => this.#addInput(source, surveyed),
-      onWarning: (warning) => {
-        this.warning = warning;
-      },
+      onWarning: (warning) => void this.warnings.push(warning),
     });
     try {
-      for await (const { task, result, counts, rejects } of steps) {
-        const input = surveyed.get(task.sources[result.entries[0].block]);
-        if (input) input.bytes += counts.inputBytes;
-        if (input && !isOneMessage(input)) input.records += counts.records;
+      for await (const { task, result, rejects } of steps) {
+        for (const { block, counts } of result.entries) {
+          const input = surveyed.get(task.sources[block]);
+          if (input) input.bytes += counts.inputBytes;
+          if (input && !isOneMessage(input)) input.records += counts.records;
+        }
         for (const { reject, source } of rejects) {
-          const fault = this.#toFault(reject, input, inRecords);
-          // The pass numbers the top-level fields of one message, but the fault has the number of the message.
+          const fault = inRecords ? this.#toFault(reject, surveyed.get(source), inRecords) : faultOf(reject);
+          // A visitor's pass numbers the top-level fields of one message, but the fault has the number of the message.
           this.firstError ??= await source.explain({ ...reject, place: { ...reject.place, record: fault.record } });
           this.faults.add(fault);
         }
-        inRecords.length = 0;
+        inRecords?.splice(0);
         if ((await pause?.()) === false) return;
       }
     } catch (error) {

@@ -1,9 +1,11 @@
 /** Reads the rows of a table whose columns are settled. */
 import type { Decoder } from "../decoder/types.ts";
 import type { Framing } from "../framing/names.ts";
+import { addCounts, noCounts } from "./counts.ts";
 import { type DecodingPass, runDecodingPass } from "./decoding-pass.ts";
 import type { Job } from "./job.ts";
 import { imbalance } from "./ledger.ts";
+import { warnOfMissingKeys } from "./missing-keys.ts";
 import { notice } from "./notice.ts";
 import type { JobOptions } from "./options.ts";
 import type { PassStep } from "./pass.ts";
@@ -18,7 +20,7 @@ export interface RowSettings
 }
 
 /** Reads the rows of the job's shard. */
-export async function* readRows({ job, decoder }: Table, settings: RowSettings): AsyncGenerator<PassStep> {
+export async function* readRows({ job, decoder, firstPass }: Table, settings: RowSettings): AsyncGenerator<PassStep> {
   const { inputs, options } = job;
   const { resumeAt } = settings;
   const { limit } = options;
@@ -35,12 +37,17 @@ export async function* readRows({ job, decoder }: Table, settings: RowSettings):
     onSource: framingNotifier(options),
     onWarning: options.onNotice,
   });
-  let [decoded, rows] = [0, 0];
-  for await (const step of steps) {
-    [decoded, rows] = [decoded + step.counts.decoded, rows + step.counts.rows];
+  // An earlier run may have met the keys, and discovery has met every feature.
+  const warnsOfKeys = !resumeAt && !firstPass.features;
+  const total = noCounts();
+  for await (const step of warnsOfKeys ? warnOfMissingKeys(steps, decoder, options, options.onNotice) : steps) {
+    addCounts(total, step.counts);
     yield step;
   }
-  if (decoder.options.rows === undefined && rows !== decoded) throw imbalance(`${decoded} records gave ${rows} rows`);
+  const { decoded, rows, filtered } = total;
+  if (decoder.options.rows === undefined && rows + filtered !== decoded) {
+    throw imbalance(`${decoded} records gave ${rows} rows, and ${filtered} were filtered out`);
+  }
 }
 
 /** Every shard and every resumed run must hold its records to the same id, so each looks up the job's first. */

@@ -19,8 +19,8 @@ const READERS = {
     return readLines(`${path}.jsonl`);
   },
   readBatches: (path, options, onNotice) => rowsOf(readBatches(path, { ...options, onNotice })),
-  decodeStream(path, { schema, message, fields, rows, ...options }, onNotice) {
-    const decoder = compile({ schema: loadSchema(schema), message, fields, rows });
+  decodeStream(path, { schema, message, fields, rows, where, ...options }, onNotice) {
+    const decoder = compile({ schema: loadSchema(schema), message, fields, rows, where });
     const onWarning = (message) => onNotice({ level: "warning", message });
     return rowsOf(decodeStream(chunked(readFileSync(path), 100), decoder, { ...options, file: path, onWarning }));
   },

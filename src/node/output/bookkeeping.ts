@@ -6,11 +6,13 @@ import { toBinary } from "@bufbuild/protobuf";
 import { FileDescriptorProtoSchema } from "@bufbuild/protobuf/wkt";
 import type { Advice } from "../../advice.ts";
 import { childFields, type Field } from "../../columns/types.ts";
+import { hasMatchInRows } from "../../decoder/run.ts";
 import type { Decoder } from "../../decoder/types.ts";
 import { WirecolError } from "../../errors.ts";
 import type { FormatName } from "../../formats/format.ts";
 import { longName, OPTION_NAMES, OPTIONS, type OptionName } from "../../pipeline/option-table.ts";
 import type { JobOptions } from "../../pipeline/options.ts";
+import { conditionsOf } from "../../pipeline/rules.ts";
 import { parseSchemaIds } from "../../pipeline/schema-ids.ts";
 import type { FirstPass } from "../../pipeline/settle.ts";
 import { shardOf } from "../../pipeline/shard.ts";
@@ -24,6 +26,9 @@ const FORMAT = 1;
 
 /** The key of a job whose zeros, wire types and schema ids are checked. Release 0.1.0 checked none and lacks it. */
 const CHECKS = "input checks";
+
+/** The key of a job whose findings or parts depend on a match in `rows`. Earlier releases took only its last element. */
+const MATCHES = "matches in rows";
 
 /** All that decides a job's rows. An option at its default is left out, so that adding an option changes no earlier job. */
 export type Fingerprint = Readonly<Record<string, unknown>>;
@@ -57,6 +62,7 @@ export function fingerprint(
   const values: JobOptions = {
     ...options,
     to: format,
+    where: conditionsOf(options),
     // A dataset cannot start over, so there `auto` is nanoseconds.
     timestamps: options.timestamps === "auto" ? "ns" : options.timestamps,
     schemaId: options.lenient ? undefined : parseSchemaIds(options.schemaId),
@@ -72,6 +78,7 @@ export function fingerprint(
     ...Object.fromEntries(named.map((name) => [keyOf(name), values[name]])),
     "number of shards": format && shardOf(options).count,
     [CHECKS]: true,
+    [MATCHES]: selected && (format || options.prune) && hasMatchInRows(selected) ? "every" : undefined,
   };
 }
 
@@ -122,7 +129,9 @@ export function readEarlier(path: string, expected: Fingerprint, storedAt: Store
   const job = isLenient ? upgrade(content.job, expected) : content.job;
   const keys = Object.keys({ ...expected, ...job });
   const changed = keys.filter((key) => JSON.stringify(job[key]) !== JSON.stringify(expected[key]));
-  if (changed.length > 0) throw differs(changed, storedAt, job);
+  const others = changed.filter((key) => key !== MATCHES);
+  if (others.length > 0) throw differs(others, storedAt, job);
+  if (changed.length > 0) throw matchedOnlyLast(storedAt);
   return { firstPass: content.findings, columns: content.columns, isLenient };
 }
 
@@ -138,6 +147,13 @@ export function differs(keys: readonly string[], { file, remedy }: StoredAt, ear
     { file },
     { advice },
   );
+}
+
+function matchedOnlyLast({ file, remedy }: StoredAt): WirecolError {
+  const reason =
+    "It was written by an earlier release, in which a [field=value] in the path of the rows took only the last element " +
+    "that matches. It now takes every one, so the two would not agree.";
+  return new WirecolError("argument", `${reason} ${remedy}`, { file });
 }
 
 export function damaged({ file, remedy }: StoredAt): WirecolError {

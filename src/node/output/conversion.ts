@@ -1,5 +1,5 @@
 import { countColumns, mergeOccurrence, type Occurrence } from "../../columns/occurrence.ts";
-import { splitOf } from "../../decoder/run.ts";
+import { hasMatchInRows, splitOf } from "../../decoder/run.ts";
 import { toError, WirecolError, withPlace } from "../../errors.ts";
 import { isTextFormat } from "../../formats/choices.ts";
 import { type Format, type FormatName, loadFormat } from "../../formats/format.ts";
@@ -75,7 +75,8 @@ export class Conversion {
   /** A filter can leave few rows of a block, and a limit takes a pipe's records as they come. Lines need no joining. */
   get #joinsSmallBatches(): boolean {
     const { decoder, job } = this.table;
-    return !isTextFormat(this.#name) && (hasFilter(decoder.options.where) || job.options.limit !== undefined);
+    const isFiltered = hasFilter(decoder.options) || hasMatchInRows(decoder);
+    return !isTextFormat(this.#name) && (isFiltered || job.options.limit !== undefined);
   }
 
   /** The number of leaf columns, and of those that no row of this run had and that pruning would leave out. */
