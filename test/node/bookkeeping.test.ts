@@ -128,3 +128,47 @@ describe("a dataset that release 0.1.0 began goes on as it began", () => {
     expect(String(old)).toBe("id,_schema_id\n7,7\n8,8\n");
   });
 });
+
+describe("a match in the path of the rows, which release 0.1.0 took only once in a list", () => {
+  const proto =
+    'syntax = "proto3"; message Row { repeated Item items = 1; } message Item { int32 kind = 1; repeated int32 ids = 2; }';
+  const item = (kind, id) => len(1, int(1, kind), int(2, id));
+  const data = join([join(item(1, 1), item(2, 2)), join(item(1, 3), item(1, 4))].map(delimited));
+
+  /** What that release leaves of a dataset before its first part, and of a first pass. */
+  function begun(rows) {
+    const { at } = workspace({ "row.proto": proto, data, "set/_wirecol/0.log": "" });
+    fs.utimesSync(at("data"), 1000, 1000);
+    const job = {
+      "input files": sha256([[at("data"), data.length, 1_000_000]]),
+      schema: "1079d506fe18d3b10e112c7b2b01e755fa745a96a615a4ea58393640d612983e",
+      "--message": "Row",
+      "--rows": rows,
+      "--framing": "delimited",
+    };
+    const write = (name, content) => fs.writeFileSync(at(name), JSON.stringify({ format: 1, ...content }));
+    const columns = "82f043a6daf9e17bc247235abcaed63a5e0bd1d9e3a8743d0f2b40a620eba22e";
+    write("set/_wirecol/job", { job: { ...job, "--to": "jsonl", "number of shards": 1 }, columns, findings: {} });
+    write("pruned.json", { job: { ...job, "--prune": true }, findings: { occurrence: [[]] } });
+    write("plain.json", { job, findings: {} });
+    const options = { inputs: at("data"), schema: at("row.proto"), message: "Row", framing: "delimited", rows };
+    const toFile = (name, prune) => convert({ ...options, output: at("out.jsonl"), firstPass: at(name), prune });
+    return {
+      dataset: (name = "set/") => convert({ ...options, to: "jsonl", output: at(name) }),
+      pruned: () => toFile("pruned.json", true),
+      plain: () => toFile("plain.json", false),
+    };
+  }
+
+  test("makes its dataset and its findings useless", async () => {
+    const { dataset, pruned, plain } = begun("items[kind=1].ids");
+    await expect(dataset()).rejects.toThrow(/only the last element.*Delete the folder/);
+    await expect(pruned()).rejects.toThrow(/only the last element.*Delete it/);
+    expect(await plain()).toMatchObject({ rows: 3 });
+    for (const _ of ["begun", "taken up again"]) expect(await dataset("new/")).toMatchObject({ rows: 3 });
+  });
+
+  test("leaves those without one as good as they were", async () => {
+    for (const run of Object.values(begun("items.ids"))) expect(await run()).toMatchObject({ rows: 4, filtered: 0 });
+  });
+});

@@ -151,3 +151,13 @@ test.each(["parquet", "jsonl"])(
     expect(isSame(one.output, two.output)).toBe(true);
   },
 );
+
+test("the rows that a filter leaves on any thread are joined into the same Parquet", async () => {
+  const { at, event } = workspace({ data });
+  const job = { ...event, inputs: [at("data"), at("data")], where: "text like 'e_00x%'", partSize: 1, to: "parquet" };
+  const workers = watchWorkers();
+  for (const threads of [1, 2]) {
+    expect(await convert({ ...job, threads, output: at(`${threads}`) })).toMatchObject({ rows: 18, filtered: 17_982 });
+  }
+  expect([workers[0][0].some(({ batch }) => batch), isSame(at("1"), at("2"))]).toEqual([true, true]);
+});
