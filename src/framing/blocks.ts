@@ -1,6 +1,5 @@
 import { isCutOff } from "../compression/codec.ts";
 import { type ErrorData, isDataError, type WirecolError } from "../errors.ts";
-import { HUGE_RECORD_BYTES } from "../limits.ts";
 import { BlockBuilder, DONE } from "./block-builder.ts";
 import { ByteList } from "./bytes.ts";
 import { createFramer } from "./framers.ts";
@@ -72,14 +71,4 @@ export async function* rejectInput(bytes: ByteStream, { reason, advice }: ErrorD
   const builder = new BlockBuilder({});
   builder.addDamage({ kind: "data", reason, advice, endsInput: true, offset: 0, length, bytes: kept.take() }, 0);
   yield builder.take({ file: bytes.file, framing: "message", offset: 0 }, new Uint8Array(0), { offset: length });
-}
-
-/** Whether a block is one huge record and nothing else. */
-export function isHuge({ records: { starts, ends }, damage }: Block): boolean {
-  return starts.length === 1 && damage.length === 0 && ends[0] - starts[0] >= HUGE_RECORD_BYTES;
-}
-
-/** The memory behind a block, to transfer along with it. */
-export function blockBuffers({ records: { data, starts, ends }, frames }: Block): ArrayBuffer[] {
-  return [data, starts, ends, frames].map(({ buffer }) => buffer).filter((buffer) => buffer instanceof ArrayBuffer);
 }

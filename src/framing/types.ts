@@ -148,7 +148,7 @@ export interface Damage extends DamageCause {
 
 /**
  * A run of records, as plain data that shares no memory with the source or with another block: send it with
- * `postMessage(block, blockBuffers(block))` (blocks.ts). Read its records through `unwrap`, which checks TFRecord
+ * `postMessage(block, blockBuffers(block))` (block-memory.ts). Read its records through `unwrap`, which checks TFRecord
  * payloads and decodes lines of base64 and hex.
  */
 export interface Block {

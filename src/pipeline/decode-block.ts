@@ -4,7 +4,7 @@ import { type DecodedRun, decodeRun, type RowSlice } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { toError, WirecolError } from "../errors.ts";
 import type { BatchChecker } from "../formats/format.ts";
-import { isHuge } from "../framing/blocks.ts";
+import { isHuge } from "../framing/block-memory.ts";
 import { NO_BYTES } from "../framing/bytes.ts";
 import type { Block } from "../framing/types.ts";
 import { type BadMessage, BlockRecords } from "./block-records.ts";

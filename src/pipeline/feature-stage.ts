@@ -4,7 +4,7 @@ import { getBit } from "../columns/bitmap.ts";
 import type { Column } from "../columns/types.ts";
 import { compile } from "../decoder/compile.ts";
 import type { Decoder } from "../decoder/types.ts";
-import { blockBuffers } from "../framing/blocks.ts";
+import { blockBuffers } from "../framing/block-memory.ts";
 import type { Block } from "../framing/types.ts";
 import { exampleSchema, FEATURE_KINDS, SEQUENCE_EXAMPLE } from "../tensor/example-schema.ts";
 import { countInvalidBytes } from "../utf8.ts";

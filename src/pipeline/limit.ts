@@ -1,5 +1,5 @@
 /** Ends a pass at its limit of rows, though no stage knows how many rows came before its task. */
-import { blockBuffers } from "../framing/blocks.ts";
+import { blockBuffers } from "../framing/block-memory.ts";
 import type { Block } from "../framing/types.ts";
 import type { Host } from "./job.ts";
 import type { Result, Stage, Task } from "./stage.ts";

@@ -1,6 +1,6 @@
 import type { Batch } from "../columns/batch.ts";
 import { concatBatches } from "../columns/concat.ts";
-import { blockBuffers } from "../framing/blocks.ts";
+import { blockBuffers } from "../framing/block-memory.ts";
 import type { Block } from "../framing/types.ts";
 import type { BlockDecoder } from "./decode-block.ts";
 import type { Host } from "./job.ts";

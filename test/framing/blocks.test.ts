@@ -1,7 +1,8 @@
 import { deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { openBytes } from "../../src/detect/compression.ts";
-import { blockBuffers, readBlocks } from "../../src/framing/blocks.ts";
+import { blockBuffers } from "../../src/framing/block-memory.ts";
+import { readBlocks } from "../../src/framing/blocks.ts";
 import { chunked, FRAME, frame, RECORD_FRAMINGS, sampleRecords, tfHeader } from "../support/frames.ts";
 import { hex, join, toHex, u32, varint } from "../support/wire.ts";
 import { blocksOf, payloads, read } from "./read.ts";

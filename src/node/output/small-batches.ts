@@ -6,12 +6,19 @@ import type { Result } from "../../pipeline/stage.ts";
 /** Joined batches are encoded once they reach any of these, which bounds the memory that they hold. */
 const FULL = { rows: 2 ** 16, bytes: 2 ** 22, batches: 2 ** 10 };
 
+/**
+ * With this batch the job has proved long, and one is encoded for nothing. Otherwise the encoder's code would be compiled
+ * at the very end, when the other threads have nothing left to do.
+ */
+const WARM_UP_BATCH = 4;
+
 /** Joins the small batches that stages leave, so that a selective filter does not make a row group of every few rows. */
 export class SmallBatches {
   readonly #encode: BatchEncoder;
   #held: Batch[] = [];
   #rows = 0;
   #bytes = 0;
+  #count = 0;
 
   constructor(encode: BatchEncoder) {
     this.#encode = encode;
@@ -23,6 +30,7 @@ export class SmallBatches {
       this.#held.push(Batch.from(batch));
       this.#rows += batch.numRows;
       this.#bytes += productBytes;
+      if (++this.#count === WARM_UP_BATCH) Array.from(this.#encode(this.#held[0]));
     }
     const isFull = this.#rows >= FULL.rows || this.#bytes >= FULL.bytes || this.#held.length >= FULL.batches;
     if (piece || isFull) yield* this.flush();

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { blockBuffers, isHuge } from "../../framing/blocks.ts";
+import { blockBuffers, isHuge } from "../../framing/block-memory.ts";
 import type { RemoteStage, Result, Stage, Task } from "../../pipeline/stage.ts";
 import { MAX_WAITING_BYTES } from "./messages.ts";
 import type { Pool, RunningTask, Thread } from "./pool.ts";
