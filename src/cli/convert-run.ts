@@ -1,6 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import { WirecolError } from "../errors.ts";
-import { convert } from "../node/convert.ts";
+import { convertWith } from "../node/convert.ts";
 import type { Notice } from "../pipeline/notice.ts";
 import type { ConvertFlags } from "./command-flags.ts";
 import { isClosedPipe } from "./exit.ts";
@@ -11,14 +11,6 @@ import { note, printNotice, warn } from "./terminal.ts";
 const STANDARD_OUTPUT = /^(-|\/dev\/stdout)$/;
 
 export async function run(inputs: string[], { quiet, ...options }: ConvertFlags): Promise<void> {
-  // V8 counts buffers against the heap's room to grow. With a heap this small it would collect all of it every few
-  // blocks, which takes a fifth of the processor time, on the core that a worker needs. With `rows`, buffers that only
-  // a collection frees would pile up instead.
-  if (options.rows === undefined) setFlagsFromString("--heap-growing-percent=400");
-  // By default V8 optimizes hundreds of the Parquet library's functions that hardly run, also on a core that a worker needs.
-  if (options.threads !== 1) setFlagsFromString("--wasm-tiering-budget=30000000");
-  // Node 20 has no quick optimizer, and its slow one would spend up to a third of a job on code that runs only at the start.
-  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=1000000");
   // Rows that go to the terminal are their own sign of progress.
   const showsRows = process.stdout.isTTY && STANDARD_OUTPUT.test(options.output ?? "-");
   const progress = process.stderr.isTTY && !quiet && !showsRows ? new ProgressLine(process.stderr) : undefined;
@@ -26,7 +18,7 @@ export async function run(inputs: string[], { quiet, ...options }: ConvertFlags)
     progress?.clear();
     if (!quiet || notice.level === "warning") printNotice(notice);
   };
-  const summary = await convert({
+  const summary = await convertWith(() => tuneV8(options), {
     ...options,
     inputs,
     onNotice,
@@ -43,4 +35,16 @@ export async function run(inputs: string[], { quiet, ...options }: ConvertFlags)
   if (options.explain || options.schemaOnly) return;
   if (!quiet) note(summaryText(summary, options));
   else if (summary.rejected > 0) warn(summaryText(summary, options));
+}
+
+/** Once a flag has changed, V8 refuses Node's precompiled code, and a worker takes twice as long to start. So this waits. */
+function tuneV8(options: ConvertFlags): void {
+  // V8 counts buffers against the heap's room to grow. With a heap this small it would collect all of it every few
+  // blocks, which takes a fifth of the processor time, on the core that a worker needs. With `rows`, buffers that only
+  // a collection frees would pile up instead.
+  if (options.rows === undefined) setFlagsFromString("--heap-growing-percent=400");
+  // By default V8 optimizes hundreds of the Parquet library's functions that hardly run, also on a core that a worker needs.
+  if (options.threads !== 1) setFlagsFromString("--wasm-tiering-budget=30000000");
+  // Node 20 has no quick optimizer, and its slow one would spend up to a third of a job on code that runs only at the start.
+  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=1000000");
 }

@@ -6,7 +6,12 @@ import { openJob } from "./file-job.ts";
 import type { Summary } from "./output/summary.ts";
 
 /** Converts records to Parquet, Arrow, JSONL or CSV. A file takes its name only when it is complete. */
-export async function convert(options: ConvertOptions): Promise<Summary> {
+export function convert(options: ConvertOptions): Promise<Summary> {
+  return convertWith(() => {}, options);
+}
+
+/** @internal `convert` that calls `onLoaded` once the library is loaded, by when its first workers have started. */
+export async function convertWith(onLoaded: () => void, options: ConvertOptions): Promise<Summary> {
   const started = performance.now();
   checkCallOptions("convert", options);
   const job = await openJob(
@@ -19,6 +24,7 @@ export async function convert(options: ConvertOptions): Promise<Summary> {
     const mayReadLittle = options.limit !== undefined && !hasFilter(options);
     if (!options.schemaOnly && !options.explain && !mayReadLittle) job.pool.growFor(bytes / shardOf(options).count);
     const { writeOutput } = await import("./output/write.ts");
+    onLoaded();
     const written = await writeOutput(job);
     const seconds = (performance.now() - started) / 1000;
     const reachedLimit = written.rows === options.limit;
