@@ -10,6 +10,8 @@ export interface Scope {
   readonly rows: string | undefined;
   readonly paths: readonly Expression[];
   rowsOf(record: Message): Row[];
+  /** Whether the record, or something on the way to the rows, has no row below it. */
+  hasDeadEnd(record: Message): boolean;
 }
 
 /** Somewhere that a path leads. */
@@ -60,7 +62,13 @@ export function scopeOf(rows?: string): Scope {
   };
   const rowsOf = (record: Message) =>
     steps.reduce<Row[]>((found, step) => found.flatMap((row) => extend(row, step)), [[{ item: record, index: 0 }]]);
-  return { rows, paths, rowsOf };
+  const endsEarly = (row: Row): boolean => {
+    if (row.length > steps.length) return false;
+    const step = steps[row.length - 1];
+    const next = extend(row, step);
+    return next.length < Math.max(extend(row, { ...step, tag: undefined }).length, 1) || next.some(endsEarly);
+  };
+  return { rows, paths, rowsOf, hasDeadEnd: (record) => endsEarly([{ item: record, index: 0 }]) };
 }
 
 const INDEX: Type = { kind: "int32" };

@@ -8,7 +8,7 @@ import type { ExpressionMaker } from "./generate.ts";
 import type { Sample } from "./records.ts";
 import { BAD, UNSPECIFIED } from "./scalars.ts";
 import type { Scope } from "./scopes.ts";
-import type { Expression, Row, Type } from "./tree.ts";
+import { type Expression, nodesOf, type Row, type Type } from "./tree.ts";
 
 export interface Selection {
   /** They are named c0, c1 and so on. */
@@ -42,7 +42,11 @@ export function outcomesOf({ columns, conditions }: Selection, scope: Scope, rec
     return isKnown;
   };
   const cellsOf = (row: Row) => Object.fromEntries(columns.map((column, index) => [`c${index}`, cellOf(column, row)]));
+  const nodes = [...columns, ...conditions].flatMap((root) => [...nodesOf(root)]);
+  const castsAbove = nodes.some(({ op, text = "" }) => op === "path" && /^\/.*\(/.test(text));
   return records.flatMap(({ bytes, message }): Outcome[] => {
+    // A cast in an ancestor may be read, and fail, though no row comes of it.
+    if (castsAbove && scope.hasDeadEnd(message)) return [];
     try {
       const all = scope.rowsOf(message);
       const rows = all.filter(passes).map(cellsOf);
