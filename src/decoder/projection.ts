@@ -1,6 +1,7 @@
 import type { ColumnSource } from "../columns/batch.ts";
 import { hasSetBit } from "../columns/bitmap.ts";
 import { sequence } from "../columns/offsets.ts";
+import { RowSelection } from "../columns/row-selection.ts";
 import { type BatchMemory, take } from "../columns/take.ts";
 import type { Column } from "../columns/types.ts";
 import { type Evaluation, evaluate } from "../expressions/evaluate.ts";
@@ -93,10 +94,14 @@ export class Projection implements ColumnSource {
 
   /** The columns of all rows. Those of the last level share the engine's buffers; `memory` is told of the others. */
   allRows(memory: BatchMemory): ColumnSource {
+    const byLevel: RowSelection[] = [];
     return {
       column: (index): Column => {
         const owners = this.#owners(index);
-        return owners ? take(this.#atOwnLevel(index), owners, memory) : this.#atOwnLevel(index);
+        if (!owners) return this.#atOwnLevel(index);
+        const { level } = this.#selection.outputs[index];
+        byLevel[level] ??= owners === this.levels.rows ? RowSelection.subset(owners) : RowSelection.of(owners);
+        return take(this.#atOwnLevel(index), byLevel[level], memory);
       },
     };
   }
