@@ -1,14 +1,14 @@
 /** What the first phase of a filter tells the second: which records to decode, and which of their elements to read. */
 import { gather, sequence } from "../columns/offsets.ts";
 import type { LevelMask } from "../plan/plan.ts";
-import type { ElementMask } from "./engine.ts";
+import type { ElementMask, EngineSettings } from "./engine.ts";
 import type { RowLevels } from "./row-levels.ts";
 
 export interface Choice {
   /** Of the records that the first phase decoded, those that have a row. */
   readonly records: Int32Array;
-  readonly masks: readonly ElementMask[];
-  /** Which elements of the last level are rows; `null` where the records themselves are. */
+  readonly masks: EngineSettings["masks"];
+  /** Which elements of the last level are rows; `null` for all of them. */
   readonly rows: ElementMask | null;
 }
 
@@ -20,20 +20,22 @@ interface Elements {
 
 /** An element that is left unread has no children, so each level is numbered anew as the second phase will decode it. */
 export function choose(passing: RowLevels, maskable: readonly LevelMask[]): Choice {
-  const { lengths, offsets } = passing;
+  const { offsets } = passing;
   if (offsets.length === 0) return { records: passing.recordOfRows(), masks: [], rows: null };
-  const records = distinct(passing.recordOfRows());
-  const masks: ElementMask[] = [];
+  // For each level, the elements that are rows or hold some.
+  const needed = [passing.rows];
+  for (const ends of offsets.toReversed()) needed.unshift(holdersOf(needed[0], ends));
+  const records = needed[0] as Int32Array;
+  const byLevel: ElementMask[] = [];
   let read: Elements = { numbers: records, starts: sequence(0, records.length + 1) };
-  let rows: ElementMask | null = null;
-  for (let level = 1; level < lengths.length; level++) {
+  for (let level = 1; level < needed.length && needed[level]; level++) {
     const decoded = childrenOf(read, offsets[level - 1]);
-    rows = { wanted: among(decoded.numbers, passing.ownersAt(level)), starts: decoded.starts };
-    const isMasked = maskable.some((mask) => mask.level === level);
-    if (isMasked) masks.push(rows);
-    read = isMasked && level < offsets.length ? wantedOf(decoded, rows.wanted) : decoded;
+    const wanted = among(decoded.numbers, needed[level] as Int32Array);
+    byLevel[level] = { wanted, starts: decoded.starts };
+    const isMasked = level < offsets.length && maskable.some((mask) => mask.level === level);
+    read = isMasked ? wantedOf(decoded, wanted) : decoded;
   }
-  return { records, masks, rows };
+  return { records, masks: maskable.map(({ level }) => byLevel[level]), rows: byLevel[offsets.length] ?? null };
 }
 
 /** The rows among what the second phase decoded of the `good` ones of the chosen records. */
@@ -51,12 +53,17 @@ export function chosenRows({ wanted, starts }: ElementMask, good: Int32Array, le
   return levels.with(rows.subarray(0, count));
 }
 
-function distinct(sorted: Int32Array): Int32Array {
-  const values = new Int32Array(sorted.length);
+/** The rows of a list that hold any of these elements, which rise. `null` stands for all elements. */
+function holdersOf(elements: Int32Array | null, offsets: Int32Array): Int32Array {
+  const holders = new Int32Array(offsets.length - 1);
   let count = 0;
-  for (let at = 0; at < sorted.length; at++)
-    if (at === 0 || sorted[at] !== sorted[at - 1]) values[count++] = sorted[at];
-  return values.subarray(0, count);
+  for (let row = 0, next = 0; row < holders.length; row++) {
+    const [first, end] = [next, offsets[row + 1]];
+    if (elements) while (next < elements.length && elements[next] < end) next++;
+    else next = end;
+    if (next > first) holders[count++] = row;
+  }
+  return holders.subarray(0, count);
 }
 
 function childrenOf({ numbers, starts }: Elements, offsets: Int32Array): Elements {
@@ -70,12 +77,12 @@ function childrenOf({ numbers, starts }: Elements, offsets: Int32Array): Element
   return { numbers: children.subarray(0, firsts[numbers.length]), starts: gather(firsts, starts) };
 }
 
-/** Marks the numbers that `owners` has too. Both are sorted, and `null` stands for all. */
-function among(numbers: Int32Array, owners: Int32Array | null): Uint8Array {
+/** Marks the numbers that are also among `some` of them. Both rise. */
+function among(numbers: Int32Array, some: Int32Array): Uint8Array {
   const marks = new Uint8Array(numbers.length);
-  if (!owners) return marks.fill(1);
-  for (let at = 0, next = 0; at < numbers.length; at++) {
-    for (; next < owners.length && owners[next] === numbers[at]; next++) marks[at] = 1;
+  for (let at = 0, next = 0; next < some.length; at++) {
+    marks[at] = +(numbers[at] === some[next]);
+    next += marks[at];
   }
   return marks;
 }

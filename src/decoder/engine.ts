@@ -25,8 +25,8 @@ export interface EngineSettings {
   /** Stop after the first bad record. */
   readonly stopAtError: boolean;
   readonly unknownPolicy: UnknownPolicy;
-  /** One for each of the plan's masks. Without them, all elements are read. */
-  readonly masks?: readonly ElementMask[];
+  /** One for each of the plan's masks. Where there is none, all elements are read. */
+  readonly masks?: readonly (ElementMask | undefined)[];
 }
 
 /** A bad record, as the generated code reports it. */
