@@ -1,6 +1,7 @@
 import type { ColumnSource } from "../columns/batch.ts";
-import { hasSetBit } from "../columns/bitmap.ts";
-import { sequence } from "../columns/offsets.ts";
+import { countNulls, getBit, hasSetBit, newBitmap, setBit } from "../columns/bitmap.ts";
+import type { Carried } from "../columns/carried.ts";
+import { gather, sequence } from "../columns/offsets.ts";
 import { RowSelection } from "../columns/row-selection.ts";
 import { type BatchMemory, take } from "../columns/take.ts";
 import type { Column } from "../columns/types.ts";
@@ -18,6 +19,8 @@ export interface Surroundings {
   /** Is told of the memory that columns take at their own level, beyond the engine's buffers. */
   readonly budget: BatchBudget;
   readonly enclosing: Enclosing | null;
+  /** `rows` gives each good record's row in it. */
+  readonly carried: (Carried & { readonly rows: Int32Array }) | undefined;
   /** The bytes of the good records. */
   recordBytes(memory: BatchMemory): Column;
 }
@@ -166,7 +169,8 @@ export class Projection implements ColumnSource {
       {
         length: this.levels.lengths[level],
         column: (input) => this.#inputAt(level, input),
-        records: () => recordBytes(budget.temporary()),
+        carried: (column) => this.#carriedAt(level, column),
+        records: () => this.#nullWithRecord(recordBytes(budget.temporary())),
         temporary: () => budget.temporary(),
       },
       budget,
@@ -184,6 +188,22 @@ export class Projection implements ColumnSource {
     return take(this.#planColumn(index), ancestors, budget.temporary());
   }
 
+  /** It is always copied, since a batch owns its memory. */
+  #carriedAt(level: number, index: number): Column {
+    const { columns, rows } = this.#surroundings.carried as NonNullable<Surroundings["carried"]>;
+    const owners = level === 0 ? rows : gather(rows, this.levels.ancestors(level, 0));
+    return take(columns[index], owners, this.#surroundings.budget);
+  }
+
+  /** Gives a column of the records their validity, if they have any. */
+  #nullWithRecord(column: Column): Column {
+    const { validity: all, rows } = this.#surroundings.carried ?? {};
+    if (!all || !rows) return column;
+    const validity = newBitmap(rows.length);
+    for (let record = 0; record < rows.length; record++) if (getBit(all, rows[record])) setBit(validity, record);
+    return { ...column, validity, nullCount: countNulls(validity, rows.length) };
+  }
+
   #planColumn(index: number): Column {
     const { enclosing } = this.#surroundings;
     if (enclosing && this.#selection.plan.columns[index].level === 0) return enclosing.context.#planColumn(index);
@@ -193,10 +213,11 @@ export class Projection implements ColumnSource {
   }
 
   #view(index: number): Column {
-    const { level } = this.#selection.plan.columns[index];
+    const { level, takesRecordValidity } = this.#selection.plan.columns[index];
     const { lengths } = this.levels;
     const view = this.#views[index];
     const column = this.#viewer.column(view, lengths[level], lengths[level - 1]);
+    if (takesRecordValidity) return this.#nullWithRecord(column);
     const positions = view.kind === "index" && level === 1 && this.#surroundings.enclosing?.positions;
     return positions ? { ...column, values: positions } : column;
   }

@@ -17,21 +17,19 @@ import { tableReaderOf } from "./compile.ts";
 import type { RunError } from "./faults.ts";
 import type { RowRange } from "./projection.ts";
 import { RecordLoader } from "./record-loader.ts";
-import { type ElementContext, REPEAT_ALLOWANCE } from "./selection-reader.ts";
+import { REPEAT_ALLOWANCE, type RecordExtras } from "./selection-reader.ts";
 import { type FilteredTable, recordOfRows } from "./table-reader.ts";
 import type { Decoder } from "./types.ts";
 
 export type { RunError, Split };
 
-export interface RunOptions {
+export interface RunOptions extends RecordExtras {
   /** The run ends after the record that takes its columns past this size. Slices are of about this size too. */
   readonly maxBytes: number;
   /** Whether the run ends just after its first bad record. Bad records never throw. */
   readonly stopAtError: boolean;
   /** Whether a selected field with a wire type that it cannot have makes a bad record, or is an unknown field. */
   readonly strictWireTypes: boolean;
-  /** A bad context throws a `data` error, since it spoils every row. Its unknown fields are not counted. */
-  readonly elements?: ElementContext;
   /**
    * Halves the memory that one huge record takes. This is called as soon as the decoder has its copy, to free the
    * caller's. The columns are then not copied out of the decoder's memory, so they cannot be transferred.
@@ -104,12 +102,12 @@ export function namedColumnsOf(decoder: Decoder): boolean[] {
 
 /** Decodes the first records, as many as fit. Throws a `limit` error with `record: 0` if the first alone does not. */
 export function decodeRun(decoder: Decoder, records: RecordSpans, options: RunOptions): DecodedRun {
-  const { maxBytes, stopAtError, strictWireTypes, elements } = options;
+  const { maxBytes, stopAtError, strictWireTypes } = options;
   const reader = tableReaderOf(decoder);
   const loader = new RecordLoader(records, options.releaseRecord);
   const unknownPolicy = strictWireTypes ? UnknownPolicy.STRICT : UnknownPolicy.LIST;
   const read = (count: number): FilteredTable => {
-    const table = reader.read(loader, 0, count, { maxBytes, stopAtError, unknownPolicy }, elements);
+    const table = reader.read(loader, 0, count, { maxBytes, stopAtError, unknownPolicy }, options);
     if (!table.isFree) table.projection.prepare();
     return table;
   };

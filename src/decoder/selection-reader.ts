@@ -1,6 +1,7 @@
 /** Runs one plan on some records, and computes the expressions over what it decodes. */
 import type { DescMessage } from "@bufbuild/protobuf";
 import type { UnknownPolicy } from "../codegen/memory-map.ts";
+import type { Carried } from "../columns/carried.ts";
 import { gather } from "../columns/offsets.ts";
 import type { BatchMemory } from "../columns/take.ts";
 import { type Column, NO_CHILDREN } from "../columns/types.ts";
@@ -21,6 +22,14 @@ export interface ElementContext {
   readonly firstIndex: number;
   /** Every occurrence of the context fields, tags included, in wire order. */
   readonly context: Uint8Array;
+}
+
+/** What a run is told of its records, beside their bytes. */
+export interface RecordExtras {
+  /** A bad context throws a `data` error, since it spoils every row. Its unknown fields are not counted. */
+  readonly elements?: ElementContext;
+  /** For a decoder that was compiled with a `CarriedLayout`. `rows` gives each record's row in it, rising. */
+  readonly carried?: Carried & { readonly rows: Int32Array };
 }
 
 /** Says that the records were picked from more by a filter. */
@@ -82,7 +91,7 @@ export class SelectionReader {
     start: number,
     end: number,
     settings: EngineSettings,
-    elements?: ElementContext,
+    { elements, carried }: RecordExtras = {},
     subset?: Subset,
   ): DecodedTable {
     const { views } = this.engine();
@@ -105,7 +114,12 @@ export class SelectionReader {
       ? { context: context.projection, positions: recordNumbers().map((record) => elements.firstIndex + record) }
       : null;
     const recordBytes = (memory: BatchMemory): Column => bytesOf(records, goodRecords(output), this.#message, memory);
-    const projection = new Projection(this.#selection, views, output, { budget, enclosing, recordBytes });
+    const projection = new Projection(this.#selection, views, output, {
+      budget,
+      enclosing,
+      recordBytes,
+      carried: carried && { ...carried, rows: gather(carried.rows, recordNumbers()) },
+    });
     if (subset?.rows) projection.levels = chosenRows(subset.rows, goodRecords(output), projection.levels);
 
     const foundKeys = (): string[] => [

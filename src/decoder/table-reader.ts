@@ -10,7 +10,7 @@ import type { RowRange } from "./projection.ts";
 import type { RecordLoader } from "./record-loader.ts";
 import type { RowLevels } from "./row-levels.ts";
 import { Scratch } from "./scratch.ts";
-import { type DecodedTable, type ElementContext, inOrder, SelectionReader } from "./selection-reader.ts";
+import { type DecodedTable, inOrder, type RecordExtras, SelectionReader } from "./selection-reader.ts";
 
 export interface FilteredTable extends DecodedTable {
   /** How many rows of good records the conditions dropped. */
@@ -50,13 +50,13 @@ export class TableReader {
     start: number,
     end: number,
     settings: EngineSettings,
-    elements?: ElementContext,
+    extras?: RecordExtras,
   ): FilteredTable {
     this.#casts.unknownPolicy = settings.unknownPolicy;
-    if (!this.#filter) return this.#columns.read(records, start, end, settings, elements);
+    if (!this.#filter) return this.#columns.read(records, start, end, settings, extras);
     // The second phase may end the batch early, so the first must not run far ahead, only to be repeated.
     const ahead = records.endWithin(start, end, settings.maxBytes);
-    const tested = this.#filter.read(records.borrowed(), start, ahead, settings, elements);
+    const tested = this.#filter.read(records.borrowed(), start, ahead, settings, extras);
     const { matches } = this.query.filter as Filter;
     const { projection } = tested;
     const found: string[] = [];
@@ -71,7 +71,7 @@ export class TableReader {
     const testedNumbers = tested.recordNumbers();
     const numbers = chosen.length === testedNumbers.length ? testedNumbers : gather(testedNumbers, chosen);
     const subset = records.select(numbers);
-    const table = this.#columns.read(subset, 0, subset.count, { ...settings, masks }, elements, { numbers, rows });
+    const table = this.#columns.read(subset, 0, subset.count, { ...settings, masks }, extras, { numbers, rows });
     const isStopped = settings.stopAtError && table.errors.length > 0;
     const next = isStopped || table.next <= (numbers.at(-1) ?? -1) ? table.next : tested.next;
 

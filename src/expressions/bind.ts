@@ -61,6 +61,8 @@ export class Binder implements Scope {
       case "path":
         if (syntax.steps.at(-1)?.kind === "star") throw errorAt(syntax, "Expected one field, not *.");
         return this.#places.follow(syntax, this.#isGuarded).read();
+      case "carried":
+        return this.#places.carried(syntax);
       case "call":
         return this.#call(syntax);
       case "and":

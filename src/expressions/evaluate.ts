@@ -10,6 +10,7 @@ import type { Explain } from "./kernels/kernel.ts";
 export interface Inputs {
   readonly length: number;
   column(index: number): Column;
+  carried(index: number): Column;
   records(): Column;
   /** Memory for one intermediate result, which is dropped before the batch is done. */
   temporary(): BatchMemory;
@@ -49,6 +50,8 @@ class Evaluator {
     switch (operation.kind) {
       case "input":
         return { column: inputs.column(operation.index), causes: [] };
+      case "carried":
+        return { column: inputs.carried(operation.index), causes: [] };
       case "record":
         return { column: inputs.records(), causes: [] };
       case "constant":

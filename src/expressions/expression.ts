@@ -28,6 +28,7 @@ export interface Expression extends Shape {
 export type Operation =
   /** A column of the plan. */
   | { readonly kind: "input"; readonly index: number }
+  | { readonly kind: "carried"; readonly index: number }
   /** The bytes of each record. */
   | { readonly kind: "record" }
   /** One value that is not null. A literal can still take the type of what it meets. */

@@ -1,4 +1,5 @@
 /** The names that an expression can start a path with: those of the row, aliases, or definitions in place of both. */
+import type { Field } from "../columns/types.ts";
 import type { Planner } from "../plan/build.ts";
 import { indexOf, type Step } from "../plan/path.ts";
 import type { PlanVariant } from "../plan/plan.ts";
@@ -26,6 +27,23 @@ export function definedNames(row: Names, definitions: NonNullable<PlanVariant["d
     throw errorAt(path, `No record has a feature "${name}".${didYouMean(name, texts.keys())}`);
   };
   return { has: (name) => texts.has(name), expand };
+}
+
+/** Says what to write for a name that only a carried column has. */
+export function besideCarried(others: Names, carried: readonly Field[]): Names {
+  const expand = (path: PathSyntax): Syntax => {
+    const [first] = path.steps;
+    if (
+      first.kind === "name" &&
+      !path.absolute &&
+      !others.has(first.name) &&
+      carried.some(({ name }) => name === first.name)
+    ) {
+      throw errorAt(path, `"${first.name}" is a column beside the records. Write @${quoteName(first.name)}.`);
+    }
+    return others.expand(path);
+  };
+  return { has: others.has, expand };
 }
 
 /** An alias wins where it stands alone. At the start of a longer path, it counts only if nothing else has its name. */

@@ -47,7 +47,6 @@ const FOREIGN: readonly (readonly [RegExp, string])[] = [
   [/between\b/iy, 'Write two comparisons joined by "and".'],
   [COMPARISON, 'Comparisons do not chain: join them with "and".'],
   [/,/y, "Give each on its own."],
-  [/@/y, "This input carries no columns beside its records."],
 ];
 
 export function parseField(source: string, names: Names): FieldSyntax {
@@ -229,6 +228,7 @@ class Parser {
     if (text !== null) return { kind: "text", value: text, ...this.#written(start) };
     if (scanner.peek(NUMBER)) return this.#number();
     if (scanner.peek(OPERAND_KEYWORD)) return this.#keyword();
+    if (scanner.accept("@")) return this.#carried(start);
     const name = scanner.match(CALL)?.toLowerCase();
     if (name && scanner.accept("(")) return { kind: "call", name, operands: this.#list(), ...this.#written(start) };
     if (scanner.next() === "(" && !this.#isFullName()) {
@@ -239,6 +239,12 @@ class Parser {
     }
     if (!scanner.peek(/[A-Za-z_`/*(]/y)) throw this.#unexpected("a field name, a value or a function");
     return this.#path();
+  }
+
+  #carried(start: Token): Syntax {
+    const scanner = this.#scanner;
+    const name = scanner.accept("*") ? null : (scanner.quoted("`") ?? scanner.expect(NAME, "the name of a column"));
+    return { kind: "carried", name, ...this.#written(start) };
   }
 
   #text(): string | null {

@@ -1,5 +1,6 @@
 /** Paths inside expressions: where they lead, and the columns that are read there. */
 import type { DescMessage } from "@bufbuild/protobuf";
+import { MAX_ARROW_DEPTH } from "../limits.ts";
 import { Planner, type Reading } from "../plan/build.ts";
 import type { Path } from "../plan/path.ts";
 import type { Plan, ReaderSet } from "../plan/plan.ts";
@@ -7,9 +8,10 @@ import { isWholeList, type Trail } from "../plan/resolve.ts";
 import { errorAt } from "../plan/scanner.ts";
 import type { PathOption } from "../plan/suggest-path.ts";
 import { fieldTypeOf } from "../schema/field-types.ts";
+import { didYouMean } from "../suggest.ts";
 import { type Expression, onElements, shapeOf } from "./expression.ts";
 import type { Kernel } from "./kernels/kernel.ts";
-import type { PathSyntax, Written } from "./syntax.ts";
+import type { CarriedSyntax, PathSyntax, Written } from "./syntax.ts";
 
 export interface BytesDecoder {
   /** For each column of a plan, the kernel that gives it from a column of bytes. Those that are no such message fail. */
@@ -79,7 +81,7 @@ export class Place {
     const { written } = this;
     if (reading !== "bytes") throw errorAt(written, "Expected one field, not *.");
     const type = { kind: "message", typeName: (this.trail.site.message as DescMessage).typeName } as const;
-    return { type, nullable: false, lists: [], level: 0, written, operation: { kind: "record" } };
+    return { type, nullable: this.#planner.hasNullRows, lists: [], level: 0, written, operation: { kind: "record" } };
   }
 }
 
@@ -101,6 +103,20 @@ export class Places {
     const planner = this.#planner;
     if (isRowItself(path)) return new Place(path, planner.row, planner);
     return (isGuarded && this.#throughCast(path)) || new Place(path, planner.follow(path, this.#option), planner);
+  }
+
+  carried(syntax: CarriedSyntax): Expression {
+    const { name } = syntax;
+    const fields = this.#planner.carried?.fields ?? [];
+    const index = fields.findIndex((field) => field.name === name);
+    if (index >= 0) {
+      const ids = Array.from({ length: MAX_ARROW_DEPTH }, (_, depth) => `@${index}/${depth}`);
+      return { ...shapeOf(fields[index], ids), level: 0, written: syntax, operation: { kind: "carried", index } };
+    }
+    if (name === null) throw errorAt(syntax, "Expected one column, not *.");
+    const names = fields.map((field) => field.name);
+    const others = names.length > 0 ? didYouMean(name, names) : " It carries none beside its records.";
+    throw errorAt(syntax, `The input has no column "${name}".${others}`);
   }
 
   /** Parts a path at its first cast of bytes, if that is followed by more steps. */

@@ -13,10 +13,10 @@ import { comparison, junction } from "./conditions.ts";
 import { constant } from "./constants.ts";
 import { columnType, type Expression } from "./expression.ts";
 import { isA, STRINGS } from "./kinds.ts";
-import { definedNames, rowNames, withAliases } from "./names.ts";
-import { type FieldSyntax, parseCondition, parseField } from "./parse.ts";
+import { besideCarried, definedNames, rowNames, withAliases } from "./names.ts";
+import { type FieldSyntax, type Names, parseCondition, parseField } from "./parse.ts";
 import { type BytesDecoder, isRowItself, Place, Places } from "./places.ts";
-import type { Syntax } from "./syntax.ts";
+import type { CarriedSyntax, Syntax } from "./syntax.ts";
 
 export interface SelectionOptions extends PlannerOptions, PlanVariant {
   readonly fields?: readonly string[];
@@ -66,15 +66,20 @@ export function planQuery(
   options: SelectionOptions,
   decoder: BytesDecoder,
 ): Query {
-  const { fields = ["*"], where = [], definitions, occurrence, sparseFrom } = options;
+  const { fields = ["@*", "*"], where = [], definitions, occurrence, sparseFrom, carried } = options;
   if (fields.length > MAX_COLUMNS) throw tooManyColumns();
   const planner = new Planner(schema, message, options);
-  const names = definitions ? definedNames(rowNames(planner), definitions) : rowNames(planner);
+  const own = definitions ? definedNames(rowNames(planner), definitions) : rowNames(planner);
+  const names = besideCarried(own, carried?.fields ?? []);
   const parsed = fields.map((text) => parseField(text, names));
   const binder = new Binder(schema, new Places(planner, "fields", decoder));
   const requests: Request[] = [];
   for (const field of parsed) {
-    const more = requestsOf(field, planner, binder);
+    const { syntax } = field;
+    const more =
+      syntax.kind === "carried"
+        ? carriedRequests({ ...field, syntax }, planner, binder, names)
+        : requestsOf(field, planner, binder);
     if (requests.length + more.length > MAX_COLUMNS) throw tooManyColumns();
     requests.push(...more);
   }
@@ -92,13 +97,13 @@ export function planQuery(
   const plan = planner.plan(paths, { sparseFrom, isMasked: isFiltered });
   let next = planner.inputCount;
   const outputs = requests.flatMap((request, index): Output | [] => {
-    if ("expression" in request) return computed(request.name, request.expression);
+    if ("expression" in request) return computed(request.name, request.expression, carried);
     if (occurrenceOf(index) === null) return [];
     const { field, level } = plan.columns[next];
     return { field, level, source: next++, isNamed: request.isNamed, path: request };
   });
   const keys = definitions ? [] : keysOf(plan, filter);
-  return { plan, outputs, filter, keys, row: planner.row, variant: { occurrence, sparseFrom, definitions } };
+  return { plan, outputs, filter, keys, row: planner.row, variant: { occurrence, sparseFrom, definitions, carried } };
 }
 
 function keysOf(plan: Plan, filter: Filter | null): Query["keys"] {
@@ -116,6 +121,22 @@ function requestsOf({ syntax, name, hasAlias }: FieldSyntax, planner: Planner, b
   const columns =
     isRowItself(syntax) && planner.hasScalarRows ? [{ name: "value", trail: planner.row }] : planner.spread(syntax);
   return columns.map((column) => ({ ...column, isNamed: false, text: column.name }));
+}
+
+/** A carried column goes by its own name, or by `@name` if a field has that. */
+function carriedRequests(
+  { syntax, name: alias, hasAlias }: FieldSyntax & { readonly syntax: CarriedSyntax },
+  { carried }: Planner,
+  binder: Binder,
+  fields: Names,
+): Request[] {
+  if (syntax.name === null && hasAlias) throw errorAt(syntax, '@* gives many columns, so it takes no "as".');
+  const names = syntax.name === null ? (carried?.fields ?? []).map(({ name }) => name) : [syntax.name];
+  return names.map((name) => ({
+    name: hasAlias ? alias : fields.has(name) ? `@${name}` : name,
+    isNamed: true,
+    expression: binder.value({ ...syntax, name }),
+  }));
 }
 
 function planFilter(planner: Planner, conditions: readonly Syntax[], decoder: BytesDecoder): Filter {
@@ -143,8 +164,11 @@ function keyValue(field: Expression, key: Uint8Array): Uint8Array | boolean | bi
   return field.type.kind === "bool" ? number !== 0n : number;
 }
 
-function computed(name: string, expression: Expression): Output {
-  return { field: { name, ...columnType(expression) }, level: expression.level, source: expression, isNamed: true };
+/** A carried column that is passed on as it is keeps all that its field says of it. */
+function computed(name: string, expression: Expression, carried?: PlanVariant["carried"]): Output {
+  const { operation, level } = expression;
+  const field = (operation.kind === "carried" && carried?.fields[operation.index]) || columnType(expression);
+  return { field: { ...field, name }, level, source: expression, isNamed: true };
 }
 
 function tooManyColumns(): WirecolError {

@@ -21,12 +21,16 @@ export type Literal = Written &
 export type PathSyntax = Written & Path & { readonly kind: "path" };
 export type CallSyntax = Written & { readonly kind: "call"; readonly name: string; readonly operands: Operands };
 
+/** `@name`, or with a name of `null`, `@*`. */
+export type CarriedSyntax = Written & { readonly kind: "carried"; readonly name: string | null };
+
 type Operands = readonly Syntax[];
 
 export type Syntax =
   | Literal
   | PathSyntax
   | CallSyntax
+  | CarriedSyntax
   | (Written & { readonly operands: Operands } & (
         | { readonly kind: "and" | "or" | "not" | "negate" | "isNull" }
         | { readonly kind: "compare"; readonly operator: Comparison }

@@ -63,11 +63,11 @@ const descriptorSets = new WeakMap<Schema, Uint8Array>();
 /** A schema always gives the same array, by which a thread can be known to have it already. */
 export function describeDecoder(
   { schema, message, fields, rows, where }: Selection,
-  { occurrence, sparseFrom, definitions }: PlanVariant,
+  { occurrence, sparseFrom, definitions, carried }: PlanVariant,
 ): RemoteDecoder {
   const descriptorSet = descriptorSets.get(schema) ?? schema.toDescriptorSet();
   descriptorSets.set(schema, descriptorSet);
-  const variant = { occurrence, sparseFrom, definitions } satisfies Record<keyof PlanVariant, unknown>;
+  const variant = { occurrence, sparseFrom, definitions, carried } satisfies Record<keyof PlanVariant, unknown>;
   return { descriptorSet, message: message.typeName, fields, rows, where, variant };
 }
 

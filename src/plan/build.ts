@@ -4,13 +4,13 @@ import type { Schema } from "../schema/schema.ts";
 import { Expander, inItems, listOf, type TypedView, toField } from "./expand.ts";
 import { maskableLevels, splitOf } from "./levels.ts";
 import { type Path, parsePath, type Step } from "./path.ts";
-import type { ColumnPlan, ListNode, Plan, Presence, ValueNode } from "./plan.ts";
+import type { ColumnPlan, ListNode, Plan, PlanVariant, Presence, ValueNode } from "./plan.ts";
 import { isScalarLike, isWholeList, listOfSite, PathResolver, type Trail } from "./resolve.ts";
 import { errorAt } from "./scanner.ts";
 import type { PathOption } from "./suggest-path.ts";
 import { type Mapping, type MessageSite, presenceAt, ReaderTree, type Site } from "./tree.ts";
 
-export interface PlannerOptions {
+export interface PlannerOptions extends Pick<PlanVariant, "carried"> {
   readonly rows?: string;
   readonly mapping?: Mapping;
 }
@@ -33,6 +33,9 @@ export class Planner {
   readonly resolver: PathResolver;
   /** Where relative paths start. */
   readonly row: Trail;
+  readonly carried: PlanVariant["carried"];
+  /** Whether a row can be a null record. With `rows`, such a record gives none. */
+  readonly hasNullRows: boolean;
   readonly #tree: ReaderTree;
   readonly #record: Trail;
   readonly #rowLists: readonly Site[] = [];
@@ -40,9 +43,11 @@ export class Planner {
   readonly #inputs: ColumnPlan[] = [];
   readonly #inputExpander: Expander;
 
-  constructor(schema: Schema, message: DescMessage, { rows, mapping = "schema" }: PlannerOptions) {
+  constructor(schema: Schema, message: DescMessage, { rows, mapping = "schema", carried }: PlannerOptions) {
     this.schema = schema;
     this.mapping = mapping;
+    this.carried = carried;
+    this.hasNullRows = rows === undefined && (carried?.hasNullRecords ?? false);
     this.#tree = new ReaderTree(schema, mapping);
     this.resolver = new PathResolver(this.#tree);
     this.#inputExpander = new Expander(this.#tree, Infinity);
@@ -156,7 +161,10 @@ export class Planner {
       return { type: item.type, view: { kind: "element", node, item: item.view, index, presence: null } };
     }, innermost);
     const source = trail.subject === "value" ? trail.site.source?.field : undefined;
-    return { field: toField(name, typed, source), view: typed.view, level: trail.level };
+    const column = { field: toField(name, typed, source), view: typed.view, level: trail.level };
+    // A null record is empty, so what can be null already is.
+    if (!this.hasNullRows || column.field.nullable) return column;
+    return { ...column, field: { ...column.field, nullable: true }, takesRecordValidity: true };
   }
 
   #innermost(expander: Expander, trail: Trail, depth: number, occurrence: Occurrence | undefined): TypedView {

@@ -2,6 +2,7 @@
  * A plan has two halves, both plain data. The reader tree says what the generated code does with each field; paths
  * that share a field share its reader. The views say how the readers' buffers make up each column.
  */
+import type { CarriedLayout } from "../columns/carried.ts";
 import type { Occurrence } from "../columns/occurrence.ts";
 import type { Field } from "../columns/types.ts";
 import type { FieldType, NumberType } from "../schema/field-types.ts";
@@ -31,6 +32,8 @@ export interface PlanVariant {
   readonly sparseFrom?: number;
   /** Pairs of a name and an expression. Where given, they are the only names that fields and conditions can use. */
   readonly definitions?: readonly (readonly [name: string, expression: string])[];
+  /** The columns that `@name` stands for. Every run must then be given them. */
+  readonly carried?: CarriedLayout;
 }
 
 /** A map key or a match that a path looks up. */
@@ -60,6 +63,8 @@ export interface ColumnPlan {
   readonly view: View;
   /** The index in `levels` of the list that has one value of this column for each element. */
   readonly level: number;
+  /** Set if the view is never null itself, and the column is null where the record is. */
+  readonly takesRecordValidity?: boolean;
 }
 
 export interface MessagePlan {
