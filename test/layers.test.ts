@@ -20,6 +20,8 @@ const LAYERS = [
   "framing",
   "detect",
   "formats",
+  "tables",
+  "containers",
   "explore",
   "pipeline",
   "node",
