@@ -29,5 +29,6 @@ export function withAdvice(
     const choices = advice.filter((item) => item.purpose === purpose).map(({ options }) => spell(options));
     return `${purpose}: ${choices.join(" or ")}.`;
   });
-  return [reason, ...sentences].filter(Boolean).join(" ");
+  // Text beside a caret would read as a note on the place that it points at.
+  return [reason, sentences.join(" ")].filter(Boolean).join(reason.endsWith("^") ? "\n" : " ");
 }

@@ -75,12 +75,13 @@ function scalarsRefused({ message: { typeName } }: RecordType): WirecolError {
   const why = exampleTypeNamed(`.${typeName}`)
     ? "beside a schema the fields and rows are paths, not features"
     : `the types of ${typeName} come from its schema`;
-  const reason = `Scalars are for tf.Example features, whose types are found in the data, but ${why}.`;
-  const advice: Advice[] = [
-    { purpose: "To take one value of a list, write only(path), with", options: { scalars: false } },
-    { purpose: "To read tf.Example features", options: { schema: false, message: false } },
-  ];
-  return new WirecolError("argument", reason, {}, { advice });
+  const reason = `Scalars are for tf.Example features, but ${why}. For a list's one value, write only(path).`;
+  return new WirecolError(
+    "argument",
+    reason,
+    {},
+    { advice: [{ purpose: "To go by the schema", options: { scalars: false } }] },
+  );
 }
 
 function needsSchema(subject: string): WirecolError {

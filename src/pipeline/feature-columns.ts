@@ -12,10 +12,12 @@ import type { JobOptions } from "./options.ts";
 import { conditionsOf } from "./rules.ts";
 
 /** What discovery found. It does not depend on `where`, so that jobs with different conditions can share it. */
-export interface FeatureSelection {
-  readonly message: string;
-  /** The job's fields, with each feature's name replaced by its definition. They are used if there are no definitions. */
-  readonly fields: readonly string[];
+export interface FeatureFindings {
+  /**
+   * The type, and the job's fields with each feature's name replaced by its definition. Earlier releases compile this as
+   * it stands, and refuse any other key in it.
+   */
+  readonly features: { readonly message: string; readonly fields: readonly string[] };
   /** Each feature's name, and the expression that gives its column. Files of earlier releases have none. */
   readonly definitions?: readonly (readonly [name: string, expression: string])[];
   /** The features that have two kinds, each with the error that using it gives. */
@@ -23,9 +25,6 @@ export interface FeatureSelection {
 }
 
 type Definitions = ReadonlyMap<string, string>;
-
-/** A field that is this few edits from a feature's name is taken as a mistyped name, if it is no sound expression. */
-const TYPO_EDITS = 2;
 
 /** Only conditions can be checked before the features are known: any text in `fields` may be the name of one. */
 export function checkConditionSyntax(options: JobOptions): void {
@@ -54,10 +53,9 @@ function asFeature(text: string, definitions: Definitions): { name: string; alia
   return { name: match?.[1] ?? text, alias: match?.[2] ?? text };
 }
 
-export function compileFeatures(selection: FeatureSelection, options: JobOptions): Decoder {
-  const { message, definitions, conflicts } = selection;
+export function compileFeatures({ features, definitions, conflicts }: FeatureFindings, options: JobOptions): Decoder {
   const schema = exampleSchema();
-  if (!definitions) return compile({ schema, message, fields: selection.fields });
+  if (!definitions) return compile({ schema, ...features });
 
   const byName = new Map(definitions);
   const fields = featureFields(byName, options, quoteName);
@@ -69,7 +67,7 @@ export function compileFeatures(selection: FeatureSelection, options: JobOptions
   const used = namesUsed(fields, conditionsOf(options), byName);
   for (const [name, error] of conflicts ?? []) if (used.has(name)) throw toError(error);
   try {
-    return compileVariant({ schema, message, fields, where: options.where }, { definitions });
+    return compileVariant({ schema, message: features.message, fields, where: options.where }, { definitions });
   } catch (error) {
     throw options.scalars ? error : withScalarsAdvice(error);
   }
@@ -101,7 +99,9 @@ function isMistypedName(text: string, definitions: Definitions): boolean {
     if (!(error instanceof WirecolError)) throw error;
   }
   const { name } = asFeature(text, definitions);
-  return [...definitions.keys()].some((key) => quoteName(key) !== key && distance(key, name) <= TYPO_EDITS);
+  const isOdd = (word: string): boolean => quoteName(word) !== word;
+  // Two edits of a plain name are as likely an unfinished expression, such as `fare +`.
+  return isOdd(name) && [...definitions.keys()].some((key) => distance(key, name) <= (isOdd(key) ? 2 : 1));
 }
 
 /** Every feature is a list until `scalars` says otherwise, which is the likely cause of a complaint about a list. */

@@ -6,7 +6,7 @@ import { MAX_COLUMNS } from "../limits.ts";
 import { modelOf } from "../schema/model.ts";
 import { EXAMPLE, exampleSchema, featurePath, SEQUENCE_EXAMPLE } from "../tensor/example-schema.ts";
 import { runDecodingPass } from "./decoding-pass.ts";
-import { type FeatureSelection, featureFields } from "./feature-columns.ts";
+import { type FeatureFindings, featureFields } from "./feature-columns.ts";
 import { compileFeatureRows, type Sighting, type Trait } from "./feature-stage.ts";
 import type { Job } from "./job.ts";
 import type { JobOptions } from "./options.ts";
@@ -24,7 +24,7 @@ interface Feature {
 const ASK_FOR_SCHEMA = [{ purpose: "To read another type, name it", options: { schema: null, message: null } }];
 
 /** Finds the features of tf.Example or tf.SequenceExample records, over all the input. */
-export async function discoverFeatures(job: Job): Promise<FeatureSelection> {
+export async function discoverFeatures(job: Job): Promise<FeatureFindings> {
   const { options } = job;
   await requireExamples(job);
   const features = await findFeatures(job);
@@ -44,7 +44,7 @@ export async function discoverFeatures(job: Job): Promise<FeatureSelection> {
     if (feature.kinds.length > 1) conflicts.push([name, conflictOf(feature)]);
   }
   const fields = featureFields(definitions, options, (name) => definitions.get(name) as string);
-  return { message, fields, definitions: [...definitions], conflicts };
+  return { features: { message, fields }, definitions: [...definitions], conflicts };
 }
 
 /** `only` and `text` refuse a value that a sample did not foresee, so none is lost. */

@@ -6,7 +6,7 @@ import { compileVariant } from "../decoder/compile.ts";
 import { variantOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { describeDecoder, runDecodingPass } from "./decoding-pass.ts";
-import type { FeatureSelection } from "./feature-columns.ts";
+import type { FeatureFindings } from "./feature-columns.ts";
 import { type Job, withRereadableInputs } from "./job.ts";
 import { keptColumns } from "./make-stage.ts";
 import { hasFilter } from "./rules.ts";
@@ -14,8 +14,7 @@ import { shardOf } from "./shard.ts";
 import { streamFields } from "./source-columns.ts";
 
 /** What first passes found out about the whole input. Bookkeeping files store it, so its keys are part of their format. */
-export interface FirstPass {
-  readonly features?: FeatureSelection;
+export interface FirstPass extends Partial<FeatureFindings> {
   readonly occurrence?: Occurrence;
 }
 
@@ -33,10 +32,10 @@ export interface Table {
  */
 export async function settleTable(given: Job, selected: Decoder | undefined, known: FirstPass = {}): Promise<Table> {
   const { options } = given;
-  const settled: Selected = selected ? { job: given, decoder: selected } : await settleFeatures(given, known.features);
+  const settled: Selected = selected ? { job: given, decoder: selected } : await settleFeatures(given, known);
   const readsTwice = options.prune || shardOf(options).count > 1;
   const job = readsTwice ? await withRereadableInputs(settled.job) : settled.job;
-  const { decoder: whole, features } = settled;
+  const { decoder: whole, found } = settled;
   let { occurrence } = known;
   if (options.prune) occurrence ??= await findOccurring(job, whole);
   const { schema, message } = whole;
@@ -44,23 +43,26 @@ export async function settleTable(given: Job, selected: Decoder | undefined, kno
   const variant = { ...variantOf(whole), occurrence, sparseFrom };
   if (occurrence) job.host.precompile?.(() => describeDecoder({ ...whole.options, schema, message }, variant));
   const decoder = occurrence ? compileVariant(whole.options, variant) : whole;
-  return { job, decoder, firstPass: { features, occurrence }, fields: streamFields(decoder, options) };
+  return { job, decoder, firstPass: { ...found, occurrence }, fields: streamFields(decoder, options) };
 }
 
 /** A job's columns before pruning. */
 interface Selected extends Pick<Table, "job" | "decoder"> {
-  readonly features?: FeatureSelection;
+  readonly found?: FeatureFindings;
 }
 
-async function settleFeatures(given: Job, known: FeatureSelection | undefined): Promise<Selected> {
+async function settleFeatures(given: Job, known: FirstPass): Promise<Selected> {
   const { options } = given;
   const { checkConditionSyntax, compileFeatures } = await import("./feature-columns.ts");
   checkConditionSyntax(options);
   const job = await withRereadableInputs(given);
   // An earlier release kept only the selected features, and a condition may name others.
-  const isEnough = known && (known.definitions || !hasFilter(options));
-  const features = isEnough ? known : await (await import("./features.ts")).discoverFeatures(job);
-  return { job, features, decoder: compileFeatures(features, options) };
+  const { features, definitions, conflicts } = known;
+  const found =
+    features && (definitions || !hasFilter(options))
+      ? { features, definitions, conflicts }
+      : await (await import("./features.ts")).discoverFeatures(job);
+  return { job, found, decoder: compileFeatures(found, options) };
 }
 
 async function findOccurring(job: Job, decoder: Decoder): Promise<Occurrence | undefined> {

@@ -16,7 +16,11 @@ function run(data, ...args) {
   });
   return { status, stderr, lines: stdout.trimEnd().split("\n") };
 }
-const cells = (line) => line.trim().split(/\s{2,}/);
+const cells = (line) =>
+  line
+    .split("│")
+    .slice(1, -1)
+    .map((cell) => cell.trim());
 
 test("--scalars gives a plain CSV", () => {
   const { lines } = run(tfrecord([trip(1), trip(2)]), "convert", "data", "--scalars", "--to=csv");
@@ -37,5 +41,5 @@ test.each(["data", "-"])("head %s shows scalars, whatever follows its rows", (in
 test("head with a filter shows a far record that no sample would foresee", () => {
   const { status, lines } = run(oddAtEnd, "head", "data", "--where=id < 0");
   expect(status).toBe(0);
-  expect(lines.map(cells)).toContainEqual(["[1, 2]", "-1", expect.stringContaining("ff")]);
+  expect(lines.map(cells)).toContainEqual(["[1, 2]", "-1", "0xff"]);
 });

@@ -89,6 +89,7 @@ describe("expressions", () => {
     [{ where: "any(fair > 1)" }, /No record has a feature "fair". Nearest: fare.*\n.*\n +\^/],
     [{ fields: ["trip/mile"] }, /No record has a feature "trip\/mile". Nearest: trip\/miles/],
     [{ where: "any(trip/miles > 1)" }, /needs backticks: `trip\/miles`/],
+    [{ fields: ["pa id"] }, /No record has a feature "pa id". Nearest: paid/],
     [{ fields: ["fare +"] }, /Expected a field name/],
     [{ where: "fare > 1" }, /any.*scalars: true/s],
     [{ where: "tags = 'a'", scalars: true }, /^(?!.*scalars).*any/s],
@@ -199,7 +200,7 @@ describe("a first-pass file", () => {
     const { firstPass, run } = await withFile({ fields: ["fare as f"] });
     const content = JSON.parse(readFileSync(firstPass, "utf8"));
     const features = { message: "tensorflow.Example", fields: ['features.feature["fare"].float_list.value as "f"'] };
-    expect(content.findings.features).toMatchObject(features);
+    expect(content.findings.features).toEqual(features);
     writeFileSync(firstPass, JSON.stringify({ ...content, findings: { features } }));
     expect(await run({})).toEqual({ rows: [{ f: [5] }, { f: [20] }, { f: [] }], scanned: false });
     expect(await run({ where: "paid is null" })).toEqual({ rows: [{ f: [] }], scanned: true });

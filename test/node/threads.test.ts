@@ -9,6 +9,7 @@ import { blocksOf } from "../framing/read.ts";
 import { tfrecord } from "../support/frames.ts";
 import { range } from "../support/lists.ts";
 import { delimited, int, join, len } from "../support/wire.ts";
+import { bytes, example, ints } from "./examples.ts";
 import { events, workspace } from "./fixtures.ts";
 
 const assign = vi.spyOn(Thread.prototype, "assign");
@@ -99,12 +100,26 @@ test("a worker goes on to the next pass when times make a job start over", async
 });
 
 test("a worker goes on to the rows when discovery has seen enough", async () => {
-  const example = (id) => len(1, len(1, len(1, "n"), len(2, len(1, len(1, `${id}`.padEnd(10_000))))));
-  const { at } = workspace({ data: tfrecord(range(0, 1000).map(example)) });
+  const record = (id) => example({ n: bytes(`${id}`.padEnd(10_000)) });
+  const { at } = workspace({ data: tfrecord(range(0, 1000).map(record)) });
   const workers = watchWorkers();
   await convert({ inputs: at("data"), output: at("2.csv"), discoverRecords: 1, threads: 2 });
   await convert({ inputs: at("data"), output: at("1.csv"), threads: 1 });
   expect(workers.map((passes) => passes.map(([first]) => "features" in first))).toEqual([[true, false]]);
+  expect(isSame(at("2.csv"), at("1.csv"))).toBe(true);
+});
+
+test("workers find scalars and apply their definitions as one thread does", async () => {
+  const padding = bytes("x".repeat(10_000));
+  const late = { 400: { id: ints(1, 2) }, 700: { word: bytes([255]) } };
+  const record = (id) => example({ id: ints(id), n: ints(id), word: bytes("a"), padding, ...late[id] });
+  const { at } = workspace({ data: tfrecord(range(0, 1000).map(record)) });
+  const job = { inputs: at("data"), scalars: true, fields: ["id", "word", "n * 2 as twice"], where: "n > 0" };
+  const workers = watchWorkers();
+  await convert({ ...job, output: at("2.csv"), threads: 2 });
+  await convert({ ...job, output: at("1.csv"), threads: 1 });
+  expect(workers.map((passes) => passes.map((results) => results.length > 0))).toEqual([[true, true]]);
+  expect(readFileSync(at("2.csv"), "utf8").split("\n")[1]).toBe('"[""1""]",YQ==,2');
   expect(isSame(at("2.csv"), at("1.csv"))).toBe(true);
 });
 
