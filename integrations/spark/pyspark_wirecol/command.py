@@ -25,6 +25,10 @@ class WirecolError(RuntimeError):
     """The command is missing or failed, or a value cannot reach Spark unchanged."""
 
 
+class ArgumentError(WirecolError):
+    """The command refused its arguments or its schema."""
+
+
 def flags(name: str, values: Iterable[Path]) -> list[str]:
     """Joined to its flag, no value can be taken for another flag."""
     return [f"--{name}={os.fspath(value)}" for value in values]
@@ -105,7 +109,8 @@ def _run(arguments: Sequence[str], files: Files) -> Iterator[Popen[bytes]]:
         said = log.read().decode(errors="replace")
     if status != 0:
         ending = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
-        raise WirecolError(f"wirecol {ending} on {socket.gethostname()}. {said}".strip())
+        error = ArgumentError if status == 2 else WirecolError
+        raise error(f"wirecol {ending} on {socket.gethostname()}. {said}".strip())
     sys.stderr.write(said)
 
 

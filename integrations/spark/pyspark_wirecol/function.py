@@ -26,6 +26,7 @@ def from_protobuf(
     schema: Path | Sequence[Path] | bytes,
     *,
     fields: str | Sequence[str] = (),
+    where: str | Sequence[str] = (),
     mode: Literal["FAILFAST", "PERMISSIVE"] = "FAILFAST",
     confluent: bool = False,
     schema_ids: int | Sequence[int] | Literal["any"] | None = None,
@@ -36,6 +37,7 @@ def from_protobuf(
     """Decodes a binary column to a struct. Null gives null, and so does a bad record in PERMISSIVE mode.
 
     `schema` is `.proto` files, folders or descriptor sets on the driver, or the bytes of a descriptor set.
+    `fields` are paths or expressions, and a record that fails a condition of `where` gives null.
     With `confluent`, each value starts with a Schema Registry header, and the struct gains `_schema_id`.
     `schema_ids` then says which ids are of this type. A value with another id gives null.
     """
@@ -54,6 +56,7 @@ def from_protobuf(
         f"--message={message}",
         f"--enums={enums}",
         *flags("field", [fields] if isinstance(fields, str) else fields),
+        *flags("where", [where] if isinstance(where, str) else where),
         *(["--confluent"] if confluent else []),
         *([] if schema_ids is None else [schema_id_flag(schema_ids)]),
     ]

@@ -1,7 +1,7 @@
 """What the driver settles once and sends to the executors with each task."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
 import pyarrow as pa
@@ -9,7 +9,7 @@ from pyspark import TaskContext
 from pyspark.sql.types import StructType
 
 from .columns import spark_struct
-from .command import Files, Path, flags, read_output
+from .command import ArgumentError, Files, Path, flags, read_output
 
 Timestamps = Literal["exact", "us", "struct"]
 Choice = TypeVar("Choice")
@@ -19,6 +19,9 @@ _TIMESTAMPS = {"exact": ("us", False), "us": ("us", True), "struct": ("struct", 
 
 # One partition may well hold nothing but bad records.
 _CONVERT = ("convert", "--quiet", "--to=arrows", "--allow-empty")
+
+# Linux limits an argument to 128 KiB, and may allow no more for all of them. A character takes up to four bytes.
+_OPTION_CHARACTERS = 30_000
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,19 @@ class Job:
         """The command's arguments on an executor, where it uses the cores that Spark has given the task."""
         context = TaskContext.get()
         return [*_CONVERT, f"--threads={context.cpus() if context else 1}", *self.options, *options, "--", *self.inputs]
+
+    def narrowed(self, condition: str) -> "Job":
+        return replace(self, options=[*self.options, *flags("where", [condition])])
+
+    def accepts(self, condition: str) -> bool:
+        """Whether the command takes one more condition. It reads no data to say so."""
+        if len(condition) + sum(map(len, self.options)) > _OPTION_CHARACTERS:
+            return False
+        try:
+            read_output(self.narrowed(condition).task("--schema-only"), self.files)
+        except ArgumentError:
+            return False
+        return True
 
 
 def settle(

@@ -13,22 +13,26 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pyarrow as pa
-from pyspark.sql.datasource import DataSource, DataSourceReader, InputPartition
+from pyspark.sql.datasource import DataSource, DataSourceReader, Filter, InputPartition
 from pyspark.sql.pandas.types import to_arrow_type
 from pyspark.sql.types import StructType
 
 from .columns import for_spark
 from .command import WirecolError, flags, read_batches
+from .filters import Columns
 from .job import Job, choose, descriptor_set, schema_id_flag, settle
 
 # The default of spark.sql.files.maxPartitionBytes, which a Python source cannot read.
 _PARTITION_BYTES = 128 * 2**20
+
+_ADDED_COLUMNS = {"withSource": ("_file", "_record", "_offset"), "confluent": ("_schema_id",)}
 
 _VALUES = ("message", "rows", "framing", "enums")
 _SWITCHES = {
     "confluent": "--confluent",
     "withSource": "--with-source",
     "prune": "--prune",
+    "scalars": "--scalars",
     "allowUnknown": "--allow-unknown",
     "trustLengths": "--trust-lengths",
 }
@@ -38,6 +42,8 @@ _OPTIONS = (
     "schema",
     "importPaths",
     "fields",
+    "where",
+    "pushFilters",
     "mode",
     "timestamps",
     "partitions",
@@ -47,7 +53,7 @@ _OPTIONS = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class ShardReader(DataSourceReader):
     job: Job
     count: int
@@ -70,6 +76,21 @@ class ShardReader(DataSourceReader):
             raise
 
 
+@dataclass
+class FilteringReader(ShardReader):
+    """A class apart, because Spark refuses a reader that has `pushFilters` unless its setting for that is on."""
+
+    columns: Columns
+
+    def pushFilters(self, filters: list[Filter]) -> Iterator[Filter]:
+        for test in filters:
+            condition = self.columns.condition(test, self.job.accepts)
+            if condition is None:
+                yield test
+            else:
+                self.job = self.job.narrowed(condition)
+
+
 class DefaultSource(DataSource):
     @classmethod
     def name(cls) -> str:
@@ -81,7 +102,14 @@ class DefaultSource(DataSource):
     def reader(self, schema: StructType) -> DataSourceReader:
         if schema != self.schema():
             raise ValueError("The columns follow from the protobuf schema. Choose them with the option fields.")
-        return self._reader
+        options, reader = self.options, self._reader
+        # Spark 4.1 gives every scan of a frame the filters that were pushed last, so the user must ask for this.
+        # Pruning goes by the rows that a filter keeps, and the columns are settled by now.
+        if not _is_on(options, "pushFilters") or _is_on(options, "prune"):
+            return reader
+        added = [name for option, names in _ADDED_COLUMNS.items() if _is_on(options, option) for name in names]
+        are_features = "schema" not in reader.job.files or _is_on(options, "scalars")
+        return FilteringReader(reader.job, reader.count, Columns(schema, _list(options, "fields"), are_features, added))
 
     @cached_property
     def _reader(self) -> ShardReader:
@@ -105,14 +133,18 @@ class DefaultSource(DataSource):
 
 def _flags(options: Mapping[str, str]) -> list[str]:
     on_error = choose("mode", options.get("mode", "FAILFAST"), {"FAILFAST": "fail", "DROPMALFORMED": "skip"})
-    truth = {"true": True, "false": False}
     return [
         f"--on-error={on_error}",
         *flags("field", _list(options, "fields")),
+        *flags("where", _list(options, "where")),
         *([schema_id_flag(options["schemaIds"])] if "schemaIds" in options else []),
         *(f"--{name}={options[name]}" for name in _VALUES if name in options),
-        *(flag for name, flag in _SWITCHES.items() if choose(name, options.get(name, "false"), truth)),
+        *(flag for name, flag in _SWITCHES.items() if _is_on(options, name)),
     ]
+
+
+def _is_on(options: Mapping[str, str], name: str) -> bool:
+    return choose(name, options.get(name, "false"), {"true": True, "false": False})
 
 
 def _check_names(options: Mapping[str, str]) -> None:

@@ -103,6 +103,12 @@ def test_any_mix_of_values_stays_in_step(decode, seed):
     assert decode(values, batch=[7_001, 5][seed >= 3], mode="PERMISSIVE") == rows
 
 
+def test_a_record_that_fails_the_condition_gives_null(decode):
+    rows = decode([*RECORDS[:50], None], fields=["id * 2 as twice", "date(at) as day"], where="kind = 'VIEW'", batch=7)
+    expected = [{"twice": row["id"] * 2, "day": row["at"] and row["at"].date()} for row in ROWS[:50]]
+    assert rows == [*(each if row["kind"] == "VIEW" else None for each, row in zip(expected, ROWS, strict=False)), None]
+
+
 def test_partitions_with_nothing_to_decode(decode):
     assert decode([]) == []
     assert decode([None] * 10_000) == [None] * 10_000

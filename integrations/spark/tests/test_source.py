@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 from pyspark.errors import PySparkException
 from pyspark.sql import functions as F
-from pyspark.sql.datasource import CaseInsensitiveDict
+from pyspark.sql.datasource import CaseInsensitiveDict, EqualTo, GreaterThan, InputPartition, IsNotNull
 from pyspark.sql.types import StructType
 
 from events import BAD, PROTO, RECORDS, ROWS, rows_of
@@ -64,6 +64,31 @@ def test_examples_are_discovered_once_for_all_partitions(spark, spy, tmp_path):
     assert ["--first-pass=" in run for run in spy.runs("--shard")] == [True] * 3
 
 
+def test_a_pushed_filter_on_features_needs_no_second_discovery(spy, tmp_path):
+    Example = message_class(protoc(PROTO.with_name("example.proto")), "Example")
+    features = [{"a/n": {"int64_list": {"value": [n]}}, "pair": {"int64_list": {"value": [n, n]}}} for n in range(9)]
+    del features[8]["pair"]
+    records = [Example(features={"feature": each}).SerializeToString() for each in features]
+    (tmp_path / "train.tfrecord").write_bytes(b"".join(map(tfrecord, records)))
+    examples = DefaultSource(CaseInsensitiveDict({"path": str(tmp_path), "scalars": "true", "pushFilters": "true"}))
+    reader = examples.reader(examples.schema())
+    whole_list = EqualTo(("pair",), [7, 7])
+    assert list(reader.pushFilters([GreaterThan(("a/n",), 6), IsNotNull(("pair",)), whole_list])) == [whole_list]
+    assert [batch.to_pylist() for batch in reader.read(InputPartition(0))] == [[{"a/n": 7, "pair": [7, 7]}]]
+    assert all("--first-pass=" in run for run in spy.runs("convert"))
+
+
+def test_expressions_and_conditions(read, folder):
+    fields = ["id", "date(at) as day", "hex(blob) as blob", "length(steps) as steps"]
+    frame = read(folder, fields=fields, where=["kind = 'VIEW'", "steps > 1"], partitions=3)
+    assert dict(frame.dtypes)["day"] == "date"
+    assert rows_of(frame) == [
+        {"id": row["id"], "day": row["at"] and row["at"].date(), "blob": row["blob"].hex(), "steps": len(row["steps"])}
+        for row in ROWS
+        if row["kind"] == "VIEW" and len(row["steps"]) > 1
+    ]
+
+
 def test_pruned_partitions_agree(read, folder):
     expected = [{name: value for name, value in row.items() if name != "never_set"} for row in ROWS[-10:]]
     assert rows_of(read(folder / "c.bin", prune=True, partitions=3)) == expected
@@ -107,6 +132,8 @@ def test_a_partition_for_every_128_mib(tmp_path):
         ({"feilds": "id"}, "Did you mean fields?"),
         ({"fields": "nmae"}, "name"),
         ({"fields": "[id, name]"}, "a string or a list of strings"),
+        ({"where": "kind = 'VEIW'"}, "VIEW"),
+        ({"scalars": "true"}, "tf.Example"),
         ({"message": "--help"}, "--help"),
         ({"mode": "PERMISSIVE"}, "FAILFAST, DROPMALFORMED"),
         ({"timestamps": "ns"}, "exact, us, struct"),
