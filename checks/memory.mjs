@@ -115,6 +115,22 @@ function checkHugeRecord() {
   rmSync(at("model"));
 }
 
+/** An enum takes one byte in the input, four in a batch, and more in the Parquet library or as a name. */
+function checkEnumLists() {
+  const record = delimited([delimited([Buffer.alloc(200, Buffer.of(0, 1, 1))], (1 << 3) | 2)]);
+  const rows = 1000 * repeat("enums", Buffer.concat(Array(1000).fill(record)), 200);
+  for (const names of ["Short", "Long"]) {
+    for (const format of ["arrow", "parquet"]) {
+      const run = convert(format, [at("enums"), "-s", at("s.proto"), "-m", `${names}Names`]);
+      report(`Lists of enums, ${names.toLowerCase()} names, to ${format}`, run, {
+        "all rows": run.rows === rows,
+        "under 600 MB": run.megabytes < 600,
+      });
+    }
+  }
+  rmSync(at("enums"));
+}
+
 function checkTraces() {
   const manifest = join(CORPUS, "manifest.json");
   if (!existsSync(manifest)) return console.log(`Perfetto traces: skipped, since there is no ${manifest}`);
@@ -133,6 +149,7 @@ function checkTraces() {
 const GROUPS = {
   growth: () => checkGrowth("", (bytes) => bytes, ["arrow", "parquet", "jsonl", "csv"]),
   gzip: () => checkGrowth(", gzipped,", gzipSync, ["parquet"]),
+  enums: checkEnumLists,
   traces: checkTraces,
   record: checkHugeRecord,
   message: checkHugeMessage,
@@ -140,9 +157,12 @@ const GROUPS = {
 
 try {
   const log = "message Log { repeated Event events = 1; string source = 2; }";
+  const enums = Object.entries({ Short: "N", Long: "A_NAME_THAT_TAKES_FAR_MORE_THAN_ITS_" }).map(
+    ([kind, name]) => `message ${kind}Names { enum E { ${name}0 = 0; ${name}1 = 1; } repeated E all = 1; }`,
+  );
   writeFileSync(
     at("s.proto"),
-    `${FLAT_PROTO}\n${log}\nmessage Model { repeated bytes weights = 1; string notes = 2; }\n`,
+    `${FLAT_PROTO}\n${log}\n${enums.join("\n")}\nmessage Model { repeated bytes weights = 1; string notes = 2; }\n`,
   );
   writeFileSync(at("usage.cjs"), SAVE_USAGE);
   for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GROUPS)) GROUPS[name]();

@@ -15,7 +15,8 @@ const MAX_NAME_BYTES = 32 * 2 ** 20;
 
 /** A piece holds the pages of a row group, and its index what the footer must say of them. */
 export const parquet: Format = {
-  batchBytes: 32 * 2 ** 20,
+  // A thread holds a batch up to five times over: the decoder outgrows its buffers, and each column is copied out.
+  batchBytes: 16 * 2 ** 20,
   checker: timeChecker,
   encoder: async (fields, options) => parquetEncoder(await loadLibrary(), fields, options),
   assembler: async (fields, options) => parquetAssembler(await loadLibrary(), fields, options),

@@ -21,6 +21,9 @@ import { numberStatistics, stringStatistics } from "./statistics.ts";
 /** The most of one column that the library is given. It keeps up to nine copies, and its memory never shrinks. */
 export const MAX_LIBRARY_BYTES = 48 * 2 ** 20;
 
+/** A batch is split to keep a leaf under this many values. However small they are, each takes the library 28 bytes. */
+const MAX_LEAF_VALUES = 2 ** 21;
+
 /** Swapping a dictionary takes a second call to the library, which costs about as much as hashing this many texts. */
 const MIN_ROWS_TO_SWAP = 2048;
 
@@ -162,12 +165,13 @@ function withStatistics({ pages, info }: ColumnChunk, statistics: Uint8Array | u
   return { pages, info: { ...info, statistics } };
 }
 
-/** The share of `MAX_LIBRARY_BYTES` that some values of a leaf would take, for deciding where to split a batch. */
+/** The share of what the library may be given that some values of a leaf would take, for deciding where to split a batch. */
 export function libraryLoad({ column: { offsets, values }, start, end }: LeafRange): number {
   const width = offsets ? 4 : (values?.BYTES_PER_ELEMENT ?? 0);
   const text = offsets ? offsets[end] - offsets[start] : 0;
   // A quarter is left for the offsets and levels of the lists above the leaf.
-  return (text + (width + LEVEL_BYTES) * (end - start)) / (0.75 * MAX_LIBRARY_BYTES);
+  const bytesLoad = (text + (width + LEVEL_BYTES) * (end - start)) / (0.75 * MAX_LIBRARY_BYTES);
+  return Math.max(bytesLoad, (end - start) / MAX_LEAF_VALUES);
 }
 
 function sizeInLibrary(leaf: SchemaNode): number {
