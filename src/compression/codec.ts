@@ -13,14 +13,22 @@ export interface Codec {
 /** zlib's message for input that is cut off. Every codec uses it, so that Node's zlib needs no special case. */
 export const CUT_OFF = "unexpected end of file";
 
-/** Whether an error of `decompress` says that its input ended early. All output before that is right. */
-export function isCutOff(error: unknown): error is WirecolError {
-  return error instanceof WirecolError && error.cause instanceof Error && error.cause.message === CUT_OFF;
+/** The message for a byte that follows a whole member and cannot start another. */
+export const TRAILING_BYTES = "trailing bytes";
+
+const BAD_ENDS: ReadonlyMap<string, string> = new Map([
+  [CUT_OFF, "is cut off"],
+  [TRAILING_BYTES, "is followed by other bytes, such as a line end that was added to it"],
+]);
+
+/** Whether an error of `decompress` says that its input ends too early or too late. All output before that is right. */
+export function isBadEnd(error: unknown): error is WirecolError {
+  return error instanceof WirecolError && error.cause instanceof Error && BAD_ENDS.has(error.cause.message);
 }
 
 /** Words what a codec threw. `subject` starts the sentence, as in "The gzip data". */
 export function describeCodecError(error: unknown, subject: string): { kind: "data" | "limit"; reason: string } {
   if (error instanceof WirecolError) return { kind: error.kind === "limit" ? "limit" : "data", reason: error.reason };
   const detail = error instanceof Error ? error.message : String(error);
-  return { kind: "data", reason: `${subject} ${detail === CUT_OFF ? "is cut off" : `is corrupt: ${detail}`}.` };
+  return { kind: "data", reason: `${subject} ${BAD_ENDS.get(detail) ?? `is corrupt: ${detail}`}.` };
 }

@@ -8,7 +8,8 @@ import {
   zlibInflateInit2,
   zlibInflateReset,
 } from "pako";
-import { type Codec, CUT_OFF } from "./codec.ts";
+import { type Codec, CUT_OFF, TRAILING_BYTES } from "./codec.ts";
+import { mayStart } from "./signatures.ts";
 
 const OUTPUT_BYTES = 2 ** 16;
 const WINDOW_BITS = { zlib: 15, gzip: 31 };
@@ -16,9 +17,12 @@ const WINDOW_BITS = { zlib: 15, gzip: 31 };
 /** gzip and zlib. Browsers' own `DecompressionStream` refuses every gzip member after the first. */
 export class InflateCodec implements Codec {
   readonly #stream = new ZStream();
+  readonly #format: "gzip" | "zlib";
   #inMember = false;
+  #hasMember = false;
 
   constructor(format: "gzip" | "zlib") {
+    this.#format = format;
     zlibInflateInit2(this.#stream, WINDOW_BITS[format]);
     this.#stream.output = new Uint8Array(OUTPUT_BYTES);
   }
@@ -33,6 +37,8 @@ export class InflateCodec implements Codec {
         // Tape and block devices pad a file with zeros.
         for (; stream.avail_in > 0 && chunk[stream.next_in] === 0; stream.avail_in--) stream.next_in++;
         if (stream.avail_in === 0) return;
+        if (this.#hasMember && !mayStart(this.#format, chunk[stream.next_in])) throw new Error(TRAILING_BYTES);
+        this.#hasMember = true;
         zlibInflateReset(stream);
       }
       stream.next_out = 0;
@@ -49,6 +55,6 @@ export class InflateCodec implements Codec {
   }
 
   reset(): void {
-    this.#inMember = false;
+    this.#inMember = this.#hasMember = false;
   }
 }

@@ -1,6 +1,14 @@
 /** The first bytes of each compression. They are kept apart from the codecs, which are loaded only when needed. */
 
+import type { Compression } from "./names.ts";
+
 const SKIPPABLE_HEADER_BYTES = 8;
+
+/** Whether a member or frame can have this first byte. */
+export function mayStart(compression: Compression, byte: number): boolean {
+  if (compression === "zstd") return byte === 0x28 || byte >> 4 === 5;
+  return compression === "gzip" ? byte === 0x1f : (byte & 0x8f) === 8;
+}
 
 /** RFC 1952: the magic number, the deflate method, and no reserved flag. */
 export function startsGzip(data: Uint8Array): boolean {

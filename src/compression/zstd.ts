@@ -2,7 +2,8 @@ import { base64Decode } from "@bufbuild/protobuf/wire";
 import { LIBZSTD } from "#libzstd";
 import { WirecolError } from "../errors.ts";
 import { compileModule, instantiate } from "../wasm/host.ts";
-import { type Codec, CUT_OFF } from "./codec.ts";
+import { type Codec, CUT_OFF, TRAILING_BYTES } from "./codec.ts";
+import { mayStart } from "./signatures.ts";
 
 /** The part of zstd.h that is used. Pointers are offsets into `memory`, and a negative result is an error code. */
 interface Libzstd {
@@ -49,6 +50,7 @@ export class ZstdCodec implements Codec {
   #input!: Uint32Array;
   #output!: Uint32Array;
   #inFrame = false;
+  #hasFrame = false;
 
   constructor() {
     compiled ??= compileModule(base64Decode(LIBZSTD));
@@ -68,6 +70,11 @@ export class ZstdCodec implements Codec {
       let read = 0;
       let written = 0;
       while (read < input.length) {
+        if (this.#hasFrame && !this.#inFrame && !mayStart("zstd", input[read])) {
+          if (written > 0) yield this.#bytes.subarray(this.#outputAt, this.#outputAt + written);
+          throw new Error(TRAILING_BYTES);
+        }
+        this.#hasFrame = true;
         // A call that fails does not report what it wrote. So one call decodes a block into libzstd's window, with no
         // room for output, and a second, with no input, copies it out.
         let status = this.#step(read, input.length, 0, 0);
@@ -91,6 +98,7 @@ export class ZstdCodec implements Codec {
   }
 
   reset(): void {
+    this.#hasFrame = false;
     if (!this.#inFrame) return;
     this.#lib.ZSTD_freeDCtx(this.#context);
     this.#context = this.#lib.ZSTD_createDCtx();

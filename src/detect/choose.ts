@@ -31,7 +31,7 @@ export interface Choice {
   readonly clean: boolean;
   readonly score: number;
   /** Of the best reading, if its records were walked. */
-  readonly fit?: Pick<Fit, "unknownShare" | "misfits">;
+  readonly fit?: Pick<Fit, "unfitShare" | "misfits">;
   /** Whether more of the input could hardly change the choice. */
   readonly settled: boolean;
 }

@@ -1,5 +1,5 @@
 /** Looks at the start of an input, and says how to read it or why it should not be read. */
-import { isCutOff } from "../compression/codec.ts";
+import { isBadEnd } from "../compression/codec.ts";
 import { isDataError } from "../errors.ts";
 import type { ByteStream, Sample } from "../framing/types.ts";
 import type { DeclaredMessage } from "../schema/model.ts";
@@ -39,7 +39,7 @@ export interface Findings {
   readonly sample: Sample;
 }
 
-/** Only peeks at `bytes`. It throws if they fail first, unless they are an archive that is merely cut off. */
+/** Only peeks at `bytes`. It throws if they fail first, unless they are an archive that merely ends badly. */
 export async function detect(bytes: ByteStream, options: DetectOptions): Promise<Findings | Refusal> {
   const { type, framing = "auto", confluent = false, allowUnknown } = options;
   // With a framing named, a few bytes from a live source must not wait for more.
@@ -47,7 +47,7 @@ export async function detect(bytes: ByteStream, options: DetectOptions): Promise
   const sample = await bytes.peek(SAMPLE_BYTES);
   const { failure } = bytes;
   const isUnread = choice?.readings.length === 0 || sample.data.length === 0;
-  if (failure && (isUnread || (isDataError(failure.error) && !isCutOff(failure.error)))) throw failure.error;
+  if (failure && (isUnread || (isDataError(failure.error) && !isBadEnd(failure.error)))) throw failure.error;
 
   const foreign = foreignRefusal(sample, choice, options);
   if (foreign) return foreign;
@@ -61,8 +61,8 @@ export async function detect(bytes: ByteStream, options: DetectOptions): Promise
   if (choice && !choice.clean && countLineFeeds(sample, type) > 1) return { reason: LINE_FEEDS, advice: [] };
   if (allowUnknown || reading.framing === "text") return { reading, sample };
 
-  const { unknownShare, misfits } = choice?.fit ?? new Fit(startOf(sample, FIRST_SAMPLE_BYTES), reading, options);
-  const isInDoubt = unknownShare >= DOUBTFUL_TYPE_SHARE || misfits >= WRONG_TYPE_MISFITS;
+  const { unfitShare, misfits } = choice?.fit ?? new Fit(startOf(sample, FIRST_SAMPLE_BYTES), reading, options);
+  const isInDoubt = unfitShare >= DOUBTFUL_TYPE_SHARE || misfits >= WRONG_TYPE_MISFITS;
   return (isInDoubt && (await refuseWrongType(bytes, reading, options, type))) || { reading, sample };
 }
 
@@ -108,10 +108,10 @@ async function refuseWrongType(
 ): Promise<Refusal | undefined> {
   for (let length = SAMPLE_BYTES, atLeast = 1; ; ) {
     const sample = await bytes.peek(length, atLeast);
-    const { known, unknown, misfits, framed, schemaIds } = new Fit(sample, reading, options);
+    const { known, unknown, unfit, misfits, framed, schemaIds } = new Fit(sample, reading, options);
     // Records with several ids get an error of their own, which says how to choose among them.
     if (schemaIds.size > 1 && options.schemaId === undefined) return undefined;
-    const refusal = judgeType(type, unknown, known + unknown);
+    const refusal = judgeType(type, unfit, known + unknown);
     if (!refusal && misfits >= WRONG_TYPE_MISFITS && options.strictWireTypes !== false)
       return (await import("./diagnose.ts")).refuseMisfits(misfits, sample, reading, { ...options, type });
     if (!refusal) return undefined;

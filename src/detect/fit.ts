@@ -53,6 +53,8 @@ export class Fit implements Reading {
   /** The bytes of the sound records, a partial one included. */
   known = 0;
   unknown = 0;
+  /** Of those two, the bytes that speak against the type. They have no say in the framing. */
+  unfit = 0;
   /** The known bytes of bad records, up to their faults. */
   knownInBad = 0;
   /** Below 1 if its only record is cut off, and the lower the longer that claims to be. */
@@ -100,6 +102,10 @@ export class Fit implements Reading {
     return this.unknown / (this.known + this.unknown || 1);
   }
 
+  get unfitShare(): number {
+    return this.unfit / (this.known + this.unknown || 1);
+  }
+
   /** How many different declared fields had a wire type that they cannot have. */
   get misfits(): number {
     return this.#counter.misfits.size;
@@ -143,6 +149,7 @@ export class Fit implements Reading {
       this.#credit += isCut ? credit * WEIGHT.bad : credit;
       if (isCut) this.knownInBad += counter.known;
       else [this.known, this.unknown] = [this.known + counter.known, this.unknown + counter.unknown];
+      if (!isCut) this.unfit += counter.unfit;
       this.records += Number(isWhole);
       return;
     }

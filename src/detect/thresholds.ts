@@ -36,6 +36,21 @@ export const WRONG_TYPE_SHARE = 0.9;
 export const DOUBTFUL_TYPE_SHARE = 0.1;
 /** A schema may change the type of a field or two. This many, where another type fits better, mean that other type. */
 export const WRONG_TYPE_MISFITS = 3;
+/** Parsers take the last value of a singular field, but no writer gives it this many in a row. That is a list. */
+export const LIST_VALUES = 3;
+/**
+ * In a stretch of another type, over `unfitShare` of each record does not fit, and at least `minRecords` and `recordShare`
+ * of the records contradict the type. It is followed for `maxRecords` each way, and after one that long `restRecords`
+ * are passed over. Where the only lead is an undeclared field, one record in `sparseStep` is tried.
+ */
+export const STRETCH = {
+  unfitShare: 0.5,
+  minRecords: 8,
+  recordShare: 0.25,
+  maxRecords: 512,
+  restRecords: 32_768,
+  sparseStep: 1024,
+};
 /** A type with more unknown bytes than this is not suggested. */
 export const LIKELY_TYPE_SHARE = 0.25;
 

@@ -1,4 +1,4 @@
-import { isCutOff } from "../compression/codec.ts";
+import { isBadEnd } from "../compression/codec.ts";
 import { type ErrorData, isDataError, type WirecolError } from "../errors.ts";
 import { BlockBuilder, DONE } from "./block-builder.ts";
 import { ByteList } from "./bytes.ts";
@@ -43,7 +43,7 @@ export async function* readBlocks(
       try {
         await window.fill(bytes, wanted);
       } catch (error) {
-        if (!options.skipsCutArchive || !isCutOff(error)) throw error;
+        if (!options.skipsCutArchive || !isBadEnd(error)) throw error;
         cut = error;
       }
     }

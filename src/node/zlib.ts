@@ -1,5 +1,7 @@
 import type { Gunzip, Inflate } from "node:zlib";
+import { CUT_OFF, TRAILING_BYTES } from "../compression/codec.ts";
 import { type Compression, type Decompressor, decompress } from "../compression/codecs.ts";
+import { mayStart } from "../compression/signatures.ts";
 
 /** zlib runs beside the main thread but needs it after each chunk of output, so large inputs get large chunks. */
 const MAX_CHUNK_BYTES = 4 * 2 ** 20;
@@ -8,8 +10,8 @@ const MAX_REPLAY_BYTES = 8 * 2 ** 20;
 
 /** Node's own zlib, which is several times as fast as the portable one. */
 export const decompressors: Partial<Record<Compression, Decompressor>> = {
-  gzip: withReplay("gzip", inflater("createGunzip")),
-  zlib: withReplay("zlib", inflater("createInflate")),
+  gzip: withReplay("gzip", inflater("gzip")),
+  zlib: withReplay("zlib", inflater("zlib")),
 };
 
 /**
@@ -36,9 +38,14 @@ function withReplay(compression: Compression, inflate: Decompressor): Decompress
       }
     } catch (error) {
       if ((error as NodeJS.ErrnoException | undefined)?.code !== "Z_DATA_ERROR") throw error;
-      for await (const output of decompress(compression, kept)) {
-        if (output.length > yielded) yield output.subarray(yielded);
-        yielded = Math.max(0, yielded - output.length);
+      try {
+        for await (const output of decompress(compression, kept)) {
+          if (output.length > yielded) yield output.subarray(yielded);
+          yielded = Math.max(0, yielded - output.length);
+        }
+      } catch (worded) {
+        // The caller words it too.
+        throw (worded as Error).cause ?? worded;
       }
       throw error;
     }
@@ -46,18 +53,24 @@ function withReplay(compression: Compression, inflate: Decompressor): Decompress
 }
 
 /** Node's streams stop at padding or at the end of a zlib member, and ignore the rest, so a new one is started there. */
-function inflater(create: "createGunzip" | "createInflate"): Decompressor {
+function inflater(format: "gzip" | "zlib"): Decompressor {
   return async function* (chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
     const zlib = await import("node:zlib");
+    const create = format === "gzip" ? zlib.createGunzip : zlib.createInflate;
     let stream: Gunzip | Inflate | undefined;
+    let hasMember = false;
+    let lastByte = 0;
     try {
       for await (let rest of chunks) {
+        lastByte = rest.at(-1) ?? lastByte;
         while (rest.length > 0) {
           if (!stream) {
             const start = rest.findIndex((byte) => byte !== 0);
             if (start < 0) break;
             rest = rest.subarray(start);
-            stream = zlib[create]({ chunkSize: Math.min(MAX_CHUNK_BYTES, 2 ** 16 + 4 * rest.length) });
+            if (hasMember && !mayStart(format, rest[0])) throw new Error(TRAILING_BYTES);
+            hasMember = true;
+            stream = create({ chunkSize: Math.min(MAX_CHUNK_BYTES, 2 ** 16 + 4 * rest.length) });
           }
           const before = stream.bytesWritten;
           yield* pump(stream, rest);
@@ -65,11 +78,26 @@ function inflater(create: "createGunzip" | "createInflate"): Decompressor {
           if (rest.length > 0) stream = void stream.destroy();
         }
       }
-      if (stream) yield* pump(stream, null);
+      if (stream && format === "gzip" && !mayStart(format, lastByte)) await checkGzipEnd(stream);
+      else if (stream) yield* pump(stream, null);
     } finally {
       stream?.destroy();
     }
   };
+}
+
+/**
+ * Node goes on to the next gzip member by itself, and judges its header only after two bytes, so it would call one stray
+ * byte a member that is cut off. A zero tells the two apart. After a whole member, it is left unread as padding.
+ */
+async function checkGzipEnd(stream: Gunzip): Promise<void> {
+  const before = stream.bytesWritten;
+  try {
+    for await (const _ of pump(stream, Uint8Array.of(0)));
+  } catch (error) {
+    throw new Error((error as Error).message === "incorrect header check" ? TRAILING_BYTES : CUT_OFF);
+  }
+  if (stream.bytesWritten > before) throw new Error(CUT_OFF);
 }
 
 /** Writes a chunk, or with `null` the end, and yields all that comes of it. */

@@ -1,13 +1,14 @@
-import type { DescMessage } from "@bufbuild/protobuf";
 import type { Advice } from "../advice.ts";
+import { findStretches } from "../detect/stretches.ts";
 import { copyOf, NO_BYTES } from "../framing/bytes.ts";
 import type { Block, Damage } from "../framing/types.ts";
 import { lineFinder, unwrap } from "../framing/unwrap.ts";
 import type { RecordSpans } from "../records.ts";
-import type { UnknownField } from "../schema/model.ts";
+import type { DeclaredMessage, UnknownField } from "../schema/model.ts";
 import { ConfluentReader } from "./confluent.ts";
 import { type Counts, type LedgerEntry, noCounts, type Reject } from "./counts.ts";
 import type { JobOptions } from "./options.ts";
+import { checksWireTypes } from "./rules.ts";
 import { chosenIds } from "./schema-ids.ts";
 
 /** Why a message is bad. `message` is its place in `spans`, and `offset` that of the fault within it. */
@@ -61,18 +62,22 @@ export class BlockRecords {
   #accountedBytes = 0;
   readonly #stored: Block;
   readonly #skipping: boolean;
+  /** The type that stretches of records are held against, if they are. */
+  readonly #judged: DeclaredMessage | null;
   readonly #lineOf: (index: number) => number | undefined;
 
-  /** `type` is the one that Confluent headers must name, if it is known. */
-  constructor(stored: Block, options: JobOptions, type: DescMessage | undefined) {
+  /** `type` is that of the records, if it is known. */
+  constructor(stored: Block, options: JobOptions, type: DeclaredMessage | null) {
     const block = unwrap(stored);
     this.block = block;
     this.spans = block.records;
     this.#stored = stored;
     this.#skipping = options.onError === "skip";
+    // Elements are parts of one message, and Confluent headers name their type.
+    this.#judged = checksWireTypes(options) && !block.elements && !block.confluent ? type : null;
     this.#lineOf = lineFinder(stored);
     if (block.confluent) this.schemaIds = new Int32Array(block.frames.length);
-    if (block.confluent || block.damage.length > 0) this.#sort(new ConfluentReader(type), options);
+    if (block.confluent || block.damage.length > 0) this.#sort(new ConfluentReader(type?.desc), options);
   }
 
   get count(): number {
@@ -133,6 +138,7 @@ export class BlockRecords {
       rejects: rejects.map(({ reject }) => reject),
       unknownFields,
       foundKeys,
+      stretches: this.#stretches(from, { next, bad, unknownFields }),
       schemaIds: this.#firstIds(from, next),
     };
   }
@@ -211,6 +217,21 @@ export class BlockRecords {
     counts.bytes += bytes;
     if (this.block.offset !== null && !this.schemaIds) counts.decodedBytes += bytes;
     else for (let message = from; message < to; message++) counts.decodedBytes += this.#sizeOf(this.indexOf(message));
+  }
+
+  #stretches(
+    from: number,
+    { next, bad, unknownFields }: Pick<Outcome, "next" | "bad" | "unknownFields">,
+  ): LedgerEntry["stretches"] {
+    if (!this.#judged) return [];
+    const { firstRecord, frames } = this.block;
+    // When failing, a bad record has an error of its own.
+    const leads = { bad: this.#skipping ? bad.map(({ message }) => message) : [], unknownFields };
+    const end = this.#skipping ? next : (bad[0]?.message ?? next);
+    return findStretches(this.#judged, this.spans, from, end, leads).map((stretch) => {
+      const index = this.indexOf(stretch.first);
+      return { ...stretch, first: firstRecord + index, offset: frames[index] };
+    });
   }
 
   #firstIds(from: number, to: number): LedgerEntry["schemaIds"] {

@@ -1,3 +1,4 @@
+import type { Stretch } from "../detect/stretches.ts";
 import type { ErrorData } from "../errors.ts";
 import type { UnknownField } from "../schema/model.ts";
 
@@ -55,6 +56,8 @@ export interface LedgerEntry {
   readonly foundKeys?: readonly number[];
   /** Under a limit, how many rows they give. Some of those may come in later results. */
   readonly rows?: number;
+  /** Those that may be of another type, by the numbers of their records, each with the offset of its first frame. */
+  readonly stretches: readonly (Stretch & { readonly offset: number })[];
   /** The first record with each of the first two Confluent schema ids among them. */
   readonly schemaIds: readonly { readonly id: number; readonly record: number; readonly offset: number }[];
 }

@@ -7,6 +7,7 @@ import type { BatchChecker } from "../formats/format.ts";
 import { isHuge } from "../framing/block-memory.ts";
 import { NO_BYTES } from "../framing/bytes.ts";
 import type { Block } from "../framing/types.ts";
+import { modelOf } from "../schema/model.ts";
 import { type BadMessage, BlockRecords } from "./block-records.ts";
 import type { LedgerEntry } from "./counts.ts";
 import { cutRun } from "./cut-run.ts";
@@ -65,7 +66,7 @@ export class BlockDecoder {
    * It stops after `maxRows` rows, and says nothing of the records after the one that has the last.
    */
   *decode(block: Block, maxRows: number = Infinity): Generator<DecodedBatch> {
-    const records = new BlockRecords(block, this.#options, this.#decoder.message);
+    const records = new BlockRecords(block, this.#options, modelOf(this.#decoder.schema, this.#decoder.message));
     const most = this.#recordsPerRun(block);
     let [from, wanted] = [0, maxRows];
     do {

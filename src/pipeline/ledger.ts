@@ -1,7 +1,10 @@
 /** Accounts for the input of one pass as a whole, and makes the checks that no single block can. */
 import type { Advice } from "../advice.ts";
-import { DOUBTFUL_TYPE_SHARE, FIRST_SAMPLE_BYTES, TYPE_SAMPLE_BYTES } from "../detect/thresholds.ts";
-import { judgeType } from "../detect/wrong-type.ts";
+import { frameFor } from "../detect/fit.ts";
+import { startOf } from "../detect/sample.ts";
+import { contradictedAtStart, isOtherType, joinStretches } from "../detect/stretches.ts";
+import { AMPLE_BYTES, DOUBTFUL_TYPE_SHARE, FIRST_SAMPLE_BYTES, TYPE_SAMPLE_BYTES } from "../detect/thresholds.ts";
+import { judgeType, refuseStretch } from "../detect/wrong-type.ts";
 import { type ErrorData, toError, WirecolError } from "../errors.ts";
 import type { DeclaredMessage, UnknownField } from "../schema/model.ts";
 import { addCounts, balances, type Counts, type LedgerEntry, noCounts } from "./counts.ts";
@@ -22,6 +25,9 @@ export class Ledger {
   readonly #unknown = new Map<string, Set<number>>();
   /** Of the inputs with a share of unknown bytes that puts their type in doubt, the one with the most. */
   #mostDoubtful: { readonly source: Source; readonly own: Counts } | undefined;
+  /** The last stretch of the current input, which the next entry may continue, and the fields that none is blamed for. */
+  #stretch: LedgerEntry["stretches"][number] | undefined;
+  #excused: readonly number[] | undefined;
   #schemaId: number | undefined;
 
   /** `schemaId` is that of the job's first record, for a pass that starts after it. */
@@ -36,7 +42,7 @@ export class Ledger {
   }
 
   /** Takes the entries in the order of the input. */
-  async add(source: Source, { counts, unknownFields, schemaIds }: LedgerEntry): Promise<void> {
+  async add(source: Source, { counts, unknownFields, stretches, schemaIds }: LedgerEntry): Promise<void> {
     for (const earlier of this.#open.keys()) {
       if (earlier === source) break;
       await this.#settle(earlier);
@@ -46,6 +52,7 @@ export class Ledger {
     addCounts(this.counts, counts);
     this.#addUnknown(unknownFields);
     if (own.bytes >= TYPE_SAMPLE_BYTES) await this.#judgeType(source, own);
+    for (const stretch of stretches) await this.#judgeStretch(source, stretch);
     // With no type, nothing says that records of several types would be a mistake.
     if (this.#options.schemaId !== undefined || !this.#type) return;
     for (const { id, ...place } of schemaIds) {
@@ -82,6 +89,7 @@ export class Ledger {
   async #settle(source: Source): Promise<void> {
     const own = this.#open.get(source) as Counts;
     this.#open.delete(source);
+    this.#stretch = this.#excused = undefined;
     if (!balances(own) || own.inputBytes !== source.length) {
       throw imbalance(
         `${source.file ?? "the input"} has ${source.length} bytes, and the counts are ${JSON.stringify(own)}`,
@@ -99,6 +107,19 @@ export class Ledger {
   async #judgeType(source: Source, own: Counts): Promise<void> {
     const refusal = this.#type && !this.#options.allowUnknown && judgeType(this.#type, own.unknownBytes, own.bytes);
     if (refusal) throw toError(await source.explain({ kind: "data", place: { file: source.file }, ...refusal }));
+  }
+
+  async #judgeStretch(source: Source, next: LedgerEntry["stretches"][number]): Promise<void> {
+    const [type, last] = [this.#type, this.#stretch];
+    const goesOn = last && last.first + last.count === next.first;
+    const stretch = goesOn ? { ...joinStretches(last, next), offset: last.offset } : next;
+    this.#stretch = stretch;
+    if (!type || !source.findings || !isOtherType(type, stretch)) return;
+    const { sample, reading } = source.findings;
+    this.#excused ??= contradictedAtStart(type, frameFor(startOf(sample, AMPLE_BYTES), reading, { type }).records);
+    if (!isOtherType(type, stretch, this.#excused)) return;
+    const place = await source.locate({ file: source.file, record: stretch.first, offset: stretch.offset });
+    throw toError({ kind: "data", place, ...refuseStretch(type, stretch.contradicted) });
   }
 
   #addUnknown(fields: readonly UnknownField[]): void {

@@ -72,7 +72,7 @@ function visitRecords(
   // The job's own host frees memory, but this one hands it out again, which saves a page fault for every 4 KB.
   const recycler = portableHost(options);
   function visitBlock(stored: Block, place: number): Result {
-    const records = new BlockRecords(stored, options, pass.type?.desc);
+    const records = new BlockRecords(stored, options, pass.type);
     const { unknownBytes: before = 0 } = counted;
     const bad = visitMessages(records, add);
     const { unknownBytes = 0, unknownFields = [] } = counted;

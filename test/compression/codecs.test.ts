@@ -1,5 +1,6 @@
 import { deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { isBadEnd } from "../../src/compression/codec.ts";
 import { decompress, signatureAt } from "../../src/compression/codecs.ts";
 import { decompressors } from "../../src/node/zlib.ts";
 import { slices, zstdFrame } from "../support/frames.ts";
@@ -34,10 +35,33 @@ describe.each([
     expect(await read(name, chunks, overrides)).toEqual({ text: `${TEXT}${TEXT}` });
   });
 
-  test("yields everything before junk, then calls it corrupt", async () => {
-    const { text, error } = await read(name, [join(archive, "trailing text")], overrides, { file: "a" });
-    expect(text).toBe(`${TEXT}`);
-    expect(error).toMatchObject({ kind: "data", message: expect.stringContaining(`a: The ${name} data is corrupt: `) });
+  test.each(["\n", "\r\n", "trailing text"])("yields everything before %j, then says what follows", async (tail) => {
+    for (const chunks of [[join(archive, tail)], [archive, join(tail)]]) {
+      const { text, error } = await read(name, chunks, overrides, { file: "a" });
+      expect(text).toBe(`${TEXT}`);
+      expect(error.message).toContain(`a: The ${name} data is followed by other bytes`);
+      expect(isBadEnd(error)).toBe(true);
+    }
+  });
+
+  test("calls it cut off wherever it is cut, and yields nothing that is not in it", async () => {
+    for (const length of [
+      1,
+      2,
+      3,
+      11,
+      1000,
+      1001,
+      20_000,
+      ...[9, 8, 5, 4, 2, 1].map((less) => archive.length - less),
+    ]) {
+      const { text, error } = await read(name, [archive.subarray(0, length)], overrides);
+      expect([length, `${TEXT}`.startsWith(text), error.message]).toEqual([
+        length,
+        true,
+        `The ${name} data is cut off.`,
+      ]);
+    }
   });
 
   test("yields everything before a cut, and the next input starts afresh", async () => {

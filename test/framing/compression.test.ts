@@ -41,7 +41,7 @@ describe.each(Object.entries(ARCHIVES))("%s", (name, archive) => {
     const spoiled = join(archive);
     spoiled[spoiled.length - 1] ^= 1;
     await expect(payloads(spoiled, "delimited")).rejects.toThrow(/is corrupt/);
-    await expect(payloads(join(archive, "trailing text"), "delimited")).rejects.toThrow(/is corrupt/);
+    await expect(payloads(join(archive, "trailing text"), "delimited")).rejects.toThrow(/is followed by other bytes/);
   });
 });
 
