@@ -10,6 +10,7 @@ import { convert } from "./suites/convert.ts";
 import { cursor } from "./suites/cursor.ts";
 import { decode, selection, small, unusual } from "./suites/decode.ts";
 import { features } from "./suites/features.ts";
+import { filter } from "./suites/filter.ts";
 import { oneof } from "./suites/oneof.ts";
 import { rows } from "./suites/rows.ts";
 import { startup } from "./suites/startup.ts";
@@ -27,6 +28,7 @@ const SUITES: Record<string, Suite> = {
   cursor,
   tensors,
   convert,
+  filter,
   traces,
   oneof,
   threads,

@@ -1,7 +1,7 @@
 import { copyFileSync, rmSync, statSync } from "node:fs";
 import { converting, DISTINCT_BYTES, delimitedFile, save, sizeRatio } from "../command.ts";
 import { type Contender, measure, PROCESS_ROUNDS, type Result, scratchFile } from "../measure.ts";
-import { clickHouse, hasClickHouse } from "../peers/clickhouse.ts";
+import { clickHouse, hasClickHouse, inserting } from "../peers/clickhouse.ts";
 import { figure } from "../report.ts";
 import { flat, nested, oneByteVarints, packed } from "../workloads/generated.ts";
 import type { Workload } from "../workloads/workload.ts";
@@ -11,8 +11,6 @@ import type { Suite } from "./suite.ts";
 const FORMATS = { arrow: "Arrow", parquet: "Parquet", csv: "CSVWithNames", jsonl: "JSONEachRow" } as const;
 type Format = keyof typeof FORMATS;
 
-/** Arrow is uncompressed on both sides. For Parquet, ClickHouse is given Snappy, which wirecol uses where it pays. */
-const SETTINGS = "output_format_arrow_compression_method = 'none', output_format_parquet_compression_method = 'snappy'";
 const INPUT_BYTES = 300_000_000;
 
 /** ClickHouse reads both outputs back, and sums `checksum` over the rows. Text has no types, so it is given `columns`. */
@@ -67,15 +65,10 @@ async function againstClickHouse(workload: Workload, format: Format, check: Chec
   const sizes = [statSync(output).size];
   const contenders: Contender[] = [ours];
   if (hasClickHouse) {
-    const insert = `INSERT INTO FUNCTION file('${output}', '${FORMATS[format]}')
-      SELECT * FROM file('${input}', 'Protobuf') SETTINGS format_schema = '${proto}:${workload.message.split(".").pop()}', ${SETTINGS}`;
-    const seconds = (): number => {
-      rmSync(output);
-      return clickHouse(insert).seconds;
-    };
-    const checkedSeconds = seconds();
+    const query = `SELECT * FROM file('${input}', 'Protobuf')`;
+    const digest = (): number => readBack(output, format, check);
+    contenders.push(inserting(query, proto, workload.message, output, FORMATS[format], digest));
     sizes.push(statSync(output).size);
-    contenders.push({ name: "ClickHouse", digest: readBack(output, format, check), checkedSeconds, seconds });
   }
   const result = await measure(statSync(input).size, contenders, PROCESS_ROUNDS);
   rmSync(output);
