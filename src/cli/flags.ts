@@ -13,7 +13,14 @@ export type Flags = Omit<AllOptions, "schema" | "message"> & {
 
 export const SCHEMA_FLAGS: readonly OptionName[] = ["schema", "importPaths", "message"];
 /** All that decides which records are read, and which of them are bad. */
-export const RECORD_FLAGS: readonly OptionName[] = ["framing", "confluent", "schemaId", "trustLengths", "allowUnknown"];
+export const RECORD_FLAGS: readonly OptionName[] = [
+  "framing",
+  "compression",
+  "confluent",
+  "schemaId",
+  "trustLengths",
+  "allowUnknown",
+];
 
 /** Commander would name a value after its flag, and the library has its own names. */
 class LibraryOption extends Option {

@@ -1,7 +1,8 @@
 /** A TFRecord frame is a 64-bit length, its checksum, the payload and the payload's checksum. */
+
+import { checksumModule, INPUT_AT, INPUT_BYTES } from "../compression/checksum-module.ts";
 import type { RecordSpans } from "../records.ts";
 import { uint32LE } from "./bytes.ts";
-import { checksumModule, INPUT_AT, INPUT_BYTES } from "./checksum-module.ts";
 
 export const TFRECORD_HEADER_BYTES = 12;
 export const TFRECORD_TRAILER_BYTES = 4;

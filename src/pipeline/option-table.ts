@@ -191,7 +191,17 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
     flag: { value: "ids", group: "Input", help: "the Confluent schema ids that are of this type, as in 7,8, or any" },
   },
   file: { rule: STRING, takenBy: STREAM, decides: "nothing" },
-  compression: { rule: oneOf(["auto", "none", ...COMPRESSIONS]), takenBy: STREAM, decides: "rows", omitted: "auto" },
+  compression: {
+    rule: oneOf(["auto", "none", ...COMPRESSIONS]),
+    takenBy: ALL,
+    decides: "rows",
+    omitted: "auto",
+    flag: {
+      value: "name",
+      group: "Input",
+      help: `how inputs are compressed: auto (default), none, ${COMPRESSIONS.join(", ")}`,
+    },
+  },
   decompressors: { rule: OBJECT, takenBy: STREAM, decides: "nothing" },
 
   onError: {

@@ -21,6 +21,8 @@ export interface Progress {
 export interface RecordOptions {
   /** Default: `"auto"`, decided for each input. */
   readonly framing?: Framing | "auto";
+  /** Default: `"auto"`, which goes by the content. */
+  readonly compression?: Compression | "none" | "auto";
   /** Each record starts with a Confluent Schema Registry header. Adds `_schema_id`; tombstones give no row. */
   readonly confluent?: boolean;
   /** With `confluent`: the ids that are of this type, or `"any"`. Default: the first, and a second is an error. */
@@ -44,8 +46,6 @@ export interface RecordOptions {
 export interface StreamOptions extends RecordOptions {
   /** The input's name, for errors and for `_file`. */
   readonly file?: string;
-  /** Default: `"auto"`, which goes by the content. */
-  readonly compression?: Compression | "none" | "auto";
   /** Faster stand-ins for the portable ones. */
   readonly decompressors?: Partial<Record<Compression, Decompressor>>;
   /** A batch ends with the record that takes its columns past this size. Default: 32 MiB. */
