@@ -7,29 +7,40 @@ import {
   listTypes,
   type TypeSummary,
 } from "../explore/column-tree.ts";
-import { loadSchema } from "../node/load-schema.ts";
+import { openSchema } from "../node/schema-loader.ts";
 import { onlyMessage } from "../node/selection.ts";
+import { listed } from "../pipeline/notice.ts";
 import type { SchemaFlags } from "./command-flags.ts";
-import { escapeText, note, paint, terminalWidth } from "./terminal.ts";
+import { escapeText, note, paint, terminalWidth, warn } from "./terminal.ts";
 import { clip, clipStart, jsonText, print, widest, widthOf, withGuides, wrap } from "./text-layout.ts";
 import { countOf, formatCount } from "./units.ts";
 
 const TERMINAL_LINES = 200;
+const LISTED_UNUSABLE = 10;
 
 export async function run(paths: string[], flags: SchemaFlags): Promise<void> {
   const { importPaths, message: name, fields, rows, where, find, depth, json } = flags;
   const sources = [...paths, ...(flags.schema ?? [])];
   if (sources.length === 0)
     throw new WirecolError("argument", "Name a .proto file, a folder of them or a descriptor set.");
-  const schema = loadSchema(sources, { importPaths });
+  const schema = await openSchema(sources, { importPaths });
   if (flags.descriptorSet) {
     if (find !== undefined)
       throw new WirecolError("argument", "--descriptor-set writes the whole schema, so it takes no --find.");
+    // The set is as incomplete as the schema, which whoever reads it should know.
+    schema.notices.forEach(warn);
     const { findDestination, openSink, writeWhole } = await import("../node/output/sink.ts");
     return writeWhole(openSink(findDestination(undefined), "binary"), schema.toDescriptorSet());
   }
   if (name === undefined && !fields && !rows && !where) {
     const types = findTypes(listTypes(schema), find ?? "");
+    const unusable = schema.unusableMessages().filter((type) => type.toLowerCase().includes(find?.toLowerCase() ?? ""));
+    schema.notices.forEach(note);
+    if (unusable.length > 0) {
+      const names = listed(unusable, LISTED_UNUSABLE, ", ");
+      note(`${countOf(unusable.length, "type")} cannot be used, and -m <type> says why: ${names}.`);
+    }
+    if (!json && types.length === 0 && unusable.length > 0) return;
     if (find && !json && types.length === 0)
       return note(`No type's name contains "${find}". Add -m <type> to search its paths.`);
     await print(json ? [jsonText(types)] : typeLines(types, terminalWidth()));
@@ -37,6 +48,7 @@ export async function run(paths: string[], flags: SchemaFlags): Promise<void> {
     return;
   }
   const message = name === undefined ? onlyMessage(schema) : schema.message(name);
+  schema.notices.forEach(note);
   const tree = columnTree(schema, message, { fields, rows, where });
   const columns = find === undefined ? tree : findPaths(tree, find, depth);
   if (json) return print([jsonText({ message: message.typeName, rows, columns })]);

@@ -34,7 +34,11 @@ export async function runSurvey(
   const endProgress = (): void => {
     line = void line?.clear();
   };
-  const opened = await openJob(patterns, { ...options, onProgress: (progress) => line?.update(progress) });
+  const opened = await openJob(patterns, {
+    ...options,
+    onNotice: printNotice,
+    onProgress: (progress) => line?.update(progress),
+  });
   try {
     const rereadable = await withRereadableInputs(opened);
     const isTyped = options.schema !== undefined || options.message !== undefined;

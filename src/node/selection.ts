@@ -5,9 +5,10 @@ import { MIN_SPARSE_MEMBERS } from "../columns/sparse.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { isDataError, WirecolError } from "../errors.ts";
 import type { Job } from "../pipeline/job.ts";
+import { notice } from "../pipeline/notice.ts";
 import { Schema } from "../schema/schema.ts";
 import { exampleTypeNamed, withExampleType } from "../tensor/example-schema.ts";
-import { loadSchema } from "./load-schema.ts";
+import { openSchema } from "./schema-loader.ts";
 
 const LISTED_TYPES = 10;
 
@@ -18,10 +19,17 @@ export interface RecordType {
 
 /** The type that the job's options name; `undefined` when there is no schema. `onRead` is told of each schema file. */
 export async function loadType(job: Job, onRead?: (path: string) => void): Promise<RecordType | undefined> {
-  const { schema: given, importPaths, message } = job.options;
-  const paths = given instanceof Schema ? [] : [given ?? []].flat();
-  let schema = paths.length > 0 ? loadSchema(paths, { importPaths, onRead }) : undefined;
-  if (given instanceof Schema) schema = given;
+  const { schema: given, importPaths, onNotice } = job.options;
+  if (given instanceof Schema) return typeIn(given, job);
+  const paths = [given ?? []].flat();
+  const schema = paths.length > 0 ? await openSchema(paths, { importPaths, onRead }) : undefined;
+  const type = await typeIn(schema, job);
+  for (const text of schema?.notices ?? []) onNotice?.(notice("info", text));
+  return type;
+}
+
+async function typeIn(schema: Schema | undefined, job: Job): Promise<RecordType | undefined> {
+  const { message } = job.options;
   if (typeof message === "object") {
     const owner = schema ?? Schema.fromDescriptors(message);
     return { schema: owner, message: owner.message(message.typeName) };
@@ -31,7 +39,8 @@ export async function loadType(job: Job, onRead?: (path: string) => void): Promi
     throw needsSchema(`The type "${message}"`);
   }
   if (message !== undefined) return namedType(schema, message);
-  return { schema, message: onlyMessage(schema, schema.messages().length > 1 ? await typesThatFit(job, schema) : []) };
+  const hasChoice = schema.messages().length + schema.unusableMessages().length > 1;
+  return { schema, message: onlyMessage(schema, hasChoice ? await typesThatFit(job, schema) : []) };
 }
 
 /** A type of the schema, or else tf.Example's, which is built in and is added to the schema. */
@@ -62,11 +71,15 @@ export async function compileSelection(job: Job, onRead?: (path: string) => void
 
 /** The type of the records when none was named, which only a schema with one type settles. */
 export function onlyMessage(schema: Schema, fitting: readonly Advice[] = []): DescMessage {
-  const messages = schema.messages();
-  if (messages.length === 1) return messages[0];
-  const names = messages.slice(0, LISTED_TYPES).map(({ typeName }) => typeName);
-  const more = messages.length > LISTED_TYPES ? ` and ${messages.length - LISTED_TYPES} more` : "";
-  const reason = `The type of the records is not named. The schema has: ${names.join(", ") || "none"}${more}.`;
+  const usable = schema.messages().map(({ typeName }) => typeName);
+  const names = [...usable, ...schema.unusableMessages()];
+  if (names.length === 1) return schema.message(names[0]);
+  const listed = names
+    .slice(0, LISTED_TYPES)
+    .map((name, index) => (index < usable.length ? name : `${name} (unusable)`));
+  const more = names.length > LISTED_TYPES ? ` and ${names.length - LISTED_TYPES} more` : "";
+  const has = `The schema has: ${listed.join(", ") || "none"}${more}.`;
+  const reason = ["The type of the records is not named.", has, ...schema.notices].join(" ");
   const advice = fitting.length > 0 ? fitting : [{ purpose: "Name one", options: { message: null } }];
   throw new WirecolError("argument", reason, {}, { advice });
 }

@@ -15,8 +15,9 @@ import { errorAt, quote, type SchemaFile } from "./schema-file.ts";
 export function checkCopy(copy: SchemaFile, first: SchemaFile): void {
   setStandardOptions(copy);
   const [written, linked] = [copy, first].map(({ proto }) => typeNames(proto.messageType, proto.extension));
-  // The copy is not linked, so its names may be relative.
-  const agree = (name: string, i: number): boolean => name === linked[i] || linked[i].endsWith(`.${name}`);
+  // The copy is not linked, so its names may be relative. So may those of the first that depend on a missing import.
+  const agree = (name: string, i: number): boolean =>
+    name === linked[i] || linked[i].endsWith(`.${name}`) || name.endsWith(`.${linked[i]}`);
   if (outline(copy) === outline(first) && written.every(agree)) return;
   const where = first.path ? ` in ${first.path}` : "";
   throw errorAt(
@@ -26,7 +27,8 @@ export function checkCopy(copy: SchemaFile, first: SchemaFile): void {
   );
 }
 
-function typeNames(messages: DescriptorProto[], fields: FieldDescriptorProto[]): string[] {
+/** The types and extendees that these messages and fields name. Where a field names none, the name is empty. */
+export function typeNames(messages: DescriptorProto[], fields: FieldDescriptorProto[]): string[] {
   return [
     ...fields.flatMap(({ typeName, extendee }) => [typeName, extendee]),
     ...messages.flatMap(({ nestedType, field, extension }) => typeNames(nestedType, [...field, ...extension])),

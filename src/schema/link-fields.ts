@@ -13,14 +13,23 @@ import type { Definition, DefinitionOf } from "./symbols.ts";
 
 const FLOAT = /^(?:-?(?:inf|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)|nan)$/;
 
-/** Gives a field or an extension its type's full name and its JSON name, and runs the checks that depend on its type. */
-export function linkField(file: SchemaFile, resolver: Resolver, scope: Definition, field: FieldDescriptorProto): void {
+/**
+ * Gives a field or an extension its type's full name and its JSON name, and runs the checks that depend on its type.
+ * Returns false, and leaves the field as it is, if its type depends on a missing import.
+ */
+export function linkField(
+  file: SchemaFile,
+  resolver: Resolver,
+  scope: Definition,
+  field: FieldDescriptorProto,
+): boolean {
   const hasType = Object.hasOwn(field, "type");
   let type: DefinitionOf<"message" | "enum"> | undefined;
   if (!Label[field.label] || !Type[field.type] || !(hasType || field.typeName))
     fail(file, scope, field, "type", "has no valid type and label");
   if (!hasType || isNamedType(field.type)) {
     type = resolver.type(field.typeName, scope, field, "type");
+    if (!type) return false;
     field.typeName = type.name;
     if (!hasType) field.type = type.kind === "enum" ? Type.ENUM : Type.MESSAGE;
     if ((field.type === Type.ENUM) !== (type.kind === "enum"))
@@ -53,6 +62,7 @@ export function linkField(file: SchemaFile, resolver: Resolver, scope: Definitio
         `has the default ${quote(field.defaultValue)}, which is not a value of its type`,
       );
   }
+  return true;
 }
 
 /** The wire format of a MessageSet has room only for extensions that are single messages. */

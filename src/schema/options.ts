@@ -31,6 +31,8 @@ interface Extensions {
   readonly registry: Registry;
   readonly resolver: Resolver;
   readonly scopeOf: (option: PendingOption) => Definition;
+  /** Whether the registry has all that the schema's files declare and import. */
+  readonly isWhole: boolean;
 }
 
 /** Sets the options that descriptor.proto declares. They come first, because features decide how types are built. */
@@ -41,13 +43,18 @@ export function setStandardOptions(file: SchemaFile): void {
   setOptions(file, options.map(withoutExtensions));
 }
 
-/** Sets the options that are extensions, once the schema's types exist. */
-export function setCustomOptions(symbols: FileSymbols, registry: Registry, makeResolver: () => Resolver): void {
+/** Sets the options that are extensions, once the schema's types exist. Those that need what is missing are skipped. */
+export function setCustomOptions(
+  symbols: FileSymbols,
+  registry: Registry,
+  isWhole: boolean,
+  makeResolver: () => Resolver,
+): void {
   const options = symbols.file.source?.options.filter(isCustom);
   if (!options?.length) return;
   const scopes = new Map<object | undefined, Definition>(symbols.messages.map((message) => [message.proto, message]));
   const scopeOf = ({ scope }: PendingOption): Definition => scopes.get(scope) ?? symbols.package;
-  setOptions(symbols.file, options, { registry, resolver: makeResolver(), scopeOf });
+  setOptions(symbols.file, options, { registry, resolver: makeResolver(), scopeOf, isWhole });
 }
 
 function namesExtension({ name }: PendingOption): boolean {
@@ -67,6 +74,7 @@ function setOptions(file: SchemaFile, options: readonly PendingOption[], extensi
     };
     if (option.name[0] === "features" && file.proto.syntax !== "editions") fail("only editions have features.");
     const path = resolvePath(option, extensions, fail);
+    if (!path) continue;
     const name = path.join();
     const leaf = path[path.length - 1];
     if (leaf.fieldKind !== "list" && leaf.fieldKind !== "map") {
@@ -75,32 +83,41 @@ function setOptions(file: SchemaFile, options: readonly PendingOption[], extensi
       seen.set(option.target, names.add(name));
     }
     const key = `${name}=${option.value}`;
+    let namesUnknown = false;
+    const onUnknown = (): undefined => {
+      namesUnknown = true;
+    };
     try {
       const bytes =
-        encoded.get(key) ?? encodeOption(path, option.value, extensions && registryFor(option, leaf, extensions));
+        encoded.get(key) ??
+        encodeOption(path, option.value, extensions && registryFor(option, leaf, extensions, onUnknown));
       mergeFromBinary(option.type, option.target, bytes);
       encoded.set(key, bytes);
     } catch (error) {
+      if (namesUnknown && !extensions?.isWhole) continue;
       fail(`${(error as Error).message.slice(0, MAX_NAME_LENGTH)}.`);
     }
   }
 }
 
-/** The fields that the parts of an option's name stand for. */
+/** The fields that the parts of an option's name stand for; undefined if one of them is, or may be, missing. */
 function resolvePath(
   option: PendingOption,
   extensions: Extensions | undefined,
   fail: (reason: string) => never,
-): AnyField[] {
+): AnyField[] | undefined {
   if (option.name.length > MAX_SCHEMA_DEPTH) fail(`its name has more than ${MAX_SCHEMA_DEPTH} parts.`);
   let type: DescMessage | undefined = option.type;
-  return option.name.map((part) => {
+  const path: AnyField[] = [];
+  for (const part of option.name) {
     if (!type) return fail(`only a singular message can have a part ${quote(part)}.`);
     let field: AnyField | undefined;
     if (part[0] === "(" && extensions) {
       const { registry, resolver, scopeOf } = extensions;
       const name = part.slice(1, -1);
-      field = registry.getExtension(resolver.extension(name, scopeOf(option)) ?? "");
+      const fullName = resolver.extension(name, scopeOf(option));
+      field = registry.getExtension(fullName ?? "");
+      if (!field && (fullName || resolver.missing.length > 0)) return undefined;
       if (!field) return fail(resolver.explainMissing(name, scopeOf(option), "extension"));
       if (field.extendee.typeName !== type.typeName)
         fail(`it extends ${field.extendee.typeName}, not ${type.typeName}.`);
@@ -115,19 +132,26 @@ function resolvePath(
     if (targets?.length && !targets.includes(TARGETS[option.type.name]))
       fail("it cannot be set on this kind of declaration.");
     type = field.fieldKind === "message" ? field.message : undefined;
-    return field;
-  });
+    path.push(field);
+  }
+  return path;
 }
 
 /** Inside a `{ ... }` value, an extension may be named relative to the value's type. */
-function registryFor(option: PendingOption, leaf: AnyField, { registry, resolver, scopeOf }: Extensions): Registry {
+function registryFor(
+  option: PendingOption,
+  leaf: AnyField,
+  { registry, resolver, scopeOf }: Extensions,
+  onUnknown: () => undefined,
+): Registry {
   const valueType = leaf.message?.typeName;
   const scope = (valueType && lookUp(`.${valueType}`, scopeOf(option), () => true, "type")) || scopeOf(option);
   let lookups = 0;
   const getExtension = (name: string): DescExtension | undefined => {
     if (++lookups > MAX_EXTENSIONS_IN_OPTION)
       throw new Error(`it names more than the limit of ${MAX_EXTENSIONS_IN_OPTION} extensions`);
-    return registry.getExtension(name) ?? registry.getExtension(resolver.extension(name, scope) ?? "");
+    return registry.getExtension(name) ?? registry.getExtension(resolver.extension(name, scope) ?? "") ?? onUnknown();
   };
-  return { ...registry, getExtension };
+  const getMessage = (name: string): DescMessage | undefined => registry.getMessage(name) ?? onUnknown();
+  return { ...registry, getExtension, getMessage };
 }

@@ -5,22 +5,38 @@ import {
 } from "@bufbuild/protobuf/wkt";
 import { MAX_NAME_LENGTH } from "../limits.ts";
 import { didYouMean } from "../suggest.ts";
-import { errorIn, type Offsets, quote, type SchemaFile } from "./schema-file.ts";
+import type { Import, View } from "./imports.ts";
+import { errorIn, type Offsets, quote, type SchemaFile, type Site } from "./schema-file.ts";
+import { mayBeShadowed } from "./shadowing.ts";
 import { type Definition, type DefinitionOf, lookUp, namesIn } from "./symbols.ts";
 
 type TypeDefinition = DefinitionOf<"message" | "enum">;
 
+/** A type's name, as written, that may refer to something in a missing import. */
+export interface Unresolved extends Site {
+  readonly name: string;
+  /** The imports that could declare it. */
+  readonly missing: readonly Import[];
+  /** The full name that it has if none of them does. */
+  readonly fallback: string | undefined;
+}
+
 /** Finds what the names in one file refer to, among the files that it can see. */
 export class Resolver {
+  /** The names for which `type` and `message` have had no answer. */
+  readonly unresolved: Unresolved[] = [];
+  readonly missing: readonly Import[];
   readonly #file: SchemaFile;
   readonly #root: Definition;
   readonly #isVisible: (found: Definition) => boolean = () => true;
 
-  /** Without `visible`, all files are visible: descriptor sets from tools other than protoc often omit imports. */
-  constructor(file: SchemaFile, root: Definition, visible?: ReadonlySet<SchemaFile>) {
+  /** Without a `view`, all files are visible: descriptor sets from tools other than protoc often omit imports. */
+  constructor(file: SchemaFile, root: Definition, view?: View) {
     this.#file = file;
     this.#root = root;
-    if (!visible) return;
+    this.missing = view?.missing ?? [];
+    if (!view) return;
+    const visible = view.files;
     const packages = new Set<Definition>();
     for (const name of new Set(Array.from(visible, ({ proto }) => proto.package))) {
       let scope = root;
@@ -33,9 +49,14 @@ export class Resolver {
       found.kind === "package" ? packages.has(found) : visible.has(found.file as SchemaFile);
   }
 
-  /** The message or enum that a part of a declaration names. */
-  type(name: string, scope: Definition, declaration: object, part: keyof Offsets): TypeDefinition {
+  /** The message or enum that a part of a declaration names; undefined if that depends on a missing import. */
+  type(name: string, scope: Definition, declaration: object, part: keyof Offsets): TypeDefinition | undefined {
     const found = lookUp(name, scope, this.#isVisible, "type");
+    const { missing } = this;
+    if (missing.length > 0 && (!found || mayBeShadowed(name, scope, found, missing))) {
+      this.unresolved.push({ file: this.#file, declaration, part, name, missing, fallback: found?.name });
+      return undefined;
+    }
     if (found?.kind !== "message" && found?.kind !== "enum") {
       throw errorIn(
         this.#file,
@@ -55,16 +76,22 @@ export class Resolver {
     return found;
   }
 
-  message(name: string, scope: Definition, declaration: object, part: keyof Offsets): DefinitionOf<"message"> {
+  message(
+    name: string,
+    scope: Definition,
+    declaration: object,
+    part: keyof Offsets,
+  ): DefinitionOf<"message"> | undefined {
     const found = this.type(name, scope, declaration, part);
-    if (found.kind === "message" && !found.proto.options?.mapEntry) return found;
+    if (!found || (found.kind === "message" && !found.proto.options?.mapEntry)) return found;
     throw errorIn(this.#file, declaration, part, `${quote(name)} is not a message.`);
   }
 
   /** The full name of an extension. */
   extension(name: string, scope: Definition): string | undefined {
     const found = lookUp(name, scope, this.#isVisible, "extension");
-    return found?.kind === "extension" ? found.name.slice(1) : undefined;
+    const isCertain = found?.kind === "extension" && !mayBeShadowed(name, scope, found, this.missing);
+    return isCertain ? found.name.slice(1) : undefined;
   }
 
   explainMissing(name: string, scope: Definition, wanted: "type" | "extension"): string {

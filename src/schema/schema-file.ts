@@ -9,6 +9,19 @@ export interface SchemaFile {
   readonly path?: string;
   /** Present when the file was parsed from text. */
   readonly source?: ProtoText;
+  /** Whether it was merely found in a folder. An error in such a file counts only for the messages that need it. */
+  isIncidental?: boolean;
+  /** The error for which an incidental file is left out. */
+  readonly error?: WirecolError;
+  /** The folders in which its missing imports were sought. */
+  searched?: readonly string[];
+}
+
+/** A part of a declaration in a file. */
+export interface Site {
+  readonly file: SchemaFile;
+  readonly declaration: object;
+  readonly part: keyof Offsets;
 }
 
 export interface ProtoText {
@@ -55,16 +68,24 @@ export function placeInText(file: string | undefined, text: string, offset: numb
   return { file, line, column: offset - lineStart + 1 };
 }
 
-/** An error at an offset in the file's text; with no text, in the file as a whole. */
+/** The place of an offset in the file's text; with no text, the file as a whole. */
+export function placeAt({ path, source, proto }: SchemaFile, offset: number | undefined): ErrorPlace {
+  if (source) return placeInText(path, source.text, offset ?? 0);
+  return { file: path ? `${path} (${proto.name})` : proto.name };
+}
+
+export function placeOf({ file, declaration, part }: Site): ErrorPlace {
+  const offsets = file.source?.offsets.get(declaration);
+  return placeAt(file, offsets?.[part] ?? offsets?.name);
+}
+
 export function errorAt(
   file: SchemaFile,
   offset: number | undefined,
   reason: string,
   kind: ErrorKind = "schema",
 ): WirecolError {
-  const { path, source, proto } = file;
-  if (source) return new WirecolError(kind, reason, placeInText(path, source.text, offset ?? 0));
-  return new WirecolError(kind, reason, { file: path ? `${path} (${proto.name})` : proto.name });
+  return new WirecolError(kind, reason, placeAt(file, offset));
 }
 
 /** An error at a part of a declaration. */
@@ -73,10 +94,9 @@ export function errorIn(
   declaration: object,
   part: keyof Offsets,
   reason: string,
-  kind?: ErrorKind,
+  kind: ErrorKind = "schema",
 ): WirecolError {
-  const offsets = file.source?.offsets.get(declaration);
-  return errorAt(file, offsets?.[part] ?? offsets?.name, reason, kind);
+  return new WirecolError(kind, reason, placeOf({ file, declaration, part }));
 }
 
 /** Text from a schema, made safe and short enough for an error message. */

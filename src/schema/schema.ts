@@ -10,31 +10,46 @@ import { FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
 import { WirecolError } from "../errors.ts";
 import { didYouMean } from "../suggest.ts";
 import { Budget } from "./budget.ts";
-import { readDescriptorSet } from "./descriptor-set.ts";
+import type { Defects } from "./defects.ts";
+import { readDescriptorSet, type ZstdMaker, zstdFor } from "./descriptor-set.ts";
+import { explainUnusable, noticesOf } from "./explain-defects.ts";
 import { link } from "./link.ts";
 import { parseProto } from "./parser/file.ts";
+import { withoutUnusable } from "./prune.ts";
 import { quote, type SchemaFile } from "./schema-file.ts";
 import { withWellKnownTypes } from "./well-known.ts";
+
+type DescriptorSets = Uint8Array | ArrayBuffer | readonly (Uint8Array | ArrayBuffer)[];
 
 /** Message types, linked and checked, ready to be compiled. */
 export class Schema {
   /** The schema's types and the well-known ones, as protobuf-es descriptors. */
   readonly registry: FileRegistry;
+  /** What is missing or was left out, in sentences. A type that `message` returns needs none of it. */
+  readonly notices: readonly string[];
+  readonly #defects: Defects | undefined;
   /** The files that were given and those that they import. */
   readonly #own: FileRegistry;
   #extensions: Map<string, DescExtension[]> | undefined;
 
   /** Not for users: call one of the `from` methods, or `loadSchema`. */
   constructor(files: readonly SchemaFile[]) {
-    this.#own = link(files);
-    this.registry = withWellKnownTypes(this.#own);
+    const { registry, defects } = link(files);
+    this.#defects = defects;
+    this.#own = withoutUnusable(registry, defects);
+    this.registry = withoutUnusable(withWellKnownTypes(registry), defects);
+    this.notices = defects ? noticesOf(defects) : [];
   }
 
-  /** From one or more serialised `FileDescriptorSet`s, plain or gzipped, with their files in any order. */
-  static fromDescriptorSet(bytes: Uint8Array | ArrayBuffer | readonly (Uint8Array | ArrayBuffer)[]): Schema {
-    const budget = new Budget();
+  /** From one or more `FileDescriptorSet`s or buf images: binary or JSON, plain or gzipped, with files in any order. */
+  static fromDescriptorSet(bytes: DescriptorSets): Schema {
+    return new Schema(filesIn([bytes].flat().map(asBytes)));
+  }
+
+  /** Like `fromDescriptorSet`, but it also reads zstd, which it loads only when needed. */
+  static async loadDescriptorSet(bytes: DescriptorSets): Promise<Schema> {
     const sets = [bytes].flat().map(asBytes);
-    return new Schema(nonEmpty(sets, "descriptor set").flatMap((set) => readDescriptorSet(set, budget)));
+    return new Schema(filesIn(sets, await zstdFor(sets)));
   }
 
   /** From the text of one .proto file, or of several by the paths that import them. */
@@ -55,21 +70,21 @@ export class Schema {
     return new Schema(Array.from(files, ({ proto }) => ({ proto })));
   }
 
-  /** The message with this full name, or the only one whose name ends in it. */
+  /** The message with this full name, or the only one whose name ends in it. Throws if it cannot be used. */
   message(name: string): DescMessage {
     if (typeof name !== "string") throw new WirecolError("argument", "The name of a message must be a string.");
-    const exact = this.registry.getMessage(name.replace(/^\./, ""));
+    const exact = this.#withFullName(name.replace(/^\./, ""));
     if (exact) return exact;
-    const matching = (messages: DescMessage[]): DescMessage[] =>
-      messages.filter(({ typeName }) => typeName.endsWith(`.${name}`));
+    const matching = (names: string[]): string[] => names.filter((full) => full.endsWith(`.${name}`));
     // A name means one of the user's own messages before it means one of Google's.
-    const messages = this.messages();
-    const own = messages.filter(({ typeName }) => !typeName.startsWith("google.protobuf."));
-    const matches = [own, messages, messagesOf(this.registry)].map(matching).find(({ length }) => length > 0) ?? [];
-    if (matches.length === 1) return matches[0];
-    const names = (matches.length > 0 ? matches : messages).map(({ typeName }) => typeName);
-    if (matches.length === 0)
-      throw new WirecolError("argument", `The schema has no message ${quote(name)}.${didYouMean(name, names)}`);
+    const all = [...new Set([...namesOf(this.#own), ...this.unusableMessages()])];
+    const own = all.filter((full) => !full.startsWith("google.protobuf."));
+    const names = [own, all, namesOf(this.registry)].map(matching).find(({ length }) => length > 0) ?? [];
+    if (names.length === 1) return this.#withFullName(names[0]) as DescMessage;
+    if (names.length === 0) {
+      const reason = `The schema has no message ${quote(name)}.${didYouMean(name, all)}`;
+      throw new WirecolError("argument", [reason, ...this.notices].join(" "));
+    }
     const listed = names.slice(0, 10).join(", ") + (names.length > 10 ? ", ..." : "");
     throw new WirecolError(
       "argument",
@@ -77,9 +92,19 @@ export class Schema {
     );
   }
 
-  /** The messages of the schema's files and their imports, nested ones included and map entries left out. */
+  #withFullName(name: string): DescMessage | undefined {
+    if (this.#defects?.refusedMessages.has(name)) throw explainUnusable(name, this.#defects);
+    return this.registry.getMessage(name);
+  }
+
+  /** The usable messages of the schema's files and their imports, nested ones included and map entries left out. */
   messages(): DescMessage[] {
-    return messagesOf(this.#own);
+    return messagesOf(this.#own).filter(({ typeName }) => !this.#defects?.refusedMessages.has(typeName));
+  }
+
+  /** The full names of the messages that need something missing, broken or declared twice. `message` says what. */
+  unusableMessages(): string[] {
+    return [...(this.#defects?.refusedMessages ?? [])];
   }
 
   /** The extensions of a message that the schema knows, by number. */
@@ -95,8 +120,17 @@ export class Schema {
   }
 }
 
+function filesIn(sets: readonly Uint8Array[], zstd?: ZstdMaker): SchemaFile[] {
+  const budget = new Budget();
+  return nonEmpty(sets, "descriptor set").flatMap((set) => readDescriptorSet(set, budget, zstd));
+}
+
 function messagesOf(registry: FileRegistry): DescMessage[] {
   return [...registry].filter((type) => type.kind === "message");
+}
+
+function namesOf(registry: FileRegistry): string[] {
+  return messagesOf(registry).map(({ typeName }) => typeName);
 }
 
 function indexExtensions(registry: FileRegistry): Map<string, DescExtension[]> {

@@ -10,6 +10,8 @@ interface Named<Kind, Proto> {
   readonly parent: Definition | undefined;
   readonly members: Map<string, Definition | Member>;
   readonly file: SchemaFile | undefined;
+  /** What an earlier file declared under the same full name. */
+  readonly rival: Definition | Member | undefined;
 }
 
 /** Something that a name can refer to. */
@@ -25,6 +27,7 @@ export type DefinitionOf<Kind> = Extract<Definition, { kind: Kind }>;
 interface Member {
   readonly kind: "member";
   readonly file: SchemaFile;
+  readonly rival: Definition | Member | undefined;
 }
 
 /** The definitions that one file adds, outer ones first. */
@@ -34,24 +37,35 @@ export interface FileSymbols {
   readonly messages: DefinitionOf<"message">[];
   readonly enums: DefinitionOf<"enum">[];
   readonly extensions: { readonly field: FieldDescriptorProto; readonly scope: Definition }[];
+  /** Whether an earlier file has one of its names. */
+  hasRivals: boolean;
 }
 
 const IDENTIFIER = /^[A-Za-z_]\w*$/;
 
 /** The scope that holds every package. */
 export function createRoot(): Definition {
-  return { kind: "package", name: "", parent: undefined, members: new Map(), file: undefined, proto: {} };
+  return {
+    kind: "package",
+    name: "",
+    parent: undefined,
+    members: new Map(),
+    file: undefined,
+    rival: undefined,
+    proto: {},
+  };
 }
 
-/** Enters a file's names under the root. Throws when one is invalid or taken. */
+/** Enters a file's names under the root. Throws when one is invalid, or is taken by this file or by a package. */
 export function declareFile(root: Definition, file: SchemaFile): FileSymbols {
-  const member: Member = { kind: "member", file };
+  const member: Member = { kind: "member", file, rival: undefined };
 
   function enter(scope: Definition, name: string, proto: object, entry: Definition | Member, hint = ""): void {
     if (!file.source && !IDENTIFIER.test(name))
       throw errorIn(file, proto, "name", `${quote(name)} is not a valid name.`);
-    const other = scope.members.get(name)?.file;
-    if (other) {
+    const rival = scope.members.get(name);
+    const other = rival?.file;
+    if (other && (other === file || rival.kind === "package" || entry.kind === "package")) {
       const where = other === file ? "" : ` in ${other.source ? other.path : other.proto.name}`;
       throw errorIn(
         file,
@@ -60,7 +74,8 @@ export function declareFile(root: Definition, file: SchemaFile): FileSymbols {
         `${quote(`${scope.name}.${name}`.slice(1))} is already defined${where}.${hint}`,
       );
     }
-    scope.members.set(name, entry);
+    if (rival) symbols.hasRivals = true;
+    scope.members.set(name, rival && entry === member ? { ...member, rival } : entry);
   }
 
   function define<Kind extends Definition["kind"]>(
@@ -78,7 +93,8 @@ export function declareFile(root: Definition, file: SchemaFile): FileSymbols {
         "limit",
       );
     }
-    const definition = { kind, name: `${parent.name}.${name}`, parent, members: new Map(), file, proto };
+    const rival = parent.members.get(name);
+    const definition = { kind, name: `${parent.name}.${name}`, parent, members: new Map(), file, rival, proto };
     enter(parent, name, proto, definition as Definition);
     return definition as DefinitionOf<Kind>;
   }
@@ -121,7 +137,7 @@ export function declareFile(root: Definition, file: SchemaFile): FileSymbols {
     const known = scope.members.get(part);
     scope = known?.kind === "package" ? known : define("package", scope, part, file.proto);
   }
-  const symbols: FileSymbols = { file, package: scope, messages: [], enums: [], extensions: [] };
+  const symbols: FileSymbols = { file, package: scope, messages: [], enums: [], extensions: [], hasRivals: false };
   declareContents(scope, file.proto.messageType, file.proto, 1);
   for (const proto of file.proto.service) {
     const service = define("service", scope, proto.name, proto);
@@ -147,14 +163,21 @@ export function lookUp(
     while (scope.parent) scope = scope.parent;
   }
   for (; scope; scope = scope.parent) {
-    let found = scope.members.get(parts[0]);
-    if (!found || found.kind === "member" || !isVisible(found)) continue;
+    let found = memberOf(scope, parts[0], isVisible);
+    if (!found) continue;
     if (parts.length === 1) {
       if (wanted === "type" ? found.kind === "message" || found.kind === "enum" : found.kind === wanted) return found;
     } else if (found.kind !== "extension") {
-      for (let i = 1; i < parts.length && found && found.kind !== "member"; i++) found = found.members.get(parts[i]);
-      return found && found.kind !== "member" && isVisible(found) ? found : undefined;
+      for (let i = 1; i < parts.length && found; i++) found = memberOf(found, parts[i], isVisible);
+      return found;
     }
+  }
+  return undefined;
+}
+
+function memberOf(scope: Definition, name: string, isVisible: (found: Definition) => boolean): Definition | undefined {
+  for (let entry = scope.members.get(name); entry; entry = entry.rival) {
+    if (entry.kind !== "member" && isVisible(entry)) return entry;
   }
   return undefined;
 }

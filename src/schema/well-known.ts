@@ -1,4 +1,4 @@
-import { createFileRegistry, type FileRegistry } from "@bufbuild/protobuf";
+import { createFileRegistry, createRegistry, type FileRegistry, type Registry } from "@bufbuild/protobuf";
 import {
   file_google_protobuf_any,
   file_google_protobuf_api,
@@ -54,6 +54,11 @@ const OPTION_FILES = [
 export const WELL_KNOWN_FILES: ReadonlyMap<string, SchemaFile> = new Map(
   [...TYPE_FILES, ...OPTION_FILES].map(({ proto }) => [proto.name, { proto }]),
 );
+
+/** The custom options that come with protoc. */
+export function wellKnownOptions(): Registry {
+  return createRegistry(...OPTION_FILES);
+}
 
 /** Adds the well-known types to a registry. Where it has its own version of one, that stays. */
 export function withWellKnownTypes(registry: FileRegistry): FileRegistry {

@@ -48,11 +48,13 @@ export function exampleTypeNamed(name: string): ExampleType | undefined {
 /** A schema with a built-in type added, if `name` is that of one and of none of the schema's own. */
 export function withExampleType(own: Schema, name: string): Schema {
   const type = exampleTypeNamed(name);
-  if (!type || own.registry.get(type) || own.messages().some(({ typeName }) => `.${typeName}`.endsWith(`.${name}`))) {
-    return own;
-  }
+  if (!type || own.registry.get(type)) return own;
+  const names = new Set([...own.messages().map(({ typeName }) => typeName), ...own.unusableMessages()]);
+  if ([...names].some((full) => `.${full}`.endsWith(`.${name}`) || full === type)) return own;
   const builtIn = exampleSchema();
-  const clashes = own.registry.getFile(FILE) || builtIn.messages().some(({ typeName }) => own.registry.get(typeName));
+  const clashes =
+    own.registry.getFile(FILE) ||
+    builtIn.messages().some(({ typeName }) => own.registry.get(typeName) || names.has(typeName));
   // Nested, the parts keep clear of the schema's own copies, whatever those hold.
   const added = clashes ? Schema.fromProto({ [`wirecol/${type}.proto`]: HEADER + declare(type, PARTS) }) : builtIn;
   return Schema.fromDescriptorSet([own.toDescriptorSet(), added.toDescriptorSet()]);

@@ -49,6 +49,8 @@ export function findMessageType(source: DescriptorSource | undefined, messageTyp
   const schema = schemaOf(source ?? "", messageType);
   const message = lookUp(schema, messageType);
   if (message) return modelOf(schema, message);
+  // This throws, and says what the type lacks.
+  if (schema.unusableMessages().includes(messageType)) schema.message(messageType);
   const isLocal = !source || source === "local://";
   const names = (isLocal ? registered : [schema]).flatMap((each) => each.messages().map(({ typeName }) => typeName));
   const advice = isLocal ? " Pass a descriptorSource, or call registerTypes first." : "";
@@ -90,7 +92,8 @@ function localSchema(messageType: string): Schema {
   if (holders.length <= 1) return holders[0] ?? Schema.fromDescriptors(AnySchema);
   try {
     // Each may bring extensions of its own.
-    return Schema.fromDescriptorSet(holders.map((schema) => schema.toDescriptorSet()));
+    const merged = Schema.fromDescriptorSet(holders.map((schema) => schema.toDescriptorSet()));
+    return lookUp(merged, messageType) ? merged : holders[holders.length - 1];
   } catch (error) {
     if (error instanceof WirecolError) return holders[holders.length - 1];
     throw error;

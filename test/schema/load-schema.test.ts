@@ -1,13 +1,13 @@
 import { symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { MAX_SCHEMA_BYTES } from "../../src/limits.ts";
 import { loadSchema } from "../../src/node/load-schema.ts";
 import { Schema } from "../../src/schema/schema.ts";
 import { errorOf } from "../support/errors.ts";
 import { folderOf } from "../support/folders.ts";
-import { HARD_FILES, namesOf, protoc } from "./protoc.ts";
+import { HARD_FILES, namesOf, onlyFiles, protoc } from "./protoc.ts";
 
 const MONEY = "package common; message Money { optional int32 cents = 1; }";
 const order = (name) => `package shop.v1; import "${name}"; message Order { optional common.Money total = 1; }`;
@@ -118,11 +118,82 @@ test("a set may be given along with the files that it was made from", () => {
   expect(namesOf(load({ ...HARD_FILES, set: protoc(HARD_FILES) }, [".", "set"]))).toEqual(expected);
 });
 
-test("a missing import names both files and the folders searched", () => {
-  const folder = folderOf({ "a/a.proto": '\nimport "absent/b.proto";' });
-  const error = errorOf(() => loadSchema(join(folder, "a/a.proto"), { importPaths: [join(folder, "lib")] }));
-  expect(error).toMatchObject({ kind: "schema", file: join(folder, "a/a.proto"), line: 2, column: 8 });
-  expect(error.reason).toContain(`"absent/b.proto". Searched ${join(folder, "lib")}, ${join(folder, "a")}, ${folder},`);
+test("a missing import that is needed names both files and the folders searched", () => {
+  const folder = folderOf({ "a/a.proto": '\nimport "absent/b.proto";\nmessage A { optional B b = 1; }' });
+  const path = join(folder, "a/a.proto");
+  const error = errorOf(() => loadSchema(path, { importPaths: [join(folder, "lib")] }).message("A"));
+  expect(error).toMatchObject({ kind: "schema", file: path, line: 3, column: 22 });
+  expect(error.reason).toContain(
+    `"absent/b.proto" (${path}:2:8). Searched ${join(folder, "lib")}, ${join(folder, "a")}, ${folder},`,
+  );
+  expect(error.advice).toMatchObject([{ options: { importPaths: null } }]);
+});
+
+test("a descriptor set's imports are found under the import paths", () => {
+  const set = protoc({ "common/money.proto": MONEY, "order.proto": order("common/money.proto") });
+  const files = { set: onlyFiles(set, "order.proto"), "lib/common/money.proto": MONEY };
+  expect(load(files, ["set"]).unusableMessages()).toEqual(["shop.v1.Order"]);
+  expect(namesOf(load(files, ["set"], ["lib"]))).toEqual(BOTH);
+});
+
+test.each([
+  ["is not referred to", "message Status {}", ""],
+  ["imports the importer", 'import "a.proto"; message Status {}', ""],
+  [
+    "is imported by its own name too",
+    "message Status {}",
+    'import "status.proto"; message B { optional Status s = 1; }',
+  ],
+])("a file of the same bare name that %s does not hide a missing import", (_, status, more) => {
+  const a = `import "udpa/status.proto"; option (udpa.file_status).work = true; message A {} ${more}`;
+  const schema = load({ "a.proto": a, "status.proto": status }, ["a.proto"]);
+  expect(schema.notices).toEqual([expect.stringContaining('"udpa/status.proto"')]);
+  expect(schema.message("A").typeName).toBe("A");
+});
+
+test("an unused import that is matched by its bare name stays in a sound schema", () => {
+  const schema = load({ "a.proto": 'import "x/status.proto";', "status.proto": "message Status {}" }, ["a.proto"]);
+  expect([namesOf(schema), schema.notices]).toEqual([["Status"], []]);
+});
+
+describe("a folder with a file that", () => {
+  const BROKEN = [
+    ["does not parse", "message Bad {\n  optional int32 = 1; }", /Expected a field name/],
+    ["has a typo", "message Bad { optional Strng a = 1; }", /Unknown type "Strng"/],
+    ["has a bad feature", "message Bad { optional int32 a = 19000; }", /19000 to 19999/],
+    ["has a bad option", "option (nope) = 1; message Bad {}", /Unknown extension "nope"/],
+    ["imports itself", 'import "bad.proto"; message Bad {}', /cycle/],
+  ];
+  const user = 'import "bad.proto"; message Needs { optional Bad bad = 1; } message Free { optional int32 a = 1; }';
+
+  test.each(BROKEN)("%s serves the messages that do not need it", (_, bad, cause) => {
+    const schema = load({ "bad.proto": bad, "user.proto": user }, ["."]);
+    expect(namesOf(schema)).toEqual(["Free"]);
+    expect(schema.notices).toEqual([expect.stringMatching(cause)]);
+    for (const name of ["Bad", "Needs"]) expect(errorOf(() => schema.message(name)).message).toMatch(cause);
+    expect(errorOf(() => schema.message("Needs")).message).toMatch(/user.proto:1:46: .*bad.proto:\d/);
+    expect(namesOf(Schema.fromDescriptorSet(schema.toDescriptorSet()))).toEqual(["Free"]);
+  });
+
+  test.each(BROKEN)("%s is refused if the file is named, or is the only one", (_, bad, cause) => {
+    const files = { "bad.proto": bad, "user.proto": user };
+    for (const paths of [["bad.proto"], ["user.proto"], [".", "bad.proto"]]) {
+      expect(errorOf(() => load(files, paths)).message).toMatch(cause);
+    }
+    expect(errorOf(() => load({ "bad.proto": bad }, ["."])).message).toMatch(cause);
+  });
+
+  test.each(BROKEN)("%s does not let another file's message of the same name pass for its own", (_, bad) => {
+    const schema = load({ "bad.proto": bad, "good.proto": "message Bad {}" }, ["."]);
+    expect(errorOf(() => schema.message("Bad")).message).toMatch(/bad.proto:\d.*good.proto:1:9/);
+  });
+
+  test("fails late sets the options of the others once", () => {
+    const good = `import "google/protobuf/descriptor.proto";
+      extend google.protobuf.FileOptions { repeated int32 n = 5000; } option (n) = 7;`;
+    const withBad = load({ "good.proto": good, "bad.proto": "option (nope) = 1;" }, ["."]);
+    expect(withBad.toDescriptorSet()).toEqual(load({ "good.proto": good }, ["."]).toDescriptorSet());
+  });
 });
 
 test.each([

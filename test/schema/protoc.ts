@@ -2,8 +2,9 @@ import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { fromBinary, type JsonValue, toJson } from "@bufbuild/protobuf";
+import { fromBinary, type JsonValue, toBinary, toJson } from "@bufbuild/protobuf";
 import { FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
+import { type MessageModel, modelOf } from "../../src/schema/model.ts";
 import type { Schema } from "../../src/schema/schema.ts";
 import { folderOf } from "../support/folders.ts";
 
@@ -47,6 +48,30 @@ export function filesOf(set: Uint8Array, schema: Schema): Record<string, JsonVal
   });
   // protoc leaves the syntax out for proto2.
   return Object.fromEntries(file.map((proto) => [proto.name, { syntax: "proto2", ...proto }]));
+}
+
+/** A descriptor set with only these of its files. */
+export function onlyFiles(set: Uint8Array, ...names: string[]): Uint8Array {
+  const parsed = fromBinary(FileDescriptorSetSchema, set);
+  parsed.file = parsed.file.filter(({ name }) => names.includes(name));
+  return toBinary(FileDescriptorSetSchema, parsed);
+}
+
+/** How a message and all the types that it holds are read, with or without their extensions. */
+export function shapeOf(schema: Schema, name: string, withExtensions = true): string {
+  const types = new Set<MessageModel>([modelOf(withExtensions ? schema : null, schema.message(`.${name}`))]);
+  const shapes = [];
+  for (const { typeName, fields } of types) {
+    for (const { message } of fields) if (message) types.add(message);
+    const facts = fields.map((field) => ({
+      ...field,
+      desc: undefined,
+      oneof: field.oneof?.name,
+      message: field.message?.typeName,
+    }));
+    shapes.push([typeName, facts]);
+  }
+  return JSON.stringify(shapes);
 }
 
 export function namesOf(schema: Schema): string[] {

@@ -74,7 +74,6 @@ describe("descriptor sets", () => {
     ],
     ["gzip cut short", (set) => gzipSync(set).subarray(0, -4), /damaged/],
     ["gzip with a wrong checksum", (set) => flipped(gzipSync(set), -6), /incorrect data check/],
-    ["an import left out", (set) => setOf(filesIn(set)[1]), /order.proto: .*"money.proto".*--include_imports/],
     [
       "two files of one name",
       (set) => [set, protoc({ "money.proto": SHOP["money.proto"].replace("1", "2") })],
