@@ -4,12 +4,13 @@ import { fileURLToPath } from "node:url";
 import binaryen from "binaryen";
 import { build } from "rolldown";
 
-// zstddec does not export its build of libzstd, which src/compression/zstd.ts calls directly. It is copied out here.
+// These packages do not export their builds of C libraries, which src/compression/ calls directly. They are copied out.
 const zstddec = fileURLToPath(import.meta.resolve("zstddec/stream"));
-const [base64] = /AGFzbQ[^"]+/.exec(readFileSync(zstddec, "utf8"));
-const libzstd = Buffer.from(withInlining(Buffer.from(base64, "base64"))).toString("base64");
-const zstddecNotice = notice(dirname(dirname(zstddec)), []);
-writeFileSync("dist/compression/libzstd.js", `/*\n${zstddecNotice}*/\nexport const LIBZSTD = "${libzstd}";\n`);
+const xzDecompress = fileURLToPath(import.meta.resolve("xz-decompress"));
+const copiedNotices = [
+  copyModule(zstddec, "libzstd", "LIBZSTD", notice(dirname(dirname(zstddec)), [])),
+  copyModule(xzDecompress, "xz-embedded", "XZ_EMBEDDED", bannerOf(xzDecompress)),
+];
 
 // These modules are the same for every schema, so the command gets them ready-made.
 const literal = (value) =>
@@ -40,6 +41,8 @@ const { output } = await build({
   },
   platform: "node",
   plugins: [readyMade],
+  // Only from this build of it can the hashes that are not used be left out.
+  resolve: { alias: { "hash-wasm": resolve("node_modules/hash-wasm/dist/index.esm.js") } },
   // It reads its WebAssembly from its own folder.
   external: "parquet-wasm",
   output: {
@@ -55,6 +58,20 @@ writeFileSync("dist/cli/package.json", '{ "type": "commonjs" }\n');
 
 // In a checkout, `npx wirecol` runs the file in place, and npm marks it executable only the first time.
 chmodSync("dist/cli/main.js", 0o755);
+
+/** Writes the WebAssembly in a script to a module of its own, under its terms, which it gives back. */
+function copyModule(script, file, name, terms) {
+  const [base64] = /AGFzbQ[^"]+/.exec(readFileSync(script, "utf8"));
+  const inlined = Buffer.from(withInlining(Buffer.from(base64, "base64"))).toString("base64");
+  writeFileSync(`dist/compression/${file}.js`, `/*\n${terms}*/\nexport const ${name} = "${inlined}";\n`);
+  return terms;
+}
+
+/** xz-decompress has no licence file, and names its parts and their terms in a comment. */
+function bannerOf(script) {
+  const [, banner] = /^\/\*!\n(.*?) \*\//s.exec(readFileSync(script, "utf8"));
+  return `${notice(resolve(script, "../../.."), [])}\n${banner.replace(/^ \* /gm, "")}`;
+}
 
 /** The module was built for size, so it makes a call for every few bits that it reads. Inlining gains 15 to 25%. */
 function withInlining(bytes) {
@@ -83,5 +100,5 @@ for (const module of output.flatMap((chunk) => chunk.moduleIds ?? [])) {
   const [folder] = /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(module) ?? [];
   if (folder) packages.set(folder, [...(packages.get(folder) ?? []), module]);
 }
-const notices = [zstddecNotice, ...[...packages].map(([folder, modules]) => notice(folder, modules))];
+const notices = [...copiedNotices, ...[...packages].map(([folder, modules]) => notice(folder, modules))];
 writeFileSync("dist/cli/bundle/LICENSES.txt", notices.join(`\n${"-".repeat(80)}\n`));

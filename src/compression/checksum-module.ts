@@ -27,6 +27,23 @@ export function checksumModule(): ChecksumModule {
   return loaded;
 }
 
+/** TFRecord and Snappy store a CRC32C rotated and offset. */
+export function masked(register: number): number {
+  const crc = ~register;
+  return (((crc >>> 15) | (crc << 17)) + 0xa282ead8) >>> 0;
+}
+
+export function maskedCrc32c(data: Uint8Array): number {
+  const { memory, crc32c } = checksumModule();
+  let crc = -1;
+  for (let at = 0; at < data.length; at += INPUT_BYTES) {
+    const piece = data.subarray(at, at + INPUT_BYTES);
+    memory.set(piece, INPUT_AT);
+    crc = crc32c(crc, INPUT_AT, INPUT_AT + piece.length);
+  }
+  return masked(crc);
+}
+
 function load(): ChecksumModule {
   const module = new ModuleBuilder();
   emitCrc32c(module);

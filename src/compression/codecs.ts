@@ -2,7 +2,7 @@ import { type ErrorPlace, WirecolError } from "../errors.ts";
 import { type Codec, describeCodecError } from "./codec.ts";
 import { InflateCodec } from "./inflate.ts";
 import { COMPRESSIONS, type Compression } from "./names.ts";
-import { startsGzip, startsZlib, startsZstd } from "./signatures.ts";
+import { startsBzip2, startsGzip, startsLz4, startsSnappy, startsXz, startsZlib, startsZstd } from "./signatures.ts";
 
 export type { Compression };
 
@@ -23,6 +23,10 @@ const CODECS: Record<Compression, CodecEntry> = {
   gzip: { starts: startsGzip, load: async () => new InflateCodec("gzip") },
   zlib: { starts: startsZlib, load: async () => new InflateCodec("zlib") },
   zstd: { starts: startsZstd, load: async () => new (await import("./zstd.ts")).ZstdCodec() },
+  bzip2: { starts: startsBzip2, load: async () => new (await import("./bzip2.ts")).Bzip2Codec() },
+  xz: { starts: startsXz, load: async () => (await import("./xz.ts")).loadXz() },
+  lz4: { starts: startsLz4, load: async () => (await import("./lz4.ts")).loadLz4() },
+  snappy: { starts: startsSnappy, load: async () => new (await import("./snappy.ts")).SnappyCodec() },
 };
 
 /**

@@ -1,5 +1,5 @@
 import { type Compression, decompress, loadCodec, signatureAt } from "../compression/codecs.ts";
-import { isSkippableFrame } from "../compression/signatures.ts";
+import { isSkippableFrame, mayGrowIntoSignature } from "../compression/signatures.ts";
 import { uint32LE } from "../framing/bytes.ts";
 import type { Framing } from "../framing/names.ts";
 import { SourceStream } from "../framing/source-stream.ts";
@@ -45,17 +45,17 @@ async function detectCompression(stream: ByteStream): Promise<Compression | "non
 async function judge(sample: Sample, final: boolean): Promise<Compression | "none" | null> {
   const { data, complete } = sample;
   const undecided = final ? "none" : null;
-  if (isSkippableFrame(data, 0)) {
+  const format = signatureAt(data, 0, data.length);
+  if (isSkippableFrame(data, 0) && format !== "lz4") {
     const next = 8 + uint32LE(data, 4);
     if (next + 4 <= data.length)
       return isSkippableFrame(data, next) || signatureAt(data, next, next + 4) ? "zstd" : "none";
     return final && !lookalike(sample) ? "zstd" : undecided;
   }
-  const format = signatureAt(data, 0, data.length);
   if (format === null) return mayGrowIntoSignature(data) ? undecided : "none";
   if (format === "zstd") return format;
   const plain = lookalike(sample);
-  if (!plain && (format === "gzip" || data[0] === 0x78)) return format;
+  if (!plain && (format !== "zlib" || data[0] === 0x78)) return format;
   const inflater = await loadCodec(format);
   let inflated = 0;
   try {
@@ -66,17 +66,8 @@ async function judge(sample: Sample, final: boolean): Promise<Compression | "non
     return plain === "message" && data[0] === 0x78 && data[1] >= 0x9c ? format : "none";
   }
   if (!final) return null;
-  return complete || inflated > 0 ? format : "none";
-}
-
-function mayGrowIntoSignature(data: Uint8Array): boolean {
-  if (data.length === 1 && (data[0] & 0x8f) === 8) return true;
-  const starts = [
-    [0x1f, 0x8b, 8],
-    [0x28, 0xb5, 0x2f],
-    [0x50 | (data[0] & 15), 0x2a, 0x4d],
-  ];
-  return starts.some((start) => data.every((byte, index) => byte === start[index]));
+  // The other codecs give nothing before a whole block, but have by now checked a header that chance does not write.
+  return complete || inflated > 0 || (format !== "gzip" && format !== "zlib") ? format : "none";
 }
 
 /** A framing under which the bytes are sound as they stand. */

@@ -1,5 +1,6 @@
 /** What to try when an input does not read well: another framing, or another message type. Loaded only then. */
 import type { Advice } from "../advice.ts";
+import { isSnappyBlock } from "../compression/snappy-block.ts";
 import type { Sample } from "../framing/types.ts";
 import { endOfZeros } from "../framing/zeros.ts";
 import type { DeclaredMessage } from "../schema/model.ts";
@@ -27,6 +28,12 @@ export function withDiagnosis(
   question: TypedQuestion,
   likely?: readonly LikelyType[],
 ): Refusal {
+  if (isSnappyBlock(whole.data, whole.complete)) {
+    const advice = [
+      { purpose: "To read it as the Snappy block that it seems to be", options: { compression: "snappy" } },
+    ];
+    return { reason: given.reason, advice };
+  }
   const { reason, advice } = diagnose(startOf(whole, AMPLE_BYTES), used, { ...question, framing: "auto" }, likely);
   return { reason: `${given.reason} ${reason}`.trimEnd(), advice: [...advice, ...given.advice] };
 }

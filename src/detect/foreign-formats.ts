@@ -1,5 +1,6 @@
 /** File formats that wirecol does not read, so that an error can name them and no rows are made of their bytes. */
 import { base64Decode } from "@bufbuild/protobuf/wire";
+import { has } from "../compression/signatures.ts";
 import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
 
 export interface ForeignFormat {
@@ -47,30 +48,6 @@ const SIGNATURES: readonly Signature[] = [
     remedy: "Unpack it with 7z first.",
     starts: magic("7z\xbc\xaf\x27\x1c"),
     verify: ({ data }) => hasCrc(data, 12, 32, 8),
-  },
-  {
-    name: "bzip2 data",
-    remedy: 'Pipe it through "bzip2 -dc".',
-    starts: magic("BZh"),
-    verify: matches(/^BZh[1-9](1AY&SY|.rE8P\x90)/s),
-  },
-  {
-    name: "xz data",
-    remedy: 'Pipe it through "xz -dc".',
-    starts: magic("\xfd7zXZ\0"),
-    verify: ({ data }) => hasCrc(data, 6, 8, 8),
-  },
-  {
-    name: "LZ4 data",
-    remedy: 'Pipe it through "lz4 -dc".',
-    starts: magic("\x04\x22\x4d\x18", "\x02\x21\x4c\x18"),
-    verify: verifyLz4,
-  },
-  {
-    name: "Snappy data",
-    remedy: "Decompress it first.",
-    starts: magic("\xff\x06\0\0sNaP", "\x82SNAPPY"),
-    verify: verifySnappy,
   },
   { name: "a Parquet file", remedy: EXPORT, starts: magic("PAR1"), verify: verifyParquet },
   { name: "an Arrow file", remedy: EXPORT, starts: magic("ARROW1"), verify: ({ data }) => isArrowSchema(data, 8) },
@@ -132,12 +109,6 @@ export function findForeignFormat(sample: Start): ForeignFormat | undefined {
   return { name, verified: verified !== undefined, remedy };
 }
 
-/** Whether `bytes`, one in each character, stand at `at`. */
-function has(data: Uint8Array, at: number, bytes: string): boolean {
-  for (let index = 0; index < bytes.length; index++) if (data[at + index] !== bytes.charCodeAt(index)) return false;
-  return true;
-}
-
 function magic(...choices: string[]): Signature["starts"] {
   return (data) => choices.some((bytes) => has(data, 0, bytes));
 }
@@ -190,16 +161,6 @@ function verifyTar({ data }: Pick<Start, "data">): boolean {
 function verifyZip({ data, complete }: Start): boolean {
   if (data[2] === 5) return complete && data.length === 22 + uint(data, 20, 2) && uint(data, 4, 16) === 0;
   return data[4] >= 10 && data[4] <= 63 && uint(data, 8, 2) <= 99 && uint(data, 26, 2) > 0;
-}
-
-/** Version 1, a block size that exists, and no reserved bit. The legacy format has no header to check. */
-function verifyLz4({ data }: Start): boolean {
-  return data[0] === 4 && (data[4] & 0xc2) === 0x40 && (data[5] & 0xcf) === 0x40;
-}
-
-/** The whole identifier chunk of the framing format, or the header of snappy-java's streams. */
-function verifySnappy({ data }: Start): boolean {
-  return has(data, 4, "sNaPpY") || (data[7] === 0 && uint(data, 8, 4, false) === 1);
 }
 
 /** The magic bytes end the file too, and the first page header starts with three i32 fields in Thrift's compact form. */

@@ -1,4 +1,5 @@
 import { signatureAt } from "../compression/codecs.ts";
+import { MAX_SIGNATURE_BYTES } from "../compression/signatures.ts";
 import { MAX_RECORD_BYTES } from "../limits.ts";
 import { Action, checkStructure, Verdict, Walk } from "../schema/walk.ts";
 import { WireType } from "../wire/cursor.ts";
@@ -76,7 +77,7 @@ export class FrameReader {
   isSound(data: Uint8Array, available: number, maxFields?: number): boolean {
     if (!this.#holdsMessage(data)) {
       if (this.kind !== "grpc") return this.role !== "unknown";
-      if (this.start === this.end || available < Math.min(this.end, this.start + 4)) return true;
+      if (this.start === this.end || available < Math.min(this.end, this.start + MAX_SIGNATURE_BYTES)) return true;
       return signatureAt(data, this.start, this.end) !== null;
     }
     const start = this.#messageStart(data, available);

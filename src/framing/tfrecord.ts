@@ -1,17 +1,11 @@
 /** A TFRecord frame is a 64-bit length, its checksum, the payload and the payload's checksum. */
 
-import { checksumModule, INPUT_AT, INPUT_BYTES } from "../compression/checksum-module.ts";
+import { checksumModule, INPUT_AT, INPUT_BYTES, masked } from "../compression/checksum-module.ts";
 import type { RecordSpans } from "../records.ts";
 import { uint32LE } from "./bytes.ts";
 
 export const TFRECORD_HEADER_BYTES = 12;
 export const TFRECORD_TRAILER_BYTES = 4;
-
-/** TFRecord stores a CRC32C rotated and offset. */
-function masked(register: number): number {
-  const crc = ~register;
-  return (((crc >>> 15) | (crc << 17)) + 0xa282ead8) >>> 0;
-}
 
 /** Whether the 12 bytes at `at` are a length and its checksum. */
 export function isTfRecordHeader(data: Uint8Array, at: number): boolean {

@@ -42,12 +42,6 @@ const VERIFIED = [
   ["zip", base64("UEsDBAoAAAAAAGmEJF4gMDo2BgAAAAYAAAABABwAYQ==")], // zip
   ["zip", join(latin1("PK\x05\x06"), new Uint8Array(18))],
   ["7z", base64("N3q8ryccAATq8kWJCgAAAAAAAABKAAAAAAAAAH1nzhs=")], // p7zip
-  ["bzip2", base64("QlpoOTFBWSZTWcHAgOI=")], // bzip2
-  ["bzip2", base64("QlpoORdyRThQkAAAAAA=")], // bzip2, of nothing
-  ["xz", base64("/Td6WFoAAATm1rRG")], // xz
-  ["LZ4", base64("BCJNGGRApwYAAIA=")], // lz4
-  ["Snappy", base64("/wYAAHNOYVBwWQEJAAA=")], // cramjam
-  ["Snappy", join(latin1("\x82SNAPPY\0"), u32(1), u32(1))],
   ["Parquet", join(base64("UEFSMRUEFdDWZBWwlDdMFerK"), MORE)], // pyarrow
   ["Parquet", join("PAR1", "footer", u32(6, true), "PAR1")],
   ["Arrow file", base64("QVJST1cxAAD/////eAAAABAAAAAAAAoADAAGAAUACAAKAAAAAAEEAAwAAAAIAAgA")], // pyarrow
@@ -99,7 +93,6 @@ test.each([
   ["tar", spoiled(tar("ustar"), 1)],
   ["7z", spoiled(VERIFIED[4][1], 20)],
   ["PNG", spoiled(PNG, 20)],
-  ["bzip2", latin1("BZh9 and more")],
   ["ORC", frame("delimited", [join(len(10, "a".repeat(67)), len(1, "b".repeat(8)))])],
   ["Parquet", join(int(10, 65), len(10, "a".repeat(49)))],
   ["OpenStreetMap", frame("u32be", Array(2).fill(join(len(1, "OSMHeader"), int(3, 5))))],
