@@ -15,6 +15,7 @@ export function declareHead(program: Command): void {
     "fields",
     "rows",
     "where",
+    "scalars",
     "limit",
     "withSource",
     "prune",

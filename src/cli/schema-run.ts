@@ -8,7 +8,7 @@ import {
   type TypeSummary,
 } from "../explore/column-tree.ts";
 import { openSchema } from "../node/schema-loader.ts";
-import { onlyMessage } from "../node/selection.ts";
+import { namedType, onlyMessage } from "../node/selection.ts";
 import { listed } from "../pipeline/notice.ts";
 import type { SchemaFlags } from "./command-flags.ts";
 import { escapeText, note, paint, terminalWidth, warn } from "./terminal.ts";
@@ -47,9 +47,10 @@ export async function run(paths: string[], flags: SchemaFlags): Promise<void> {
     if (!json && types.length > 0) note("\nAdd -m <type> to see its columns.");
     return;
   }
-  const message = name === undefined ? onlyMessage(schema) : schema.message(name);
+  const { schema: owner, message } =
+    name === undefined ? { schema, message: onlyMessage(schema) } : namedType(schema, name);
   schema.notices.forEach(note);
-  const tree = columnTree(schema, message, { fields, rows, where });
+  const tree = columnTree(owner, message, { fields, rows, where });
   const columns = find === undefined ? tree : findPaths(tree, find, depth);
   if (json) return print([jsonText({ message: message.typeName, rows, columns })]);
   if (find && columns.length === 0) return note(`No path of ${message.typeName} contains "${find}".`);

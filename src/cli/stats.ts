@@ -5,7 +5,7 @@ import { addSurveyFlags } from "./survey-flags.ts";
 
 export function declareStats(program: Command): void {
   const command = program.command("stats").description("show each field's count, share of the bytes and range");
-  addSurveyFlags(command, ["rows", "where"])
+  addSurveyFlags(command, ["rows", "where", "scalars"])
     .addHelpText(
       "after",
       examples({
