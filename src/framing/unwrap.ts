@@ -43,7 +43,8 @@ function checkPayloads(block: Block): Block {
 
 function decodeLines(block: Block, framing: LineFraming, untilDamage: boolean): Block {
   const { data, starts, ends } = block.records;
-  const decoder = new LineDecoder(framing, data.length);
+  // A line that was too long is in the block's data too, but is no record.
+  const decoder = new LineDecoder(framing, block.damage.length > 0 ? totalSize(starts, ends) : data.length);
   const offsets = new Int32Array(starts.length + 1);
   const lineOf = lineFinder(block);
   const found: Damage[] = [];
@@ -58,6 +59,10 @@ function decodeLines(block: Block, framing: LineFraming, untilDamage: boolean): 
   }
   const records = { data: decoder.output, starts: offsets.subarray(0, -1), ends: offsets.subarray(1) };
   return withDamage({ ...block, records, offset: null }, found);
+}
+
+function totalSize(starts: Int32Array, ends: Int32Array): number {
+  return starts.reduce((sum, start, index) => sum + ends[index] - start, 0);
 }
 
 function damageOf(index: number, reason: string, offset: number, frame: Uint8Array): Damage {
