@@ -1,9 +1,11 @@
 import { spellDuration, spellTimestamp } from "../spelling/speller.ts";
 import { START_OF_YEAR_1, START_OF_YEAR_10000 } from "../spelling/times.ts";
-import type { Column } from "./types.ts";
+import type { Column, TimeUnit } from "./types.ts";
 
 export type TimeKind = "timestamp" | "duration";
-export type TimeUnit = "ns" | "us";
+export type { TimeUnit };
+
+export const UNITS_PER_SECOND: Readonly<Record<TimeUnit, number>> = { s: 1, ms: 1e3, us: 1e6, ns: 1e9 };
 
 /** The least and the most seconds that protobuf allows: the years 1 to 9999, and 10,000 years either way. */
 export const SECONDS_RANGES: Readonly<Record<TimeKind, readonly [least: number, most: number]>> = {
@@ -79,9 +81,8 @@ export function isValidTime(kind: TimeKind, seconds: number, nanos: number): boo
 
 /** A time as a count of the unit, rounded down. */
 export function timeInUnit(seconds: bigint, nanos: number, unit: TimeUnit): bigint {
-  return unit === "ns"
-    ? seconds * 1_000_000_000n + BigInt(nanos)
-    : seconds * 1_000_000n + BigInt(Math.floor(nanos / 1e3));
+  const perSecond = UNITS_PER_SECOND[unit];
+  return seconds * BigInt(perSecond) + BigInt(Math.floor(nanos / (NANOS_PER_SECOND / perSecond)));
 }
 
 /** A timestamp or duration column as an int64 column of that unit, rounded down. Every value must fit in 64 bits. */
@@ -89,7 +90,7 @@ export function timesToInt64(column: Column, unit: TimeUnit): Column {
   const { length, validity, children } = column;
   const seconds = children[0].values as BigInt64Array;
   const nanos = children[1].values as Int32Array;
-  const perSecond = unit === "ns" ? 1e9 : 1e6;
+  const perSecond = UNITS_PER_SECOND[unit];
   const nanosPerUnit = NANOS_PER_SECOND / perSecond;
   const values = new BigInt64Array(length);
   const source = new Int32Array(seconds.buffer, seconds.byteOffset, 2 * length);

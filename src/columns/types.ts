@@ -18,10 +18,13 @@ export type DataType =
   | { readonly kind: "json" }
   /** Laid out as a string: a message that was not expanded, in the wire format. */
   | { readonly kind: "message"; readonly typeName: string }
-  /** `values` holds int32 days since 1970, in the years 1 to 9999. */
+  /** `values` holds int32 days since 1970. Only those of a table can lie outside the years 1 to 9999. */
   | { readonly kind: "date" }
-  /** `children` are `seconds` (int64) and `nanos` (int32), as on the wire: they may be out of range. */
-  | { readonly kind: "timestamp" | "duration" }
+  /**
+   * `children` are `seconds` (int64) and `nanos` (int32), as on the wire: they may be out of range. A `zoneless`
+   * timestamp is the reading of a clock in an unknown zone, counted as if that were UTC.
+   */
+  | { readonly kind: "timestamp" | "duration"; readonly zoneless?: true }
   /** `children` match `fields`, of which there is at least one. */
   | { readonly kind: "struct"; readonly fields: readonly Field[] }
   /** `offsets` into the one child. */
@@ -37,7 +40,36 @@ export interface Field {
   readonly nullable: boolean;
   /** For Arrow: `protobuf.field_number`, and `protobuf.default` where a default is declared. */
   readonly metadata?: Readonly<Record<string, string>>;
+  /** For a column of a table, where `type` is only the nearest to its own. Arrow and Parquet output get this back. */
+  readonly original?: OriginalType;
+  /** How Arrow laid out such a column, if not in the plain way. It has no bearing on the values. */
+  readonly layout?: "large" | "view" | "dictionary";
 }
+
+export type TimeUnit = "s" | "ms" | "us" | "ns";
+
+/** A type of Arrow or Parquet. Each comment says how a column holds it. */
+export type OriginalType =
+  /** As int32, uint32 or float32. */
+  | { readonly kind: "int8" | "int16" | "uint8" | "uint16" | "float16" }
+  /** As a string with `scale` digits after the point. */
+  | { readonly kind: "decimal"; readonly precision: number; readonly scale: number; readonly bits: number }
+  /** As a date. */
+  | { readonly kind: "date64" }
+  /** As a string such as `13:05:00.250`, with all the digits of its unit. */
+  | { readonly kind: "time"; readonly unit: TimeUnit }
+  /** As a timestamp or a duration. */
+  | { readonly kind: "timestamp" | "duration"; readonly unit: TimeUnit; readonly zone?: string }
+  /** As a string in lower case, with hyphens. */
+  | { readonly kind: "uuid" }
+  /** As bytes, or as a list. */
+  | { readonly kind: "fixedBytes" | "fixedList"; readonly size: number }
+  /** As a list of entries, because its keys could not be those of a JSON object. */
+  | { readonly kind: "map" }
+  /** As a string that is always null. */
+  | { readonly kind: "null" }
+  /** Not at all: asking for the column is an error. */
+  | { readonly kind: "unsupported"; readonly name: string };
 
 export type Values =
   Int32Array | Uint32Array | BigInt64Array | BigUint64Array | Float32Array | Float64Array | Uint8Array;

@@ -36,7 +36,12 @@ const PLAIN_TYPES = {
   date: arrow.dateDay(),
 } as const;
 
-const TIME_UNITS = { ns: arrow.TimeUnit.NANOSECOND, us: arrow.TimeUnit.MICROSECOND } as const;
+const TIME_UNITS = {
+  s: arrow.TimeUnit.SECOND,
+  ms: arrow.TimeUnit.MILLISECOND,
+  us: arrow.TimeUnit.MICROSECOND,
+  ns: arrow.TimeUnit.NANOSECOND,
+} as const;
 
 /** The Arrow fields that these columns have in a file. */
 export function arrowFields(fields: readonly Field[], options: TypeOptions, target: TableFormat): arrow.Field[] {

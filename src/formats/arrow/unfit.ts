@@ -18,7 +18,7 @@ export interface CountedTime {
   readonly rounds: boolean;
 }
 
-const UNIT_NAMES = { ns: "nanoseconds", us: "microseconds" } as const;
+const UNIT_NAMES = { ns: "nanoseconds", us: "microseconds", ms: "milliseconds", s: "seconds" } as const;
 const KEEP_AS_US: Advice = { purpose: "To keep it exactly", options: { timestamps: "us" } };
 const KEEP_AS_STRUCT: Advice = { purpose: "To keep it exactly", options: { timestamps: "struct" } };
 const ROUND_TO_US: Advice = { purpose: "To round it down to microseconds", options: { timestamps: "us" } };
