@@ -15,6 +15,7 @@ export const SCHEMA_FLAGS: readonly OptionName[] = ["schema", "importPaths", "me
 /** All that decides which records are read, and which of them are bad. */
 export const RECORD_FLAGS: readonly OptionName[] = [
   "framing",
+  "column",
   "compression",
   "confluent",
   "schemaId",

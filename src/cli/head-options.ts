@@ -58,9 +58,11 @@ async function fromSample(job: Job, lines: number): Promise<ReadOptions> {
   // The rows that pass a filter may have other fields than the first ones.
   if (!fields && !job.options.prune && !job.options.where && isWide(model) && (!rows || PLAIN_PATH.test(rows))) {
     fields = findOccurring(survey, model, rows, lines);
+    if (fields && sample.source?.container) fields = ["@*", ...fields];
   }
   // A guess from a few records must not make later ones bad.
-  const guessed = { ...reading, allowUnknown: true, schemaId: reading.confluent ? "any" : undefined };
+  const framing = sample.source?.container ? job.options.framing : reading.framing;
+  const guessed = { ...reading, framing, allowUnknown: true, schemaId: reading.confluent ? "any" : undefined };
   return { schema, message, rows, fields, ...(type ? {} : guessed) };
 }
 

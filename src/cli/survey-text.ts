@@ -26,10 +26,12 @@ export function inputLines({ inputs, type, isRecognized }: Survey): string[] {
     : lines;
 }
 
-function framingText({ framing, confluent, records }: SurveyedInput): string {
+function framingText({ framing, confluent, records, container }: SurveyedInput): string {
   const header = confluent ? " with a Confluent header" : "";
   if (framing === "text") return "one message in the text format";
-  return framing === "message" ? `one message${header}` : `${countOf(records, "record")}${header} · ${framing}`;
+  return framing === "message"
+    ? `one message${header}`
+    : `${countOf(records, "record")}${header} · ${escapeText(container ?? framing)}`;
 }
 
 export function faultData({ within, ...fault }: InputFault): object {

@@ -86,20 +86,25 @@ export class Batch {
 
   /** The memory behind the columns, each buffer once. No other batch uses it. */
   buffers(): ArrayBuffer[] {
-    const buffers = new Set<ArrayBuffer>();
-    const collect = (column: Column): void => {
-      const { validity, offsets, values } = column;
-      for (const view of [validity, offsets, values]) if (view) buffers.add(view.buffer as ArrayBuffer);
-      const zeros = lazyChildrenBuffer(column);
-      if (zeros) buffers.add(zeros);
-      else column.children.forEach(collect);
-    };
-    this.columns.forEach(collect);
-    return [...buffers];
+    return columnBuffers(this.columns);
   }
 
   #columnAt(index: number): Column {
     this.#columns[index] ??= this.#source.column(index);
     return this.#columns[index];
   }
+}
+
+/** @internal The memory behind some columns, each buffer once. */
+export function columnBuffers(columns: readonly Column[]): ArrayBuffer[] {
+  const buffers = new Set<ArrayBuffer>();
+  const collect = (column: Column): void => {
+    const { validity, offsets, values } = column;
+    for (const view of [validity, offsets, values]) if (view) buffers.add(view.buffer as ArrayBuffer);
+    const zeros = lazyChildrenBuffer(column);
+    if (zeros) buffers.add(zeros);
+    else column.children.forEach(collect);
+  };
+  columns.forEach(collect);
+  return [...buffers];
 }

@@ -14,3 +14,9 @@ export interface Carried {
   /** With `hasNullRecords`, a bit that is 0 for each null record. Its bytes must be empty. */
   readonly validity: Uint8Array | null;
 }
+
+/** A layout, and the places in it of the columns that a selection reads, rising. */
+export interface CarriedUse {
+  readonly layout: CarriedLayout;
+  readonly used: readonly number[];
+}

@@ -21,6 +21,8 @@ export interface ContainerOptions {
   readonly type?: RecordType;
   /** The column of a table that holds the records. */
   readonly column?: string;
+  /** How its text spells them, if the user has said. */
+  readonly spelling?: "base64" | "hex";
   /** What the job's first input carries. Another must carry the same, or is refused. */
   readonly carried?: CarriedLayout;
   readonly allowUnknown?: boolean;
@@ -33,8 +35,10 @@ export interface Container {
   readonly carried?: CarriedLayout;
   /** For a container with schemas of its own: the types that it holds, and under which names, such as topics. */
   contents?(): Promise<readonly Content[]>;
-  /** Where they end depends on the input and `blockBytes` alone. */
-  runs(): AsyncGenerator<RecordRun>;
+  /** What the records were found in, as in "the column payload of a CSV file". Default: the container's name. */
+  describe?(): string;
+  /** They carry the columns with these indexes. Where they end depends on the input, these and `blockBytes` alone. */
+  runs(columns?: readonly number[]): AsyncGenerator<RecordRun>;
 }
 
 export interface Content {

@@ -5,6 +5,7 @@ import { isDetached } from "../bytes.ts";
 import { UnknownPolicy } from "../codegen/memory-map.ts";
 import { lazyChildrenBuffer } from "../columns/absent.ts";
 import { Batch, type ColumnSource } from "../columns/batch.ts";
+import type { CarriedUse } from "../columns/carried.ts";
 import type { Column, Field } from "../columns/types.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
 import { reportingOutOfMemory } from "../out-of-memory.ts";
@@ -73,6 +74,11 @@ export function splitOf(decoder: Decoder): Split | null {
 
 export function variantOf(decoder: Decoder): PlanVariant {
   return tableReaderOf(decoder).query.variant;
+}
+
+export function carriedOf(decoder: Decoder): CarriedUse | undefined {
+  const { variant, usedCarried } = tableReaderOf(decoder).query;
+  return variant.carried && { layout: variant.carried, used: usedCarried };
 }
 
 /** Each key and match of the selection, as written. Those outside the filter are looked for only in rows that pass. */

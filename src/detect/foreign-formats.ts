@@ -13,6 +13,8 @@ export interface ForeignFormat {
   readonly verified: boolean;
   /** One sentence on what to do. */
   readonly remedy?: string;
+  /** Set if no framer reads it, but a container does. */
+  readonly readAs?: "parquet" | "arrow" | "mcap" | "json";
 }
 
 /** The first bytes of an input, and whether they are all of it. */
@@ -49,9 +51,9 @@ const SIGNATURES: readonly Signature[] = [
     starts: magic("7z\xbc\xaf\x27\x1c"),
     verify: ({ data }) => hasCrc(data, 12, 32, 8),
   },
-  { name: "a Parquet file", remedy: EXPORT, starts: magic("PAR1"), verify: verifyParquet },
-  { name: "an Arrow file", remedy: EXPORT, starts: magic("ARROW1"), verify: ({ data }) => isArrowSchema(data, 8) },
-  { name: "an Arrow stream", remedy: EXPORT, starts: (data) => isArrowSchema(data, 0), verify: () => true },
+  { name: "a Parquet file", readAs: "parquet", starts: magic("PAR1"), verify: verifyParquet },
+  { name: "an Arrow file", readAs: "arrow", starts: magic("ARROW1"), verify: ({ data }) => isArrowSchema(data, 8) },
+  { name: "an Arrow stream", readAs: "arrow", starts: (data) => isArrowSchema(data, 0), verify: () => true },
   { name: "a SQLite database", remedy: EXPORT, starts: magic("SQLite format 3\0"), verify: verifySqlite },
   { name: "an Avro file", remedy: EXPORT, starts: magic("Obj\x01"), verify: matches(/avro\.(schema|codec)/) },
   { name: "an ORC file", remedy: EXPORT, starts: magic("ORC"), verify: verifyOrc },
@@ -62,7 +64,7 @@ const SIGNATURES: readonly Signature[] = [
     verify: verifySequenceFile,
   },
   { name: "a Riegeli file", remedy: EXPORT, starts: magic("\x83\xaf\x70\xd1\x0d\x88\x4a\x3f"), verify: verifyRiegeli },
-  { name: "an MCAP file", remedy: EXPORT, starts: magic("\x89MCAP"), verify: ({ data }) => has(data, 5, "0\r\n\x01") },
+  { name: "an MCAP file", readAs: "mcap", starts: magic("\x89MCAP"), verify: ({ data }) => has(data, 5, "0\r\n\x01") },
   {
     name: "an OpenStreetMap PBF file",
     remedy: "Read it with an OpenStreetMap tool such as osmium.",
@@ -90,6 +92,7 @@ const SIGNATURES: readonly Signature[] = [
   },
   {
     name: "JSON",
+    readAs: "json",
     ...textFormat("{[", /^(\{\s*["}]|\[\s*[[\]{"\d-])/, /^(\[\s*)*\{\s*"[^"]*"\s*:\s*(["{[\d-]|true|false|null)/),
   },
   {
@@ -105,8 +108,8 @@ export function findForeignFormat(sample: Start): ForeignFormat | undefined {
   const alike = SIGNATURES.filter(({ starts }) => starts(sample.data));
   if (alike.length === 0) return undefined;
   const verified = alike.find(({ verify }) => verify(sample));
-  const { name, remedy } = verified ?? alike[0];
-  return { name, verified: verified !== undefined, remedy };
+  const { name, remedy, readAs } = verified ?? alike[0];
+  return { name, verified: verified !== undefined, remedy, readAs };
 }
 
 function magic(...choices: string[]): Signature["starts"] {

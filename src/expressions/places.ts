@@ -110,6 +110,7 @@ export class Places {
     const fields = this.#planner.carried?.fields ?? [];
     const index = fields.findIndex((field) => field.name === name);
     if (index >= 0) {
+      this.#planner.usedCarried.add(index);
       const ids = Array.from({ length: MAX_ARROW_DEPTH }, (_, depth) => `@${index}/${depth}`);
       return { ...shapeOf(fields[index], ids), level: 0, written: syntax, operation: { kind: "carried", index } };
     }

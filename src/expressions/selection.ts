@@ -53,6 +53,8 @@ export interface Query extends Selection {
   readonly keys: readonly { readonly text: string; readonly isInFilter: boolean }[];
   readonly row: Trail;
   readonly variant: PlanVariant;
+  /** The places in the variant's layout of the carried columns that it reads, rising. */
+  readonly usedCarried: readonly number[];
 }
 
 type Request = { readonly name: string; readonly isNamed: boolean } & (
@@ -88,7 +90,11 @@ export function planQuery(
   const aliases = new Map(parsed.filter(({ hasAlias }) => hasAlias).map(({ name, syntax }) => [name, syntax]));
   const conditions = [where].flat().map((text) => parseCondition(text, withAliases(names, aliases)));
   const isFiltered = conditions.length > 0 || planner.resolver.rowMatches.length > 0;
-  const filter = isFiltered ? planFilter(new Planner(schema, message, options), conditions, decoder) : null;
+  const filterPlanner = isFiltered ? new Planner(schema, message, options) : null;
+  const filter = filterPlanner && planFilter(filterPlanner, conditions, decoder);
+  const usedCarried = [...new Set([...planner.usedCarried, ...(filterPlanner?.usedCarried ?? [])])].sort(
+    (a, b) => a - b,
+  );
 
   const occurrenceOf = (index: number): ColumnRequest["occurrence"] => occurrence && (occurrence[index] ?? null);
   const paths = requests.flatMap((each, index) =>
@@ -103,7 +109,15 @@ export function planQuery(
     return { field, level, source: next++, isNamed: request.isNamed, path: request };
   });
   const keys = definitions ? [] : keysOf(plan, filter);
-  return { plan, outputs, filter, keys, row: planner.row, variant: { occurrence, sparseFrom, definitions, carried } };
+  return {
+    plan,
+    outputs,
+    filter,
+    keys,
+    usedCarried,
+    row: planner.row,
+    variant: { occurrence, sparseFrom, definitions, carried },
+  };
 }
 
 function keysOf(plan: Plan, filter: Filter | null): Query["keys"] {

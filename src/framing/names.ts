@@ -12,3 +12,7 @@ export const FRAMINGS = [
   "text",
 ] as const;
 export type Framing = (typeof FRAMINGS)[number];
+
+/** The framings whose records are not stretches of the input. Their readers are in containers/. */
+export const CONTAINER_FRAMINGS = ["json", "mcap"] as const;
+export type ContainerFraming = (typeof CONTAINER_FRAMINGS)[number];

@@ -6,6 +6,7 @@
  *     }
  */
 import type { Advice } from "../advice.ts";
+import type { Carried } from "../columns/carried.ts";
 import type { Compression, Decompressor } from "../compression/codecs.ts";
 import type { RecordSpans } from "../records.ts";
 import type { Framing } from "./names.ts";
@@ -167,6 +168,8 @@ export interface Block {
   readonly offset: number | null;
   /** The line of `records.data[0]`, for `base64` and `hex`. */
   readonly line?: number;
+  /** For a container in a text format, the line of each record. */
+  readonly lines?: Float64Array;
   /** The stretch of the input that it accounts for. The next block starts at `end`. */
   readonly start: number;
   readonly end: Boundary;
@@ -174,6 +177,15 @@ export interface Block {
   readonly framingBytes: number;
   /** In order of `index`. */
   readonly damage: readonly Damage[];
+  /** What a container's records carry. `columns` has holes for those that the selection does not use. */
+  readonly carried?: Carried & {
+    /** The row of the first record. */
+    readonly firstRow: number;
+    /** The memory behind the columns, beside that of the records. */
+    readonly buffers: readonly ArrayBuffer[];
+  };
+  /** The records of other types that a container left out. They take no numbers and no offsets. */
+  readonly others?: { readonly records: number; readonly bytes: number };
   /** Present when the records are the elements of one message; `firstRecord` is then an index into their list. */
   readonly elements?: {
     /** Context fields, tags included: from `readBlocks` those of this block, from a `Source` all of them. */

@@ -16,7 +16,8 @@ export function unwrap(block: Block, { untilDamage = false }: { untilDamage?: bo
 }
 
 /** Gives the line of each record of a block that is not unwrapped. It is quickest in rising order. */
-export function lineFinder({ line, records }: Block): (index: number) => number | undefined {
+export function lineFinder({ line, lines, records }: Block): (index: number) => number | undefined {
+  if (lines) return (index) => lines[index];
   let current = line;
   let at = 0;
   return (index) => {

@@ -10,6 +10,7 @@ import type { ByteReader, ByteSource } from "../framing/types.ts";
 import type { Input } from "../pipeline/job.ts";
 import { attempt, fileError } from "./files.ts";
 import type { InputFile } from "./list-inputs.ts";
+import { PipeInput } from "./pipe-input.ts";
 import { markTemporary, removeTemporary, uniqueName } from "./temporary.ts";
 
 type RegularFile = Pick<InputFile, "name" | "modified"> & { readonly path: string | Buffer; readonly size: number };
@@ -17,7 +18,9 @@ type RegularFile = Pick<InputFile, "name" | "modified"> & { readonly path: strin
 /** Only `signal` closes a pipe, since a read may be waiting on it. */
 export function toInput(file: InputFile, signal: AbortSignal): Input {
   const { name, path, size } = file;
-  if (path === null || size === null) return { name, size: null, open: () => readPipe(file, signal) };
+  if (path === null || size === null) {
+    return new PipeInput(name, readPipe(file, signal), (source) => spool(name, source, signal));
+  }
   return regularInput({ ...file, path, size });
 }
 

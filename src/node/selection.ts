@@ -1,9 +1,13 @@
 /** From the options that name a schema, a type and fields to the type and its decoder. */
 import type { DescMessage } from "@bufbuild/protobuf";
 import type { Advice } from "../advice.ts";
+import type { CarriedLayout } from "../columns/carried.ts";
 import { MIN_SPARSE_MEMBERS } from "../columns/sparse.ts";
+import { namedContainer } from "../containers/containers.ts";
+import type { RecordType } from "../containers/types.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { isDataError, WirecolError } from "../errors.ts";
+import { carriedLayout } from "../pipeline/first-input.ts";
 import type { Job } from "../pipeline/job.ts";
 import { notice } from "../pipeline/notice.ts";
 import { Schema } from "../schema/schema.ts";
@@ -12,10 +16,7 @@ import { openSchema } from "./schema-loader.ts";
 
 const LISTED_TYPES = 10;
 
-export interface RecordType {
-  readonly schema: Schema;
-  readonly message: DescMessage;
-}
+export type { RecordType };
 
 /** The type that the job's options name; `undefined` when there is no schema. `onRead` is told of each schema file. */
 export async function loadType(job: Job, onRead?: (path: string) => void): Promise<RecordType | undefined> {
@@ -59,14 +60,29 @@ export async function compileSelection(job: Job, onRead?: (path: string) => void
     throw scalarsRefused(type);
   }
   // When pruning, this decoder makes only the first pass.
-  const variant = { sparseFrom: job.options.sparseColumns || job.options.prune ? MIN_SPARSE_MEMBERS : undefined };
-  // Loaded here, since the commands that only look at a file need no engine.
-  const { describeDecoder } = await import("../pipeline/decoding-pass.ts");
-  if (type) job.host.precompile?.(() => describeDecoder({ ...type, fields, rows, where }, variant));
-  const { compileVariant } = await import("../decoder/compile.ts");
-  if (type) return compileVariant({ ...type, fields, rows, where }, variant);
-  if (rows === undefined) return undefined;
-  throw needsSchema(`The path "${rows}"`);
+  const sparseFrom = job.options.sparseColumns || job.options.prune ? MIN_SPARSE_MEMBERS : undefined;
+  if (!type) {
+    if (rows === undefined) return undefined;
+    throw needsSchema(`The path "${rows}"`);
+  }
+  const selection = { ...type, fields, rows, where };
+  const compile = async (carried?: CarriedLayout): Promise<Decoder> => {
+    // Loaded here, since the commands that only look at a file need no engine.
+    const { describeDecoder } = await import("../pipeline/decoding-pass.ts");
+    job.host.precompile?.(() => describeDecoder(selection, { sparseFrom, carried }));
+    return (await import("../decoder/compile.ts")).compileVariant(selection, { sparseFrom, carried });
+  };
+  if (!isLikelyPlainStream(job)) return compile(await carriedLayout(job));
+  // A stream may be slow to start, and a mistake in the selection should not have to wait for it.
+  const plain = await compile();
+  const { schemaOnly, explain, limit } = job.options;
+  const carried = schemaOnly || explain || limit === 0 ? undefined : await carriedLayout(job);
+  return carried ? compile(carried) : plain;
+}
+
+function isLikelyPlainStream({ inputs, options }: Job): boolean {
+  const mayNameCarried = [options.fields ?? [], options.where ?? []].flat().some((text) => text.includes("@"));
+  return inputs[0]?.size === null && !namedContainer(options) && !mayNameCarried;
 }
 
 /** The type of the records when none was named, which only a schema with one type settles. */

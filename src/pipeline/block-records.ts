@@ -1,4 +1,6 @@
 import type { Advice } from "../advice.ts";
+import { getBit } from "../columns/bitmap.ts";
+import type { RecordExtras } from "../decoder/selection-reader.ts";
 import { findStretches } from "../detect/stretches.ts";
 import { copyOf, NO_BYTES } from "../framing/bytes.ts";
 import type { Block, Damage } from "../framing/types.ts";
@@ -95,6 +97,22 @@ export class BlockRecords {
     return this.#indexes ? this.#indexes[message] : message;
   }
 
+  /** Whether the record is a null of a container, which keeps its row. */
+  isNull(index: number): boolean {
+    const { validity, firstRow = 0 } = this.block.carried ?? {};
+    return !!validity && !getBit(validity, firstRow + index);
+  }
+
+  /** What the messages from `from` up to `to` carry. */
+  carried(from: number, to: number): RecordExtras["carried"] {
+    const { carried } = this.block;
+    if (!carried) return undefined;
+    const indexes = this.#indexes;
+    const rows = new Int32Array(to - from);
+    for (let at = 0; at < rows.length; at++) rows[at] = carried.firstRow + (indexes ? indexes[from + at] : from + at);
+    return { columns: carried.columns, validity: carried.validity, rows };
+  }
+
   /** Rejects messages that are not accounted for, and closes the gaps that they leave in `spans`. */
   exclude(bad: readonly BadMessage[]): void {
     const excluded = new Set(bad.map(({ message }) => message));
@@ -155,7 +173,7 @@ export class BlockRecords {
         this.#rejects.push(this.#damage(damage[damaged++]));
         continue;
       }
-      if (confluent) {
+      if (confluent && !this.isNull(index)) {
         if (start === ends[index]) {
           this.#tombstones.push(index);
           continue;
@@ -195,7 +213,10 @@ export class BlockRecords {
       const rest = counts.inputBytes - this.#accountedBytes - counts.otherTypeBytes;
       counts[block.elements ? "otherFieldBytes" : "framingBytes"] = rest;
     } else {
-      counts.inputBytes = block.end.offset - block.start;
+      const { records = 0, bytes = 0 } = block.others ?? {};
+      counts.otherTypes += records;
+      counts.otherTypeBytes += bytes;
+      counts.inputBytes = block.end.offset - block.start + bytes;
       counts.framingBytes = block.framingBytes + sizeOfAll(tombstones);
       counts.otherFieldBytes = block.elements?.otherBytes ?? 0;
       counts.unknownBytes += block.elements?.unknownBytes ?? 0;
@@ -239,7 +260,7 @@ export class BlockRecords {
     const found: LedgerEntry["schemaIds"][number][] = [];
     for (let message = from; schemaIds && message < to && found.length < 2; message++) {
       const index = this.indexOf(message);
-      if (found.length > 0 && found[0].id === schemaIds[index]) continue;
+      if ((found.length > 0 && found[0].id === schemaIds[index]) || this.isNull(index)) continue;
       found.push({ id: schemaIds[index], record: block.firstRecord + index, offset: block.frames[index] });
     }
     return found;

@@ -9,7 +9,7 @@ export interface Counts {
   decoded: number;
   rejected: number;
   tombstones: number;
-  /** Records with a Confluent schema id that was not chosen. */
+  /** Records with a Confluent schema id that was not chosen, and those of a container's other types. */
   otherTypes: number;
 
   /** The bytes that were read, uncompressed. */

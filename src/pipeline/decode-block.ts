@@ -150,6 +150,7 @@ export class BlockDecoder {
           maxBytes: batchBytes,
           stopAtError,
           strictWireTypes: checksWireTypes(this.#options),
+          carried: records.carried(from, to),
           elements: block.elements && { firstIndex, context: block.elements.context },
           releaseRecord: release && ((): void => release([spans.data.buffer as ArrayBuffer])),
         },
@@ -179,14 +180,14 @@ export class BlockDecoder {
 
   #withAddedColumns(slice: RowSlice, records: BlockRecords, from: number): DecodedBatch {
     const { batch, expandedBytes } = slice;
-    const { block, schemaIds } = records;
+    const { block } = records;
     const indexesOfRows = (): Int32Array => slice.recordOfRows().map((record) => records.indexOf(from + record));
     const recordNumbers = (): Float64Array => Float64Array.from(indexesOfRows(), (index) => block.firstRecord + index);
     if (this.fields === this.#decoder.fields) return { batch, expandedBytes, recordNumbers };
 
     const indexes = indexesOfRows();
     const added = [
-      ...(this.#options.confluent ? [schemaIdColumn(schemaIds, indexes)] : []),
+      ...(this.#options.confluent ? [schemaIdColumn(this.#decoder, records, indexes)] : []),
       ...(this.#options.withSource ? sourceColumns(block, indexes) : []),
     ];
     let columns: readonly Column[] | undefined;

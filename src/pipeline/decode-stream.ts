@@ -50,7 +50,7 @@ export async function* decodeStreamWith(
     blockBytes: BLOCK_BYTES,
     live: true,
     limit: given.limit,
-    onSource: ({ findings }) => findings && given.onFraming?.(findings.reading.framing),
+    onSource: ({ framing }) => framing && framing !== "column" && given.onFraming?.(framing),
     onWarning,
   });
   for await (const step of warnOfMissingKeys(steps, decoder, options, onWarning)) {

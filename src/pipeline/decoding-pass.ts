@@ -1,5 +1,5 @@
 import { countColumns } from "../columns/occurrence.ts";
-import { splitOf, variantOf } from "../decoder/run.ts";
+import { carriedOf, splitOf, variantOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
 import type { PlanVariant } from "../plan/plan.ts";
 import { modelOf } from "../schema/model.ts";
@@ -18,7 +18,7 @@ import type { RemoteDecoder, RemoteStage, StageSpec } from "./stage.ts";
 const MIN_COLUMN_BYTES = { topLevel: 16 * 1024, nested: 1024 };
 
 export interface DecodingPass
-  extends Partial<Omit<Pass, "type" | "split" | "stage" | "remote">>,
+  extends Partial<Omit<Pass, "type" | "split" | "carried" | "stage" | "remote">>,
     Omit<StageSpec, "options"> {
   readonly decoder: Decoder;
   readonly batchBytes?: number;
@@ -49,6 +49,7 @@ export async function* runDecodingPass(given: Job, pass: DecodingPass): AsyncGen
     ...pass,
     type: modelOf(schema, message),
     split: splitOf(decoder),
+    carried: carriedOf(decoder),
     stage,
     remote,
     ranges,

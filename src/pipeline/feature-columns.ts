@@ -1,5 +1,6 @@
 /** From the features that tf.Example records have, and the fields and conditions that name them, to a decoder. */
 import { distance } from "fastest-levenshtein";
+import type { CarriedLayout } from "../columns/carried.ts";
 import { compile, compileVariant } from "../decoder/compile.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { type ErrorData, toError, WirecolError } from "../errors.ts";
@@ -53,12 +54,17 @@ function asFeature(text: string, definitions: Definitions): { name: string; alia
   return { name: match?.[1] ?? text, alias: match?.[2] ?? text };
 }
 
-export function compileFeatures({ features, definitions, conflicts }: FeatureFindings, options: JobOptions): Decoder {
+export function compileFeatures(
+  { features, definitions, conflicts }: FeatureFindings,
+  options: JobOptions,
+  carried?: CarriedLayout,
+): Decoder {
   const schema = exampleSchema();
   if (!definitions) return compile({ schema, ...features });
 
   const byName = new Map(definitions);
-  const fields = featureFields(byName, options, quoteName);
+  const selected = featureFields(byName, options, quoteName);
+  const fields = carried && !options.fields?.length ? ["@*", ...selected] : selected;
   const unknown = fields.find((text) => isMistypedName(text, byName));
   if (unknown !== undefined) {
     const { name } = asFeature(unknown, byName);
@@ -67,7 +73,10 @@ export function compileFeatures({ features, definitions, conflicts }: FeatureFin
   const used = namesUsed(fields, conditionsOf(options), byName);
   for (const [name, error] of conflicts ?? []) if (used.has(name)) throw toError(error);
   try {
-    return compileVariant({ schema, message: features.message, fields, where: options.where }, { definitions });
+    return compileVariant(
+      { schema, message: features.message, fields, where: options.where },
+      { definitions, carried },
+    );
   } catch (error) {
     throw options.scalars ? error : withScalarsAdvice(error);
   }

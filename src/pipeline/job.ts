@@ -12,6 +12,10 @@ export interface Input {
   /** `null` for a stream, which can be opened only once and only at its start. */
   readonly size: number | null;
   open(offset: number): ByteSource;
+  /** For a stream that has not been opened: reads from its start, and keeps what it reads for `open`. */
+  preview?(): ByteSource;
+  /** Copies such a stream, which then has a size and can be opened like a file. */
+  keep?(): Promise<void>;
 }
 
 /** What the pipeline asks of the platform that it runs on. */

@@ -52,5 +52,11 @@ function copyBlock(block: Block, host: Host): Block {
   const copy = host.allocate(data.length).subarray(0, data.length);
   copy.set(data);
   const records = { data: copy, starts: starts.slice(), ends: ends.slice() };
-  return { ...block, records, frames: block.frames.slice() };
+  return {
+    ...block,
+    records,
+    frames: block.frames.slice(),
+    lines: block.lines?.slice(),
+    carried: structuredClone(block.carried),
+  };
 }

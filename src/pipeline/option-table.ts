@@ -19,7 +19,7 @@ import {
 import { COMPRESSIONS } from "../compression/names.ts";
 import { WirecolError } from "../errors.ts";
 import { CODEC_CHOICES, ENUM_CHOICES, FORMAT_NAMES, TIMESTAMP_CHOICES } from "../formats/choices.ts";
-import { FRAMINGS } from "../framing/names.ts";
+import { CONTAINER_FRAMINGS, FRAMINGS } from "../framing/names.ts";
 import type { AllOptions } from "./options.ts";
 import { parseSchemaIds } from "./schema-ids.ts";
 import { parseShard } from "./shard.ts";
@@ -57,6 +57,7 @@ const STREAM: readonly Call[] = ["decodeStream"];
 const FILES: readonly Call[] = ["readBatches", "convert"];
 const CONVERT: readonly Call[] = ["convert"];
 
+const ALL_FRAMINGS = [...FRAMINGS, ...CONTAINER_FRAMINGS];
 const COUNT = wholeNumber(1, 2 ** 31 - 1);
 export const PATHS: Rule = anyOf("a path or a list of paths", NAME, STRINGS);
 /** By its shape, since the class is loaded only after the workers have been started. */
@@ -172,11 +173,25 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
   discoverRecords: { rule: COUNT, takenBy: FILES, decides: "rows" },
 
   framing: {
-    rule: oneOf(["auto", ...FRAMINGS]),
+    rule: oneOf(["auto", ...ALL_FRAMINGS]),
     takenBy: ALL,
     decides: "rows",
     omitted: "auto",
-    flag: { value: "name", group: "Input", help: `how records are set apart: auto (default), ${FRAMINGS.join(", ")}` },
+    flag: {
+      value: "name",
+      group: "Input",
+      help: `how records are set apart: auto (default), ${ALL_FRAMINGS.join(", ")}`,
+    },
+  },
+  column: {
+    rule: NAME,
+    takenBy: FILES,
+    decides: "rows",
+    flag: {
+      value: "name",
+      group: "Input",
+      help: "the column of a Parquet, Arrow, CSV or JSONL table that holds the records",
+    },
   },
   confluent: {
     rule: BOOLEAN,
@@ -364,6 +379,10 @@ export function checkCallOptions(call: Call, options: AllOptions): void {
   if (options.rejects !== undefined && options.onError === "fail") {
     const advice = [{ purpose: "To skip them", options: { onError: "skip" } }];
     throw new WirecolError("argument", "A file of rejects keeps the records that are skipped.", {}, { advice });
+  }
+  if (options.column !== undefined && !["auto", "base64", "hex"].includes(options.framing ?? "auto")) {
+    const reason = "Each cell of a column is one record, so its framing can only say that it is base64 or hex.";
+    throw new WirecolError("argument", reason);
   }
   if (options.schemaId !== undefined && !options.confluent) {
     const advice = [{ purpose: "To read such headers", options: { confluent: true } }];

@@ -3,7 +3,7 @@ import type { DescMessage } from "@bufbuild/protobuf";
 import type { Compression, Decompressor } from "../compression/codecs.ts";
 import type { OnError } from "../decoder/types.ts";
 import type { FormatName, FormatOptions } from "../formats/format.ts";
-import type { Framing } from "../framing/names.ts";
+import type { ContainerFraming, Framing } from "../framing/names.ts";
 import type { Schema } from "../schema/schema.ts";
 import type { Reject } from "./counts.ts";
 import type { Notice } from "./notice.ts";
@@ -20,7 +20,7 @@ export interface Progress {
 /** How records are found in an input, and what happens to bad ones. */
 export interface RecordOptions {
   /** Default: `"auto"`, decided for each input. */
-  readonly framing?: Framing | "auto";
+  readonly framing?: Framing | ContainerFraming | "auto";
   /** Default: `"auto"`, which goes by the content. */
   readonly compression?: Compression | "none" | "auto";
   /** Each record starts with a Confluent Schema Registry header. Adds `_schema_id`; tombstones give no row. */
@@ -51,7 +51,7 @@ export interface StreamOptions extends RecordOptions {
   /** A batch ends with the record that takes its columns past this size. Default: 32 MiB. */
   readonly batchBytes?: number;
   /** Told which framing was taken, before the first batch. */
-  readonly onFraming?: (framing: Framing) => void;
+  readonly onFraming?: (framing: Framing | ContainerFraming) => void;
   /** Told of each record that `onError: "skip"` leaves out, with its bytes. */
   readonly onReject?: (reject: Reject) => void;
   /** Told at the end of fields that the schema does not describe, and of selected keys and matches that nothing had. */
@@ -66,6 +66,8 @@ export interface ReadOptions extends RecordOptions {
   readonly importPaths?: readonly string[];
   /** A full name, a short one that is unique, or a protobuf-es descriptor. */
   readonly message?: string | DescMessage;
+  /** The inputs are tables, and this column holds the records. `framing` may then say `"base64"` or `"hex"`. */
+  readonly column?: string;
   /** Paths or expressions, in which with no schema the names are those of features. Default: all. */
   readonly fields?: readonly string[];
   /** The path of a repeated field or a message, each of whose values gives a row. */

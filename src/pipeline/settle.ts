@@ -7,6 +7,7 @@ import { variantOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { describeDecoder, runDecodingPass } from "./decoding-pass.ts";
 import type { FeatureFindings } from "./feature-columns.ts";
+import { carriedLayout } from "./first-input.ts";
 import { type Job, withRereadableInputs } from "./job.ts";
 import { keptColumns } from "./make-stage.ts";
 import { hasFilter } from "./rules.ts";
@@ -62,7 +63,7 @@ async function settleFeatures(given: Job, known: FirstPass): Promise<Selected> {
     features && (definitions || !hasFilter(options))
       ? { features, definitions, conflicts }
       : await (await import("./features.ts")).discoverFeatures(job);
-  return { job, found, decoder: compileFeatures(found, options) };
+  return { job, found, decoder: compileFeatures(found, options, await carriedLayout(job)) };
 }
 
 async function findOccurring(job: Job, decoder: Decoder): Promise<Occurrence | undefined> {

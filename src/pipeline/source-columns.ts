@@ -1,10 +1,12 @@
 /** The columns that tell where a row came from. */
-import { fullBitmap, newBitmap } from "../columns/bitmap.ts";
+import { countNulls, fullBitmap, newBitmap, setBit } from "../columns/bitmap.ts";
 import type { Column, Field, Values } from "../columns/types.ts";
+import { variantOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { WirecolError } from "../errors.ts";
 import type { Block } from "../framing/types.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
+import type { BlockRecords } from "./block-records.ts";
 import type { RecordOptions } from "./options.ts";
 
 const SCHEMA_ID: Field = { name: "_schema_id", type: { kind: "int32" }, nullable: false };
@@ -14,8 +16,9 @@ const RECORD: Field = { name: "_record", type: { kind: "int64" }, nullable: fals
 const OFFSET: Field = { name: "_offset", type: { kind: "int64" }, nullable: false };
 
 /** The fields of a stream's batches: the decoder's, then those that the options add. */
-export function streamFields({ fields }: Decoder, { confluent, withSource }: RecordOptions = {}): readonly Field[] {
-  const added = [...(confluent ? [SCHEMA_ID] : []), ...(withSource ? [FILE, RECORD, OFFSET] : [])];
+export function streamFields(decoder: Decoder, { confluent, withSource }: RecordOptions = {}): readonly Field[] {
+  const { fields } = decoder;
+  const added = [...(confluent ? [schemaIdField(decoder)] : []), ...(withSource ? [FILE, RECORD, OFFSET] : [])];
   const taken = added.find(({ name }) => fields.some((field) => field.name === name));
   if (taken) {
     const advice = [{ purpose: "To rename the schema's", options: { fields: [`${taken.name} as another_name`] } }];
@@ -25,12 +28,23 @@ export function streamFields({ fields }: Decoder, { confluent, withSource }: Rec
 }
 
 /** `indexes` gives each row's place among the block's records. */
-export function schemaIdColumn(schemaIds: Int32Array | null, indexes: Int32Array): Column {
-  return numbers(
+export function schemaIdColumn(decoder: Decoder, records: BlockRecords, indexes: Int32Array): Column {
+  const { schemaIds } = records;
+  const { length } = indexes;
+  const column = numbers(
     SCHEMA_ID,
-    indexes.length,
+    length,
     indexes.map((index) => schemaIds?.[index] ?? 0),
   );
+  if (!schemaIdField(decoder).nullable) return column;
+  const validity = newBitmap(length);
+  for (let row = 0; row < length; row++) if (!records.isNull(indexes[row])) setBit(validity, row);
+  return { ...column, validity, nullCount: countNulls(validity, length) };
+}
+
+/** A null record has no header. */
+function schemaIdField(decoder: Decoder): Field {
+  return variantOf(decoder).carried?.hasNullRecords ? { ...SCHEMA_ID, nullable: true } : SCHEMA_ID;
 }
 
 export function sourceColumns({ file, firstRecord, frames }: Block, indexes: Int32Array): Column[] {

@@ -1,16 +1,23 @@
 /** An input, opened: its compression undone, its framing settled and its type judged. */
+
+import type { CarriedUse } from "../columns/carried.ts";
 import type { Compression } from "../compression/codecs.ts";
+import { type ContainerName, namedContainer } from "../containers/containers.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { openBytes } from "../detect/compression.ts";
-import { detect, type Findings } from "../detect/detect.ts";
+import { type DetectOptions, detect, type Findings } from "../detect/detect.ts";
 import { recordTest } from "../detect/record-test.ts";
 import { type ErrorData, type ErrorPlace, isDataError, toError } from "../errors.ts";
 import { readBlocks, rejectInput } from "../framing/blocks.ts";
+import type { Framing } from "../framing/names.ts";
 import { checkNoNestedFrames, countUpTo, findBoundary } from "../framing/seek.ts";
 import { SourceStream } from "../framing/source-stream.ts";
 import type { Block, BlockOptions, Boundary, ByteStream } from "../framing/types.ts";
 import type { Split } from "../plan/plan.ts";
 import type { DeclaredMessage, UnknownField } from "../schema/model.ts";
+import { findCarried } from "./carried-columns.ts";
+import { openInput } from "./container-input.ts";
+import type { ContainerSource } from "./container-source.ts";
 import { bytesInput, type Input, type Job } from "./job.ts";
 import { checksWireTypes, skipsInputs } from "./rules.ts";
 import { chosenIds } from "./schema-ids.ts";
@@ -25,6 +32,8 @@ export interface SourceSettings {
   readonly decoder?: Decoder;
   /** The decoder's. With it, one message is read by the elements that give its rows, and otherwise whole. */
   readonly split?: Split | null;
+  /** The decoder's, if it was compiled for an input that carries columns. */
+  readonly carried?: CarriedUse;
   readonly blockBytes: number;
   /** An input that an earlier pass opened with the same type, so that it need not be detected again. */
   readonly detected?: Source;
@@ -48,6 +57,9 @@ export class Source {
   #refusal: ErrorData | undefined;
   #topLevel: TopLevel | undefined;
   #context: Uint8Array | undefined;
+  #container: ContainerSource | undefined;
+  /** An archive or a container cannot be entered midway, so all of it goes to the shard that has its middle byte. */
+  #isIndivisible = false;
   /** Where reading began, if it sought. */
   #from: Boundary | undefined;
   /** Set if it sought to a record whose number is not known, so that records and lines are numbered from there. */
@@ -58,21 +70,19 @@ export class Source {
     this.#input = job.inputs[range.input];
     this.file = this.#input.name;
     this.compression = bytes.compression;
-    this.#start = Math.max(bytes.compression ? 0 : range.start, range.resumeAt?.offset ?? 0);
-    this.#end = bytes.compression ? Infinity : range.end;
+    this.#start = Math.max(range.start, range.resumeAt?.offset ?? 0);
+    this.#end = range.end;
+    if (bytes.compression || namedContainer(job.options)) this.#takeWhole();
   }
 
   /** Gives `undefined` if nothing of the range is for this run to read. */
   static async open(job: Job, settings: SourceSettings, range: InputRange): Promise<Source | undefined> {
-    const { name: file, size, open } = job.inputs[range.input];
-    const { compression, signal } = job.options;
-    const bytes = await openBytes(open(0), { file, compression, signal, decompressors: job.host.decompressors });
-    const source = new Source(job, settings, range, bytes);
-    // An archive cannot be entered midway, so all of it goes to the shard that has its middle byte.
-    const middle = Math.floor((size ?? 0) / 2);
-    let isOurs = !bytes.compression || (range.start <= middle && middle < range.end);
+    const input = job.inputs[range.input];
+    const source = new Source(job, settings, range, await openInput(job, input.name, input.open(0)));
+    let isOurs: boolean;
     try {
-      if (isOurs) await source.#prepare();
+      if (source.#isOurs) await source.#prepare();
+      isOurs = source.#isOurs;
     } catch (error) {
       if (!isDataError(error) || !skipsInputs(job)) {
         await source.close();
@@ -80,10 +90,22 @@ export class Source {
       }
       // Every shard refuses the input, and the one with its first byte reports it.
       [source.findings, source.#refusal, isOurs] = [undefined, error, source.isFromStart];
+      await source.#container?.close();
+      source.#container = undefined;
     }
     if (isOurs) return source;
     await source.close();
     return undefined;
+  }
+
+  /** How its records are set apart, unless it was refused. */
+  get framing(): Framing | ContainerName | undefined {
+    return this.#container?.name ?? this.findings?.reading.framing;
+  }
+
+  /** What a container's records were found in. */
+  get container(): string | undefined {
+    return this.#container?.description;
   }
 
   get isFromStart(): boolean {
@@ -101,7 +123,7 @@ export class Source {
 
   /** How many stored bytes lie before what is still to be read. */
   get storedPosition(): number {
-    return (this.#from?.offset ?? 0) + this.#bytes.storedPosition;
+    return Math.max((this.#from?.offset ?? 0) + this.#bytes.storedPosition, this.#container?.soughtTo ?? 0);
   }
 
   /** The unknown fields that lie beside the elements, where no stage sees them. */
@@ -113,6 +135,7 @@ export class Source {
   async *blocks(): AsyncGenerator<Block> {
     const { findings } = this;
     const bytes = this.#bytes;
+    if (this.#container) return yield* this.#containerBlocks(this.#container);
     let [start, end] = [this.isFromStart ? 0 : undefined, 0];
     for await (const block of findings ? this.#read(findings) : rejectInput(bytes, this.#refusal as ErrorData)) {
       start ??= block.start;
@@ -136,27 +159,73 @@ export class Source {
     const { findings } = this;
     if (!findings || (error.kind !== "data" && error.kind !== "limit")) return error;
     const { explainError } = await import("./explain.ts");
-    return explainError(error, findings, this.#settings, chosenIds(this.#job.options));
+    const explained = explainError(error, findings, this.#settings, chosenIds(this.#job.options));
+    return this.#container?.amend(error, explained) ?? explained;
   }
 
-  close(): Promise<void> {
-    return this.#bytes.close();
+  async close(): Promise<void> {
+    await this.#bytes.close();
+    await this.#container?.close();
+  }
+
+  get #isOurs(): boolean {
+    const middle = Math.floor((this.#job.inputs[this.range.input].size ?? 0) / 2);
+    return !this.#isIndivisible || (this.range.start <= middle && middle < this.range.end);
+  }
+
+  #takeWhole(): void {
+    [this.#isIndivisible, this.#start, this.#end] = [true, this.range.resumeAt?.offset ?? 0, Infinity];
+  }
+
+  get #question(): DetectOptions {
+    const { options } = this.#job;
+    return {
+      type: this.#settings.type,
+      zerosAreRecords: this.#zerosAreRecords,
+      schemaIds: chosenIds(options),
+      ...options,
+      framing: options.framing as DetectOptions["framing"],
+      strictWireTypes: checksWireTypes(options),
+      rows: this.#settings.decoder?.options.rows,
+    };
+  }
+
+  /** The findings of a byte framing, or the container that the input is. */
+  async #identify(): Promise<Findings | ContainerName> {
+    const { detected, type } = this.#settings;
+    const named = namedContainer(this.#job.options);
+    if (named) return named;
+    const earlier = detected?.range.input === this.range.input ? detected : undefined;
+    const known = earlier && (earlier.#container?.name ?? earlier.findings);
+    const found = known ?? (await detect(this.#bytes, this.#question));
+    if (typeof found === "string" || !("reason" in found)) return found;
+    const { reconsider } = await import("./container-source.ts");
+    return reconsider(this.#job, this.#input, this.#bytes, type, found);
+  }
+
+  async #openContainer(name: ContainerName): Promise<void> {
+    this.#takeWhole();
+    if (!this.#isOurs) return;
+    this.#container = new (await import("./container-source.ts")).ContainerSource(this.#job, name, this.file);
+    this.findings = await this.#container.open(this.#input, this.#bytes, {
+      ...this.#settings,
+      question: this.#question,
+    });
+  }
+
+  async *#containerBlocks(container: ContainerSource): AsyncGenerator<Block> {
+    try {
+      this.length = yield* container.blocks(this.range.resumeAt?.record ?? 0);
+    } finally {
+      await this.close();
+    }
   }
 
   async #prepare(): Promise<void> {
     const { options, host } = this.#job;
-    const { detected } = this.#settings;
-    const findings =
-      (detected?.range.input === this.range.input && detected.findings) ||
-      (await detect(this.#bytes, {
-        type: this.#settings.type,
-        zerosAreRecords: this.#zerosAreRecords,
-        schemaIds: chosenIds(options),
-        ...options,
-        strictWireTypes: checksWireTypes(options),
-        rows: this.#settings.decoder?.options.rows,
-      }));
-    if ("reason" in findings) throw toError({ kind: "data", place: { file: this.file }, ...findings });
+    const findings = await this.#identify();
+    if (typeof findings === "string") return this.#openContainer(findings);
+    if (this.#settings.carried) findCarried(this.#settings.carried, [], this.file);
     const { reading, sample } = findings;
     this.findings = findings;
     if (reading.framing === "message" && !reading.confluent) {

@@ -44,7 +44,10 @@ export interface RecordSample {
 }
 
 /** How an input is put together. */
-export interface SurveyedInput extends Reading {
+export interface SurveyedInput extends Omit<Reading, "framing"> {
+  readonly framing: NonNullable<Source["framing"]>;
+  /** What a container's records were found in. */
+  readonly container?: string;
   readonly file: string | undefined;
   readonly compression: Compression | null;
   /** Damaged ones included. */
@@ -55,7 +58,7 @@ export interface SurveyedInput extends Reading {
 }
 
 /** One message is handed on a top-level field at a time, so that memory does not grow with its size. */
-export function isOneMessage({ framing, confluent }: Reading): boolean {
+export function isOneMessage({ framing, confluent }: Pick<SurveyedInput, "framing" | "confluent">): boolean {
   return framing === "message" && !confluent;
 }
 
@@ -271,9 +274,9 @@ export class Survey {
   }
 
   #addInput(source: Source, surveyed: WeakMap<Source, SurveyedInput>): void {
-    const { file, compression, findings, range } = source;
-    if (!findings) return;
-    const { reading } = findings;
+    const { file, compression, findings, framing, container, range } = source;
+    if (!findings || !framing) return;
+    const reading = { ...findings.reading, framing, container };
     const storedBytes = this.#job.inputs[range.input].size;
     const input = { file, compression, ...reading, records: Number(isOneMessage(reading)), bytes: 0, storedBytes };
     this.inputs.push(input);

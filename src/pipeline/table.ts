@@ -1,6 +1,5 @@
 /** Reads the rows of a table whose columns are settled. */
 import type { Decoder } from "../decoder/types.ts";
-import type { Framing } from "../framing/names.ts";
 import { addCounts, noCounts } from "./counts.ts";
 import { type DecodingPass, runDecodingPass } from "./decoding-pass.ts";
 import type { Job } from "./job.ts";
@@ -62,10 +61,9 @@ async function findFirstSchemaId(job: Job, decoder: Decoder): Promise<number | u
 
 /** Says which framing `auto` took, once for each that it takes. */
 function framingNotifier({ framing: named = "auto", onNotice }: JobOptions): (source: Source) => void {
-  const told = new Set<Framing>();
-  return ({ file, findings, compression }) => {
-    const framing = findings?.reading.framing;
-    if (named !== "auto" || !framing || told.has(framing)) return;
+  const told = new Set<string>();
+  return ({ file, framing, compression }) => {
+    if (named !== "auto" || !framing || framing === "column" || told.has(framing)) return;
     told.add(framing);
     const purpose = `Reading ${file}${compression ? ` (${compression})` : ""} with`;
     onNotice?.(notice("info", "", [{ purpose, options: { framing } }]));

@@ -1,4 +1,5 @@
 import { isDataError, toError } from "../errors.ts";
+import { blockSize } from "../framing/block-memory.ts";
 import type { Block } from "../framing/types.ts";
 import type { Job } from "./job.ts";
 import { type InputRange, type Position, rangeBytes } from "./shard.ts";
@@ -23,9 +24,10 @@ export class SourceTask implements Task {
     const { input } = source.range;
     this.blocks.push(block);
     this.sources.push(source);
-    this.bytes += block.records.data.length;
+    this.bytes += blockSize(block);
     // An empty message ends at offset 0, which would read as not begun.
-    if (block.damage.at(-1)?.endsInput || block.end.offset === 0) this.end = { input: input + 1, offset: 0 };
+    if (block.damage.at(-1)?.endsInput || (block.end.offset === 0 && block.framing === "message"))
+      this.end = { input: input + 1, offset: 0 };
     else this.end = source.isNumbered ? { input, ...block.end } : { input, offset: block.end.offset };
   }
 }

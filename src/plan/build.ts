@@ -34,6 +34,8 @@ export class Planner {
   /** Where relative paths start. */
   readonly row: Trail;
   readonly carried: PlanVariant["carried"];
+  /** The places in it of the columns that expressions read. */
+  readonly usedCarried = new Set<number>();
   /** Whether a row can be a null record. With `rows`, such a record gives none. */
   readonly hasNullRows: boolean;
   readonly #tree: ReaderTree;

@@ -45,7 +45,10 @@ function explain(output: Destination, decoder: Decoder): Promise<void> {
 }
 
 /** Tells of whatever makes the table differ from the data, beyond the rejects. */
-function warnOfChanges({ escapedStrings, guardedCells, decoded, otherTypes }: Totals, { onNotice }: JobOptions): void {
+function warnOfChanges(
+  { escapedStrings, guardedCells, decoded, otherTypes }: Totals,
+  { onNotice, confluent }: JobOptions,
+): void {
   if (escapedStrings > 0) {
     onNotice?.(
       notice("warning", `Strings with invalid UTF-8, whose bad bytes are escaped as \\xNN: ${escapedStrings}.`),
@@ -55,5 +58,7 @@ function warnOfChanges({ escapedStrings, guardedCells, decoded, otherTypes }: To
     const reason = `Cells guarded with an apostrophe, so that a spreadsheet runs no formula: ${guardedCells}.`;
     onNotice?.(notice("warning", reason, [{ purpose: "To write them as they are", options: { rawCsv: true } }]));
   }
-  if (decoded === 0 && otherTypes > 0) onNotice?.(notice("warning", "No record has a schema id that was chosen."));
+  if (decoded === 0 && otherTypes > 0) {
+    onNotice?.(notice("warning", `No record has ${confluent ? "a schema id" : "the type"} that was chosen.`));
+  }
 }

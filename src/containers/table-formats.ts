@@ -1,0 +1,23 @@
+/** The formats of tables, each told by its content. */
+import { findForeignFormat } from "../detect/foreign-formats.ts";
+import { FIRST_SAMPLE_BYTES } from "../detect/thresholds.ts";
+import type { ByteStream } from "../framing/types.ts";
+import type { TableFormat, TableOpener } from "../tables/types.ts";
+
+interface TableEntry {
+  /** As it follows "It is". */
+  readonly name: string;
+  load(): Promise<TableOpener>;
+}
+
+export const TABLE_FORMATS = {
+  parquet: { name: "a Parquet file", load: async () => (await import("../tables/parquet.ts")).openParquet },
+  arrow: { name: "an Arrow file", load: async () => (await import("../tables/arrow.ts")).openArrow },
+} as Readonly<Record<TableFormat, TableEntry>>;
+
+export async function findTableFormat(bytes: ByteStream): Promise<TableFormat | undefined> {
+  const sample = await bytes.peek(16 * FIRST_SAMPLE_BYTES, FIRST_SAMPLE_BYTES);
+  const readAs = findForeignFormat(sample)?.readAs;
+  if (readAs === "parquet" || readAs === "arrow") return readAs;
+  return undefined;
+}
