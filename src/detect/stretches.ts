@@ -46,15 +46,17 @@ export function findStretches(
   leads: Leads,
 ): Stretch[] {
   const stretches: Stretch[] = [];
-  const probes = probesOf(type, from, to, leads);
-  if (probes.length === 0) return stretches;
   const counter = new FieldCounter(type);
+  const hasChangedField = (record: number): boolean => {
+    const { isDescribed, hasFault } = examine(counter, type, data, starts[record], ends[record]);
+    return isDescribed && hasFault;
+  };
   const stretchAt = (first: number): Stretch | undefined => {
     const { isDescribed, ...evidence } = examine(counter, type, data, starts[first], ends[first]);
     return isDescribed ? undefined : { ...evidence, first, count: 1 };
   };
   let examined = from;
-  for (const probe of probes) {
+  for (const probe of probesOf(type, from, to, leads, hasChangedField)) {
     let stretch = probe < examined ? undefined : stretchAt(probe);
     if (!stretch?.contradicting) continue;
     while (stretch.first > examined && stretch.count < STRETCH.maxRecords) {
@@ -104,12 +106,22 @@ export function contradictedAtStart(type: MessageModel, { data, starts, ends }: 
 }
 
 /** Fields that are not selected make no record bad, so some records are tried wherever there are unknown fields. */
-function probesOf(type: MessageModel, from: number, to: number, { bad, unknownFields }: Leads): readonly number[] {
+function probesOf(
+  type: MessageModel,
+  from: number,
+  to: number,
+  { bad, unknownFields }: Leads,
+  hasChangedField: (record: number) => boolean,
+): readonly number[] {
   const own = unknownFields.filter(({ typeName }) => typeName === type.typeName);
   if (own.length === 0 || from === to) return bad;
-  const step = own.some(({ number }) => type.field(number)) ? STRETCH.minRecords : STRETCH.sparseStep;
-  const probes = [...bad];
-  for (let probe = to - 1; probe >= from; probe -= step) probes.push(probe);
+  const hasMisfit = own.some(({ number }) => type.field(number));
+  const probes = [...bad, to - 1];
+  for (let probe = from; probe < to; ) {
+    probes.push(probe);
+    // A wrong wire type in an otherwise sound record explains the lead.
+    probe += hasMisfit && !hasChangedField(probe) ? STRETCH.minRecords : STRETCH.sparseStep;
+  }
   return probes.sort((a, b) => a - b);
 }
 

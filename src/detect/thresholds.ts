@@ -39,9 +39,10 @@ export const WRONG_TYPE_MISFITS = 3;
 /** Parsers take the last value of a singular field, but no writer gives it this many in a row. That is a list. */
 export const LIST_VALUES = 3;
 /**
- * In a stretch of another type, over `unfitShare` of each record does not fit, and at least `minRecords` and `recordShare`
- * of the records contradict the type. It is followed for `maxRecords` each way, and after one that long `restRecords`
- * are passed over. Where the only lead is an undeclared field, one record in `sparseStep` is tried.
+ * In a stretch of another type, over `unfitShare` of each record does not fit, and at least `minRecords` and
+ * `recordShare` of the records contradict the type. It is followed for `maxRecords` each way, and after one that long
+ * `restRecords` are passed over. Where undeclared or changed fields explain the unknown bytes, one record in
+ * `sparseStep` is tried.
  */
 export const STRETCH = {
   unfitShare: 0.5,
