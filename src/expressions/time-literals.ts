@@ -22,11 +22,15 @@ export function parseDate(text: Text): number {
 }
 
 export function parseTimestamp(text: Text): Time {
-  const days = daysOf(text.value.slice(0, 10));
-  const parts = TIME_OF_DAY.exec(text.value.slice(10) || "T00:00:00Z");
-  if (days === undefined || !parts) {
-    throw errorAt(text, "This is no time. Write one with its zone, as in '2027-01-04T09:30:00Z', or a date.");
-  }
+  const time = timestampOf(text.value);
+  if (!time) throw errorAt(text, "This is no time. Write one with its zone, as in '2027-01-04T09:30:00Z', or a date.");
+  return time;
+}
+
+export function timestampOf(value: string): Time | undefined {
+  const days = daysOf(value.slice(0, 10));
+  const parts = TIME_OF_DAY.exec(value.slice(10) || "T00:00:00Z");
+  if (days === undefined || !parts) return undefined;
   const [, hour, minute, second, fraction, sign, zoneHour = 0, zoneMinute = 0] = parts;
   const zone = (60 * Number(zoneHour) + Number(zoneMinute)) * (sign === "-" ? -1 : 1);
   const minutes = 60 * Number(hour) + Number(minute) - zone;
@@ -34,8 +38,14 @@ export function parseTimestamp(text: Text): Time {
 }
 
 export function parseDuration(text: Text): Time {
-  const [, minus, seconds, fraction] = SECONDS.exec(text.value) ?? [];
-  if (seconds === undefined) throw errorAt(text, "This is no duration. Write one in seconds, as in '1.5s'.");
+  const time = durationOf(text.value);
+  if (!time) throw errorAt(text, "This is no duration. Write one in seconds, as in '1.5s'.");
+  return time;
+}
+
+export function durationOf(value: string): Time | undefined {
+  const [, minus, seconds, fraction] = SECONDS.exec(value) ?? [];
+  if (seconds === undefined) return undefined;
   const sign = minus ? -1 : 1;
   return { seconds: sign * Number(seconds), nanos: sign * nanosOf(fraction) };
 }
