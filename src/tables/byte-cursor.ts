@@ -5,6 +5,7 @@ import { Fault } from "../formats/fault.ts";
 import { NO_BYTES } from "../framing/bytes.ts";
 import { SourceStream } from "../framing/source-stream.ts";
 import type { ByteStream } from "../framing/types.ts";
+import { isAllocationFailure, outOfMemory } from "../out-of-memory.ts";
 import type { ReaderInput } from "./types.ts";
 
 export type Seekable = Awaited<ReturnType<ReaderInput["seekable"]>>;
@@ -97,9 +98,9 @@ export async function readAt(file: Seekable, offset: number, length: number): Pr
 
 /** Decompresses bytes that are said to give `size`. */
 export function expand(codec: Codec, bytes: Uint8Array, size: number): Uint8Array {
-  let output: Uint8Array = new Uint8Array(Math.min(size, Math.max(BELIEVED_BYTES, 2 * GROWTH * bytes.length)));
-  let filled = 0;
-  try {
+  return expandWith(size, () => {
+    let output: Uint8Array = new Uint8Array(Math.min(size, Math.max(BELIEVED_BYTES, 2 * GROWTH * bytes.length)));
+    let filled = 0;
     codec.reset();
     for (const chunk of codec.push(bytes)) {
       if (filled + chunk.length > size) throw new Error("it is longer than declared");
@@ -108,11 +109,20 @@ export function expand(codec: Codec, bytes: Uint8Array, size: number): Uint8Arra
       filled += chunk.length;
     }
     codec.finish();
+    return output.subarray(0, filled);
+  });
+}
+
+/** Turns what a decompressor throws into a fault, and likewise output that does not have `size` bytes. */
+export function expandWith(size: number, decompress: () => Uint8Array): Uint8Array {
+  try {
+    const output = decompress();
+    if (output.length < size) throw new Error("it is shorter than declared");
+    return output;
   } catch (error) {
-    throw new Fault(`compressed data is corrupt (${(error as Error).message})`);
+    if (isAllocationFailure(error)) throw outOfMemory(error);
+    throw new Fault(`it cannot be decompressed (${(error as Error).message})`);
   }
-  if (filled < size) throw new Fault("compressed data is shorter than declared");
-  return output;
 }
 
 function grown(bytes: Uint8Array, most: number): Uint8Array {

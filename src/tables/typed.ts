@@ -7,6 +7,8 @@ import { Fault } from "../formats/fault.ts";
 import { nearest, type Typed } from "../formats/original/widen.ts";
 import { NO_BYTES } from "../framing/bytes.ts";
 import { MAX_DAMAGE_BYTES } from "../framing/limits.ts";
+import { MAX_BATCH_BYTES } from "../limits.ts";
+import { explainOutOfMemory } from "../out-of-memory.ts";
 import type { TableBatch } from "./types.ts";
 
 /** Neither format is sure to hold valid UTF-8. */
@@ -67,15 +69,29 @@ export function weightOf({ offsets, values, children }: Column, start: number, e
   return weight;
 }
 
+/** Refuses what cannot be cut, and is too large for a column or far larger than the `size` that it comes from. */
+export function checkWeight(weight: number, size: number): void {
+  if (weight <= Math.min(MAX_BATCH_BYTES, 2 ** 26 + 64 * size)) return;
+  throw new Fault(`a row or a dictionary would grow to ${weight} bytes, which is over the limit`);
+}
+
 /** What is wrong with the bytes of a file, as a clause. Any other error is thrown again. */
 export function faultOf(error: unknown): string {
   if (error instanceof Fault) return error.message;
-  throw error;
+  throw explainOutOfMemory(error);
 }
 
 /** The same fault, with the column in which it was found. */
-export function inColumn(error: unknown, { name }: Field): Fault {
+export function faultIn({ name }: Field, error: unknown): Fault {
   return new Fault(`in the column ${JSON.stringify(name)}, ${faultOf(error)}`);
+}
+
+export function inColumn<Result>(field: Field, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw faultIn(field, error);
+  }
 }
 
 /** One bad row, which stands for all that was lost. */

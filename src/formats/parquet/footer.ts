@@ -1,28 +1,11 @@
-// Takes the library's one-column files apart, and joins their footers. Field ids are those of parquet.thrift.
+// Takes the library's one-column files apart, and joins their footers.
 
 import type { Advice } from "../../advice.ts";
 import { totalLength } from "../../bytes.ts";
 import { WirecolError } from "../../errors.ts";
+import { Chunk, Element, File, Group, MAGIC, Meta } from "./ids.ts";
 import { readStruct, Thrift, type ThriftValue, ThriftWriter } from "./thrift.ts";
 
-const File = { SCHEMA: 2, NUM_ROWS: 3, ROW_GROUPS: 4 } as const;
-const Element = { TYPE: 1, NAME: 4, NUM_CHILDREN: 5 } as const;
-const Group = { COLUMNS: 1, TOTAL_BYTE_SIZE: 2, NUM_ROWS: 3, FILE_OFFSET: 5, TOTAL_COMPRESSED_SIZE: 6 } as const;
-const Chunk = { FILE_OFFSET: 2, META_DATA: 3 } as const;
-const Meta = {
-  TYPE: 1,
-  ENCODINGS: 2,
-  PATH: 3,
-  CODEC: 4,
-  NUM_VALUES: 5,
-  UNCOMPRESSED_SIZE: 6,
-  COMPRESSED_SIZE: 7,
-  DATA_PAGE_OFFSET: 9,
-  DICTIONARY_PAGE_OFFSET: 11,
-  STATISTICS: 12,
-} as const;
-
-const MAGIC = "PAR1";
 /** Readers take the footer's length for a signed 32-bit number. */
 const MAX_FOOTER_BYTES = 2 ** 31 - 1;
 

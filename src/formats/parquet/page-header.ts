@@ -1,11 +1,8 @@
-// Field ids and enum values are those of parquet.thrift.
+import { Data, Encoding, Page, PageType } from "./ids.ts";
 import { readStruct, Thrift, ThriftWriter } from "./thrift.ts";
 
-const Page = { TYPE: 1, UNCOMPRESSED_SIZE: 2, COMPRESSED_SIZE: 3, DATA_HEADER: 5, DICTIONARY_HEADER: 7 } as const;
-/** The header of a dictionary has the first two. */
-const Data = { NUM_VALUES: 1, ENCODING: 2, DEFINITION_ENCODING: 3, REPETITION_ENCODING: 4 } as const;
-const PAGE_TYPES = { data: 0, dictionary: 2 } as const;
-export const [PLAIN, RLE] = [0, 3];
+const PAGE_TYPES = { data: PageType.DATA, dictionary: PageType.DICTIONARY } as const;
+export const { PLAIN, RLE } = Encoding;
 
 /** The sizes of a page's body. */
 export interface PageSizes {

@@ -6,12 +6,10 @@ import type { Values } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { WireWriter } from "../../wire/writer.ts";
 import type { ColumnChunk } from "./footer.ts";
+import { PageCodec } from "./ids.ts";
 import { PLAIN, pageHeader, RLE } from "./page-header.ts";
 import { isRepeated, lineage, type SchemaNode } from "./schema-tree.ts";
 import { Thrift } from "./thrift.ts";
-
-/** A codec of parquet.thrift. */
-const UNCOMPRESSED = 0;
 
 /** A page's size and number of values are signed 32-bit numbers. */
 const MAX_PAGE_SIZE = 2 ** 31 - 1;
@@ -61,7 +59,7 @@ export function plainChunk(leaf: SchemaNode): ColumnChunk {
   const size = totalLength(pages);
   const encodings = Uint8Array.of((2 << 4) | Thrift.I32, 2 * PLAIN, 2 * RLE);
   const sizes = { uncompressedSize: size, compressedSize: size, dictionarySize: 0 };
-  return { pages, info: { codec: UNCOMPRESSED, numValues, ...sizes, encodings, statistics: undefined } };
+  return { pages, info: { codec: PageCodec.UNCOMPRESSED, numValues, ...sizes, encodings, statistics: undefined } };
 }
 
 /** Run-length encodes levels. Each takes one byte, and the limit on nesting keeps it below 128, so it is a varint too. */

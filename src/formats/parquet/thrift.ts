@@ -1,5 +1,7 @@
-// As much of Thrift's compact protocol as it takes to move the parts of a footer, as bytes, into another footer.
+// As much of Thrift's compact protocol as it takes to read a footer, and to move its parts, as bytes, into another.
+import { utf8Text } from "../../columns/text.ts";
 import { WireWriter } from "../../wire/writer.ts";
+import { Fault } from "../fault.ts";
 
 export const Thrift = {
   TRUE: 1,
@@ -10,12 +12,14 @@ export const Thrift = {
   DOUBLE: 7,
   BINARY: 8,
   LIST: 9,
+  SET: 10,
+  MAP: 11,
   STRUCT: 12,
 } as const;
 
 /** A value with its encoded bytes. */
 export class ThriftValue {
-  /** An integer's value, exact below 2^52. */
+  /** An integer's value, exact below 2^52; 1 or 0 for a bool; or the length of a string. */
   integer = 0;
   /** A list's elements, or a struct's fields by id. */
   readonly parts: ThriftValue[] = [];
@@ -34,17 +38,39 @@ export class ThriftValue {
   get bytes(): Uint8Array {
     return this.#source.subarray(this.#start, this.end);
   }
+
+  get text(): string {
+    return this.type === Thrift.BINARY ? utf8Text(this.#source.subarray(this.end - this.integer, this.end)) : "";
+  }
 }
 
-/** Reads a struct that the library wrote, so the bytes are trusted. Parquet's footers hold no Thrift maps or sets. */
-export function readStruct(bytes: Uint8Array): ThriftValue {
-  let at = 0;
+const MAX_DEPTH = 32;
+/** parquet.thrift has no greater one. */
+const MAX_FIELD_ID = 31;
+/** A value takes a hundred times as much memory as its least encoding. */
+const MAX_KEPT_VALUES = 2 ** 22;
+
+/** Reads a struct from untrusted bytes. Values that lie more than `levels` deep in it are passed over. */
+export function readStruct(bytes: Uint8Array, levels: number = MAX_DEPTH): ThriftValue {
+  const passed = new ThriftValue(0, bytes, 0);
+  let [at, kept] = [0, 0];
+
+  function check(isSound: boolean): void {
+    if (!isSound) throw new Fault("its metadata is malformed");
+  }
+
+  function byte(): number {
+    check(at < bytes.length);
+    return bytes[at++];
+  }
 
   function varint(): number {
     let value = 0;
     for (let scale = 1; ; scale *= 128) {
-      value += (bytes[at] & 127) * scale;
-      if (bytes[at++] < 128) return value;
+      const next = byte();
+      value += (next & 127) * scale;
+      if (next < 128) return value;
+      check(scale < 2 ** 63);
     }
   }
 
@@ -53,30 +79,44 @@ export function readStruct(bytes: Uint8Array): ThriftValue {
     return value % 2 === 0 ? value / 2 : -(value + 1) / 2;
   }
 
-  function read(type: number): ThriftValue {
-    const value = new ThriftValue(type, bytes, at);
-    const { parts } = value;
+  /** A bool takes no room as a field, but a byte as an element. */
+  function element(type: number, depth: number): ThriftValue {
+    return read(type <= Thrift.FALSE ? Thrift.BYTE : type, depth);
+  }
+
+  function read(type: number, depth: number): ThriftValue {
+    const value = depth > levels ? passed : new ThriftValue(type, bytes, at);
+    const parts = depth < levels ? value.parts : undefined;
+    check(type >= Thrift.TRUE && type <= Thrift.STRUCT && depth < MAX_DEPTH);
+    check(value === passed || ++kept <= MAX_KEPT_VALUES);
     if (type === Thrift.STRUCT) {
-      for (let id = 0, header = bytes[at++]; header !== 0; header = bytes[at++]) {
+      for (let id = 0, header = byte(); header !== 0; header = byte()) {
         id = header >> 4 === 0 ? zigzag() : id + (header >> 4);
-        parts[id] = read(header & 15);
+        const field = read(header & 15, depth + 1);
+        if (parts && id >= 0 && id <= MAX_FIELD_ID) parts[id] = field;
       }
-    } else if (type === Thrift.LIST) {
-      const header = bytes[at++];
-      // A bool takes no room as a field, but a byte as an element.
-      const element = (header & 15) <= Thrift.FALSE ? Thrift.BYTE : header & 15;
-      for (let left = header >> 4 === 15 ? varint() : header >> 4; left > 0; left--) parts.push(read(element));
+    } else if (type === Thrift.LIST || type === Thrift.SET) {
+      const header = byte();
+      for (let left = header >> 4 === 15 ? varint() : header >> 4; left > 0; left--) {
+        const item = element(header & 15, depth + 1);
+        parts?.push(item);
+      }
+    } else if (type === Thrift.MAP) {
+      const count = varint();
+      const types = count > 0 ? byte() : 0;
+      for (let left = 2 * count; left > 0; left--) element(left % 2 === 0 ? types >> 4 : types & 15, depth + 1);
     } else if (type === Thrift.BINARY) {
-      const length = varint();
-      at += length;
-    } else if (type === Thrift.BYTE) at += 1;
+      value.integer = varint();
+      at += value.integer;
+    } else if (type === Thrift.BYTE) value.integer = (byte() << 24) >> 24;
     else if (type === Thrift.DOUBLE) at += 8;
-    else if (type > Thrift.FALSE) value.integer = zigzag();
+    else value.integer = type > Thrift.FALSE ? zigzag() : Number(type === Thrift.TRUE);
+    check(at <= bytes.length);
     value.end = at;
     return value;
   }
 
-  return read(Thrift.STRUCT);
+  return read(Thrift.STRUCT, 0);
 }
 
 /** Writes structs. Field ids must rise within each, by at most 15 at a step. */

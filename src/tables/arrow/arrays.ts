@@ -11,7 +11,7 @@ import { type Column, childFields, type Field, type Values } from "../../columns
 import { Fault } from "../../formats/fault.ts";
 import { allRows, isNull, leafColumn, numbersOf, parentColumn, type Rows } from "../../formats/original/fixed.ts";
 import { type Typed, widen, widthOf } from "../../formats/original/widen.ts";
-import { weighedMemory, weightOf } from "../typed.ts";
+import { checkWeight, weighedMemory, weightOf } from "../typed.ts";
 import type { StoredArray } from "./body.ts";
 
 export interface Context {
@@ -280,12 +280,6 @@ export function readWhole(array: StoredArray, field: Field, context: Context): C
   const reader = arrayReader(array, field, { ...context, shares: false });
   checkWeight(reader.weigh(0, array.length), sizeOf(array));
   return reader.read(0, array.length, null);
-}
-
-/** Refuses what cannot be cut, and is too large for a column or far larger than the `size` that it comes from. */
-export function checkWeight(weight: number, size: number): void {
-  if (weight <= Math.min(2 ** 31 - 1, 2 ** 26 + 64 * size)) return;
-  throw new Fault(`a row or a dictionary would grow to ${weight} bytes, which is over the limit`);
 }
 
 function sizeOf({ buffers, children }: StoredArray): number {

@@ -5,9 +5,9 @@ import type { Column, Field } from "../../columns/types.ts";
 import { Fault } from "../../formats/fault.ts";
 import { MAX_BATCH_BYTES } from "../../limits.ts";
 import { CutOff } from "../byte-cursor.ts";
-import { badBatch, faultOf, inColumn, MAX_BATCH_ROWS, weightOf } from "../typed.ts";
+import { badBatch, checkWeight, faultOf, inColumn, MAX_BATCH_ROWS, weightOf } from "../typed.ts";
 import type { TableBatch } from "../types.ts";
-import { arrayReader, type Context, checkWeight, readWhole } from "./arrays.ts";
+import { arrayReader, type Context, readWhole } from "./arrays.ts";
 import { type Body, BodyReader } from "./body.ts";
 import { Header, type Message } from "./messages.ts";
 import { type ArrowField, dictionariesOf } from "./schema.ts";
@@ -64,13 +64,7 @@ export class BatchReader {
 
   *#cut({ numRows, arrays, size }: Body): Generator<TableBatch> {
     const perColumn = <Result>(work: (index: number) => Result): Result[] =>
-      this.#fields.map((field, index) => {
-        try {
-          return work(index);
-        } catch (error) {
-          throw inColumn(error, field);
-        }
-      });
+      this.#fields.map((field, index) => inColumn(field, () => work(index)));
     const context = { shares: false, dictionary: (id: number): Column => this.#entries(id) };
     const readers = perColumn((index) => arrayReader(arrays[index], this.#fields[index], context));
     const weigh = (start: number, end: number): number =>
