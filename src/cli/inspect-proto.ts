@@ -17,7 +17,7 @@ const DEFAULT_FILE = "guess.proto";
 
 /** Writes a schema guessed from all of the input, and says how to use it. */
 export async function writeProto(
-  { survey, overrides, endProgress }: SurveyRun,
+  { survey, job, overrides, endProgress }: SurveyRun,
   patterns: string[],
   file: string | undefined,
 ): Promise<void> {
@@ -45,7 +45,8 @@ export async function writeProto(
   const convert = [
     ["wirecol convert", ...patterns.map(pathWord)].join(" "),
     `-s ${pathWord(file ?? DEFAULT_FILE)} -m ${ROOT_NAME}`,
-    survey.inputs.every((input) => input.framing === framing) && `--framing ${framing}`,
+    job.options.column !== undefined && `--column ${shellWord(job.options.column)}`,
+    framing !== "column" && survey.inputs.every((input) => input.framing === framing) && `--framing ${framing}`,
     confluent && "--confluent --schema-id any",
     isDamaged && list !== undefined && `--rows ${list}`,
     isDamaged && "--on-error skip",
@@ -62,10 +63,11 @@ export async function writeProto(
   }
 }
 
-export function printNextSteps(patterns: string[], { framing, as = [] }: InspectFlags): void {
+export function printNextSteps(patterns: string[], { framing, column, as = [] }: InspectFlags): void {
   const words = [
     ...patterns.map(pathWord),
     ...(framing ? ["--framing", framing] : []),
+    ...(column === undefined ? [] : ["--column", shellWord(column)]),
     ...as.flatMap((text) => ["--as", shellWord(text)]),
   ];
   const command = (name: string, rest?: string): string => commandText([`wirecol ${name}`, words.join(" "), rest]);

@@ -6,6 +6,7 @@ import { type OutlineLine, type OutlineOptions, outline } from "../explore/outli
 import { isOneMessage, type Survey } from "../pipeline/survey.ts";
 import type { MessageModel } from "../schema/model.ts";
 import type { InspectFlags } from "./command-flags.ts";
+import { contentData, contentLines, listContents } from "./inspect-contents.ts";
 import { printNextSteps, writeProto } from "./inspect-proto.ts";
 import { OutlineText } from "./outline-text.ts";
 import { runSurvey, type SurveyRun, throwFirstFault } from "./survey-run.ts";
@@ -30,13 +31,14 @@ export async function run(patterns: string[], flags: InspectFlags): Promise<void
   if (proto && flags.schema) throw new WirecolError("argument", "--proto guesses a schema, so it takes no -s.");
   if (all && (flags.json || at !== undefined))
     throw new WirecolError("argument", "--all goes with neither --json nor --at.");
-  if (!proto) return runSurvey(patterns, surveyFlags, (opened) => inspect(opened, patterns, flags));
+  if (!proto) return runSurvey(patterns, surveyFlags, (opened) => inspect(opened, patterns, flags), { lists: true });
   const file = proto === true || proto === "-" ? undefined : proto;
-  return runSurvey(patterns, surveyFlags, (opened) => writeProto(opened, patterns, file), false);
+  return runSurvey(patterns, surveyFlags, (opened) => writeProto(opened, patterns, file), { recognize: false });
 }
 
 async function inspect(opened: SurveyRun, patterns: string[], flags: InspectFlags): Promise<void> {
-  const { survey } = opened;
+  if (opened.onlyLists) return listContents(opened, flags);
+  const { survey, contents } = opened;
   const { all, at, json, records } = flags;
   const { file, findings } = survey.sample.source ?? {};
   const excerpt = new Excerpt(!!findings && isOneMessage(findings.reading), all ? 0 : (records ?? PAGE_RECORDS), at);
@@ -59,10 +61,14 @@ async function inspect(opened: SurveyRun, patterns: string[], flags: InspectFlag
       faults: faults.first.map(faultData),
       oddities: oddities.map(faultData),
     };
-    await print([jsonText({ inputs, ...problems, outline: shown })]);
+    await print([jsonText({ inputs, topics: contents?.map(contentData), ...problems, outline: shown })]);
   } else {
     const text = new OutlineText(inputs[0].bytes, width);
-    await print([...inputLines(survey), ...(all || outlines.length > 0 ? ["", text.heading()] : [])]);
+    await print([
+      ...inputLines(survey),
+      ...contentLines(contents),
+      ...(all || outlines.length > 0 ? ["", text.heading()] : []),
+    ]);
     const damage = [...damageLines(survey, examined, { ...options, repeats: 1 }, text)];
     if (all) await printAll(survey, root, options, text, records ?? ALL);
     else await print(outlines.flatMap((shown) => [...recordLines(survey, shown, text)]));

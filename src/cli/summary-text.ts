@@ -7,7 +7,7 @@ import { countOf, formatBytes, formatCount, formatSeconds } from "./units.ts";
 const MIN_EMPTY_COLUMNS = 5;
 
 /** The ledger's report: what was written, what became of the records, and where the bytes went. */
-export function summaryText(summary: Summary, { output, rejects }: Flags): string {
+export function summaryText(summary: Summary, { output, rejects, confluent }: Flags): string {
   const { rows, records, elements, rejected, rejectedFiles, outputs } = summary;
   const sources = [
     records > elements && countOf(records - elements, "record"),
@@ -17,16 +17,17 @@ export function summaryText(summary: Summary, { output, rejects }: Flags): strin
   const to = outputs.length > 0 ? ` to ${output}` : "";
   const parts = outputs.length > 0 && outputs[0] !== output ? `${countOf(outputs.length, "part")}, ` : "";
   const files = rejectedFiles > 0 ? `, of them ${countOf(rejectedFiles, "file")}` : "";
+  const others = confluent ? "other schema ids" : "other types";
   const line = [
     `Wrote ${countOf(rows, "row")}${from}${to} (${parts}${formatBytes(summary.outputBytes)}) in ${formatSeconds(summary.seconds)}`,
     summary.filtered > 0 && `${formatCount(summary.filtered)} filtered out`,
     rejected > 0 && `${formatCount(rejected)} rejected${files}${rejects ? ` (see ${rejects})` : ""}`,
     summary.tombstones > 0 && countOf(summary.tombstones, "tombstone"),
-    summary.otherTypes > 0 && `${formatCount(summary.otherTypes)} with other schema ids left out`,
+    summary.otherTypes > 0 && `${formatCount(summary.otherTypes)} ${confluent ? "with" : "of"} ${others} left out`,
     summary.emptyRecords > 0 && countOf(summary.emptyRecords, "empty record"),
     summary.reachedLimit
-      ? `stopped at -n ${rows} after ${bytesText(summary)}, with any further input unread`
-      : `read ${countOf(summary.inputFiles, "file")}, ${bytesText(summary)}`,
+      ? `stopped at -n ${rows} after ${bytesText(summary, others)}, with any further input unread`
+      : `read ${countOf(summary.inputFiles, "file")}, ${bytesText(summary, others)}`,
   ];
   return escapeText(line.filter(Boolean).join("; ")) + pruningAdvice(summary);
 }
@@ -36,12 +37,12 @@ function pruningAdvice({ leafColumns, emptyColumns }: Summary): string {
   return `\n${formatCount(emptyColumns)} of the ${formatCount(leafColumns)} columns are empty. To leave them out: --prune`;
 }
 
-function bytesText(summary: Summary): string {
+function bytesText(summary: Summary, others: string): string {
   const shares = [
     [summary.decodedBytes, "decoded"],
     [summary.framingBytes, "framing"],
     [summary.otherFieldBytes, "other fields"],
-    [summary.otherTypeBytes, "other schema ids"],
+    [summary.otherTypeBytes, others],
     [summary.rejectedBytes, "rejected"],
   ] as const;
   const listed = shares.filter(([bytes]) => bytes > 0).map(([bytes, name]) => `${formatBytes(bytes)} ${name}`);

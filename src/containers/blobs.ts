@@ -1,5 +1,4 @@
 /** The cells of a table as records: binary ones as they are, and text from base64 or hex. */
-import { fullBitmap } from "../columns/bitmap.ts";
 import type { Column, DataType } from "../columns/types.ts";
 import { copyOf } from "../framing/bytes.ts";
 import { MAX_DAMAGE_BYTES } from "../framing/limits.ts";
@@ -11,14 +10,10 @@ export type Spelling = LineFraming | "binary";
 
 export interface Blobs {
   readonly records: RecordSpans;
-  /** A bit that is 0 for each null. */
-  readonly validity: Uint8Array;
   readonly bad: readonly BadRow[];
 }
 
 const [LF, QUOTE, BACKSLASH] = [0x0a, 0x27, 0x5c];
-/** As PostgreSQL's and MySQL's text exports write a null. Neither is a message in base64 or hex. */
-const NULLS = ["\\N", "NULL"].map((text) => Uint8Array.from(text, (letter) => letter.charCodeAt(0)));
 
 export function holdsBlobs({ kind }: DataType): boolean {
   return kind === "bytes" || kind === "message" || kind === "string";
@@ -27,11 +22,10 @@ export function holdsBlobs({ kind }: DataType): boolean {
 /** The first `rows` cells. Those of the rows in `bad`, whose values mean nothing, come out empty. */
 export function readBlobs(column: Column, spelling: Spelling, bad: readonly BadRow[], rows = column.length): Blobs {
   const [data, offsets] = [column.values as Uint8Array, column.offsets as Int32Array];
-  const validity = column.validity ? copyOf(column.validity) : fullBitmap(column.length);
   if (spelling === "binary") {
     const ends = offsets.slice(1, rows + 1);
     for (const { row } of bad) ends[row] = offsets[row];
-    return { records: { data, starts: offsets.subarray(0, rows), ends }, validity, bad };
+    return { records: { data, starts: offsets.subarray(0, rows), ends }, bad };
   }
 
   const decoder = new LineDecoder(spelling, offsets[rows]);
@@ -41,7 +35,6 @@ export function readBlobs(column: Column, spelling: Spelling, bad: readonly BadR
     const start = offsets[row];
     const end = offsets[row + 1];
     if (nextBad < bad.length && bad[nextBad].row === row) allBad.push(bad[nextBad++]);
-    else if (end - start <= 4 && isNull(data, start, end)) validity[row >>> 3] &= ~(1 << (row & 7));
     else if (start < end && !(spelling === "hex" ? decodeHex : decodeBase64)(decoder, data, start, end)) {
       const bytes = copyOf(data, start, Math.min(end, start + MAX_DAMAGE_BYTES));
       allBad.push({ row, reason: decoder.complaint.replace("The line", "The value"), bytes });
@@ -49,16 +42,7 @@ export function readBlobs(column: Column, spelling: Spelling, bad: readonly BadR
     decoded[row + 1] = decoder.length;
   }
   const records = { data: decoder.output, starts: decoded.subarray(0, rows), ends: decoded.subarray(1) };
-  return { records, validity, bad: allBad };
-}
-
-function isNull(data: Uint8Array, start: number, end: number): boolean {
-  for (const word of NULLS) {
-    let at = 0;
-    while (at < word.length && data[start + at] === word[at]) at++;
-    if (at === word.length && start + at === end) return true;
-  }
-  return false;
+  return { records, bad: allBad };
 }
 
 /** The decoder knows `\x`, `0x` and quotes, which leaves one byte of `\\x…` and of `X'…'`. */

@@ -1,8 +1,11 @@
 /** One column of a table as records, which carry the other columns. */
+import { fullBitmap } from "../columns/bitmap.ts";
 import type { Column, Field } from "../columns/types.ts";
+import { startsAsText } from "../detect/text.ts";
 import { WirecolError } from "../errors.ts";
 import { modelOf } from "../schema/model.ts";
 import { didYouMean } from "../suggest.ts";
+import { utf16Of } from "../tables/sniff.ts";
 import type { BadRow, ReaderInput } from "../tables/types.ts";
 import { holdsBlobs, readBlobs, type Spelling } from "./blobs.ts";
 import { fits, isSpelt, trySpellings } from "./spelling.ts";
@@ -10,10 +13,13 @@ import { findTableFormat, TABLE_FORMATS } from "./table-formats.ts";
 import type { Container, ContainerOptions, RecordRun } from "./types.ts";
 
 const LISTED_COLUMNS = 20;
+const TEXT_SAMPLE_BYTES = 256;
 
 export async function openColumn(input: ReaderInput, options: ContainerOptions): Promise<Container> {
   const { column: name = "", carried: earlier } = options;
-  const format = await findTableFormat(input.bytes);
+  // A CSV file of one column looks like any text.
+  const { data } = await input.bytes.peek(TEXT_SAMPLE_BYTES, TEXT_SAMPLE_BYTES);
+  const format = (await findTableFormat(input.bytes)) ?? (startsAsText(data) || utf16Of(data) ? "csv" : undefined);
   if (!format) {
     const advice = [{ purpose: "If it holds records and nothing else", options: { column: false } }];
     throw new WirecolError("data", "It is no Parquet, Arrow, CSV or JSONL table.", {}, { advice });
@@ -34,7 +40,8 @@ export async function openColumn(input: ReaderInput, options: ContainerOptions):
     for await (const batch of table.batches(indexes)) {
       const [blobs, ...columns] = batch.columns;
       spelling ??= chooseSpelling(blobs, batch.bad, options);
-      const { records, validity, bad } = readBlobs(blobs, spelling ?? "base64", batch.bad);
+      const { records, bad } = readBlobs(blobs, spelling ?? "base64", batch.bad);
+      const validity = blobs.validity ?? fullBitmap(blobs.length);
       yield { records, carried: { columns, validity }, lines: batch.lines, bad };
     }
   }

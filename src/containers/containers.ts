@@ -4,9 +4,11 @@ import type { ContainerOpener } from "./types.ts";
 export type ContainerName = ContainerFraming | "column";
 
 /** Each is loaded only when it is met. */
-export const CONTAINERS = {
+export const CONTAINERS: Readonly<Record<ContainerName, () => Promise<ContainerOpener>>> = {
   column: async () => (await import("./column.ts")).openColumn,
-} as Readonly<Record<ContainerName, () => Promise<ContainerOpener>>>;
+  json: async () => (await import("./json.ts")).openJson,
+  mcap: async () => (await import("./mcap.ts")).openMcap,
+};
 
 /** The container that the options say every input is. */
 export function namedContainer({

@@ -45,6 +45,7 @@ export interface Content {
   readonly name: string;
   /** As the container names it, even if it is no protobuf. */
   readonly typeName: string;
+  readonly encoding: string;
   /** Absent where the records are no protobuf. It throws if the schema is unusable. */
   readonly type?: () => RecordType;
   /** How many records it has, if the container says. */

@@ -10,6 +10,7 @@ import { isDataError, WirecolError } from "../errors.ts";
 import { carriedLayout } from "../pipeline/first-input.ts";
 import type { Job } from "../pipeline/job.ts";
 import { notice } from "../pipeline/notice.ts";
+import { findStoredType } from "../pipeline/stored-type.ts";
 import { Schema } from "../schema/schema.ts";
 import { exampleTypeNamed, withExampleType } from "../tensor/example-schema.ts";
 import { openSchema } from "./schema-loader.ts";
@@ -18,7 +19,7 @@ const LISTED_TYPES = 10;
 
 export type { RecordType };
 
-/** The type that the job's options name; `undefined` when there is no schema. `onRead` is told of each schema file. */
+/** The type that the job's options name, or else its input; `undefined` when there is no schema. `onRead` is told of each schema file. */
 export async function loadType(job: Job, onRead?: (path: string) => void): Promise<RecordType | undefined> {
   const { schema: given, importPaths, onNotice } = job.options;
   if (given instanceof Schema) return typeIn(given, job);
@@ -36,11 +37,17 @@ async function typeIn(schema: Schema | undefined, job: Job): Promise<RecordType 
     return { schema: owner, message: owner.message(message.typeName) };
   }
   if (!schema) {
+    const stored = await findStoredType(job, message);
+    if (stored) return stored.type?.();
     if (message === undefined || exampleTypeNamed(message)) return undefined;
     throw needsSchema(`The type "${message}"`);
   }
   if (message !== undefined) return namedType(schema, message);
   const hasChoice = schema.messages().length + schema.unusableMessages().length > 1;
+  // A stream is read for this only on request, as in `typesThatFit`.
+  const mayLook = job.options.framing === "mcap" || job.inputs.every(({ size }) => size !== null);
+  const stored = hasChoice && mayLook && (await findStoredType(job, undefined));
+  if (stored) return namedType(schema, `.${stored.typeName}`);
   return { schema, message: onlyMessage(schema, hasChoice ? await typesThatFit(job, schema) : []) };
 }
 
@@ -55,7 +62,9 @@ export async function compileSelection(job: Job, onRead?: (path: string) => void
   const { rows, where, scalars } = job.options;
   const fields = job.options.fields?.length ? job.options.fields : undefined;
   const type = await loadType(job, onRead);
-  if (type && scalars) {
+  // With a type that the input itself names, there are no features for it to apply to.
+  const isTypeGiven = job.options.schema !== undefined || typeof job.options.message === "object";
+  if (type && scalars && isTypeGiven) {
     if (exampleTypeNamed(`.${type.message.typeName}`) && !fields && rows === undefined) return undefined;
     throw scalarsRefused(type);
   }

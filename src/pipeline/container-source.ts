@@ -35,6 +35,7 @@ export class ContainerSource {
   readonly #file: string | undefined;
   #container!: Container;
   #findings!: Findings;
+  #typeName: string | undefined;
   #runs!: AsyncGenerator<RecordRun>;
   #first: IteratorResult<RecordRun> | undefined;
   /** For each column of a run, its place in the job's layout. */
@@ -65,6 +66,7 @@ export class ContainerSource {
       return { size: copy.size, open };
     };
     const type = question.type ? { schema: question.type.schema as Schema, message: question.type.desc } : undefined;
+    this.#typeName = question.type?.typeName;
     const settings = { blockBytes, type, carried: carried?.layout };
     this.#container = await openContainer(job, this.name, { bytes, seekable: watched }, settings);
     return inFile(this.#file, async () => {
@@ -81,13 +83,13 @@ export class ContainerSource {
   /** The blocks from the record with this number on. It returns how many bytes they must account for. */
   async *blocks(from: number): AsyncGenerator<Block, number> {
     const { reading } = this.#findings;
-    let length = 0;
+    let [length, others] = [0, 0];
     let place: RunPlace = { offset: 0, record: 0 };
     try {
       for (let next = this.#first; next && !next.done; next = await inFile(this.#file, () => this.#runs.next())) {
         this.#first = undefined;
         const block = runToBlock(next.value, place, { file: this.#file, reading, from, places: this.#places });
-        place = block.end;
+        [place, others] = [block.end, others + (block.others?.records ?? 0)];
         const isOnlyOthers = block.others && next.value.records.starts.length === 0 && place.record >= from;
         if (block.frames.length === 0 && !isOnlyOthers) continue;
         length += place.offset - block.start + (block.others?.bytes ?? 0);
@@ -100,7 +102,14 @@ export class ContainerSource {
       const block = runToBlock({ records, bad }, place, { file: this.#file, reading, from: 0 });
       yield { ...block, damage: [{ ...block.damage[0], line: error.line, endsInput: true }] };
     }
-    return length;
+    if (place.record > 0 || others === 0 || this.#job.inputs.length > 1 || !this.#typeName) return length;
+    const reason = `It has no record of the type ${this.#typeName}, and ${others} of others.`;
+    throw new WirecolError(
+      "data",
+      reason,
+      { file: this.#file },
+      { advice: [{ purpose: "Name one", options: { message: null } }] },
+    );
   }
 
   /** Takes from a diagnosis what applies to a container. */
