@@ -1,26 +1,31 @@
 /**
- * Answers the conformance runner. A binary or text payload is decoded to columns, and the answer is written from those columns
+ * Answers the conformance runner. A binary, text or JSON payload is decoded to columns, and the answer is written from those columns
  * alone. Where the runner wants JSON or text, protobuf-es prints what was written.
  */
 import { readFileSync, readSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { create, fromBinary, toBinary, toJsonString } from "@bufbuild/protobuf";
 import { toText } from "@bufbuild/protobuf/txtpb";
+import { JsonParser } from "../../src/containers/json-parser.ts";
 import { WirecolError } from "../../src/errors.ts";
 import { textToBinary } from "../../src/reflect/text-format.ts";
-import { modelOf } from "../../src/schema/model.ts";
+import { type DeclaredMessage, modelOf } from "../../src/schema/model.ts";
 import { Schema } from "../../src/schema/schema.ts";
+import { END, JsonFault, JsonScanner } from "../../src/tables/json-scanner.ts";
+import { WireWriter } from "../../src/wire/writer.ts";
 import { Rewriter } from "./rewriter.ts";
 
 interface Request {
   readonly payload: { readonly case: string; readonly value: Uint8Array | string };
   readonly requestedOutputFormat: number;
   readonly messageType: string;
+  readonly testCategory: number;
 }
 
 type Result = { case: "protobufPayload"; value: Uint8Array } | { case: string; value: string };
 
 const FORMAT = { PROTOBUF: 1, JSON: 2, TEXT_FORMAT: 4 };
+const JSON_IGNORE_UNKNOWN = 3;
 const FILES = [
   "conformance/conformance.proto",
   ...["proto2", "proto3", "proto2_editions", "proto3_editions", "edition2023", "edition_unstable"].map(
@@ -33,19 +38,28 @@ const schema = Schema.fromProto(
 );
 const rewriter = new Rewriter(schema);
 
-function answer({ payload, requestedOutputFormat: format, messageType }: Request): Result {
+/** The runner wants exactly one value, where a file may hold several. */
+function jsonToBinary(model: DeclaredMessage, text: Uint8Array, allowUnknown: boolean): Uint8Array {
+  const [scanner, out] = [new JsonScanner(), new WireWriter()];
+  scanner.reset(text, 0, text.length);
+  new JsonParser(model, out, allowUnknown).parse(scanner);
+  if (scanner.peek() !== END) throw scanner.unexpected("the end");
+  return out.finish();
+}
+
+function answer({ payload, requestedOutputFormat: format, messageType, testCategory }: Request): Result {
   if (messageType === "conformance.FailureSet") return { case: "protobufPayload", value: new Uint8Array() };
-  if (!["protobufPayload", "textPayload"].includes(payload.case))
-    return { case: "skipped", value: "JSON is no input." };
+  if (payload.case === "jspbPayload") return { case: "skipped", value: "JSPB is no input." };
   const desc = schema.message(messageType);
   let bytes: Uint8Array;
   try {
-    const { value } = payload;
-    bytes = rewriter.rewrite(
-      messageType,
-      typeof value === "string" ? textToBinary(modelOf(schema, desc), Buffer.from(value)) : value,
-    );
+    const given = Buffer.from(payload.value);
+    const model = modelOf(schema, desc);
+    if (payload.case === "jsonPayload") bytes = jsonToBinary(model, given, testCategory === JSON_IGNORE_UNKNOWN);
+    else bytes = payload.case === "textPayload" ? textToBinary(model, given) : given;
+    bytes = rewriter.rewrite(messageType, bytes);
   } catch (error) {
+    if (error instanceof JsonFault) return { case: "parseError", value: error.reason };
     const isBadData = error instanceof WirecolError && error.kind === "data";
     return { case: isBadData ? "parseError" : "runtimeError", value: String(error) };
   }

@@ -265,8 +265,9 @@ export class JsonParser {
     const what = kind === "timestamp" ? 'a time such as "2027-01-04T09:30:00Z"' : 'a duration such as "1.5s"';
     const start = scanner.at;
     const text = this.string(what);
-    // A date alone has no zone.
-    const time = kind === "duration" ? durationOf(text) : text.length > 10 ? timestampOf(text) : undefined;
+    // Expressions take more spellings than ProtoJSON does.
+    const time =
+      kind === "duration" ? durationOf(text) : text[10] === "T" && !text.endsWith("z") ? timestampOf(text) : undefined;
     if (!time || !isValidTime(kind, time.seconds, time.nanos)) throw expected(scanner, what, start);
     const { seconds, nanos } = time;
     if (seconds !== 0) out.tag(1, WireType.VARINT).varint(seconds, Math.floor(seconds / 2 ** 32));

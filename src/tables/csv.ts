@@ -12,15 +12,16 @@ const MAX_BATCH_CELLS = 2 ** 22;
 /** How MySQL and others export a null. Neither is a message in base64 or hex. */
 const NULLS = ["\\N", "NULL"].map((text) => new TextEncoder().encode(text));
 
-export const openCsv: TableOpener = async ({ bytes }, { batchBytes, column }) => {
+export const openCsv: TableOpener = async ({ bytes }, { batchBytes, column, fields: earlier = [] }) => {
   const input = await TextInput.open(bytes);
   const header = await readHeader(input, column);
-  const names = header.names.filter((name) => name !== null);
+  const cellOf = new Map(header.names.flatMap((name, cell) => (name === null ? [] : [[name, cell] as const])));
+  const isReordered = earlier.length === cellOf.size && earlier.every(({ name }) => cellOf.has(name));
+  const names = isReordered ? earlier.map(({ name }) => name) : [...cellOf.keys()];
   return {
     fields: names.map((name) => ({ name, type: TEXT, nullable: true })),
     async *batches(columns): AsyncGenerator<TableBatch> {
-      const named = header.names.flatMap((name, cell) => (name === null ? [] : [cell]));
-      const cells = columns.map((index) => named[index]);
+      const cells = columns.map((index) => cellOf.get(names[index]) as number);
       const source = new CsvRows(input, header, cells, column === undefined ? -1 : header.names.indexOf(column));
       for (;;) {
         const rows = await input.readRows(source, batchBytes);

@@ -32,7 +32,7 @@ export function looksLikeCsv(sample: Uint8Array): boolean {
   if (JSON_START.test(text)) return false;
   if (/^"?sep=."?[\r\n]/i.test(text)) return true;
   const lines = text
-    .replace(/"[^"]*(?:"|$)/g, (cell) => (NAME.test(cell) ? "name" : "0"))
+    .replace(/"[^"]*"/g, (cell) => (NAME.test(cell) ? "name" : "0"))
     .split(/[\r\n]+/, 3 * TITLE_LINES)
     .filter((line) => line.trim() !== "");
   return SEPARATORS.some((separator) => {
