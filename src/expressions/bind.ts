@@ -63,6 +63,9 @@ export class Binder implements Scope {
         return this.#places.follow(syntax, this.#isGuarded).read();
       case "carried":
         return this.#places.carried(syntax);
+      case "alias":
+        // It means what its column holds, also inside `any` or `all`, where `is null` and those two read otherwise.
+        return this.with({ isQuantified: false }).value(syntax.operands[0]);
       case "call":
         return this.#call(syntax);
       case "and":

@@ -69,5 +69,6 @@ function standIn({ source, at, text, steps }: PathSyntax, meaning: Syntax): Synt
     if (index === undefined) throw errorAt(step, "A path cannot go on into a computed value.");
     return { kind: "index", index, operands: [list], ...written };
   };
-  return rest.reduce(indexed, { ...meaning, ...written });
+  const own = { ...meaning, ...written };
+  return rest.reduce(indexed, "operands" in own ? { kind: "alias", operands: [own], ...written } : own);
 }

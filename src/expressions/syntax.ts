@@ -33,6 +33,8 @@ export type Syntax =
   | CarriedSyntax
   | (Written & { readonly operands: Operands } & (
         | { readonly kind: "and" | "or" | "not" | "negate" | "isNull" }
+        /** A name that stands for its operand. */
+        | { readonly kind: "alias" }
         | { readonly kind: "compare"; readonly operator: Comparison }
         | { readonly kind: "arithmetic"; readonly operator: Operator }
         /** The first operand is looked for among the others. */

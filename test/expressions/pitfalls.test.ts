@@ -27,3 +27,13 @@ test("more operands than fit on the stack are refused", () => {
   for (const options of [{ fields: fields(10_001) }, { where: times(10_001, () => "flag") }])
     expect(errorOf(() => rowsOf(options)).reason).toMatch(/^This has more than 10000 operands/);
 });
+
+test("an alias inside any or all has the value of its column", () => {
+  const group = (...ints: number[]) => len(40, ...ints.map((each) => int(31, each)));
+  const fields = ["any(groups.ints > 5) as large"];
+  const record = join(group(1), group(9));
+  expect(rowsOf({ fields, where: "all(groups.i32 = 0 and large)" }, record, group(1))).toEqual([{ large: true }]);
+
+  const absent = { fields: ["inner.ints is null as absent"], where: "any(ints = 1 and absent)" };
+  expect(rowsOf(absent, int(31, 1), join(int(31, 1), len(41)))).toEqual([{ absent: true }]);
+});
