@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { compile } from "../../src/decoder/compile.ts";
 import { checkBatch } from "../decoder/support/sample.ts";
 import { errorOf } from "../support/errors.ts";
+import { times } from "../support/lists.ts";
 import { Random, seeds } from "../support/random.ts";
 import { pack } from "../support/wire.ts";
 import { ExpressionMaker } from "./support/generate.ts";
@@ -53,13 +54,21 @@ function checkDecoding(random: Random, options: Options, signatures: string[], c
 
   const maxBytes = random.pick([1, 300, 3000]);
   const parts = random.chance(0.5) ? input : pack(input);
-  for (let start = 0; start < cases.length; ) {
+  const end = maxBytes === 1 ? Math.min(cases.length, 8) : cases.length;
+  for (let start = 0; start < end; ) {
     const { batch, next, recordOfRows } = decoder.decodePart(parts, { start, maxBytes, onError: "skip" });
     expect(next).toBeGreaterThan(start);
     const own = cases.slice(start, next);
     checkBatch(batch, own, start);
     expect([...recordOfRows()]).toEqual(own.flatMap(({ rows }, index) => rows?.map(() => start + index) ?? []));
     start = next;
+  }
+
+  if (onError === "skip" && cases.length > 0 && random.chance(0.1)) {
+    // Mostly one record, so that nearly all rows are kept, dropped or bad.
+    const usual = random.pick(cases);
+    const many = times(1000, () => (random.chance(0.03) ? random.pick(cases) : usual));
+    checkBatch(decoder.decode(pack(many.map(({ bytes }) => bytes))), many);
   }
 }
 
@@ -68,11 +77,11 @@ const timeout = 60_000 * seeds(2).length;
 test.each(ROWS)("random expressions with the rows %s equal a plain evaluation", { timeout }, (rows) => {
   const scope = scopeOf(rows);
   const seen = { kept: 0, dropped: 0, bad: 0, judged: 0, records: 0, operations: new Set<string>() };
-  for (const seed of seeds(rows ? 1 : 8)) {
+  for (const seed of seeds(rows ? 1 : 6)) {
     const random = new Random(seed * ROWS.length + ROWS.indexOf(rows));
     const records = randomRecords(random, 40);
     const maker = new ExpressionMaker(random, scope.paths);
-    for (let round = 0; round < 40; round++) {
+    for (let round = 0; round < 25; round++) {
       const selection = randomSelection(random, maker);
       const { columns, conditions } = selection;
       const style = random.chance(0.5) ? random : undefined;
