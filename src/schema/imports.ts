@@ -1,4 +1,6 @@
 import type { WirecolError } from "../errors.ts";
+import { cached } from "./model.ts";
+import { scopeOf } from "./names.ts";
 import { errorAt, type SchemaFile } from "./schema-file.ts";
 import { WELL_KNOWN_FILES } from "./well-known.ts";
 
@@ -57,6 +59,8 @@ export interface View {
   readonly files: ReadonlySet<SchemaFile>;
   /** Those that are not among the schema's files. */
   readonly missing: readonly Import[];
+  /** Whether any file of the schema, visible or not, has this name at its top level. It starts with a dot. */
+  readonly isDeclared: (name: string) => boolean;
 }
 
 /** A file sees itself, these imports and what those import publicly. */
@@ -73,5 +77,13 @@ export function viewFrom(file: SchemaFile, imports: readonly string[], files: Or
   for (const name of imports) add(file, name);
   for (const other of visible)
     for (const index of other.proto.publicDependency) add(other, other.proto.dependency[index]);
-  return { files: visible.add(file), missing };
+  return { files: visible.add(file), missing, isDeclared: (name) => cached(topLevelNames, files, listNames).has(name) };
+}
+
+const topLevelNames = new WeakMap<OrderedFiles, Set<string>>();
+
+function listNames(files: OrderedFiles): Set<string> {
+  const namesIn = ({ proto }: SchemaFile): string[] =>
+    [...proto.messageType, ...proto.enumType, ...proto.extension].map(({ name }) => `${scopeOf(proto)}.${name}`);
+  return new Set([...files.values()].flatMap(namesIn));
 }

@@ -38,6 +38,7 @@ export function link(given: readonly SchemaFile[]): Linked {
   const leftOut = new LeftOut(given);
   const files = given.filter((file) => !leftOut.has(file));
   const ordered = orderByImports(files, (file, error) => leftOut.add(file, error));
+  const knownErrors = leftOut.errors.size;
   const linker = new Linker(ordered);
   const linked: FileSymbols[] = [];
   for (const [name, file] of ordered) {
@@ -57,7 +58,6 @@ export function link(given: readonly SchemaFile[]): Linked {
   const registry = buildRegistry(
     linked.map(({ file }) => (defects ? usablePart(file.proto, ordered, defects) : file.proto)),
   );
-  const count = leftOut.errors.size;
   for (const symbols of linked) {
     const { file } = symbols;
     const desc = registry.getFile(file.proto.name) as DescFile;
@@ -69,8 +69,8 @@ export function link(given: readonly SchemaFile[]): Linked {
       setCustomOptions(symbols, registry, isWhole, () => linker.resolver(file, importsOf(file)));
     });
   }
-  if (leftOut.errors.size === count) return { registry, defects };
-  // Other files have been built on those that just failed. All options are set by now.
+  if (leftOut.errors.size === knownErrors) return { registry, defects };
+  // The files that just failed had a part in linking the others. All options are set by now.
   return link(
     given.map((file) => ({
       ...file,

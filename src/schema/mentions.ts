@@ -1,4 +1,5 @@
 import { typeNames } from "./copies.ts";
+import { scopeOf } from "./names.ts";
 import type { SchemaFile } from "./schema-file.ts";
 
 /** Whether a parsed file has a name, of a type or an option, that could refer to something in another file. */
@@ -13,10 +14,14 @@ export function mentions({ proto, source }: SchemaFile, other: SchemaFile): bool
       name.filter((part) => part[0] === "(").map((part) => part.slice(1, -1)),
     ),
   ];
-  const inPackage = `.${other.proto.package}`;
+  const [own, theirs] = [proto, other.proto].map((file) => `${scopeOf(file)}.`);
   return names.some((name) => {
     const parts = name.split(".").filter(Boolean);
     const at = parts.findIndex((part) => declared.has(part));
-    return at === 0 || (at > 0 && inPackage.endsWith(`.${parts.slice(0, at).join(".")}`));
+    const qualifier = ["", ...parts.slice(0, at), ""].join(".");
+    // What the name leaves out of the other file's package must be a scope around this file.
+    return (
+      at >= 0 && theirs.endsWith(qualifier) && own.startsWith(theirs.slice(0, theirs.length - qualifier.length + 1))
+    );
   });
 }

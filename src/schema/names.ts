@@ -18,6 +18,11 @@ export function jsonNameOf(name: string): string {
   return result + name.slice(start);
 }
 
+/** What the full names in a file start with: `.shop.v1`, or nothing if it has no package. */
+export function scopeOf(file: { readonly package: string }): string {
+  return file.package && `.${file.package}`;
+}
+
 /** The name of the message that holds a map field's entries: `by_id` gives `ByIdEntry`. */
 export function entryNameOf(name: string): string {
   return `${jsonNameOf(`_${name}`)}Entry`;

@@ -3,6 +3,7 @@ import { create, type FileRegistry } from "@bufbuild/protobuf";
 import { type DescriptorProto, DescriptorProtoSchema, type FileDescriptorProto } from "@bufbuild/protobuf/wkt";
 import type { Defects } from "./defects.ts";
 import type { OrderedFiles } from "./imports.ts";
+import { scopeOf } from "./names.ts";
 
 type Contents = Pick<DescriptorProto, "nestedType" | "enumType" | "extension">;
 
@@ -18,7 +19,7 @@ export function usablePart(file: FileDescriptorProto, files: OrderedFiles, defec
     enumType: enumType.filter(({ name }) => !defects.isContested(`${scope}.${name}`)),
     extension: extension.filter((field) => defects.keepsExtension(`${scope}.${field.name}`, field)),
   });
-  const scope = file.package && `.${file.package}`;
+  const scope = scopeOf(file);
   const { enumType, extension } = file;
   const { nestedType: messageType, ...rest } = contentsOf(scope, { nestedType: file.messageType, enumType, extension });
   return changed(file, {

@@ -28,12 +28,14 @@ export class Resolver {
   readonly missing: readonly Import[];
   readonly #file: SchemaFile;
   readonly #root: Definition;
+  readonly #view: View | undefined;
   readonly #isVisible: (found: Definition) => boolean = () => true;
 
   /** Without a `view`, all files are visible: descriptor sets from tools other than protoc often omit imports. */
   constructor(file: SchemaFile, root: Definition, view?: View) {
     this.#file = file;
     this.#root = root;
+    this.#view = view;
     this.missing = view?.missing ?? [];
     if (!view) return;
     const visible = view.files;
@@ -53,7 +55,7 @@ export class Resolver {
   type(name: string, scope: Definition, declaration: object, part: keyof Offsets): TypeDefinition | undefined {
     const found = lookUp(name, scope, this.#isVisible, "type");
     const { missing } = this;
-    if (missing.length > 0 && (!found || mayBeShadowed(name, scope, found, missing))) {
+    if (missing.length > 0 && (!found || mayBeShadowed(name, scope, found, this.#view))) {
       this.unresolved.push({ file: this.#file, declaration, part, name, missing, fallback: found?.name });
       return undefined;
     }
@@ -90,7 +92,7 @@ export class Resolver {
   /** The full name of an extension. */
   extension(name: string, scope: Definition): string | undefined {
     const found = lookUp(name, scope, this.#isVisible, "extension");
-    const isCertain = found?.kind === "extension" && !mayBeShadowed(name, scope, found, this.missing);
+    const isCertain = found?.kind === "extension" && !mayBeShadowed(name, scope, found, this.#view);
     return isCertain ? found.name.slice(1) : undefined;
   }
 

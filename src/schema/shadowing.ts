@@ -1,4 +1,4 @@
-import type { Import } from "./imports.ts";
+import type { View } from "./imports.ts";
 import type { Definition } from "./symbols.ts";
 
 /**
@@ -6,8 +6,8 @@ import type { Definition } from "./symbols.ts";
  * inside out, and another file can add to a package but not to a message. So only a name that was found outside the
  * file's own package is at risk.
  */
-export function mayBeShadowed(name: string, from: Definition, found: Definition, missing: readonly Import[]): boolean {
-  if (missing.length === 0 || name.startsWith(".")) return false;
+export function mayBeShadowed(name: string, from: Definition, found: Definition, view: View | undefined): boolean {
+  if (!view?.missing.length || name.startsWith(".")) return false;
   const foundIn = found.name.slice(0, -name.length - 1);
   const nearer: string[] = [];
   for (let scope: Definition | undefined = from; scope && scope.name !== foundIn; scope = scope.parent) {
@@ -18,9 +18,12 @@ export function mayBeShadowed(name: string, from: Definition, found: Definition,
   const qualifier = packageOf(found).slice(foundIn.length);
   // A file of any path may be in the importer's own package, and declare a plain `Money` there.
   if (qualifier === "") return true;
-  // It would take a second package `common`, inside the importer's. Only the import's folders can show that.
+  // It would take a second package `common`, inside the importer's. The missing file could pass on one that is loaded.
+  const [outermost] = found.name.slice(foundIn.length + qualifier.length + 1).split(".");
+  if (nearer.some((scope) => view.isDeclared(`${scope}${qualifier}.${outermost}`))) return true;
+  // Otherwise only the import's folders can show that there is one.
   const foundAt = foldersOf(found.file?.proto.name ?? "");
-  return missing.some((file) => {
+  return view.missing.some((file) => {
     const folders = foldersOf(file.name);
     if (folders === foundAt || !folders.endsWith(qualifier)) return false;
     return nearer.some((scope) => folders.endsWith(scope + qualifier) || (scope + qualifier).endsWith(folders));

@@ -163,6 +163,15 @@ describe("a name that is found while an import is missing", () => {
     expect(refusal(schema, "M").reason).toContain(`write the full name with a dot first, as in "${full}"`);
     expect(Schema.fromDescriptorSet(schema.toDescriptorSet()).unusableMessages()).toEqual(["shop.v1.M"]);
   });
+
+  test("is not taken if a file that the missing one could pass on has a nearer type", () => {
+    const schema = Schema.fromProto({
+      "m.proto": 'package shop; import "far.proto"; import "all.proto"; message M { optional common.Money f = 1; }',
+      "far.proto": "package common; message Money {}",
+      "near.proto": "package shop.common; message Money {}",
+    });
+    expect(schema.unusableMessages()).toEqual(["shop.M"]);
+  });
 });
 
 describe("clashes", () => {

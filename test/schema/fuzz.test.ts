@@ -145,7 +145,9 @@ test("with files taken away, a message is refused or is read as it is with all o
     const files = randomFiles(below);
     let whole: Schema;
     if (!survives(files, () => (whole = Schema.fromProto(files)), true)) continue;
-    const kept = Object.keys(files).filter((_, index) => index === 4 || below(3) > 0);
+    // Nothing shows the package of a missing file that only another missing file passes on, so such files stay.
+    const isPassedOn = (path) => Object.values(files).some((text) => text.includes(`public "${path}"`));
+    const kept = Object.keys(files).filter((path, index) => index === 4 || isPassedOn(path) || below(2) > 0);
     if (whole.notices.length > 0) {
       seen.clashing++;
       continue;

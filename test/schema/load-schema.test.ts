@@ -138,6 +138,7 @@ test("a descriptor set's imports are found under the import paths", () => {
 
 test.each([
   ["is not referred to", "message Status {}", ""],
+  ["has a type of the same name in another package", "package x; message A {}", "message B { optional A a = 1; }"],
   ["imports the importer", 'import "a.proto"; message Status {}', ""],
   [
     "is imported by its own name too",
