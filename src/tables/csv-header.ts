@@ -47,7 +47,7 @@ export async function readHeader(input: TextInput, column: string | undefined): 
       input,
       tables.flatMap(({ separator, rows }) => findHeader(separator, rows, isHeader) ?? []),
     );
-  const hasColumn = (row: Row): boolean => namesOf(row).includes(column as string);
+  const hasColumn = (row: Row): boolean => namesOf(row, column).includes(column as string);
   const chosen =
     (column === undefined ? undefined : (choose((row) => hasColumn(row) && !isComment(row)) ?? choose(hasColumn))) ??
     choose((row) => !isComment(row)) ??
@@ -59,14 +59,14 @@ export async function readHeader(input: TextInput, column: string | undefined): 
   const { header, separator } = chosen;
   const line = header.nextLine - 1;
   if (header.cells.length > MAX_COLUMNS) throw input.error("limit", `There are over ${MAX_COLUMNS} columns.`, line);
-  if (namesOf(header).filter((name) => name === column).length > 1) {
+  if (namesOf(header, column).filter((name) => name === column).length > 1) {
     throw input.error("data", `Several columns are called ${JSON.stringify(column)}. Rename all but one.`, line);
   }
   input.at = header.next;
   input.line = header.nextLine;
   const scanner = new CsvScanner(header.cells.length > 1 ? separator : NO_SEPARATOR);
   scanner.skipsSpace = header.isSpaced;
-  return { scanner, names: columnNames(chosen) };
+  return { scanner, names: columnNames(chosen, column) };
 }
 
 /** The one that Excel's first line names, or all that are usual. */
@@ -149,13 +149,15 @@ function isComment({ cells }: Row): boolean {
   return /^(?:#.|\/\/|-- )/.test(cells[0]);
 }
 
-/** NumPy writes its header as a comment. */
-function namesOf({ cells }: Row): string[] {
-  return cells.map((cell, index) => (index === 0 ? cell.replace(/^# +/, "") : cell));
+/** NumPy writes its header as a comment, and some databases change the case of the wanted `column`. */
+function namesOf({ cells }: Row, column: string | undefined): string[] {
+  const names = cells.map((cell, index) => (index === 0 ? cell.replace(/^# +/, "") : cell));
+  if (column === undefined || names.includes(column)) return names;
+  return names.map((name) => (name.toLowerCase() === column.toLowerCase() ? column : name));
 }
 
-function columnNames({ header, below }: Candidate): (string | null)[] {
-  const written = namesOf(header);
+function columnNames({ header, below }: Candidate, column: string | undefined): (string | null)[] {
+  const written = namesOf(header, column);
   const declared = new Set(written);
   const copies = new Map<string, number>();
   const names = written.map((name, cell) => {

@@ -1,11 +1,13 @@
 /** Tells text tables from the start of an input. It loads none of their readers. */
 
 const SNIFFED_BYTES = 2 ** 16;
-/** Those that no text has. Binary records seldom go far without one. */
+/** Those that no text has, though NULs may pad a cell. Binary records seldom go far without one. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
-const CONTROL = /[\0-\x08\x0b\x0c\x0e-\x19\x1b-\x1d\x1f]/;
+const CONTROL = /^.*\0|[\x01-\x08\x0b\x0c\x0e-\x19\x1b-\x1d\x1f]/;
 const JSON_START =
   /^[ \t\r\n]*(?:\[[ \t\r\n]*)?\{[ \t\r\n]*(?:"(?:[^"\\\n]|\\.)*"[ \t\r\n]*:|\}[ \t\r]*(?:[\n,\]{]|$))/;
+/** They are no JSON, but its reader then says so, where that of CSV would take one for a header. */
+const COMMENTS = /^(?:(?:#|\/\/|```).*\r?\n)+/;
 const EMPTY_ARRAY = /^\s*\[\s*\]\s*$/;
 const NAME = /^[\s"]*[\p{L}_]/u;
 const HEX_BYTES = /^[\s"']*(?:(?:0x)?[\da-f]{2}[\s,"']*)+$/i;
@@ -22,14 +24,14 @@ export function utf16Of(start: Uint8Array): "utf-16le" | "utf-16be" | undefined 
 
 /** Whether it starts as a JSON object, or an array of them. */
 export function looksLikeJson(sample: Uint8Array): boolean {
-  const text = textOf(sample);
+  const text = textOf(sample).replace(COMMENTS, "");
   return JSON_START.test(text) || EMPTY_ARRAY.test(text);
 }
 
 /** Whether it has a line of two or more names, and most lines below have as many cells. One column does not count. */
 export function looksLikeCsv(sample: Uint8Array): boolean {
   const text = textOf(sample);
-  if (JSON_START.test(text)) return false;
+  if (JSON_START.test(text.replace(COMMENTS, ""))) return false;
   if (/^"?sep=."?[\r\n]/i.test(text)) return true;
   const lines = text
     .replace(/"[^"]*"/g, (cell) => (NAME.test(cell) ? "name" : "0"))

@@ -50,6 +50,7 @@ export class TextInput {
   line = 1;
   private lines: number[] = [];
   private bad: BadRow[] = [];
+  private lastRowBytes = 0;
   readonly #bytes: ByteStream;
   readonly #window = new Window({ blockBytes: 4 * READ_BYTES });
   #keepsAll = false;
@@ -94,8 +95,9 @@ export class TextInput {
     while (this.#takeRows(source, stop) === Step.MORE) {
       const held = this.end - this.at;
       if (held > MAX_TEXT_ROW_BYTES + READ_BYTES) throw this.#tooLong(this.line);
-      // A row is read from its start again, so doubling keeps the time linear.
-      await this.fill(Math.min(2 * held + 1, MAX_TEXT_ROW_BYTES + 2 * READ_BYTES));
+      // A row is read from its start again, so doubling keeps the time linear. Room for several makes that rare.
+      const wanted = Math.max(2 * held + 1, this.#keepsAll ? 0 : Math.min(4 * this.lastRowBytes, MAX_TEXT_BATCH_BYTES));
+      await this.fill(Math.min(wanted, MAX_TEXT_ROW_BYTES + 2 * READ_BYTES));
     }
     const rows = { numRows: this.numRows, lines: new Float64Array(this.lines), bad: this.bad };
     this.lines = [];
@@ -117,7 +119,8 @@ export class TextInput {
 
   /** Counts the bytes up to `end`, which hold so many line ends, as a row. */
   takeRow(end: number, lineEnds: number): void {
-    if (end - this.at > MAX_TEXT_ROW_BYTES) throw this.#tooLong(this.line);
+    this.lastRowBytes = end - this.at;
+    if (this.lastRowBytes > MAX_TEXT_ROW_BYTES) throw this.#tooLong(this.line);
     this.lines.push(this.line);
     this.at = end;
     this.line += lineEnds;
@@ -134,7 +137,7 @@ export class TextInput {
   }
 
   #takeRows(source: RowSource, stop: number): Step {
-    while (this.numRows === 0 || (this.offset + this.at < stop && !source.isFull())) {
+    while ((this.numRows === 0 && !this.#keepsAll) || (this.offset + this.at < stop && !source.isFull())) {
       const step = source.step();
       if (step !== Step.NEXT) return step;
     }

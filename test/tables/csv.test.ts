@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { WirecolError } from "../../src/errors.ts";
 import { openCsv } from "../../src/tables/csv.ts";
 import { looksLikeCsv, looksLikeJson } from "../../src/tables/sniff.ts";
+import { MAX_TEXT_ROW_BYTES } from "../../src/tables/text-input.ts";
 import { times } from "../support/lists.ts";
 import { mutate, random, seeds } from "../support/random.ts";
 import { readTable } from "./text-support.ts";
@@ -74,6 +75,17 @@ test("with one column, a blank line is a null", async () => {
 test("decimal commas do not pass for separators", async () => {
   expect((await read("a;b\n1,5;2,5\n3,5;4\n")).rows.flat()).toEqual(["1,5", "2,5", "3,5", "4"]);
 });
+
+test("the blob column is found in another case, unless one has its own", async () => {
+  expect((await read("ID,BLOB\n1,2\n", { column: "blob" })).names).toEqual(["ID", "blob"]);
+  expect((await read("Blob,blob\n1,2\n", { column: "blob" })).names).toEqual(["Blob", "blob"]);
+});
+
+test("a quote that stays open past the limit is refused", async () => {
+  const text = new Uint8Array(MAX_TEXT_ROW_BYTES + 2 ** 20).fill(0x61);
+  text.set(Buffer.from('a,b\n1,2\n3,"'));
+  await expect(read(text)).rejects.toMatchObject({ kind: "limit", line: 3 });
+}, 60_000);
 
 test("names are made unique", async () => {
   expect((await read(",a,a,a_2\n0,1,2,3\n")).names).toEqual(["column_1", "a", "a_3", "a_2"]);
@@ -150,9 +162,12 @@ describe("sniffing", () => {
   test.each(Object.entries(SAVED))("a file with %s is CSV", (_, text) => {
     expect([looksLikeCsv(bytes(text)), looksLikeJson(bytes(text))]).toEqual([true, false]);
   });
-  test.each(['{"a":1,"b":2}\n', '\ufeff[\n  {\n    "a": 1', "{}\n{}", "[]"])("%j is JSON", (text) => {
-    expect([looksLikeCsv(bytes(text)), looksLikeJson(bytes(text))]).toEqual([false, true]);
-  });
+  test.each(['{"a":1,"b":2}\n', '\ufeff[\n  {\n    "a": 1', "{}\n{}", '// made today\n{"a":1,"b":2}', "[]"])(
+    "%j is JSON",
+    (text) => {
+      expect([looksLikeCsv(bytes(text)), looksLikeJson(bytes(text))]).toEqual([false, true]);
+    },
+  );
   test.each([
     "CAE=\nCAI=\n",
     "0a,ff,1b\n0a,fe,1c\n",
