@@ -38,6 +38,10 @@ export function wordsOf({ buffer, byteOffset, byteLength }: ArrayBufferView): In
   return new Int32Array(buffer, byteOffset, byteLength / 4);
 }
 
+export function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
+  return new Uint8Array(buffer, byteOffset, byteLength);
+}
+
 export function viewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
   return new DataView(buffer, byteOffset, byteLength);
 }

@@ -1,7 +1,7 @@
 import { viewOf } from "../bytes.ts";
 import { isAbsent } from "./absent.ts";
 import { getBit } from "./bitmap.ts";
-import { spellColumn, UNCHARGED } from "./spell.ts";
+import { spellTimes, UNCHARGED } from "./spell.ts";
 import { utf8Text, validText } from "./text.ts";
 import { type Column, childFields, type Field } from "./types.ts";
 
@@ -73,7 +73,7 @@ function getter(column: Column): Getter {
     case "oneof":
       return (row) => type.names.get((values as Int32Array)[row]) ?? null;
     case "date":
-      return textGetter(spellColumn(column, "date", UNCHARGED));
+      return textGetter(spellTimes(column, UNCHARGED));
     case "string":
     case "json":
       return textGetter(validText(column).column);

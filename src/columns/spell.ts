@@ -5,7 +5,7 @@ import { type TextBuffer, withTextBuffer } from "../spelling/text-buffer.ts";
 import { getBit } from "./bitmap.ts";
 import type { BatchMemory } from "./take.ts";
 import { VALID_STRING } from "./text.ts";
-import { hasOrdinaryTimes, isValidTime, type TimeKind, timeAt, timeText } from "./time.ts";
+import { dateText, hasOrdinaryDates, hasOrdinaryTimes, isValidTime, type TimeKind, timeAt, timeText } from "./time.ts";
 import { type Column, type DataType, NO_CHILDREN, type Values } from "./types.ts";
 
 /** What is charged for the text. */
@@ -75,8 +75,35 @@ export function writeColumn(
   });
 }
 
-/** Any times as `timeText` spells them. Only those that are out of range take a string. */
+/** Whether a column has what only a table can: dates outside the years 1 to 9999, or timestamps with no zone. */
+export function hasForeignTimes(column: Column): boolean {
+  const { type } = column;
+  return type.kind === "date" ? !hasOrdinaryDates(column) : type.kind === "timestamp" && type.zoneless === true;
+}
+
+/** Any dates, timestamps or durations as text. Only those that are out of range take a string. */
 export function spellTimes(column: Column, memory: TextMemory): Column {
+  const isForeign = hasForeignTimes(column);
+  if (column.type.kind !== "date")
+    return isForeign ? withoutZone(timeTexts(column, memory)) : timeTexts(column, memory);
+  if (!isForeign) return spellColumn(column, "date", memory);
+  return spellRows(column, VALID_STRING, memory, (row) => dateText((column.values as Int32Array)[row]));
+}
+
+/** Takes the "Z" off each row, in place. */
+function withoutZone(column: Column): Column {
+  const [text, offsets] = [column.values as Uint8Array, column.offsets as Int32Array];
+  let to = 0;
+  for (let row = 1, from = 0; row <= column.length; row++) {
+    const end = offsets[row];
+    while (from < end - 1) text[to++] = text[from++];
+    from = end;
+    offsets[row] = to;
+  }
+  return { ...column, values: text.subarray(0, to) };
+}
+
+function timeTexts(column: Column, memory: TextMemory): Column {
   const kind = column.type.kind as TimeKind;
   if (hasOrdinaryTimes(column)) return spellColumn(column, kind, memory);
   const seconds = wordsOf(column.children[0].values as Values);

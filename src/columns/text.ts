@@ -1,10 +1,10 @@
 import { concatBytes, viewOf } from "../bytes.ts";
 import { WirecolError } from "../errors.ts";
 import { MAX_BATCH_BYTES } from "../limits.ts";
-import { spellDate, spellFloat32 } from "../spelling/speller.ts";
+import { spellFloat32 } from "../spelling/speller.ts";
 import { countInvalidBytes, sequenceLength } from "../utf8.ts";
 import { getBit } from "./bitmap.ts";
-import { timeAt, timeText } from "./time.ts";
+import { dateText, timeAt, timeText } from "./time.ts";
 import type { Column, DataType, NumberKind, Values } from "./types.ts";
 
 export const VALID_STRING: DataType = { kind: "string", validated: true };
@@ -50,9 +50,9 @@ export function scalarCellText(column: Column, row: number): string {
   switch (type.kind) {
     case "timestamp":
     case "duration":
-      return timeText(type.kind, ...timeAt(column, row));
+      return timeText(type.kind, ...timeAt(column, row)).slice(0, type.zoneless ? -1 : undefined);
     case "date":
-      return spellDate((values as Int32Array)[row]);
+      return dateText((values as Int32Array)[row]);
     case "enum":
     case "oneof":
       return scalarText("int32", (values as Int32Array)[row], type.names);

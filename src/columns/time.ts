@@ -47,6 +47,18 @@ function timestampText(seconds: bigint, nanos: number): string {
   return (year === 0 ? "0000" : (year < 0 ? "-" : "+") + digits.padStart(6, "0")) + text.slice(4);
 }
 
+/** A date with its year as in `timestampText`. */
+export function dateText(days: number): string {
+  return timestampText(BigInt(days) * 86_400n, 0).slice(0, -"T00:00:00Z".length);
+}
+
+/** Whether every row of a date column is in the years 1 to 9999. */
+export function hasOrdinaryDates({ length, values }: Column): boolean {
+  const days = values as Int32Array;
+  for (let row = 0; row < length; row++) if (!isOrdinaryYear(days[row] * 86_400)) return false;
+  return true;
+}
+
 function isOrdinaryYear(seconds: number): boolean {
   return seconds >= START_OF_YEAR_1 && seconds < START_OF_YEAR_10000;
 }

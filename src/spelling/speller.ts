@@ -24,11 +24,6 @@ export function spellDuration(seconds: bigint, nanos: number): string {
   return spell((routines) => routines.durationValue(OUT, halves[0], halves[1], nanos));
 }
 
-/** Takes days since 1970, in the years 1 to 9999. */
-export function spellDate(days: number): string {
-  return spell((routines) => routines.dateValue(OUT, days, 0));
-}
-
 function spell(write: (routines: SpellerRoutines) => number): string {
   const { routines, bytes } = textBuffer();
   return decoder.decode(bytes.subarray(OUT, write(routines)));

@@ -1,7 +1,7 @@
 /** Messages, scalars and maps as ProtoJSON. */
 import { wordsOf } from "../../bytes.ts";
 import { getBit } from "../../columns/bitmap.ts";
-import { writeColumn } from "../../columns/spell.ts";
+import { hasForeignTimes, spellTimes, writeColumn } from "../../columns/spell.ts";
 import type { Column, NumberKind, Values } from "../../columns/types.ts";
 import { JSON_TYPE, printMessages } from "../../reflect/json-column.ts";
 import { jsonNames, NULL_VALUE, quotedNames, ValueKind } from "../../reflect/json-layout.ts";
@@ -47,7 +47,14 @@ function messages(call: Call, operand: Column, schema: Schema, typeName: string)
   return printMessages(operand, model, "protoJson", call.memory, fail).column;
 }
 
-function values(call: Call, operand: Column, schema: Schema): Column {
+/** ProtoJSON has no spelling for these, so they become strings first. */
+function withForeignTimesSpelled(call: Call, column: Column): Column {
+  if (hasForeignTimes(column)) return spellTimes(column, call.memory);
+  return { ...column, children: column.children.map((child) => withForeignTimesSpelled(call, child)) };
+}
+
+function values(call: Call, given: Column, schema: Schema): Column {
+  const operand = withForeignTimesSpelled(call, given);
   return writeColumn(operand, JSON_TYPE, call.memory, (text) => {
     const writer = new JsonWriter(text, true);
     const put = valueWriter(operand, writer, schema);

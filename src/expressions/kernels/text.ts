@@ -20,11 +20,12 @@ export const text: Kernel = strict(VALID_STRING, (call, operand) => {
     case "oneof":
       call.memory.charge(4 * operand.length + namesSize(operand, 0, operand.length));
       return namesColumn(operand);
+    case "date":
     case "timestamp":
     case "duration":
       return spellTimes(operand, call.memory);
     default:
-      return spellColumn(operand, kind as NumberKind | "bool" | "date", call.memory);
+      return spellColumn(operand, kind as NumberKind | "bool", call.memory);
   }
 });
 

@@ -4,7 +4,17 @@ import { joinSmallChunks } from "../chunks.ts";
 import { withMemoryErrors } from "../memory-errors.ts";
 import type { Assembler, BatchEncoder, Format } from "../types.ts";
 import { ArrayConverter } from "./arrays.ts";
-import { batchMessage, endOfStream, type FileBlock, fileEnding, schemaMessage } from "./ipc.ts";
+import { type BatchDictionary, dictionaryTypes, MergedDictionary } from "./dictionaries.ts";
+import {
+  batchMessage,
+  dictionaryMessages,
+  endOfStream,
+  type FileBlock,
+  fileEnding,
+  metadataLength,
+  NO_ENTRIES,
+  schemaMessage,
+} from "./ipc.ts";
 import { arrowFields, type TypeOptions } from "./schema.ts";
 import { type LoadMeasure, namesLoad, splitRows } from "./split.ts";
 import { refuseUnfit, timeChecker } from "./unfit.ts";
@@ -31,7 +41,7 @@ function arrowFormat(assembler: (fields: readonly Field[], options: TypeOptions)
   };
 }
 
-/** A piece is one record batch, and its index the length of the metadata. */
+/** A piece is one record batch, and its index lists its dictionaries. */
 export function batchEncoder(fields: readonly Field[], options: TypeOptions): BatchEncoder {
   const schema = arrowFields(fields, options, "arrow");
   const check = timeChecker(fields, options);
@@ -45,17 +55,30 @@ export function batchEncoder(fields: readonly Field[], options: TypeOptions): Ba
     for (const { columns, numRows } of splitRows(batch, load)) {
       const converter = new ArrayConverter(options, zeros);
       const arrays = schema.map((field, index) => converter.convert(field, columns[index], field.name));
-      const chunks = joinSmallChunks(zeros.replaceIn(batchMessage(arrays, numRows)));
-      const index = 8 + new DataView(chunks[0].buffer, chunks[0].byteOffset).getInt32(4, true);
+      const message = zeros.replaceIn(batchMessage(arrays, numRows));
+      const index = Array.from(converter.dictionaries, ([id, { entries, indexes }]): BatchDictionary => {
+        const before = message.slice(
+          0,
+          message.findIndex(({ buffer }) => buffer === indexes.buffer),
+        );
+        return { id, entries, offset: totalLength(before), count: indexes.length };
+      });
+      const chunks = joinSmallChunks(message);
       yield { chunks, index, escapedStrings: converter.escapedStrings, guardedCells: 0 };
     }
   });
 }
 
 export function streamAssembler(fields: readonly Field[], options: TypeOptions): Assembler {
+  const schema = arrowFields(fields, options, "arrow");
+  const types = dictionaryTypes(schema);
   return {
-    begin: () => schemaMessage(arrowFields(fields, options, "arrow")),
-    add: (piece) => piece.chunks,
+    begin: () => schemaMessage(schema),
+    add({ chunks, index }) {
+      const entries = types.map(() => NO_ENTRIES);
+      for (const dictionary of index as BatchDictionary[]) entries[dictionary.id] = dictionary.entries;
+      return [...dictionaryMessages(types, entries), ...chunks];
+    },
     end: () => [endOfStream()],
   };
 }
@@ -63,17 +86,29 @@ export function streamAssembler(fields: readonly Field[], options: TypeOptions):
 export function fileAssembler(fields: readonly Field[], options: TypeOptions): Assembler {
   const schema = arrowFields(fields, options, "arrow");
   const head = [new TextEncoder().encode("ARROW1\0\0"), ...schemaMessage(schema)];
+  const types = dictionaryTypes(schema);
+  const merged = types.map(() => new MergedDictionary());
   const blocks: FileBlock[] = [];
-  let offset = totalLength(head);
+  let end = totalLength(head);
+  function place(chunks: readonly Uint8Array[]): FileBlock {
+    const [offset, metadata] = [end, metadataLength(chunks[0])];
+    end += totalLength(chunks);
+    return { offset, metadataLength: metadata, bodyLength: end - offset - metadata };
+  }
   return {
     begin: () => head,
     add({ chunks, index }) {
-      const length = totalLength(chunks);
-      const metadataLength = index as number;
-      blocks.push({ offset, metadataLength, bodyLength: length - metadataLength });
-      offset += length;
+      for (const dictionary of index as BatchDictionary[]) merged[dictionary.id].add(dictionary, chunks);
+      blocks.push(place(chunks));
       return chunks;
     },
-    end: () => [endOfStream(), ...fileEnding(schema, blocks)],
+    end() {
+      const messages = dictionaryMessages(
+        types,
+        merged.map(({ entries }) => entries),
+      );
+      const dictionaries = messages.map((message, id) => ({ ...place([message]), type: types[id] }));
+      return [...messages, endOfStream(), ...fileEnding(schema, blocks, dictionaries)];
+    },
   };
 }

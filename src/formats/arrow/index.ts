@@ -22,7 +22,7 @@ const IPC_RULES: Rules<IPCOptions> = { ...TABLE_RULES, format: oneOf(["stream", 
 export function toArrow(batches: Batch | Iterable<Batch>, options: TableOptions = {}): Table {
   checkOptions("toArrow", options, TABLE_RULES);
   const { list, fields } = collect(batches, options);
-  const schema = arrowFields(fields, options, "arrow");
+  const schema = arrowFields(fields, options, "memory");
   const converter = new ArrayConverter(options);
   const parts = list.filter((batch) => batch.numRows > 0).map((batch) => batch.columns);
   const columns = schema.map((field, index) => {

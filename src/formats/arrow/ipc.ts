@@ -1,7 +1,7 @@
 // Flechette writes whole files. These functions take single messages from it, so that each can be made on its own.
 import * as arrow from "#flechette";
-import { viewOf } from "../../bytes.ts";
-import { type ArrowArray, wrapColumn } from "./wrap.ts";
+import { concatBytes, viewOf } from "../../bytes.ts";
+import { type ArrowArray, type ColumnBuffers, wrapColumn } from "./wrap.ts";
 
 /** Where a record batch is in an IPC file. */
 export interface FileBlock {
@@ -10,9 +10,23 @@ export interface FileBlock {
   readonly bodyLength: number;
 }
 
+export const NO_ENTRIES: ColumnBuffers = {
+  length: 0,
+  nullCount: 0,
+  validity: null,
+  offsets: new Int32Array(1),
+  values: new Uint8Array(0),
+};
+
 const BLOCK_BYTES = 24;
 /** Field numbers in Arrow's Message.fbs and File.fbs. */
-const FieldId = { MESSAGE_HEADER: 2, BATCH_NODES: 1, FOOTER_BATCHES: 3 } as const;
+const FieldId = {
+  MESSAGE_HEADER: 2,
+  MESSAGE_BODY_LENGTH: 3,
+  BATCH_NODES: 1,
+  FOOTER_DICTIONARIES: 2,
+  FOOTER_BATCHES: 3,
+} as const;
 
 /** What a stream starts with. */
 export function schemaMessage(fields: arrow.Field[]): Uint8Array[] {
@@ -36,28 +50,71 @@ export function batchMessage(arrays: readonly ArrowArray[], numRows: number): Ui
   return chunks;
 }
 
+/** The message of each dictionary. `types` must be in the order of their ids, and `entries` in the same. */
+export function dictionaryMessages(
+  types: readonly arrow.DictionaryType[],
+  entries: readonly ColumnBuffers[],
+): Uint8Array[] {
+  if (types.length === 0) return [];
+  let rest = concatBytes(
+    write(
+      null,
+      types.map((type, id) => standIn(type, 1, entries[id])),
+      "stream",
+    ),
+  );
+  return types.map(() => {
+    const view = viewOf(rest.subarray(8));
+    const at = slotOf(view, view.getUint32(0, true), FieldId.MESSAGE_BODY_LENGTH);
+    const message = rest.subarray(0, metadataLength(rest) + (at > 0 ? Number(view.getBigInt64(at, true)) : 0));
+    rest = rest.subarray(message.length);
+    return message;
+  });
+}
+
+/** With the 8 bytes that come before it. */
+export function metadataLength(message: Uint8Array): number {
+  return 8 + viewOf(message).getInt32(4, true);
+}
+
 export function endOfStream(): Uint8Array {
   return Uint8Array.of(0xff, 0xff, 0xff, 0xff, 0, 0, 0, 0);
 }
 
 /** What follows the stream in a file: the footer, its length and the magic. */
-export function fileEnding(fields: arrow.Field[], blocks: readonly FileBlock[]): Uint8Array[] {
-  // Flechette writes the footer for the same number of empty batches, and the real positions are patched in.
-  const standIn = new arrow.Column(
-    blocks.map(() => nullArray(0)),
-    arrow.nullType(),
-  );
-  const [marked, length, magic] = write({ fields }, [standIn], "file").slice(-3);
+export function fileEnding(
+  fields: arrow.Field[],
+  blocks: readonly FileBlock[],
+  dictionaries: readonly (FileBlock & { readonly type: arrow.DictionaryType })[],
+): Uint8Array[] {
+  // Flechette writes the footer for the same number of empty messages, and the real positions are patched in.
+  const count = Math.max(blocks.length, Math.min(dictionaries.length, 1));
+  const columns = [arrow.nullType(), ...dictionaries.map(({ type }) => type)].map((type) => standIn(type, count));
+  const [marked, length, magic] = write({ fields }, columns, "file").slice(-3);
   const footer = marked.subarray(endOfStream().length);
   const view = viewOf(footer);
-  const first = follow(view, view.getUint32(0, true), FieldId.FOOTER_BATCHES) + 4;
-  blocks.forEach(({ offset, metadataLength, bodyLength }, index) => {
-    const at = first + index * BLOCK_BYTES;
-    view.setBigInt64(at, BigInt(offset), true);
-    view.setInt32(at + 8, metadataLength, true);
-    view.setBigInt64(at + 16, BigInt(bodyLength), true);
-  });
+  function patch(slot: number, listed: readonly FileBlock[]): void {
+    const vector = follow(view, view.getUint32(0, true), slot);
+    view.setUint32(vector, listed.length, true);
+    listed.forEach(({ offset, metadataLength, bodyLength }, index) => {
+      const at = vector + 4 + index * BLOCK_BYTES;
+      view.setBigInt64(at, BigInt(offset), true);
+      view.setInt32(at + 8, metadataLength, true);
+      view.setBigInt64(at + 16, BigInt(bodyLength), true);
+    });
+  }
+  if (count > 0) patch(FieldId.FOOTER_BATCHES, blocks);
+  if (dictionaries.length > 0) patch(FieldId.FOOTER_DICTIONARIES, dictionaries);
   return [footer, length, magic.slice()];
+}
+
+/** A column of so many empty batches, for which Flechette also writes its dictionary. */
+function standIn(type: arrow.DataType, count: number, entries: ColumnBuffers = NO_ENTRIES): arrow.Column<unknown> {
+  const array = wrapColumn(type, NO_ENTRIES, []);
+  if (type.typeId === arrow.Type.Dictionary) {
+    Object.assign(array, { dictionary: new arrow.Column([wrapColumn(type.dictionary, entries, [])]) });
+  }
+  return new arrow.Column(Array(count).fill(array), type);
 }
 
 /** With no schema, flechette writes only the record batches. */
@@ -82,7 +139,13 @@ function nullArray(length: number): ArrowArray {
 
 /** The position of what a field of a FlatBuffers table points to. */
 function follow(view: DataView, table: number, slot: number): number {
-  const vtable = table - view.getInt32(table, true);
-  const field = table + view.getUint16(vtable + 4 + 2 * slot, true);
+  const field = slotOf(view, table, slot);
   return field + view.getUint32(field, true);
+}
+
+/** The position of a field, or 0 if it was left out. */
+function slotOf(view: DataView, table: number, slot: number): number {
+  const vtable = table - view.getInt32(table, true);
+  const offset = 4 + 2 * slot < view.getUint16(vtable, true) ? view.getUint16(vtable + 4 + 2 * slot, true) : 0;
+  return offset && table + offset;
 }

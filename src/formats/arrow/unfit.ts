@@ -2,11 +2,19 @@
 import type { Advice } from "../../advice.ts";
 import { isAbsent } from "../../columns/absent.ts";
 import type { Batch } from "../../columns/batch.ts";
-import { isNormalTime, type TimeKind, type TimeUnit, timeAt, timeInUnit, timeText } from "../../columns/time.ts";
-import { type Column, childFields, type DataType, type Field } from "../../columns/types.ts";
+import {
+  isNormalTime,
+  type TimeKind,
+  type TimeUnit,
+  timeAt,
+  timeInUnit,
+  timeText,
+  UNITS_PER_SECOND,
+} from "../../columns/time.ts";
+import { type Column, childFields, type Field } from "../../columns/types.ts";
 import { WirecolError } from "../../errors.ts";
 import type { BatchChecker, UnfitValue } from "../types.ts";
-import { childPath, type TypeOptions, timeForm } from "./schema.ts";
+import { childPath, type TableFormat, type TypeOptions, timeForm } from "./schema.ts";
 
 /** A time column that is written as a count of some unit. */
 export interface CountedTime {
@@ -23,24 +31,29 @@ const KEEP_AS_US: Advice = { purpose: "To keep it exactly", options: { timestamp
 const KEEP_AS_STRUCT: Advice = { purpose: "To keep it exactly", options: { timestamps: "struct" } };
 const ROUND_TO_US: Advice = { purpose: "To round it down to microseconds", options: { timestamps: "us" } };
 
-export function countedTimes(fields: readonly Field[], options: TypeOptions): CountedTime[] {
+export function countedTimes(fields: readonly Field[], options: TypeOptions, target: TableFormat): CountedTime[] {
   const times: CountedTime[] = [];
-  function collect(type: DataType, path: string, indexes: readonly number[]): void {
+  function collect(field: Field, path: string, indexes: readonly number[]): void {
+    const { type } = field;
     if (type.kind === "timestamp" || type.kind === "duration") {
-      const { unit, rounds } = timeForm(options, path);
+      const { unit, rounds } = timeForm(options, field, path, target);
       if (unit !== "struct") times.push({ kind: type.kind, path, indexes, unit, rounds });
       return;
     }
     for (const [index, child] of childFields(type).entries()) {
-      collect(child.type, childPath(path, type, child), [...indexes, index]);
+      collect(child, childPath(path, type, child), [...indexes, index]);
     }
   }
-  for (const [index, { name, type }] of fields.entries()) collect(type, name, [index]);
+  for (const [index, field] of fields.entries()) collect(field, field.name, [index]);
   return times;
 }
 
-export function timeChecker(fields: readonly Field[], options: TypeOptions): BatchChecker | undefined {
-  const times = countedTimes(fields, options);
+export function timeChecker(
+  fields: readonly Field[],
+  options: TypeOptions,
+  target: TableFormat = "arrow",
+): BatchChecker | undefined {
+  const times = countedTimes(fields, options, target);
   if (times.length === 0) return undefined;
   return ({ columns }) => onePerRowAndPath(times.flatMap((time) => findUnfit(time, columns)));
 }
@@ -76,11 +89,11 @@ function nextDoubtful({ type, length, children }: Column, { unit, rounds }: Coun
   const halves = new Int32Array(buffer, byteOffset, 2 * length);
   const nanos = children[1].values as Int32Array;
   const isDuration = type.kind === "duration";
-  const wholeMicros = unit === "us" && !rounds;
+  const step = rounds ? 1 : 1e9 / UNITS_PER_SECOND[unit];
   for (let at = from; at < length; at++) {
     const high = halves[2 * at + 1];
     const fraction = isDuration && high < 0 ? -nanos[at] : nanos[at];
-    if (high < -2 || high > 1 || fraction < 0 || fraction >= 1e9 || (wholeMicros && fraction % 1000 !== 0)) return at;
+    if (high < -2 || high > 1 || fraction < 0 || fraction >= 1e9 || (step > 1 && fraction % step !== 0)) return at;
   }
   return length;
 }
@@ -101,7 +114,7 @@ function judge(
     return count === BigInt.asIntN(64, count);
   };
   const wholeMicros = nanos % 1000 === 0;
-  if (fits(unit) && (unit === "ns" || rounds || wholeMicros)) return undefined;
+  if (fits(unit) && (rounds || nanos % (1e9 / UNITS_PER_SECOND[unit]) === 0)) return undefined;
   const reason = `${timeText(kind, seconds, nanos)} does not fit in 64 bits of ${UNIT_NAMES[unit]}.`;
   if (!fits("us")) return { reason, needs: "struct", advice: [KEEP_AS_STRUCT] };
   if (wholeMicros) return { reason, needs: "us", advice: [KEEP_AS_US, KEEP_AS_STRUCT] };

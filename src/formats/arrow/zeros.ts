@@ -1,9 +1,9 @@
 // Arrow has no short form for an absent column: a file holds all of its zeros. In memory they are there only once.
-import type * as arrow from "#flechette";
+import * as arrow from "#flechette";
 import { ZERO_BYTES_PER_ROW } from "../../columns/absent.ts";
-import { childFields, type DataType, type Values } from "../../columns/types.ts";
-import { arrowChildren } from "./schema.ts";
-import { type ArrowArray, wrapColumn } from "./wrap.ts";
+import { childFields, type DataType } from "../../columns/types.ts";
+import { arrowChildren, indexType } from "./schema.ts";
+import { type ArrowArray, arrowWidth, wrapColumn } from "./wrap.ts";
 
 /** A piece has its long runs of zeros as views of one block of at most this size. */
 const ZERO_BLOCK_BYTES = 2 ** 18;
@@ -46,17 +46,21 @@ export class ZeroArrays {
   }
 
   #make({ type, nullable }: arrow.Field, length: number): ArrowArray {
-    const bytes = (length + 1) * ZERO_BYTES_PER_ROW;
+    const bytes = (length + 1) * Math.max(ZERO_BYTES_PER_ROW, arrowWidth(type));
     if (bytes > this.#buffer.byteLength) this.#buffer = new ArrayBuffer(2 * bytes);
     const buffer = this.#buffer;
     this.#buffers.add(buffer);
     const validity = new Uint8Array(buffer);
     const offsets = "offsets" in type ? new Int32Array(buffer) : null;
     const fields = arrowChildren(type);
-    const ValuesArray = ("values" in type && type.values) || Uint8Array;
-    const values = fields.length > 0 ? null : (new ValuesArray(buffer) as Values);
-    const children = fields.map((child) => this.array(child, offsets ? 0 : length));
-    return wrapColumn(type, { length, nullCount: nullable ? length : 0, validity, offsets, values }, children);
+    const values = fields.length > 0 ? null : new Uint8Array(buffer);
+    const childLength = offsets ? 0 : length * (type.typeId === arrow.Type.FixedSizeList ? type.stride : 1);
+    const children = fields.map((child) => this.array(child, childLength));
+    return wrapColumn(
+      indexType(type),
+      { length, nullCount: nullable ? length : 0, validity, offsets, values },
+      children,
+    );
   }
 }
 

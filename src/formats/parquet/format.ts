@@ -17,7 +17,7 @@ const MAX_NAME_BYTES = 32 * 2 ** 20;
 export const parquet: Format = {
   // A thread holds a batch up to five times over: the decoder outgrows its buffers, and each column is copied out.
   batchBytes: 16 * 2 ** 20,
-  checker: timeChecker,
+  checker: (fields, options) => timeChecker(fields, options, "parquet"),
   encoder: async (fields, options) => parquetEncoder(await loadLibrary(), fields, options),
   assembler: async (fields, options) => parquetAssembler(await loadLibrary(), fields, options),
 };
@@ -29,7 +29,7 @@ export function parquetEncoder(
   maxLibraryBytes: number = MAX_LIBRARY_BYTES,
 ): BatchEncoder {
   const schema = arrowFields(fields, options, "parquet");
-  const check = timeChecker(fields, options);
+  const check = timeChecker(fields, options, "parquet");
   // Leaves are encoded one at a time, so only the largest counts.
   const load: LoadMeasure = (leaves) =>
     leaves.reduce((most, leaf) => Math.max(most, libraryLoad(leaf), namesLoad([leaf], options, MAX_NAME_BYTES)), 0);
@@ -61,7 +61,7 @@ export function parquetAssembler(library: Library, fields: readonly Field[], opt
 
 /** Parquet has no type for durations. Readers that ignore the embedded Arrow schema find their units here. */
 function durationUnits(fields: readonly Field[], options: TypeOptions): Map<string, string> | undefined {
-  const durations = countedTimes(fields, options).filter(({ kind }) => kind === "duration");
+  const durations = countedTimes(fields, options, "parquet").filter(({ kind }) => kind === "duration");
   if (durations.length === 0 || options.lenient) return undefined;
   const units = Object.fromEntries(durations.map(({ path, unit }) => [path, unit]));
   return new Map([["wirecol.duration_units", JSON.stringify(units)]]);

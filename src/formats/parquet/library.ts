@@ -5,7 +5,7 @@ import { outOfMemory } from "../../out-of-memory.ts";
 import { explainReservation } from "../../wasm/host.ts";
 import { batchMessage, endOfStream, schemaMessage } from "../arrow/ipc.ts";
 import { arrowChildren } from "../arrow/schema.ts";
-import type { ArrowArray } from "../arrow/wrap.ts";
+import { type ArrowArray, arrowWidth } from "../arrow/wrap.ts";
 import type { CodecChoice } from "../choices.ts";
 import { type ColumnChunk, extractChunk } from "./footer.ts";
 
@@ -70,7 +70,7 @@ export function encodeChunk(
 
 function leafKey({ type, nullable }: arrow.Field): string {
   const [child] = arrowChildren(type);
-  return `${type.typeId}${nullable ? "?" : "!"}${child ? leafKey(child) : "bitWidth" in type && type.bitWidth}`;
+  return `${type.typeId}${nullable ? "?" : "!"}${child ? leafKey(child) : arrowWidth(type)}`;
 }
 
 /** A file with no rows, and with `metadata` in its footer. */

@@ -16,7 +16,7 @@ export interface NestedLeaf {
  */
 export function nestLeaf(leaf: SchemaNode): NestedLeaf {
   let [type, column, children, nullable] = [
-    libraryType(leaf.column),
+    leaf.width ? arrow.fixedSizeBinary(leaf.width) : libraryType(leaf.column),
     leaf.column,
     [] as ArrowArray[],
     leaf.field.nullable,

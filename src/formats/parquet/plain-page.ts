@@ -87,7 +87,7 @@ class LevelRuns {
 }
 
 /** Gathers the values of the rows that are not null. */
-function plainValues({ column }: SchemaNode): { add(row: number): void; finish(): Uint8Array[] } {
+function plainValues({ column, width: fixedWidth }: SchemaNode): { add(row: number): void; finish(): Uint8Array[] } {
   const { type, length, offsets } = column;
   const values = column.values as Values;
   const bytes = new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
@@ -102,7 +102,7 @@ function plainValues({ column }: SchemaNode): { add(row: number): void; finish()
       finish: () => [bits.subarray(0, (count + 7) >>> 3)],
     };
   }
-  const width = values.BYTES_PER_ELEMENT;
+  const width = fixedWidth ?? values.BYTES_PER_ELEMENT;
   const out = new WireWriter(offsets ? copiedSize(offsets, length) : width * length);
   const chunks: Uint8Array[] = [];
   let taken = 0;

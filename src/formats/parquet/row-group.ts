@@ -1,4 +1,4 @@
-import * as arrow from "#flechette";
+import type * as arrow from "#flechette";
 import { isAbsent, isUniformlyAbsent, Zeros } from "../../columns/absent.ts";
 import type { NamedType } from "../../columns/text.ts";
 import type { Column } from "../../columns/types.ts";
@@ -13,6 +13,7 @@ import type { ColumnChunk } from "./footer.ts";
 import { encodeChunk, type Library, MAX_DICTIONARY_BYTES, type WriteSettings } from "./library.ts";
 import { nestLeaf } from "./nesting.ts";
 import { holdsNumbers } from "./numbers.ts";
+import { physicalLeaf } from "./physical.ts";
 import { plainChunk } from "./plain-page.ts";
 import { type Bounds, type StringScan, scanNumbers, scanStrings } from "./scan/scanner.ts";
 import { childNode, isRepeated, lineage, presenceOf, type SchemaNode } from "./schema-tree.ts";
@@ -78,11 +79,17 @@ export function encodeRowGroup(
   function visitLeaf(node: SchemaNode): void {
     const isNamed = converter.isNamed(node.column);
     const swapped = isNamed && node.column.length >= MIN_ROWS_TO_SWAP && fitsLibrary(node) && swapNames(node);
-    chunks.push(swapped || writeOrWait({ ...node, column: converter.leaf(node.column, node.path) }, isNamed));
+    chunks.push(
+      swapped ||
+        writeOrWait(
+          physicalLeaf({ ...node, column: converter.leaf(node.field.type, node.column, node.path) }),
+          isNamed,
+        ),
+    );
   }
 
   function writeOrWait(leaf: SchemaNode, isNamed: boolean): ColumnChunk | undefined {
-    if (leaf.column.type.kind === "bool" || !fitsLibrary(leaf)) {
+    if (leaf.column.type.kind === "bool" || leaf.width || !fitsLibrary(leaf)) {
       return write(leaf, { encoding: "plain", codec, statistics: wantsBounds(leaf) });
     }
     const scanned = scanLeaf(library, leaf, codec);
@@ -153,8 +160,8 @@ function repaysInterning(leaf: SchemaNode): boolean {
 }
 
 /** Readers skip row groups by the bounds of single values, not by those of lists or blobs. */
-function wantsBounds({ repetition, field }: SchemaNode): boolean {
-  return repetition === 0 && field.type.typeId !== arrow.Type.Binary;
+function wantsBounds({ repetition, column: { type } }: SchemaNode): boolean {
+  return repetition === 0 && type.kind !== "bytes" && type.kind !== "message";
 }
 
 function withTextBounds(chunk: ColumnChunk, leaf: SchemaNode, bounds: () => Bounds): ColumnChunk {

@@ -16,6 +16,8 @@ export interface SchemaNode extends Levels {
   readonly field: arrow.Field;
   readonly column: Column;
   readonly path: string;
+  /** For a leaf of bytes that have a fixed size. Its column then has no offsets. */
+  readonly width?: number;
 }
 
 export function childNode(parent: SchemaNode | null, field: arrow.Field, column: Column): SchemaNode {
@@ -30,7 +32,7 @@ export function levelsOf(field: arrow.Field, parent: Levels): Levels {
 }
 
 export function isRepeated({ type }: arrow.Field): boolean {
-  return type.typeId === arrow.Type.List || type.typeId === arrow.Type.Map;
+  return "children" in type && type.typeId !== arrow.Type.Struct;
 }
 
 /** The nodes from the top-level column down to this one. */

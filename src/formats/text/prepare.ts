@@ -1,5 +1,5 @@
 /** Spells beforehand what the WebAssembly writer cannot: invalid UTF-8, messages kept as bytes and unusual times. */
-import { spellRows, spellTimes, UNCHARGED } from "../../columns/spell.ts";
+import { hasForeignTimes, spellRows, spellTimes, UNCHARGED } from "../../columns/spell.ts";
 import { validText } from "../../columns/text.ts";
 import { hasOrdinaryTimes, timeAt, timeJson } from "../../columns/time.ts";
 import type { Column } from "../../columns/types.ts";
@@ -25,6 +25,7 @@ export function prepareColumn(column: Column, isCell: boolean, options: FormatOp
 
 function simplified(column: Column, isCell: boolean, { enums }: FormatOptions): Column {
   const { type } = column;
+  if (hasForeignTimes(column)) return spellTimes(column, UNCHARGED);
   switch (type.kind) {
     case "enum":
       return enums === "number" ? { ...column, type: { kind: "int32" } } : column;

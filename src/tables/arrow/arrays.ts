@@ -8,6 +8,8 @@ import { parentsOf, sequence } from "../../columns/offsets.ts";
 import { RowSelection } from "../../columns/row-selection.ts";
 import { take } from "../../columns/take.ts";
 import { type Column, childFields, type Field, type Values } from "../../columns/types.ts";
+import { MAX_INLINE_BYTES } from "../../formats/arrow/layouts.ts";
+import { VIEW_BYTES } from "../../formats/arrow/wrap.ts";
 import { Fault } from "../../formats/fault.ts";
 import { allRows, isNull, leafColumn, numbersOf, parentColumn, type Rows } from "../../formats/original/fixed.ts";
 import { type Typed, widen, widthOf } from "../../formats/original/widen.ts";
@@ -33,8 +35,6 @@ interface ValueReader extends Pick<ArrayReader, "weigh"> {
   read(start: number, rows: Rows): Column;
 }
 
-const VIEW_BYTES = 16;
-const MAX_INLINE_BYTES = 12;
 /** A longer value is copied by a call, and a shorter one by a loop. */
 const SHORT_BYTES = 64;
 

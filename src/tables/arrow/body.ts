@@ -3,6 +3,7 @@ import { Type } from "#flechette";
 import { viewOf } from "../../bytes.ts";
 import type { Codec } from "../../compression/codec.ts";
 import { type Compression, loadCodec } from "../../compression/codecs.ts";
+import { isView } from "../../formats/arrow/wrap.ts";
 import { Fault } from "../../formats/fault.ts";
 import { NO_BYTES } from "../../framing/bytes.ts";
 import { expand, MAX_STRETCH_BYTES } from "../byte-cursor.ts";
@@ -89,8 +90,7 @@ function layOut(
   let [node, buffer, view] = [0, 0, 0];
   function visit(of: ArrowField, regions: Region[]): StoredArray {
     const [length, hasNulls] = [lengths[node], nullCounts[node++] !== 0];
-    const isView = of.typeId === Type.BinaryView || of.typeId === Type.Utf8View;
-    const more = isView ? viewBuffers[view++] : Number(isOld && of.typeId === Type.Union);
+    const more = isView(of) ? viewBuffers[view++] : Number(isOld && of.typeId === Type.Union);
     const count = of.buffers + more;
     if (!(length >= 0 && length <= MAX_LENGTH && more >= 0 && buffer + count <= sizes.length))
       throw new Fault(mismatch);

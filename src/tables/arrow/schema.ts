@@ -3,6 +3,7 @@ import { Type } from "#flechette";
 import type { Field, NumberKind, OriginalType, TimeUnit } from "../../columns/types.ts";
 import { Fault } from "../../formats/fault.ts";
 import { isDecimalType } from "../../formats/original/decimals.ts";
+import { ARROW_UNITS } from "../../formats/original/narrow.ts";
 import { clockWidth } from "../../formats/original/times.ts";
 import { UUID_BYTES } from "../../formats/original/uuids.ts";
 import { nearest, type Typed } from "../../formats/original/widen.ts";
@@ -21,7 +22,6 @@ export interface ArrowField {
 }
 
 const Slot = { NAME: 0, NULLABLE: 1, TYPE_ID: 2, TYPE: 3, DICTIONARY: 4, CHILDREN: 5, METADATA: 6 } as const;
-const UNITS: readonly TimeUnit[] = ["s", "ms", "us", "ns"];
 const EXTENSION = "ARROW:extension:name";
 /** Other keys describe the file that the column came from, and could be wrong of ours. */
 const KEPT_METADATA = /^(ARROW:extension:|protobuf\.)/;
@@ -75,7 +75,7 @@ function readField(table: FlatTable, depth: number): ArrowField {
 
 function readType(typeId: number, details: FlatTable, children: readonly ArrowField[]): Typed {
   const fields = children.map(({ field }) => field);
-  const unit = (fallback: number): TimeUnit => checked(UNITS[details.integer(0, 2, fallback)]);
+  const unit = (fallback: number): TimeUnit => checked(ARROW_UNITS[details.integer(0, 2, fallback)]);
   const size = (): number => checked(details.integer(0, 4), details.integer(0, 4) >= 0);
   const child = (index: number, count: number): Field => checked(fields[index], fields.length === count);
   switch (typeId) {
