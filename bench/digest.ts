@@ -64,7 +64,7 @@ export function fileChecksum(path: string): number {
   return crc32(readFileSync(path));
 }
 
-/** Of a JSONL or Parquet file, to compare with another of its format. Column names, nulls and empty lists add nothing. */
+/** Of a JSONL, Arrow or Parquet file, to compare with another of its format. Column names, nulls and empty lists add nothing. */
 export function tableDigest(path: string): number {
   const digest = (value: unknown): number => {
     if (typeof value === "number") return realDigest(value);
@@ -74,7 +74,8 @@ export function tableDigest(path: string): number {
   };
   const bytes = readFileSync(path);
   if (path.endsWith(".jsonl")) return sum(String(bytes).trimEnd().split("\n"), (line) => digest(JSON.parse(line)));
-  return sum(tableFromIPC(readParquet(bytes).intoIPCStream(), { useBigInt: true }), digest);
+  const ipc = path.endsWith(".arrow") ? bytes : readParquet(bytes).intoIPCStream();
+  return sum(tableFromIPC(ipc, { useBigInt: true }), digest);
 }
 
 /** A message as pbf, protobuf-es, protobuf.js or `toRows` gives it. */

@@ -13,6 +13,7 @@ import { features } from "./suites/features.ts";
 import { filter } from "./suites/filter.ts";
 import { oneof } from "./suites/oneof.ts";
 import { rows } from "./suites/rows.ts";
+import { sources } from "./suites/sources.ts";
 import { startup } from "./suites/startup.ts";
 import type { Suite } from "./suites/suite.ts";
 import { tensors } from "./suites/tensors.ts";
@@ -33,6 +34,7 @@ const SUITES: Record<string, Suite> = {
   oneof,
   threads,
   compression,
+  sources,
   startup,
   features,
 };

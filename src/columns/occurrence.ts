@@ -18,7 +18,7 @@ const never = (): boolean => false;
  * The result includes what is `known`, which is not looked for again, and is that very object if there is no more.
  */
 export function findOccurrence(
-  batch: Batch,
+  batch: Pick<Batch, "columns">,
   alwaysKept: (columnIndex: number) => boolean,
   known: Occurrence = NOTHING,
 ): Occurrence {

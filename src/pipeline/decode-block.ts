@@ -1,6 +1,6 @@
 import { Batch } from "../columns/batch.ts";
 import type { Column, Field } from "../columns/types.ts";
-import { type DecodedRun, decodeRun, type RowSlice } from "../decoder/run.ts";
+import { type DecodedRun, decodeRun, type RowSlice, type RunOptions, variantOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { toError, WirecolError } from "../errors.ts";
 import type { BatchChecker } from "../formats/format.ts";
@@ -8,6 +8,7 @@ import { isHuge } from "../framing/block-memory.ts";
 import { NO_BYTES } from "../framing/bytes.ts";
 import type { Block } from "../framing/types.ts";
 import { modelOf } from "../schema/model.ts";
+import { emptyBatch } from "./batches.ts";
 import { type BadMessage, BlockRecords } from "./block-records.ts";
 import type { LedgerEntry } from "./counts.ts";
 import { cutRun } from "./cut-run.ts";
@@ -150,7 +151,7 @@ export class BlockDecoder {
           maxBytes: batchBytes,
           stopAtError,
           strictWireTypes: checksWireTypes(this.#options),
-          carried: records.carried(from, to),
+          carried: to > from ? records.carried(from, to) : this.#nothingCarried(),
           elements: block.elements && { firstIndex, context: block.elements.context },
           releaseRecord: release && ((): void => release([spans.data.buffer as ArrayBuffer])),
         },
@@ -160,6 +161,12 @@ export class BlockDecoder {
       const place = { record: firstIndex, offset: block.frames[records.indexOf(from)] };
       throw new WirecolError(error.kind, error.reason, place, { advice: error.advice });
     }
+  }
+
+  /** For a run of no records, whose block may be a mere reject. */
+  #nothingCarried(): RunOptions["carried"] {
+    const layout = variantOf(this.#decoder).carried;
+    return layout && { columns: emptyBatch(layout.fields).columns, validity: null, rows: new Int32Array(0) };
   }
 
   #findUnfit(run: DecodedRun, records: BlockRecords, from: number, times: UnfitTime[]): BadMessage[] {

@@ -1,6 +1,7 @@
 import type { Batch } from "../columns/batch.ts";
 import { findOccurrence, type Occurrence } from "../columns/occurrence.ts";
-import { namedColumnsOf } from "../decoder/run.ts";
+import { compileVariant } from "../decoder/compile.ts";
+import { namedColumnsOf, variantOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { type BatchEncoder, loadFormat, type Piece } from "../formats/format.ts";
 import { BlockDecoder } from "./decode-block.ts";
@@ -44,12 +45,28 @@ type OccurrenceTracker = (batch: Batch) => Occurrence | undefined;
 /** Gives what occurs in the batches so far, whenever that has grown. The union over all threads is the same either way. */
 function occurrenceTracker(decoder: Decoder, { remembers }: { remembers: boolean }): OccurrenceTracker {
   const isKept = keptColumns(decoder);
+  const withOwnNulls = nullRecordRemover(decoder);
   let known: Occurrence | undefined;
   return (batch) => {
     const earlier = remembers ? known : undefined;
-    known = findOccurrence(batch, isKept, earlier);
+    known = findOccurrence(withOwnNulls(batch), isKept, earlier);
     return known === earlier ? undefined : known;
   };
+}
+
+/** A column that is null only where its record is has no presence of its own, so it occurs only where it is not zero. */
+function nullRecordRemover(decoder: Decoder): (batch: Batch) => Pick<Batch, "columns"> {
+  const variant = variantOf(decoder);
+  if (!variant.carried?.hasNullRecords) return (batch) => batch;
+  const { fields } = compileVariant(decoder.options, {
+    ...variant,
+    carried: { ...variant.carried, hasNullRecords: false },
+  });
+  return ({ columns }) => ({
+    columns: columns.map((column, index) =>
+      fields[index]?.nullable === false ? { ...column, validity: null } : column,
+    ),
+  });
 }
 
 function occurrenceFinder(track: OccurrenceTracker, release: Host["release"]): RowConsumer {

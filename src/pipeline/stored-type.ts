@@ -43,7 +43,7 @@ function severalTypes(
   choices: readonly Content[],
 ): WirecolError {
   const names = new Set(choices.map(({ typeName }) => typeName));
-  const reason = `It holds several types: ${describe(contents.filter(({ typeName }) => names.has(typeName)))}.`;
+  const reason = `It holds several types: ${describe(contents.filter(({ type, typeName }) => type && names.has(typeName)))}.`;
   return new WirecolError(
     "argument",
     reason,
