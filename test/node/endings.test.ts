@@ -178,9 +178,10 @@ test("rejects beside a record that has no rows are no table either", async () =>
   );
 });
 
-test("an output is not named like an archive unless it is Parquet", async () => {
+test("an output that is not compressed is not named like an archive, unless it is Parquet", async () => {
   const { at, event } = workspace({ data: events([1]) });
   const job = { ...event, inputs: at("data"), framing: "delimited" };
-  await expect(convert({ ...job, output: at("out.csv.gz"), to: "csv" })).rejects.toThrow("pipe that to a compressor");
+  for (const [name, to] of [["out.csv.zst", "csv"], ["out.jsonl.xz"], ["out.arrow.gz"], ["out.parquet.gz"], ["out.gz"]])
+    await expect(convert({ ...job, output: at(name), to })).rejects.toThrow("pipe that to a compressor");
   expect(await convert({ ...job, output: at("out.parquet.gz"), to: "parquet" })).toMatchObject({ rows: 1 });
 });

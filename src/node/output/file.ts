@@ -18,14 +18,15 @@ type FileTarget = Target & { readonly output: Destination };
 type TimeColumns = NonNullable<JobOptions["timeColumns"]>;
 
 export async function writeFile(job: FileJob, selected: Decoder | undefined, target: FileTarget): Promise<Written> {
-  const { format, output, rejects } = target;
+  const { format, output, rejects, gzip } = target;
   const options = { ...job.options, onNotice: withoutRepeats(job.options.onNotice) };
   let settled: Table | undefined;
   for (let timeColumns: TimeColumns = {}; ; ) {
     const sinks: Sink[] = [];
     try {
       // Opened before any first pass, so that a path that cannot be written fails at once.
-      sinks.push(openSink(output, isTextFormat(format) ? "text" : "binary"));
+      sinks.push(openSink(output, isTextFormat(format) && !gzip ? "text" : "binary"));
+      if (gzip) sinks[0] = new (await import("./gzip-sink.ts")).GzipSink(sinks[0], options.threads);
       if (rejects) sinks.push(openSink(rejects, "text"));
       settled ??= await settleFileTable({ ...job, options }, selected);
       const table = { ...settled, job: { ...settled.job, options: { ...options, timeColumns } } };

@@ -26,6 +26,8 @@ import { renameDurably } from "./sync.ts";
 
 /** Where bytes go. */
 export interface Sink {
+  /** How many bytes it has stored, if those are not the ones that it was given. */
+  readonly storedBytes?: number;
   /** Once this has settled, the chunks are no longer needed. */
   write(chunks: readonly Uint8Array[]): Promise<void> | void;
   /** Ends the writing, which can still fail. */

@@ -40,6 +40,7 @@ export class TableWriter {
       await this.#writePieces(this.#small?.flush() ?? []);
       await this.#write(() => this.#assembler.end());
       await this.#rows.close();
+      this.totals.outputBytes = this.#rows.storedBytes ?? this.totals.outputBytes;
     }
     await this.finishRejects();
     if (failure) throw failure;

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
-import { extname, sep } from "node:path";
+import { basename, extname, sep } from "node:path";
 import { WirecolError } from "../../errors.ts";
+import { isTextFormat } from "../../formats/choices.ts";
 import type { FormatName } from "../../formats/format.ts";
 import type { JobOptions } from "../../pipeline/options.ts";
 import { attempt } from "../files.ts";
@@ -13,6 +14,8 @@ export interface Target {
   /** The folder of a dataset, or else one file or stream. */
   readonly output: string | Destination;
   readonly rejects: Destination | undefined;
+  /** Whether the one file of text is gzipped. */
+  readonly gzip?: boolean;
 }
 
 const BY_EXTENSION: Readonly<Record<string, FormatName>> = {
@@ -28,7 +31,7 @@ const BY_EXTENSION: Readonly<Record<string, FormatName>> = {
   ".csv": "csv",
 };
 
-const COMPRESSED = /^\.(gz|zst|bz2|xz|lz4|zip)$/;
+const COMPRESSED = /^\.(gz|zst|bz2|xz|lz4|sz|snappy|zip)$/;
 
 export function findTarget(options: JobOptions): Target {
   const target = namedTarget(options);
@@ -45,10 +48,14 @@ function namedTarget({ output: name, to, rejects: rejectsName, explain }: JobOpt
   if (name !== undefined && !explain && isFolder(name))
     return { format: to ?? named ?? "parquet", output: name, rejects };
   const output = findDestination(explain ? undefined : name);
-  const format = to ?? named ?? (isStream(output) ? "jsonl" : undefined);
+  const isGz = extension === ".gz";
+  const inner = isGz ? BY_EXTENSION[extname(basename(name ?? "").slice(0, -extension.length)).toLowerCase()] : named;
+  const format = to ?? inner ?? (isStream(output) ? "jsonl" : undefined);
+  if (isGz && format && isTextFormat(format)) return { format, output, rejects, gzip: true };
   // Parquet compresses its own pages, and some people say so in its name.
-  if (COMPRESSED.test(extension) && format !== "parquet" && !isStream(output)) {
-    const reason = "Output is not compressed as a whole. Write it to standard output, and pipe that to a compressor.";
+  if (COMPRESSED.test(extension) && to !== "parquet" && !isStream(output)) {
+    const reason =
+      "Only .jsonl.gz and .csv.gz are compressed as a whole. For others, write to standard output, and pipe that to a compressor.";
     throw new WirecolError("argument", reason, { file: name });
   }
   if (!format) {

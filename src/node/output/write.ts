@@ -35,7 +35,7 @@ export async function writeOutput(given: FileJob): Promise<Written> {
       emptyColumns: 0,
       outputs: [],
     };
-  } else written = await writeFile(job, selected, { format, output, rejects });
+  } else written = await writeFile(job, selected, { ...target, output });
   warnOfChanges(written, options);
   return written;
 }
