@@ -16,6 +16,7 @@ export const SCHEMA_FLAGS: readonly OptionName[] = ["schema", "importPaths", "me
 export const RECORD_FLAGS: readonly OptionName[] = [
   "framing",
   "column",
+  "skipBytes",
   "compression",
   "confluent",
   "schemaId",

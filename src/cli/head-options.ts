@@ -1,3 +1,4 @@
+import { isOneMessage } from "../detect/fit.ts";
 import { isDataError } from "../errors.ts";
 import { guessModel, ROOT_NAME } from "../explore/guess.ts";
 import { mainList } from "../explore/main-list.ts";
@@ -7,7 +8,7 @@ import { openJob } from "../node/file-job.ts";
 import { loadType, type RecordType } from "../node/selection.ts";
 import type { Job } from "../pipeline/job.ts";
 import type { ReadOptions } from "../pipeline/options.ts";
-import { isOneMessage, type RecordSample, Survey } from "../pipeline/survey.ts";
+import { type RecordSample, Survey } from "../pipeline/survey.ts";
 import { type MessageModel, modelOf } from "../schema/model.ts";
 import { Schema } from "../schema/schema.ts";
 import type { Flags } from "./flags.ts";

@@ -36,7 +36,7 @@ export async function writeProto(
       `${faultText(survey, oddity)}\nSo field ${oddity.path} is declared as bytes, unless you add --as ${oddity.path}=message.`,
     );
   }
-  const [{ framing, confluent }] = survey.inputs;
+  const [{ framing, confluent, skipBytes }] = survey.inputs;
   const schema = (await import("../schema/schema.ts")).Schema.fromProto(text);
   const model = modelOf(schema, schema.message(ROOT_NAME));
   const isDamaged = faults.count > 0;
@@ -47,6 +47,7 @@ export async function writeProto(
     `-s ${pathWord(file ?? DEFAULT_FILE)} -m ${ROOT_NAME}`,
     job.options.column !== undefined && `--column ${shellWord(job.options.column)}`,
     framing !== "column" && survey.inputs.every((input) => input.framing === framing) && `--framing ${framing}`,
+    !!skipBytes && `--skip-bytes ${skipBytes}`,
     confluent && "--confluent --schema-id any",
     isDamaged && list !== undefined && `--rows ${list}`,
     isDamaged && "--on-error skip",
@@ -63,11 +64,12 @@ export async function writeProto(
   }
 }
 
-export function printNextSteps(patterns: string[], { framing, column, as = [] }: InspectFlags): void {
+export function printNextSteps(patterns: string[], { framing, column, skipBytes, as = [] }: InspectFlags): void {
   const words = [
     ...patterns.map(pathWord),
     ...(framing ? ["--framing", framing] : []),
     ...(column === undefined ? [] : ["--column", shellWord(column)]),
+    ...(skipBytes ? [`--skip-bytes ${skipBytes}`] : []),
     ...as.flatMap((text) => ["--as", shellWord(text)]),
   ];
   const command = (name: string, rest?: string): string => commandText([`wirecol ${name}`, words.join(" "), rest]);

@@ -1,9 +1,10 @@
+import { isOneMessage } from "../detect/fit.ts";
 import { WirecolError } from "../errors.ts";
 import { Excerpt, MAX_REPEATS, type RecordOutline } from "../explore/excerpt.ts";
 import { Faults, type WireRecord } from "../explore/fault.ts";
 import type { Guess } from "../explore/guess.ts";
 import { type OutlineLine, type OutlineOptions, outline } from "../explore/outline.ts";
-import { isOneMessage, type Survey } from "../pipeline/survey.ts";
+import type { Survey } from "../pipeline/survey.ts";
 import type { MessageModel } from "../schema/model.ts";
 import type { InspectFlags } from "./command-flags.ts";
 import { contentData, contentLines, listContents } from "./inspect-contents.ts";

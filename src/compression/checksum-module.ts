@@ -1,4 +1,4 @@
-/** The inner loop of CRC32C, in a small WebAssembly module with a memory of its own. */
+/** The inner loop of CRC32C and CRC-32, in a small WebAssembly module with a memory of its own. */
 import type { Expr, I32 } from "../wasm/code.ts";
 import { forRange, increment, ret, whileLoop } from "../wasm/control.ts";
 import { compileModule, instantiate, newMemory, PAGE_BYTES } from "../wasm/host.ts";
@@ -6,6 +6,7 @@ import { ModuleBuilder } from "../wasm/module.ts";
 import { i32 } from "../wasm/numeric.ts";
 
 const CASTAGNOLI = 0x82f63b78;
+const IEEE = 0xedb88320;
 const CRC_TABLES = 16;
 
 /** The memory holds the CRC tables, then input. */
@@ -17,55 +18,63 @@ export interface ChecksumModule {
   /** Entry `256 * n + byte` is the CRC of that byte followed by `n` zeros. */
   readonly crcTables: Int32Array;
   /** Continues a CRC, with no inversion before or after. */
-  crc32c(crc: number, at: number, end: number): number;
+  update(crc: number, at: number, end: number): number;
 }
 
-let loaded: ChecksumModule | undefined;
+const loaded = new Map<number, ChecksumModule>();
 
-export function checksumModule(): ChecksumModule {
-  loaded ??= load();
-  return loaded;
+export function checksumModule(polynomial: number = CASTAGNOLI): ChecksumModule {
+  if (!loaded.has(polynomial)) loaded.set(polynomial, load(polynomial));
+  return loaded.get(polynomial) as ChecksumModule;
 }
 
-/** TFRecord and Snappy store a CRC32C rotated and offset. */
+/** TFRecord, LevelDB and Snappy store a CRC32C rotated and offset. */
 export function masked(register: number): number {
   const crc = ~register;
   return (((crc >>> 15) | (crc << 17)) + 0xa282ead8) >>> 0;
 }
 
 export function maskedCrc32c(data: Uint8Array): number {
-  const { memory, crc32c } = checksumModule();
+  return masked(registerOf(data, checksumModule()));
+}
+
+/** zlib's. */
+export function crc32(data: Uint8Array): number {
+  return ~registerOf(data, checksumModule(IEEE)) >>> 0;
+}
+
+function registerOf(data: Uint8Array, { memory, update }: ChecksumModule): number {
   let crc = -1;
   for (let at = 0; at < data.length; at += INPUT_BYTES) {
     const piece = data.subarray(at, at + INPUT_BYTES);
     memory.set(piece, INPUT_AT);
-    crc = crc32c(crc, INPUT_AT, INPUT_AT + piece.length);
+    crc = update(crc, INPUT_AT, INPUT_AT + piece.length);
   }
-  return masked(crc);
+  return crc;
 }
 
-function load(): ChecksumModule {
+function load(polynomial: number): ChecksumModule {
   const module = new ModuleBuilder();
-  emitCrc32c(module);
+  emitUpdate(module);
   const memory = newMemory(PAGE_BYTES, PAGE_BYTES);
-  const { crc32c } = instantiate<Pick<ChecksumModule, "crc32c">>(compileModule(module), { memory });
+  const { update } = instantiate<Pick<ChecksumModule, "update">>(compileModule(module), { memory });
   const crcTables = new Int32Array(memory.buffer, 0, CRC_TABLES * 256);
   for (let entry = 0; entry < crcTables.length; entry++) {
     let crc = entry < 256 ? entry : crcTables[entry - 256];
-    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (CASTAGNOLI & -(crc & 1));
+    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (polynomial & -(crc & 1));
     crcTables[entry] = crc;
   }
   return {
-    crc32c,
+    update,
     memory: new Uint8Array(memory.buffer),
     crcTables,
   };
 }
 
 /** Slicing by 16. Only four lookups of a step wait for the previous step, and they are folded in last. */
-function emitCrc32c(module: ModuleBuilder): void {
+function emitUpdate(module: ModuleBuilder): void {
   const lookup = (byte: I32, zeros: number): Expr<"i32"> => i32.load(i32.shl(byte, 2), zeros * 1024);
-  const crc32c = module.func("crc32c", { crc: "i32", at: "i32", end: "i32" }, "i32", ({ crc, at, end }) => {
+  const update = module.func("update", { crc: "i32", at: "i32", end: "i32" }, "i32", ({ crc, at, end }) => {
     const step = (width: number): Expr<"i32"> =>
       Array.from({ length: width }, (_, zeros) => {
         const index = width - 1 - zeros;
@@ -89,5 +98,5 @@ function emitCrc32c(module: ModuleBuilder): void {
       ret(crc),
     ];
   });
-  module.export(crc32c);
+  module.export(update);
 }

@@ -1,11 +1,14 @@
 /** Which reading makes records of the start of an input. */
-import { isLines } from "../framing/line-codecs.ts";
+import { startsAsFstrm } from "../framing/fstrm.ts";
+import { startsAsLevelDb } from "../framing/leveldb.ts";
+import { hasLines, isLines } from "../framing/line-codecs.ts";
 import type { Framing } from "../framing/names.ts";
 import { frameSample } from "../framing/sample.ts";
 import { startsAsTfRecord } from "../framing/tfrecord.ts";
 import type { FramedSample, Sample } from "../framing/types.ts";
 import { MIN_PADDING_BYTES } from "../framing/zeros.ts";
-import { Fit, type FitOptions, type Reading } from "./fit.ts";
+import { Fit, type FitOptions, isClean, isFlawless, type Reading } from "./fit.ts";
+import { withRareFits } from "./rare-framings.ts";
 import { startOf } from "./sample.ts";
 import { startsAsText, startsAsTextFormat } from "./text.ts";
 import {
@@ -15,10 +18,9 @@ import {
   MIN_SCORE,
   TELLING_KNOWN_BYTES,
   TELLING_OVERRUN_WEIGHT,
-  WRONG_TYPE_SHARE,
 } from "./thresholds.ts";
 
-export interface Question extends Pick<FitOptions, "type" | "zerosAreRecords" | "schemaIds"> {
+export interface Question extends Pick<FitOptions, "type" | "zerosAreRecords" | "schemaIds" | "skipBytes" | "lenient"> {
   readonly framing?: Framing | "auto";
   /** With no type, headers are looked for even if this is not set. */
   readonly confluent?: boolean;
@@ -31,19 +33,19 @@ export interface Choice {
   readonly clean: boolean;
   readonly score: number;
   /** Of the best reading, if its records were walked. */
-  readonly fit?: Pick<Fit, "unfitShare" | "misfits">;
+  readonly fit?: Pick<Fit, "unfitShare" | "misfits" | "compressions" | "records">;
   /** Whether more of the input could hardly change the choice. */
   readonly settled: boolean;
 }
 
-/** Those that are least likely to fit by chance come first. TFRecord has a checksum, and text has no records. */
+/** Those that are least likely to fit by chance come first. Others have a signature or are rare, and text has no records. */
 const CANDIDATES: readonly Framing[] = ["hex", "base64", "grpc", "u32be", "u32le", "delimited", "message"];
 
 const LF = 0x0a;
 
 export function chooseReading(sample: Sample, question: Question): Choice {
   const { data, complete } = sample;
-  const { type, framing: named = "auto", confluent = false } = question;
+  const { framing: named = "auto", confluent = false } = question;
   const only = (framing: Framing): Choice => ({
     readings: [{ framing, confluent }],
     clean: true,
@@ -57,6 +59,19 @@ export function chooseReading(sample: Sample, question: Question): Choice {
     return { readings: [], clean: false, score: 0, settled: complete || data.length >= AMPLE_BYTES };
   }
   if ((named === "auto" || named === "tfrecord") && startsAsTfRecord(data)) return only("tfrecord");
+  const seeksAll = named === "auto" && !question.lenient;
+  if (seeksAll && startsAsFstrm(data)) return only("fstrm");
+  const isLevelDb = seeksAll && startsAsLevelDb(data);
+  if (isLevelDb) return only("leveldb");
+  const choice = chooseByFit(sample, question, only);
+  // A first fragment can be longer than the first sample.
+  return isLevelDb === undefined && !complete && !choice.fit?.records ? { ...choice, settled: false } : choice;
+}
+
+function chooseByFit(sample: Sample, question: Question, only: (framing: Framing) => Choice): Choice {
+  const { data, complete } = sample;
+  const { type, framing: named = "auto", confluent = false } = question;
+  const seeksAll = named === "auto" && !question.lenient;
 
   const mayBeLines = data.subarray(0, 64).filter((byte) => byte < 9).length <= 1;
   const isCandidate = (framing: Framing): boolean => !isLines(framing) || (mayBeLines && !failsEarly(sample, framing));
@@ -66,12 +81,12 @@ export function chooseReading(sample: Sample, question: Question): Choice {
     .flatMap((framing) => headers.map((confluent) => new Fit(sample, { framing, confluent }, question)))
     // Headers that nobody asked for must have been seen: tombstones alone do not show them.
     .filter((fit) => fit.confluent === confluent || fit.known > 0);
+  if (seeksAll) fits = withRareFits(fits, sample, question, mayBeLines);
   if (named === "auto" && mayBeLines && startsAsText(data)) {
     // Much text parses as fields, so it takes a flawless reading to believe that it is binary.
-    const isFlawless = (fit: Fit): boolean => isClean(fit) && fit.known > 0 && fit.unknown === 0;
-    if (startsAsTextFormat(data) && !fits.some((fit) => isFlawless(fit) && (type || isLines(fit.framing))))
+    if (startsAsTextFormat(data) && !fits.some((fit) => isFlawless(fit) && (type || hasLines(fit.framing))))
       return only("text");
-    fits = fits.filter((fit) => isLines(fit.framing) || isFlawless(fit) || (type && fit.variety > 1));
+    fits = fits.filter((fit) => hasLines(fit.framing) || isFlawless(fit) || (type && fit.variety > 1));
   }
 
   fits = fits.filter((fit) => !fits.some((other) => isShadowOf(fit, other)));
@@ -86,6 +101,11 @@ export function chooseReading(sample: Sample, question: Question): Choice {
   const settled = complete || data.length >= AMPLE_BYTES;
   const flawed = fits.filter((fit) => !isClean(fit));
   if (named === "auto") flawed.push(new Fit(sample, { framing: "tfrecord", confluent }, question));
+  if (seeksAll && (settled || clean.length > 0)) {
+    // Only its checksums speak for a log whose first fragment is damaged.
+    const log = new Fit(sample, { framing: "leveldb", confluent }, { ...question, resynchronize: true });
+    if (log.records > 0) flawed.push(log);
+  }
   const best = settled || clean.length > 0 ? likeliest(sample, flawed, question) : undefined;
   // A reading with no sound record can make a claim on any bytes, so it never overrules a clean one.
   if (
@@ -105,10 +125,6 @@ function failsEarly(sample: Sample, framing: Framing): boolean {
 
 function readingOf({ framing, confluent }: Reading): Reading {
   return { framing, confluent };
-}
-
-function isClean({ bad, unknownShare, records, empty, known }: Fit): boolean {
-  return bad === 0 && unknownShare < WRONG_TYPE_SHARE && records + empty + known > 0;
 }
 
 /** A short big-endian length also reads as three empty delimited records before a sound one, and survives more damage so. */
@@ -185,7 +201,7 @@ function likeliest(sample: Sample, fits: readonly Fit[], question: Question): Fi
     if (!isStuck || fit.framing === "message") return [fit];
     const resumed = new Fit(sample, fit, { ...question, resynchronize: true });
     // The lines before a bad one say nothing of how many lines are bad.
-    return isLines(fit.framing) ? [resumed] : [fit, resumed];
+    return hasLines(fit.framing) ? [resumed] : [fit, resumed];
   });
   const isTelling = ({ framing, framed, known, knownInBad, variety, overrunWeight }: Fit): boolean => {
     const isFramedToEnd = sample.complete && framed.damage.length === 0 && known > 0;
@@ -193,7 +209,7 @@ function likeliest(sample: Sample, fits: readonly Fit[], question: Question): Fi
       variety > 1 &&
       known + knownInBad >= TELLING_KNOWN_BYTES &&
       (overrunWeight > TELLING_OVERRUN_WEIGHT || framing === "delimited");
-    return !isLines(framing) && (isFramedToEnd || hasMuch);
+    return !hasLines(framing) && (isFramedToEnd || hasMuch);
   };
   const best = all.reduce<Fit | undefined>((most, fit) => (most && most.score >= fit.score ? most : fit), undefined);
   return best && (best.score >= MIN_SCORE || (question.type && isTelling(best))) ? best : undefined;

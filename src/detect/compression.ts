@@ -8,7 +8,7 @@ import { Fit } from "./fit.ts";
 import { FIRST_SAMPLE_BYTES } from "./thresholds.ts";
 
 /** The framings whose first bytes can be anything, a signature included. */
-const LOOKALIKES: readonly Framing[] = ["tfrecord", "delimited", "u32le", "message"];
+const LOOKALIKES: readonly Framing[] = ["tfrecord", "leveldb", "delimited", "u32le", "message"];
 
 /** Opens a source and undoes its compression. The source is closed if this fails. */
 export async function openBytes(source: ByteSource, options: OpenOptions = {}): Promise<ByteStream> {
@@ -74,7 +74,7 @@ async function judge(sample: Sample, final: boolean): Promise<Compression | "non
 function lookalike(sample: Sample): Framing | undefined {
   return LOOKALIKES.find((framing) => {
     const { bad, framed } = new Fit(sample, { framing, confluent: false }, { type: null, zerosAreRecords: true });
-    // Checksums make a TFRecord, whatever its payloads are.
-    return (framing === "tfrecord" ? framed.damage.length : bad) === 0;
+    // Checksums make a TFRecord or a LevelDB log, whatever its payloads are.
+    return (framing === "tfrecord" || framing === "leveldb" ? framed.damage.length : bad) === 0;
   });
 }

@@ -1,12 +1,14 @@
 /** Looks at the start of an input, and says how to read it or why it should not be read. */
 import { isBadEnd } from "../compression/codec.ts";
 import { isDataError } from "../errors.ts";
+import { expandSample, loadCodecs } from "../framing/expand.ts";
 import type { ByteStream, Sample } from "../framing/types.ts";
 import type { DeclaredMessage } from "../schema/model.ts";
 import { type Choice, chooseReading, type Question } from "./choose.ts";
 import { Fit, type Reading } from "./fit.ts";
 import { findForeignFormat } from "./foreign-formats.ts";
 import { countLineFeeds, LINE_FEEDS } from "./line-feeds.ts";
+import { startsWithLineFeeds } from "./rare-framings.ts";
 import { startOf } from "./sample.ts";
 import {
   AMPLE_BYTES,
@@ -43,26 +45,32 @@ export interface Findings {
 export async function detect(bytes: ByteStream, options: DetectOptions): Promise<Findings | Refusal> {
   const { type, framing = "auto", confluent = false, allowUnknown } = options;
   // With a framing named, a few bytes from a live source must not wait for more.
-  const choice = framing === "auto" || !type ? await settle(bytes, options) : undefined;
+  let choice = framing === "auto" || !type ? await settle(bytes, options) : undefined;
   const sample = await bytes.peek(SAMPLE_BYTES);
+  // A choice can be settled within a long first record, before the line feed that follows it.
+  if (choice?.fit?.records === 0 && startsWithLineFeeds(sample)) choice = chooseReading(sample, options);
   const { failure } = bytes;
   const isUnread = choice?.readings.length === 0 || sample.data.length === 0;
   if (failure && (isUnread || (isDataError(failure.error) && !isBadEnd(failure.error)))) throw failure.error;
 
   const foreign = foreignRefusal(sample, choice, options);
   if (foreign) return foreign;
+  const header = choice && !choice.clean && (await import("./headers.ts")).refuseHeader(sample, options);
+  if (header) return header;
   if (type && choice && choice.readings.length > 1) {
     const advice = choice.readings.map(({ framing }) => ({ purpose: "Name one", options: { framing } }));
     return { reason: `The input reads as ${type.typeName} in ways that give different rows.`, advice };
   }
-  const reading = choice?.readings[0] ?? (framing === "auto" ? undefined : { framing, confluent });
-  if (!reading) return (await import("./diagnose.ts")).explainNoFraming(sample, options);
+  const found = choice?.readings[0] ?? (framing === "auto" ? undefined : { framing, confluent });
+  if (!found) return (await import("./diagnose.ts")).explainNoFraming(sample, options);
+  const reading = options.skipBytes && found.framing !== "text" ? { ...found, skipBytes: options.skipBytes } : found;
   if (!type) return reading.framing === "text" ? TEXT_NEEDS_SCHEMA : { reading, sample };
   if (choice && !choice.clean && countLineFeeds(sample, type) > 1) return { reason: LINE_FEEDS, advice: [] };
   if (allowUnknown || reading.framing === "text") return { reading, sample };
 
-  const { unfitShare, misfits } = choice?.fit ?? new Fit(startOf(sample, FIRST_SAMPLE_BYTES), reading, options);
-  const isInDoubt = unfitShare >= DOUBTFUL_TYPE_SHARE || misfits >= WRONG_TYPE_MISFITS;
+  const { unfitShare, misfits, compressions } =
+    choice?.fit ?? new Fit(startOf(sample, FIRST_SAMPLE_BYTES), reading, options);
+  const isInDoubt = compressions.length > 0 || unfitShare >= DOUBTFUL_TYPE_SHARE || misfits >= WRONG_TYPE_MISFITS;
   return (isInDoubt && (await refuseWrongType(bytes, reading, options, type))) || { reading, sample };
 }
 
@@ -99,6 +107,17 @@ function foreignRefusal(sample: Sample, chosen: Choice | undefined, question: Qu
   };
 }
 
+/** Opens the compressed records, which say nothing of their type otherwise. */
+async function fitExpanded(sample: Sample, reading: Reading, options: DetectOptions): Promise<Fit> {
+  const fit = new Fit(sample, reading, options);
+  const { compressions, framed } = fit;
+  if (compressions.length === 0) return fit;
+  await loadCodecs(compressions);
+  const stored = { framing: reading.framing, records: framed.records, skipBytes: options.skipBytes, compressions };
+  const records = expandSample(stored, TYPE_SAMPLE_BYTES);
+  return new Fit(sample, reading, options, { ...framed, records, partial: null, isExpanded: true });
+}
+
 /** No row may be handed on while the type looks wrong, so it reads on, and waits for a live source, until it is sure. */
 async function refuseWrongType(
   bytes: ByteStream,
@@ -108,7 +127,7 @@ async function refuseWrongType(
 ): Promise<Refusal | undefined> {
   for (let length = SAMPLE_BYTES, atLeast = 1; ; ) {
     const sample = await bytes.peek(length, atLeast);
-    const { known, unknown, unfit, misfits, framed, schemaIds } = new Fit(sample, reading, options);
+    const { known, unknown, unfit, misfits, framed, schemaIds } = await fitExpanded(sample, reading, options);
     // Records with several ids get an error of their own, which says how to choose among them.
     if (schemaIds.size > 1 && options.schemaId === undefined) return undefined;
     const refusal = judgeType(type, unfit, known + unknown);

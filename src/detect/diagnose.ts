@@ -6,6 +6,7 @@ import { endOfZeros } from "../framing/zeros.ts";
 import type { DeclaredMessage } from "../schema/model.ts";
 import { chooseReading, type Question } from "./choose.ts";
 import type { Reading } from "./fit.ts";
+import { refuseHeader } from "./headers.ts";
 import { type LikelyType, likelyTypes, rowsIn } from "./likely-types.ts";
 import { countLineFeeds, LINE_FEEDS } from "./line-feeds.ts";
 import { startOf } from "./sample.ts";
@@ -46,7 +47,7 @@ export function refuseMisfits(
   question: TypedQuestion & { readonly type: DeclaredMessage },
 ): Refusal | undefined {
   const { type } = question;
-  const likely = likelyTypes(sample, [reading], type.schema, type);
+  const likely = likelyTypes(sample, [reading], type.schema, type, question.skipBytes);
   if (likely.length === 0) return undefined;
   const refusal = {
     reason: `${misfits} fields have a wire type that ${type.typeName} does not allow. That is probably the wrong message type.`,
@@ -84,6 +85,8 @@ function diagnose(
     advice: options.map((options) => ({ purpose: "The input fits", options })),
   });
   const choice = chooseReading(sample, { ...question, confluent });
+  const header = !choice.clean && refuseHeader(sample, question);
+  if (header) return header;
   if (choice.clean && used && !choice.readings.some(({ framing }) => framing === used.framing)) {
     return fits(choice.readings.map(({ framing }) => ({ framing })));
   }
@@ -102,7 +105,7 @@ function diagnose(
 
   const framings = new Set([...(used ? [used] : []), ...choice.readings].map(({ framing }) => framing)).add("message");
   const readings = Array.from(framings, (framing) => ({ framing, confluent }));
-  const advice = (likely ?? likelyTypes(sample, readings, type.schema, type)).map(
+  const advice = (likely ?? likelyTypes(sample, readings, type.schema, type, question.skipBytes)).map(
     ({ reading: { framing }, type: other }) => {
       const rows = rowsIn(other, type, question.rows);
       const options = {

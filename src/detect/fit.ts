@@ -1,7 +1,7 @@
 /** The one measure of how well the start of an input reads under some framing, with a message type or without. */
-import { signatureAt } from "../compression/codecs.ts";
+import { type Compression, signatureAt } from "../compression/codecs.ts";
+import { compressionOf, isFlagged } from "../framing/compressed.ts";
 import { ConfluentHeader } from "../framing/confluent.ts";
-import { GRPC_HEADER_BYTES } from "../framing/frame-reader.ts";
 import type { Framing } from "../framing/names.ts";
 import { frameSample } from "../framing/sample.ts";
 import type { FramedSample, Sample } from "../framing/types.ts";
@@ -11,18 +11,33 @@ import { checkStructure, Verdict } from "../schema/walk.ts";
 import { INCOMPLETE } from "../wire/field-header.ts";
 import { FieldCounter } from "./field-counter.ts";
 import { recordTest } from "./record-test.ts";
-import { EMPTY_RECORD_BYTES, overrunWeight, WEIGHT } from "./thresholds.ts";
+import { EMPTY_RECORD_BYTES, overrunWeight, WEIGHT, WRONG_TYPE_SHARE } from "./thresholds.ts";
 
 /** One way to read an input as records. */
 export interface Reading {
   readonly framing: Framing;
   readonly confluent: boolean;
+  /** The size of a header that each record starts with. Detection never finds one by itself. */
+  readonly skipBytes?: number;
+}
+
+/** One message is handed on a top-level field at a time, so that memory does not grow with its size. */
+export function isOneMessage({
+  framing,
+  confluent,
+  skipBytes,
+}: Omit<Reading, "framing"> & { readonly framing: string }): boolean {
+  return framing === "message" && !confluent && !skipBytes;
 }
 
 export interface FitOptions {
   /** With none, a field counts as known if a schema could plausibly declare it. */
   readonly type: MessageModel | null;
   readonly zerosAreRecords?: boolean;
+  /** The size of a header that each record starts with. */
+  readonly skipBytes?: number;
+  /** Set where the input must be read as release 0.1.0 read it. */
+  readonly lenient?: boolean;
   /** Records whose Confluent header has none of these ids are of other types, and speak only for the framing. */
   readonly schemaIds?: readonly number[];
   /** Looks for records after damage, as skipping would. */
@@ -31,12 +46,14 @@ export interface FitOptions {
 }
 
 export function frameFor(sample: Sample, { framing, confluent }: Reading, options: FitOptions): FramedSample {
-  const { type, zerosAreRecords, resynchronize } = options;
-  if (!resynchronize) return frameSample(sample, framing, { confluent, zerosAreRecords });
+  const { type, zerosAreRecords, resynchronize, skipBytes, lenient } = options;
+  if (!resynchronize) return frameSample(sample, framing, { confluent, zerosAreRecords, skipBytes, lenient });
   const test = type && !confluent ? recordTest(type) : undefined;
   return frameSample({ ...sample, complete: true }, framing, {
     confluent,
     zerosAreRecords,
+    skipBytes,
+    lenient,
     onError: "skip",
     recordTest: test,
   });
@@ -65,6 +82,10 @@ export class Fit implements Reading {
   readonly variety: number;
   /** The ids in the Confluent headers that were met. */
   readonly schemaIds = new Set<number>();
+  /** What the records that were not opened are compressed with. */
+  readonly compressions: Compression[] = [];
+  readonly #skipBytes: number;
+  readonly #seeksSignatures: boolean;
   readonly #chosenIds: readonly number[] | undefined;
   readonly #counter: FieldCounter;
   readonly #header = new ConfluentHeader();
@@ -76,16 +97,22 @@ export class Fit implements Reading {
     const counter = new FieldCounter(options.type, options.maxFields);
     this.#counter = counter;
     this.#chosenIds = options.schemaIds;
-    const { records, partial, damage } = framed;
+    this.#skipBytes = options.skipBytes ?? 0;
+    this.#seeksSignatures =
+      !options.lenient && !framed.isExpanded && (this.framing !== "message" || this.#skipBytes > 0);
+    const { records, partial, damage, controlBytes = 0 } = framed;
+    this.#addOpaque(controlBytes, false);
     const { data, starts, ends } = records;
     for (let index = 0; index < starts.length && !counter.isSpent; index++) {
       if (starts[index] === ends[index]) this.empty++;
-      else if (this.#isCompressed(sample, starts[index])) this.#addOpaque(ends[index] - starts[index], true);
+      else if (this.#isCompressed(data, starts[index], ends[index])) this.#addOpaque(ends[index] - starts[index], true);
       else this.#add(data, starts[index], ends[index], ends[index], false);
     }
 
     const isCut = damage.at(-1)?.isCut === true && partial !== null;
-    if (partial && this.#isCompressed(sample, sample.data.length - partial.data.length)) {
+    const [rest, restAt] =
+      this.framing === "grpc" ? [sample.data, sample.data.length - (partial?.data.length ?? 0)] : [partial?.data, 0];
+    if (partial && rest && this.#isCompressed(rest, restAt, rest.length)) {
       this.#addOpaque(partial.data.length, false);
     } else if (partial) this.#add(partial.data, 0, partial.length, partial.data.length, isCut);
     this.overrunWeight = isCut && this.records === 0 ? overrunWeight(partial.length, sample.data.length) : 1;
@@ -111,11 +138,14 @@ export class Fit implements Reading {
     return this.#counter.misfits.size;
   }
 
-  /** A gRPC flag of 1 with a signature behind it is evidence enough, so such messages are not opened. */
-  #isCompressed({ data }: Sample, start: number): boolean {
-    return (
-      this.framing === "grpc" && data[start - GRPC_HEADER_BYTES] === 1 && signatureAt(data, start, data.length) !== null
-    );
+  /** A signature where a record starts is evidence enough of the framing, so such records are not opened. */
+  #isCompressed(data: Uint8Array, start: number, end: number): boolean {
+    const compression =
+      isFlagged(this.framing, data, start) && !this.framed.isExpanded
+        ? signatureAt(data, start, end)
+        : this.#seeksSignatures && compressionOf(data, start, end, this.#skipBytes);
+    if (compression && !this.compressions.includes(compression)) this.compressions.push(compression);
+    return !!compression;
   }
 
   #addOpaque(length: number, isWhole: boolean): void {
@@ -129,7 +159,8 @@ export class Fit implements Reading {
   #add(data: Uint8Array, from: number, end: number, available: number, isCut: boolean): void {
     const counter = this.#counter;
     const isWhole = end <= available;
-    const start = this.confluent ? this.#header.read(data, from, available) : from;
+    let start = from + this.#skipBytes <= available ? from + this.#skipBytes : INCOMPLETE;
+    if (this.confluent && start >= 0) start = this.#header.read(data, start, available);
     this.#bytes += available - from;
     if (start < 0) {
       if (isWhole || (start !== INCOMPLETE && !isCut)) this.bad++;
@@ -165,6 +196,15 @@ export class Fit implements Reading {
     this.#credit += isOnlyPadded ? size : Math.max(counter.known * WEIGHT.bad, asOtherType);
     this.knownInBad += counter.known;
   }
+}
+
+/** Whether its records are all sound, and not nearly all unknown. */
+export function isClean({ bad, unknownShare, records, empty, known }: Fit): boolean {
+  return bad === 0 && unknownShare < WRONG_TYPE_SHARE && records + empty + known > 0;
+}
+
+export function isFlawless(fit: Fit): boolean {
+  return isClean(fit) && fit.known > 0 && fit.unknown === 0;
 }
 
 /** Padding speaks neither for a reading nor against it. */

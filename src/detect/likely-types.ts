@@ -20,13 +20,19 @@ export function likelyTypes(
   readings: readonly Reading[],
   schema: SchemaTypes | null,
   chosen?: MessageModel,
+  skipBytes?: number,
 ): LikelyType[] {
   const sample = startOf(whole, AMPLE_BYTES);
   const types = (schema?.messages() ?? []).map((desc) => modelOf(schema, desc));
   const tried = readings.flatMap((reading) => {
     const framed = frameFor(sample, reading, { type: null });
     return [...new Set(chosen ? [chosen, ...types] : types)].map((type) => {
-      const { variety, unknownShare, bad } = new Fit(sample, reading, { type, maxFields: FIELDS_PER_TYPE }, framed);
+      const { variety, unknownShare, bad } = new Fit(
+        sample,
+        reading,
+        { type, skipBytes, maxFields: FIELDS_PER_TYPE },
+        framed,
+      );
       // The chosen type is not blamed for bad records, or every type that looks less closely would beat it.
       const isPossible = type === chosen || (bad === framed.damage.length && unknownShare < LIKELY_TYPE_SHARE);
       // A type of one `bytes` field fits much, but one that accounts for many different fields is no accident.

@@ -32,6 +32,8 @@ export class BlockBuilder {
   /** Only frames that start in this range of offsets are kept. */
   readonly rangeStart: number;
   readonly rangeEnd: number;
+  /** The size of the trailers and control frames so far. */
+  controlBytes = 0;
   #firstRecord: number;
   /** The offset of the first byte that the block accounts for; -1 while it has none. */
   #start = -1;
@@ -43,6 +45,10 @@ export class BlockBuilder {
   #ends = new Int32Array(8);
   #frames = new Float64Array(8);
   #damage: Damage[] = [];
+  #tombstones: number[] | undefined;
+  #blankLines = 0;
+  /** For records that are not the window's own bytes: what they are, and by index their sizes in the input and lines. */
+  #copied: { readonly data: ByteList; readonly sizes: number[]; readonly lines: number[] } | undefined;
   readonly #options: BlockOptions;
 
   constructor(options: BlockOptions) {
@@ -56,6 +62,11 @@ export class BlockBuilder {
     return this.#start < 0;
   }
 
+  /** Whether the block needs nothing of the window. */
+  get isCopied(): boolean {
+    return this.#copied !== undefined;
+  }
+
   /** `frame` is the offset of the record's frame, which must be before `rangeEnd`. `overhead` is the rest of its size. */
   add(frame: number, start: number, end: number, overhead: number): void {
     if (frame < this.rangeStart) this.#firstRecord++;
@@ -63,6 +74,30 @@ export class BlockBuilder {
       this.#push(frame, start, end);
       this.#framingBytes += overhead;
     }
+  }
+
+  addTombstone(frame: number, at: number, overhead: number): void {
+    this.#tombstones ??= [];
+    if (frame >= this.rangeStart) this.#tombstones.push(this.count);
+    this.add(frame, at, at, overhead);
+  }
+
+  /** Appends to the block's own memory some bytes for the frame at this offset, and returns their position there. */
+  copy(frame: number, bytes: Uint8Array): number {
+    this.#copied ??= { data: new ByteList(), sizes: [], lines: [] };
+    const { data } = this.#copied;
+    const position = data.length;
+    if (frame >= this.rangeStart) data.append(bytes);
+    return position;
+  }
+
+  /** Adds a record by its positions among the copied bytes. It stands for `size` bytes of the input. */
+  addCopied(frame: number, start: number, end: number, size: number, line?: number): void {
+    if (this.#copied && frame >= this.rangeStart) {
+      this.#copied.sizes[this.count] = size;
+      if (line !== undefined) this.#copied.lines[this.count] = line;
+    }
+    this.add(frame, start, end, 0);
   }
 
   /**
@@ -99,11 +134,17 @@ export class BlockBuilder {
     return at;
   }
 
-  /** Counts bytes that hold no record: a blank line or a comment, or a top-level field that is not an element. */
-  passOver(offset: number, length: number, role: "framing" | "context" | "other" | "unknown"): void {
+  /** Counts bytes that hold no record: a line or a frame, or a top-level field that is not an element. */
+  passOver(
+    offset: number,
+    length: number,
+    role: "framing" | "blank" | "control" | "context" | "other" | "unknown",
+  ): void {
     if (offset < this.rangeStart || length === 0) return;
     if (this.#start < 0) this.#start = offset;
-    if (role === "framing") this.#framingBytes += length;
+    if (role === "blank") this.#blankLines++;
+    if (role === "control") this.controlBytes += length;
+    if (role === "framing" || role === "blank" || role === "control") this.#framingBytes += length;
     else this.#otherBytes += length;
     if (role === "unknown") this.#unknownBytes += length;
   }
@@ -128,14 +169,27 @@ export class BlockBuilder {
   ): Block {
     const { count } = this;
     const firstRecord = this.#firstRecord;
+    const copied = this.#copied;
     const block: Block = {
       // V8 adds properties to a spread copy so slowly that it would take most of the time of a small file.
       file: head.file,
       framing: head.framing,
-      offset: head.offset,
-      line: head.line,
+      offset: copied ? null : head.offset,
+      line: copied ? undefined : head.line,
+      lines: copied?.lines.length
+        ? Float64Array.from({ length: count }, (_, index) => copied.lines[index] ?? 0)
+        : undefined,
+      sizes: copied && Int32Array.from({ length: count }, (_, index) => copied.sizes[index] ?? 0),
+      skipBytes: this.#options.skipBytes,
+      tombstones: this.#tombstones,
+      otherBytes: this.#otherBytes,
+      blankLines: this.#blankLines,
       confluent: this.#options.confluent ?? false,
-      records: { data, starts: this.#starts.slice(0, count), ends: this.#ends.slice(0, count) },
+      records: {
+        data: copied?.data.take() ?? data,
+        starts: this.#starts.slice(0, count),
+        ends: this.#ends.slice(0, count),
+      },
       frames: this.#frames.slice(0, count),
       firstRecord,
       start: this.isEmpty ? end.offset : this.#start,
@@ -143,14 +197,15 @@ export class BlockBuilder {
       end: { offset: end.offset, record: firstRecord + count, line: end.line },
       damage: this.#damage,
       elements: readsElements(head.framing, this.#options)
-        ? { context: this.context.take(), otherBytes: this.#otherBytes, unknownBytes: this.#unknownBytes }
+        ? { context: this.context.take(), unknownBytes: this.#unknownBytes }
         : undefined,
     };
     this.#firstRecord += count;
     this.#damage = [];
     this.count = 0;
     this.#start = -1;
-    this.#framingBytes = this.#otherBytes = this.#unknownBytes = 0;
+    this.#framingBytes = this.#otherBytes = this.#unknownBytes = this.#blankLines = 0;
+    this.#tombstones = this.#copied = undefined;
     return block;
   }
 

@@ -1,9 +1,9 @@
 import { isBadEnd } from "../compression/codec.ts";
 import { type ErrorData, isDataError, type WirecolError } from "../errors.ts";
 import { BlockBuilder, DONE } from "./block-builder.ts";
-import { ByteList } from "./bytes.ts";
+import { ByteList, NO_BYTES } from "./bytes.ts";
+import { withCompressions } from "./expand.ts";
 import { createFramer } from "./framers.ts";
-import { GrpcExpander } from "./grpc.ts";
 import { MAX_DAMAGE_BYTES } from "./limits.ts";
 import { LostRange } from "./lost-range.ts";
 import type { Framing } from "./names.ts";
@@ -20,7 +20,6 @@ export async function* readBlocks(
     const window = new Window(options);
     const builder = new BlockBuilder(options);
     const framer = createFramer(framing, options, bytes.size);
-    const expander = framing === "grpc" ? new GrpcExpander(options) : null;
     let cut: WirecolError | undefined;
     for (;;) {
       const { offset } = window;
@@ -30,14 +29,17 @@ export async function* readBlocks(
       if (cut) {
         const lost = new LostRange(window, { kind: "data", reason: cut.reason, endsInput: true });
         const rest = lost.extend(window, window.end).toDamage();
-        builder.addDamage({ ...rest, offset: end, length: offset + window.end - end }, window.at);
+        builder.addDamage(
+          { ...rest, offset: end, length: offset + window.end - end },
+          builder.isCopied ? 0 : window.at,
+        );
         [end, wanted] = [offset + window.end, DONE];
       }
       if (!builder.isEmpty) {
         const head = { file: bytes.file, framing, offset, line };
-        const block = builder.take(head, window.release(bytes, wanted), { offset: end, line: framer.line });
-        if (expander) yield* expander.expand(block);
-        else yield block;
+        const data = builder.isCopied ? NO_BYTES : window.release(bytes, wanted);
+        const block = builder.take(head, data, { offset: end, line: framer.line });
+        yield withCompressions(block, { flaggedOnly: options.lenient });
       }
       if (wanted === DONE) return;
       try {

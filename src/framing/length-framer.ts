@@ -1,6 +1,7 @@
 import { INCOMPLETE, MALFORMED } from "../wire/field-header.ts";
 import { type BlockBuilder, DONE, type Framer } from "./block-builder.ts";
 import { type FrameKind, FrameReader } from "./frame-reader.ts";
+import { CONTROL, controlType, NO_STOP } from "./fstrm.ts";
 import { MAX_LOOKAHEAD_BYTES } from "./limits.ts";
 import { LostRange } from "./lost-range.ts";
 import { MORE, NOT_FOUND, Resync } from "./resync.ts";
@@ -53,10 +54,13 @@ export class LengthFramer implements Framer {
   /** Whether `#lost` is still within its run of zeros. */
   #inZeros = false;
   #dropping: Dropped | null = null;
+  /** For Frame Streams: the offset after the last control frame or damage, and whether a stream was open there. */
+  #stream: { readonly offset: number; readonly isOpen: boolean };
 
   constructor(kind: FrameKind, options: BlockOptions) {
     this.#frames = new FrameReader(kind, options);
     this.#options = options;
+    this.#stream = { offset: options.from?.offset ?? 0, isOpen: false };
     this.#doubts = options.onError === "skip" && kind !== "tfrecord" && !options.trustLengths;
     this.#trustedUntil = this.#doubts ? 0 : Infinity;
     this.#zerosUntil = EMPTY_FRAME_BYTES[kind] && !options.zerosAreRecords ? 0 : Infinity;
@@ -75,7 +79,7 @@ export class LengthFramer implements Framer {
       else {
         this.#addPlainFrames(window, block);
         if (window.offset + window.at >= block.rangeEnd) return DONE;
-        if (window.at === window.end) return window.ended ? DONE : 1;
+        if (window.at === window.end) return window.ended ? this.#end(window, block) : 1;
         wanted = this.#oddFrame(window, block);
       }
       if (wanted !== AGAIN) return wanted;
@@ -84,7 +88,7 @@ export class LengthFramer implements Framer {
 
   partial({ data, at, end }: Window): PartialRecord | null {
     const frames = this.#frames;
-    if (frames.read(data, at, end) <= end) return null;
+    if (frames.read(data, at, end) <= end || frames.role !== "element") return null;
     return { data: data.subarray(frames.start, Math.min(frames.end, end)), length: frames.end - frames.start };
   }
 
@@ -92,7 +96,8 @@ export class LengthFramer implements Framer {
   #addPlainFrames(window: Window, block: BlockBuilder): void {
     const { data, end, offset } = window;
     const frames = this.#frames;
-    const tagged = frames.kind === "elements";
+    const tagged = frames.kind === "elements" && !this.#options.elements?.fieldFraming;
+    const endsInLineFeed = frames.kind === "delimited-newline";
     const stop = Math.max(0, Math.min(end, block.rangeEnd - offset)) | 0;
     const resync = new Resync(frames, window);
     let trusted = Math.max(0, Math.min(end, this.#trustedUntil - offset)) | 0;
@@ -105,13 +110,14 @@ export class LengthFramer implements Framer {
       }
       if (at >= trusted) trusted = resync.inStepUntil(at, Math.min(stop, at + STRIDE_BYTES));
       const next = frames.read(data, at, end);
-      if (next < 0 || next > end) break;
+      if (next < 0 || next > end || frames.role === "control" || (endsInLineFeed && frames.faultOfWhole(data))) break;
       if (at >= trusted && !this.#isPlausible(window, at, next)) break;
       // An empty frame ends in a zero, and so does a record that a hole has cut short.
       if (data[next - 1] === 0 && (frames.start === next || this.#doubts) && this.#judgeZeros(window, at, next) < 0)
         break;
       const start = tagged ? at : frames.start;
       if (frames.role === "element") block.add(offset + at, start, frames.end, next - at - (frames.end - start));
+      else if (frames.role === "tombstone") block.addTombstone(offset + at, next, next - at);
       else {
         this.#options.elements?.onField?.(frames.field.id, frames.field.wireType, offset + at);
         if (frames.role === "context") block.context.append(data.subarray(at, next));
@@ -134,8 +140,11 @@ export class LengthFramer implements Framer {
       return zeros === held && !ended ? held + 1 : this.#damaged(window, block, frames.cause);
     }
     if (next === INCOMPLETE) return ended ? this.#damaged(window, block, cutOff(held)) : held + 1;
+    if (frames.role === "control" && next <= end) return this.#control(window, block, next);
     const doubted = offset + at >= this.#trustedUntil;
     if (doubted && !this.#isPlausible(window, at, next)) return this.#weigh(window, block, next);
+    const fault = next <= end && frames.faultOfWhole(data);
+    if (fault) return this.#damaged(window, block, fault);
     if (next <= end)
       return this.#judgeZeros(window, at, next) === MORE ? held + 1 : this.#loseZeros(window, block, next);
     if (ended) return this.#damaged(window, block, cutOff(held, next - at));
@@ -146,6 +155,34 @@ export class LengthFramer implements Framer {
     }
     // A wrong length shows within the lookahead, so there is no need to wait for all that it claims.
     return doubted && held < MAX_LOOKAHEAD_BYTES ? Math.min(next - at, MAX_LOOKAHEAD_BYTES) : next - at;
+  }
+
+  /** Passes over a trailer or a control frame, unless it shows that records are missing. A sample need not know that. */
+  #control(window: Window, block: BlockBuilder, next: number): number {
+    const { data, at, offset, isFixed } = window;
+    let fault = this.#frames.faultOfWhole(data);
+    if (fault && !fault.isFailedCall) return this.#damaged(window, block, fault);
+    if (this.#frames.kind === "fstrm") {
+      const [type, wasOpen] = [controlType(data, at), this.#isInStream(window)];
+      if (type === CONTROL.start && wasOpen) fault = NO_STOP;
+      this.#stream = { offset: offset + next, isOpen: type === CONTROL.start || (wasOpen && type !== CONTROL.stop) };
+    }
+    if (fault && !isFixed)
+      return block.addDamage(new LostRange(window, fault).extend(window, next).toDamage(), next) ? AGAIN : DONE;
+    block.passOver(offset + at, next - at, "control");
+    window.at = next;
+    return AGAIN;
+  }
+
+  /** After damage it takes a record to show that, since the damage may have been the STOP frame. */
+  #isInStream({ offset, at }: Window): boolean {
+    return this.#frames.kind === "fstrm" && (this.#stream.isOpen || offset + at > this.#stream.offset);
+  }
+
+  #end(window: Window, block: BlockBuilder): number {
+    if (this.#isInStream(window) && !window.isFixed)
+      block.addDamage(new LostRange(window, NO_STOP).toDamage(), window.at);
+    return DONE;
   }
 
   /** Whether the frame that was just read looks like a record, as far as it has arrived. */
@@ -253,6 +290,7 @@ export class LengthFramer implements Framer {
       position,
     );
     this.#lost = null;
+    this.#stream = { offset: window.offset + position, isOpen: false };
   }
 
   #drop(window: Window, block: BlockBuilder, { start, end, role }: Dropped): number {

@@ -8,7 +8,14 @@ export function isLines(framing: Framing): framing is LineFraming {
   return framing === "base64" || framing === "hex";
 }
 
+/** Whether the input is lines, each of which holds one record or several. */
+export function hasLines(framing: Framing): boolean {
+  return isLines(framing) || framing === "base64-delimited" || framing === "grpc-web-text";
+}
+
 const INVALID = -1;
+const BACKSLASH = 0x5c;
+const isX = (byte: number): boolean => (byte | 0x20) === 0x78;
 const PAD = 0x3d;
 
 function digitValues(...alphabets: string[]): Int8Array {
@@ -31,8 +38,11 @@ export class LineDecoder {
   /** Why the last line was refused. */
   complaint = "";
   readonly #framing: LineFraming;
+  readonly #inChunks: boolean;
 
-  constructor(framing: LineFraming, inputBytes: number) {
+  /** With `inChunks`, base64 may go on after its padding. */
+  constructor(framing: LineFraming, inputBytes: number, { inChunks = false } = {}) {
+    this.#inChunks = inChunks;
     this.#framing = framing;
     this.output = new Uint8Array(Math.ceil(inputBytes * (framing === "hex" ? 0.5 : 0.75)));
   }
@@ -40,10 +50,16 @@ export class LineDecoder {
   /** Returns whether the line was sound. One that is `cut` may stop anywhere. */
   decode(data: Uint8Array, start: number, end: number, cut: boolean = false): boolean {
     const before = this.length;
-    const quoted = QUOTES[data[start]] !== INVALID;
-    const first = quoted ? start + 1 : start;
+    // SQL writes a blob as X'0a1b'.
+    const quote = this.#framing === "hex" && isX(data[start]) && start + 1 < end ? start + 1 : start;
+    const quoted = QUOTES[data[quote]] !== INVALID;
+    const first = quoted ? quote + 1 : start;
     let at = this.#framing === "hex" ? this.#hex(data, first, end) : this.#base64(data, first, end);
-    const closed = quoted && at < end && data[at] === data[start];
+    for (let from = first; this.#inChunks && at > from && at < end && data[at - 1] === PAD; ) {
+      from = at;
+      at = this.#base64(data, from, end);
+    }
+    const closed = quoted && at < end && data[at] === data[quote];
     if (closed) at++;
     while (at < end && spaceAt(data, at) > 0) at += spaceAt(data, at);
     if (cut ? at >= end - 2 : (at >= end || data[at] === HASH) && closed === quoted) return true;
@@ -89,7 +105,7 @@ export class LineDecoder {
     return at;
   }
 
-  /** Pairs of digits, perhaps with separators and `0x` or `\x` between them. Returns where they stop. */
+  /** Pairs of digits, perhaps with separators and `0x`, `\x` or `\\x` between them. Returns where they stop. */
   #hex(data: Uint8Array, start: number, end: number): number {
     const { output } = this;
     let { length } = this;
@@ -99,7 +115,8 @@ export class LineDecoder {
       if (byte >= 0) {
         output[length++] = byte;
         at += 2;
-      } else if (at + 1 < end && (data[at] === 0x30 || data[at] === 0x5c) && (data[at + 1] | 0x20) === 0x78) at += 2;
+      } else if (at + 1 < end && (data[at] === 0x30 || data[at] === BACKSLASH) && isX(data[at + 1])) at += 2;
+      else if (at + 2 < end && data[at] === BACKSLASH && data[at + 1] === BACKSLASH && isX(data[at + 2])) at += 3;
       else if (at > start && HEX_SEPARATORS[data[at]] !== INVALID) at++;
       else if (spaceAt(data, at) > 0) at += spaceAt(data, at);
       else break;

@@ -1,3 +1,4 @@
+import { has } from "../compression/signatures.ts";
 import { MAX_RECORD_BYTES } from "../limits.ts";
 import { type BlockBuilder, DONE, type Framer } from "./block-builder.ts";
 import { LostRange } from "./lost-range.ts";
@@ -9,8 +10,10 @@ const CR = 0x0d;
 const SPACE = 0x20;
 export const HASH = 0x23;
 const SLASH = 0x2f;
+/** How PostgreSQL, and MySQL and SQLite, write a null. Neither is a message in hex or base64. */
+const NULLS = ["\\N", "NULL"];
 
-/** Frames the lines that hold a record: those that are neither blank nor a comment. */
+/** Frames the lines that hold a record: those that are not blank, a null or a comment. */
 export class LineFramer implements Framer {
   line: number;
   /** How many bytes of the unfinished line are known to hold no line end. */
@@ -44,15 +47,19 @@ export class LineFramer implements Framer {
       const unfinished = !ended && (stop === end || (stop + 1 === end && data[stop] === CR));
       this.#searched = unfinished ? stop - window.at : 0;
       if (unfinished && (!this.#lost || this.#skipping)) return end - window.at + 1;
+      const isLost = this.#lost !== null;
       if (this.#lost) {
-        if (!block.addDamage({ ...this.#lost.toDamage(), line: this.line }, stop)) return DONE;
+        if (!block.addDamage({ ...this.#lost.toDamage(), line: this.line }, block.isCopied ? 0 : stop)) return DONE;
         this.#lost = null;
       }
       const start = contentStart(data, window.at, stop);
       const next = Math.min(stop + (data[stop] === CR && data[stop + 1] === LF ? 2 : 1), end);
-      if (start < stop) block.add(offset + window.at, start, stop, next - window.at - (stop - start));
-      else block.passOver(offset + window.at, next - window.at, "framing");
+      const isNull = stop - start <= 4 && isBlankOrNull(data, window.at, stop) && !isLost;
+      let goesOn = true;
+      if (start < stop && !isNull) goesOn = this.addLine(window, block, start, stop, next);
+      else block.passOver(offset + window.at, next - window.at, isNull ? "blank" : "framing");
       window.at = next;
+      if (!goesOn) return DONE;
       if (stop === end) break;
       this.line++;
     }
@@ -62,6 +69,12 @@ export class LineFramer implements Framer {
   partial({ data, at, end }: Window): PartialRecord | null {
     const start = contentStart(data, at, end);
     return start < end ? { data: data.subarray(start, end), length: Infinity } : null;
+  }
+
+  /** Adds the line from `window.at` to `next`, whose content is from `start` to `stop`. Returns whether to read on. */
+  protected addLine({ at, offset }: Window, block: BlockBuilder, start: number, stop: number, next: number): boolean {
+    block.add(offset + at, start, stop, next - at - (stop - start));
+    return true;
   }
 }
 
@@ -85,10 +98,20 @@ export function spaceAt(data: Uint8Array, at: number): number {
   return byte === 0xef && data[at + 1] === 0xbb && data[at + 2] === 0xbf ? 3 : 0;
 }
 
-/** Returns `end` for a line with no record. `//` is base64 too, but of a byte that starts no message. */
-function contentStart(data: Uint8Array, start: number, end: number): number {
+function afterSpace(data: Uint8Array, start: number, end: number): number {
   let at = start;
   while (at < end && spaceAt(data, at) > 0) at += spaceAt(data, at);
+  return at;
+}
+
+function isBlankOrNull(data: Uint8Array, start: number, end: number): boolean {
+  const at = afterSpace(data, start, end);
+  return at >= end || NULLS.some((word) => at + word.length === end && has(data, at, word));
+}
+
+/** Returns `end` for a line with no record. `//` is base64 too, but of a byte that starts no message. */
+function contentStart(data: Uint8Array, start: number, end: number): number {
+  const at = afterSpace(data, start, end);
   const comment = data[at] === HASH || (data[at] === SLASH && at + 1 < end && data[at + 1] === SLASH);
   return comment || at > end ? end : at;
 }

@@ -109,7 +109,7 @@ export class Resync {
         position = this.#field.read(data, position, Math.min(end, horizon));
         if (position === INCOMPLETE && end < horizon && !ended) return MORE;
         if (position < 0 || position >= horizon) break;
-        const verdict = this.#startsRun(position, 1);
+        const verdict = this.#startsRun(position + Number(this.#frames.kind === "delimited-newline"), 1);
         if (verdict !== NOT_FOUND) return verdict;
       }
     }
@@ -219,6 +219,8 @@ export class Resync {
 /** The sizes that a frame's header may have had before it was damaged. */
 const HEADER_BYTES: Record<FrameReader["kind"], readonly number[]> = {
   delimited: [1, 2, 3, 4],
+  "delimited-newline": [1, 2, 3, 4],
+  fstrm: [4],
   elements: [2, 3, 4, 5],
   u32be: [4],
   u32le: [4],

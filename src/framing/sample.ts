@@ -6,11 +6,14 @@ import type { BlockOptions, FramedSample, Sample } from "./types.ts";
 import { unwrap } from "./unwrap.ts";
 import { Window } from "./window.ts";
 
-/** Frames the start of an input. Compressed gRPC messages stay compressed. */
+/** Frames the start of an input. Compressed records stay compressed. */
 export function frameSample(
   sample: Sample,
   framing: Framing,
-  options: Pick<BlockOptions, "onError" | "confluent" | "recordTest" | "zerosAreRecords"> = {},
+  options: Pick<
+    BlockOptions,
+    "onError" | "confluent" | "skipBytes" | "lenient" | "recordTest" | "zerosAreRecords"
+  > = {},
 ): FramedSample {
   const { onError } = options;
   const { data, complete } = sample;
@@ -22,10 +25,11 @@ export function frameSample(
     untilDamage: onError !== "skip",
   });
   const damage = onError === "skip" ? [...block.damage] : block.damage.slice(0, 1);
-  const damaged = new Set(damage.map(({ index }) => index));
+  const leftOut = new Set(damage.map(({ index }) => index));
+  for (const index of block.tombstones ?? []) leftOut.add(index);
   const stop = onError === "skip" ? Infinity : (damage[0]?.index ?? Infinity);
   const sound = (positions: Int32Array): Int32Array =>
-    damage.length === 0 ? positions : positions.filter((_, index) => index < stop && !damaged.has(index));
+    leftOut.size === 0 ? positions : positions.filter((_, index) => index < stop && !leftOut.has(index));
   const { records } = block;
   const last = damage.at(-1);
   if (last?.isCut) window.at = last.offset;
@@ -39,5 +43,10 @@ export function frameSample(
       damage.push({ index, kind: "data", reason: decoder.complaint, offset: window.at, length, bytes: partial.data });
     partial = isSound ? { ...partial, data: decoder.output.subarray(0, decoder.length) } : null;
   }
-  return { records: { data: records.data, starts: sound(records.starts), ends: sound(records.ends) }, partial, damage };
+  return {
+    records: { data: records.data, starts: sound(records.starts), ends: sound(records.ends) },
+    partial,
+    damage,
+    controlBytes: builder.controlBytes,
+  };
 }

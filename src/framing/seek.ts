@@ -1,7 +1,7 @@
 /** Entering an input midway, for the framings whose bytes show where a frame starts. */
 import { WirecolError } from "../errors.ts";
 import { readBlocks } from "./blocks.ts";
-import { FRAMERS } from "./framers.ts";
+import { isSelfSynchronizing } from "./framers.ts";
 import type { Framing } from "./names.ts";
 import { isTfRecordHeader, TFRECORD_HEADER_BYTES } from "./tfrecord.ts";
 import type { Block, BlockOptions, Boundary, ByteStream } from "./types.ts";
@@ -18,7 +18,7 @@ export async function findBoundary(
   framing: Framing,
   offset: number,
 ): Promise<number | undefined> {
-  if (!FRAMERS[framing].selfSynchronizing || offset <= RUN_UP_BYTES) return undefined;
+  if (!isSelfSynchronizing(framing) || offset <= RUN_UP_BYTES) return undefined;
   const from = { offset: offset - RUN_UP_BYTES, record: 0 };
   const range = { start: from.offset + 1, end: offset };
   let boundary: number | undefined;

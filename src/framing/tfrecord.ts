@@ -7,9 +7,12 @@ import { uint32LE } from "./bytes.ts";
 export const TFRECORD_HEADER_BYTES = 12;
 export const TFRECORD_TRAILER_BYTES = 4;
 
+/** Each header needs them, so they are looked up once. */
+let crcTables: Int32Array | undefined;
+
 /** Whether the 12 bytes at `at` are a length and its checksum. */
 export function isTfRecordHeader(data: Uint8Array, at: number): boolean {
-  const { crcTables } = checksumModule();
+  crcTables ??= checksumModule().crcTables;
   let crc = 0;
   for (let index = 0; index < 8; index++)
     crc ^= crcTables[(7 - index) * 256 + (data[at + index] ^ (index < 4 ? 0xff : 0))];
@@ -23,7 +26,7 @@ export function startsAsTfRecord(data: Uint8Array): boolean {
 
 /** The records whose payload does not match the checksum after it. */
 export function corruptPayloads({ data, starts, ends }: RecordSpans): number[] {
-  const { memory, crc32c } = checksumModule();
+  const { memory, update } = checksumModule();
   const corrupt: number[] = [];
   // The part of `data` that is in the module's memory.
   let from = 0;
@@ -37,7 +40,7 @@ export function corruptPayloads({ data, starts, ends }: RecordSpans): number[] {
         to = Math.min(at + INPUT_BYTES, data.length);
         memory.set(data.subarray(from, to), INPUT_AT);
       }
-      crc = crc32c(crc, INPUT_AT + at - from, INPUT_AT + Math.min(end, to) - from);
+      crc = update(crc, INPUT_AT + at - from, INPUT_AT + Math.min(end, to) - from);
     }
     if (masked(crc) !== uint32LE(data, end)) corrupt.push(index);
   }

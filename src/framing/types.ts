@@ -9,7 +9,7 @@ import type { Advice } from "../advice.ts";
 import type { Carried } from "../columns/carried.ts";
 import type { Compression, Decompressor } from "../compression/codecs.ts";
 import type { RecordSpans } from "../records.ts";
-import type { Framing } from "./names.ts";
+import type { FieldFraming, Framing } from "./names.ts";
 
 /** A source that never keeps its reader waiting, such as a file. It fills blocks directly, which saves a copy. */
 export interface ByteReader {
@@ -81,6 +81,8 @@ export interface ElementOptions {
   readonly messages?: boolean;
   /** Set if any field is an element. Those inside a field that is cut off then look the same, so none is sought there. */
   readonly isAnyField?: boolean;
+  /** Set where the elements are whole records of this framing, which leaves out their tags and lengths. */
+  readonly fieldFraming?: FieldFraming;
   /** Told of each top-level field that is not an element, once. It may throw. */
   onField?(fieldNumber: number, wireType: number, offset: number): void;
 }
@@ -107,6 +109,12 @@ export interface BlockOptions {
   readonly range?: { readonly start: number; readonly end: number };
   /** Each record starts with a Confluent header, and a 32-bit length of -1 stands for an empty one: a tombstone. */
   readonly confluent?: boolean;
+  /** Each record starts with a header of this size, before any Confluent header. */
+  readonly skipBytes?: number;
+  /** With `field:<n>`, any other top-level field is damage. */
+  readonly onlyField?: boolean;
+  /** Reads as release 0.1.0 did: no trailers, no tombstones without headers, and only gRPC's compressed records. */
+  readonly lenient?: boolean;
   /** When skipping, a malformed record casts no doubt on its length. */
   readonly trustLengths?: boolean;
   /** Any run of zeros is read as empty records. */
@@ -130,6 +138,8 @@ export interface DamageCause {
   readonly isCut?: boolean;
   /** The frame is sound, and its payload is not. */
   readonly inPayload?: boolean;
+  /** The frame is a sound trailer, which says that its call failed. */
+  readonly isFailedCall?: boolean;
   /** Nothing more of the input is read. */
   readonly endsInput?: boolean;
 }
@@ -149,15 +159,21 @@ export interface Damage extends DamageCause {
 
 /**
  * A run of records, as plain data that shares no memory with the source or with another block: send it with
- * `postMessage(block, blockBuffers(block))` (block-memory.ts). Read its records through `unwrap`, which checks TFRecord
- * payloads and decodes lines of base64 and hex.
+ * `postMessage(block, blockBuffers(block))` (block-memory.ts). Read its records through `expand`, which decompresses
+ * them, and `unwrap`, which checks TFRecord payloads and decodes lines of base64 and hex.
  */
 export interface Block {
   readonly file?: string;
   readonly framing: Framing;
   /** Whether each record starts with a Confluent header. */
   readonly confluent: boolean;
+  /** The size of a header that each record starts with, before that. */
+  readonly skipBytes?: number;
+  /** Present if records are compressed, with what they need `loadCodecs` to be given. */
+  readonly compressions?: readonly Compression[];
   readonly records: RecordSpans;
+  /** The indexes of the empty records that stand for a null. With Confluent headers, all empty ones do. */
+  readonly tombstones?: readonly number[];
   /** For each record, the size of its payload in the input, where that is not the size of its span. */
   readonly sizes?: Int32Array;
   /** For each record, the offset of its frame. */
@@ -168,13 +184,16 @@ export interface Block {
   readonly offset: number | null;
   /** The line of `records.data[0]`, for `base64` and `hex`. */
   readonly line?: number;
-  /** For a container in a text format, the line of each record. */
+  /** For each record its line, where the records are not the lines themselves. */
   readonly lines?: Float64Array;
   /** The stretch of the input that it accounts for. The next block starts at `end`. */
   readonly start: number;
   readonly end: Boundary;
   /** How much of that stretch is in no payload, damage or other field: lengths, checksums, line ends and comments. */
   readonly framingBytes: number;
+  /** The size of the top-level fields that are no records, and how many lines are blank or spell a null. */
+  readonly otherBytes?: number;
+  readonly blankLines?: number;
   /** In order of `index`. */
   readonly damage: readonly Damage[];
   /** What a container's records carry. `columns` has holes for those that the selection does not use. */
@@ -190,8 +209,7 @@ export interface Block {
   readonly elements?: {
     /** Context fields, tags included: from `readBlocks` those of this block, from a `Source` all of them. */
     readonly context: Uint8Array;
-    /** The size of the top-level fields that are not elements, and of the unknown ones among them. */
-    readonly otherBytes: number;
+    /** The size of the unknown ones among the other top-level fields. */
     readonly unknownBytes: number;
   };
 }
@@ -203,10 +221,14 @@ export interface PartialRecord {
 
 /** What `frameSample` makes of the start of an input: `unwrap`ped, up to the first damaged frame unless skipping. */
 export interface FramedSample {
-  /** The whole, sound records. */
+  /** The whole, sound records, without tombstones that have no header. */
   readonly records: RecordSpans;
   /** What there is of a record that runs past the end of the sample, and the length that it claims, if any. */
   readonly partial: PartialRecord | null;
+  /** Set once its records have been decompressed. */
+  readonly isExpanded?: boolean;
+  /** The size of the trailers and control frames. */
+  readonly controlBytes?: number;
   /** A complete sample that ends inside a frame has both damage and `partial`. */
   readonly damage: readonly Damage[];
 }

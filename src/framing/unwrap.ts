@@ -10,7 +10,8 @@ import type { Block, Damage } from "./types.ts";
  * back, each record is a message unless `damage` names it. `untilDamage` leaves the lines after the first bad one empty.
  */
 export function unwrap(block: Block, { untilDamage = false }: { untilDamage?: boolean } = {}): Block {
-  const { framing } = block;
+  const { framing, offset } = block;
+  if (offset === null) return block;
   if (framing === "tfrecord") return checkPayloads(block);
   return isLines(framing) ? decodeLines(block, framing, untilDamage) : block;
 }

@@ -79,7 +79,8 @@ export class BlockRecords {
     this.#judged = checksWireTypes(options) && !block.elements && !block.confluent ? type : null;
     this.#lineOf = lineFinder(stored);
     if (block.confluent) this.schemaIds = new Int32Array(block.frames.length);
-    if (block.confluent || block.damage.length > 0) this.#sort(new ConfluentReader(type?.desc), options);
+    if (block.confluent || block.skipBytes || block.tombstones || block.damage.length > 0)
+      this.#sort(new ConfluentReader(type?.desc), options);
   }
 
   get count(): number {
@@ -162,7 +163,8 @@ export class BlockRecords {
   }
 
   #sort(header: ConfluentReader, options: JobOptions): void {
-    const { confluent, damage, records } = this.block;
+    const { confluent, damage, records, skipBytes = 0 } = this.block;
+    const tombstones = new Set(this.block.tombstones);
     const { data, starts, ends } = records;
     const chosen = chosenIds(options);
     const [indexes, from, to] = [0, 1, 2].map(() => new Int32Array(starts.length));
@@ -173,11 +175,18 @@ export class BlockRecords {
         this.#rejects.push(this.#damage(damage[damaged++]));
         continue;
       }
-      if (confluent && !this.isNull(index)) {
-        if (start === ends[index]) {
-          this.#tombstones.push(index);
-          continue;
-        }
+      const hasHeaders = !this.isNull(index);
+      if (hasHeaders && start === ends[index] && (confluent || tombstones.has(index))) {
+        this.#tombstones.push(index);
+        continue;
+      }
+      if (hasHeaders) start += skipBytes;
+      if (start > ends[index]) {
+        const reason = `The record is shorter than its header of ${skipBytes} bytes.`;
+        this.#rejects.push(this.#badRecord(index, starts[index], { reason }));
+        continue;
+      }
+      if (confluent && hasHeaders) {
         start = header.read(data, start, ends[index]);
         if (start >= 0 && chosen && !chosen.includes(header.schemaId)) {
           this.#otherTypes.push(index);
@@ -209,7 +218,8 @@ export class BlockRecords {
     counts.otherTypeBytes = sizeOfAll(otherTypes);
     if (end < block.frames.length) {
       // The framer's figures are for the whole block.
-      counts.inputBytes = block.frames[end] - block.start;
+      // The records of one line share its offset.
+      counts.inputBytes = Math.max(block.frames[end] - block.start, this.#accountedBytes + counts.otherTypeBytes);
       const rest = counts.inputBytes - this.#accountedBytes - counts.otherTypeBytes;
       counts[block.elements ? "otherFieldBytes" : "framingBytes"] = rest;
     } else {
@@ -218,10 +228,11 @@ export class BlockRecords {
       counts.otherTypeBytes += bytes;
       counts.inputBytes = block.end.offset - block.start + bytes;
       counts.framingBytes = block.framingBytes + sizeOfAll(tombstones);
-      counts.otherFieldBytes = block.elements?.otherBytes ?? 0;
+      counts.otherFieldBytes = block.otherBytes ?? 0;
+      counts.blankLines = block.blankLines ?? 0;
       counts.unknownBytes += block.elements?.unknownBytes ?? 0;
     }
-    counts.bytes += counts.otherFieldBytes;
+    if (block.elements) counts.bytes += counts.otherFieldBytes;
   }
 
   #countDecoded(counts: Counts, from: number, to: number): void {
@@ -236,7 +247,7 @@ export class BlockRecords {
     counts.decoded += to - from;
     counts.emptyRecords += empty;
     counts.bytes += bytes;
-    if (this.block.offset !== null && !this.schemaIds) counts.decodedBytes += bytes;
+    if (this.block.offset !== null && !this.schemaIds && !this.block.skipBytes) counts.decodedBytes += bytes;
     else for (let message = from; message < to; message++) counts.decodedBytes += this.#sizeOf(this.indexOf(message));
   }
 
@@ -288,7 +299,8 @@ export class BlockRecords {
     const line = this.#lineOf(index);
     const place = { file, record: firstRecord + index, offset: inInput(position), path: path || undefined, line };
     const start = inInput(starts[index]);
-    const length = offset === null ? (frames[index + 1] ?? end.offset) - start : ends[index] - starts[index];
+    const length =
+      offset === null ? (frames[index + 1] ?? end.offset) - start || this.#sizeOf(index) : ends[index] - starts[index];
     const endsInput = this.block.framing === "message" && !this.block.elements;
     // When failing, only the error is reported, and the record may be huge.
     const bytes = this.#skipping ? copyOf(data, starts[index], ends[index]) : NO_BYTES;

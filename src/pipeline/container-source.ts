@@ -9,6 +9,7 @@ import { TYPE_SAMPLE_BYTES } from "../detect/thresholds.ts";
 import type { Refusal } from "../detect/wrong-type.ts";
 import { type ErrorData, isDataError, toError, WirecolError } from "../errors.ts";
 import { NO_BYTES } from "../framing/bytes.ts";
+import { withCompressions } from "../framing/expand.ts";
 import { SourceStream } from "../framing/source-stream.ts";
 import type { Block, ByteStream } from "../framing/types.ts";
 import type { DeclaredMessage } from "../schema/model.ts";
@@ -93,7 +94,7 @@ export class ContainerSource {
         const isOnlyOthers = block.others && next.value.records.starts.length === 0 && place.record >= from;
         if (block.frames.length === 0 && !isOnlyOthers) continue;
         length += place.offset - block.start + (block.others?.bytes ?? 0);
-        yield block;
+        yield withCompressions(block);
       }
     } catch (error) {
       if (!isDataError(error) || !skipsInputs(this.#job)) throw error;

@@ -17,7 +17,7 @@ export interface Counts {
   decodedBytes: number;
   rejectedBytes: number;
   otherTypeBytes: number;
-  /** The top-level fields of one message that lie beside the elements that give its rows. */
+  /** The top-level fields of one message that lie beside the elements that give its rows, or beside `field:<n>`. */
   otherFieldBytes: number;
   /** Lengths, checksums, line ends, blank lines and comments. */
   framingBytes: number;
@@ -27,6 +27,8 @@ export interface Counts {
   filtered: number;
   /** Of the decoded records, those with no bytes. */
   emptyRecords: number;
+  /** The lines among those of base64 or hex that are blank or spell a null. They are no records. */
+  blankLines: number;
   /** Of all records, those that are elements of a list in one message. */
   elements: number;
   /** Of the rejects, those that are an input or all the rest of one. */
@@ -78,6 +80,7 @@ export function noCounts(): Counts {
     rows: 0,
     filtered: 0,
     emptyRecords: 0,
+    blankLines: 0,
     elements: 0,
     rejectedFiles: 0,
     bytes: 0,

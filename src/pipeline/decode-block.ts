@@ -6,6 +6,7 @@ import { toError, WirecolError } from "../errors.ts";
 import type { BatchChecker } from "../formats/format.ts";
 import { isHuge } from "../framing/block-memory.ts";
 import { NO_BYTES } from "../framing/bytes.ts";
+import { expand } from "../framing/expand.ts";
 import type { Block } from "../framing/types.ts";
 import { modelOf } from "../schema/model.ts";
 import { emptyBatch } from "./batches.ts";
@@ -67,6 +68,15 @@ export class BlockDecoder {
    * It stops after `maxRows` rows, and says nothing of the records after the one that has the last.
    */
   *decode(block: Block, maxRows: number = Infinity): Generator<DecodedBatch> {
+    let wanted = maxRows;
+    for (const part of expand(block)) {
+      wanted = yield* this.#decodeExpanded(part, wanted);
+      if (wanted === 0) return;
+    }
+  }
+
+  /** Returns how many rows are still wanted. */
+  *#decodeExpanded(block: Block, maxRows: number): Generator<DecodedBatch, number> {
     const records = new BlockRecords(block, this.#options, modelOf(this.#decoder.schema, this.#decoder.message));
     const most = this.#recordsPerRun(block);
     let [from, wanted] = [0, maxRows];
@@ -88,6 +98,7 @@ export class BlockDecoder {
       if (fatal) throw toError(fatal);
       [from, wanted] = [next, wanted - (rows ?? 0)];
     } while (from < records.count && wanted > 0);
+    return wanted;
   }
 
   #recordsPerRun(block: Block): number {

@@ -5,20 +5,29 @@ import { withDiagnosis } from "../detect/diagnose.ts";
 import type { ErrorData } from "../errors.ts";
 import { mainList } from "../explore/main-list.ts";
 import type { DeclaredMessage } from "../schema/model.ts";
+import type { JobOptions } from "./options.ts";
+import { chosenIds } from "./schema-ids.ts";
 
 /** Adds to an error what the start of its input suggests. */
 export function explainError(
   error: ErrorData,
   { sample, reading }: Findings,
   { type, decoder }: { readonly type: DeclaredMessage | null; readonly decoder?: Decoder },
-  schemaIds: readonly number[] | undefined,
+  options: JobOptions,
 ): ErrorData {
   const { kind, reason, place } = error;
-  if (kind === "limit" && reading.framing === "message" && type && decoder?.options.rows === undefined) {
+  if (
+    kind === "limit" &&
+    reading.framing === "message" &&
+    !options.skipBytes &&
+    type &&
+    decoder?.options.rows === undefined
+  ) {
     const { data } = sample;
     // The sample may end inside a field, and what comes before that is enough.
     const rows = mainList(type, [{ data, start: 0, end: data.length, index: 0, shift: 0, continues: false }]) ?? null;
     return { kind, reason, place, advice: [{ purpose: "To read it an element at a time", options: { rows } }] };
   }
-  return { kind, place, ...withDiagnosis(error, sample, reading, { type, schemaIds, rows: decoder?.options.rows }) };
+  const question = { type, schemaIds: chosenIds(options), skipBytes: options.skipBytes, rows: decoder?.options.rows };
+  return { kind, place, ...withDiagnosis(error, sample, reading, question) };
 }

@@ -6,6 +6,7 @@ import { contradictedAtStart, isOtherType, joinStretches } from "../detect/stret
 import { AMPLE_BYTES, DOUBTFUL_TYPE_SHARE, FIRST_SAMPLE_BYTES, TYPE_SAMPLE_BYTES } from "../detect/thresholds.ts";
 import { judgeType, refuseStretch } from "../detect/wrong-type.ts";
 import { type ErrorData, toError, WirecolError } from "../errors.ts";
+import { isFieldFraming } from "../framing/names.ts";
 import type { DeclaredMessage, UnknownField } from "../schema/model.ts";
 import { addCounts, balances, type Counts, type LedgerEntry, noCounts } from "./counts.ts";
 import { listed, type Notice, notice } from "./notice.ts";
@@ -84,6 +85,21 @@ export class Ledger {
     } as const;
     const explained = await source.explain(doubt);
     return notice("warning", explained.reason, explained.advice);
+  }
+
+  /** Warns of what the framing passed over, if that may have been data. */
+  leftOut(): Notice[] {
+    const { blankLines, otherFieldBytes } = this.counts;
+    const { framing = "auto" } = this.#options;
+    const blank =
+      blankLines === 1 ? "1 line is blank or a null, and gives" : `${blankLines} lines are blank or nulls, and give`;
+    const reasons = [
+      blankLines > 0 && `${blank} no row. An empty message is written as "".`,
+      otherFieldBytes > 0 &&
+        isFieldFraming(framing) &&
+        `${otherFieldBytes} bytes are in top-level fields other than ${framing}, and give no rows.`,
+    ];
+    return reasons.flatMap((reason) => (reason ? [notice("warning", reason)] : []));
   }
 
   async #settle(source: Source): Promise<void> {

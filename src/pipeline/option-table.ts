@@ -19,7 +19,7 @@ import {
 import { COMPRESSIONS } from "../compression/names.ts";
 import { WirecolError } from "../errors.ts";
 import { CODEC_CHOICES, ENUM_CHOICES, FORMAT_NAMES, TIMESTAMP_CHOICES } from "../formats/choices.ts";
-import { CONTAINER_FRAMINGS, FRAMINGS } from "../framing/names.ts";
+import { CONTAINER_FRAMINGS, FRAMINGS, isFieldFraming } from "../framing/names.ts";
 import type { AllOptions } from "./options.ts";
 import { parseSchemaIds } from "./schema-ids.ts";
 import { parseShard } from "./shard.ts";
@@ -67,6 +67,11 @@ const SHARD: Rule = {
   expected: "i/n with i from 0 to n - 1, as in 0/4",
   accepts: (value) => typeof value === "string" && parseShard(value) !== undefined,
 };
+const FRAMING_NAMES = [...ALL_FRAMINGS, "field:<n>"].join(", ");
+const FRAMING: Rule = anyOf(`one of auto, ${FRAMING_NAMES}`, oneOf(["auto", ...ALL_FRAMINGS]), {
+  expected: "field:<n>",
+  accepts: (value) => typeof value === "string" && isFieldFraming(value),
+});
 const SCHEMA_IDS: Rule = {
   expected: 'an id, several of them as in 7,8, or "any"',
   accepts: (value) => parseSchemaIds(value) !== undefined,
@@ -173,15 +178,17 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
   discoverRecords: { rule: COUNT, takenBy: FILES, decides: "rows" },
 
   framing: {
-    rule: oneOf(["auto", ...ALL_FRAMINGS]),
+    rule: FRAMING,
     takenBy: ALL,
     decides: "rows",
     omitted: "auto",
-    flag: {
-      value: "name",
-      group: "Input",
-      help: `how records are set apart: auto (default), ${ALL_FRAMINGS.join(", ")}`,
-    },
+    flag: { value: "name", group: "Input", help: `how records are set apart: auto (default), ${FRAMING_NAMES}` },
+  },
+  skipBytes: {
+    rule: wholeNumber(0, 2 ** 16),
+    takenBy: ALL,
+    decides: "rows",
+    flag: { value: "n", parse: "number", group: "Input", help: "each record starts with a header of this size" },
   },
   column: {
     rule: NAME,

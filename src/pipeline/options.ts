@@ -25,6 +25,8 @@ export interface RecordOptions {
   readonly compression?: Compression | "none" | "auto";
   /** Each record starts with a Confluent Schema Registry header. Adds `_schema_id`; tombstones give no row. */
   readonly confluent?: boolean;
+  /** Each record starts with a header of this size, which is left out. */
+  readonly skipBytes?: number;
   /** With `confluent`: the ids that are of this type, or `"any"`. Default: the first, and a second is an error. */
   readonly schemaId?: number | readonly number[] | string;
   /** Default: `"fail"`; for `decodeStream`, the decoder's own setting. */

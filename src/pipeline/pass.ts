@@ -23,7 +23,7 @@ export interface Pass extends TaskSettings {
   readonly firstSchemaId?: number;
   /** Told of each input as it is opened, which may be before the results of earlier ones have come. */
   readonly onSource?: (source: Source) => void;
-  /** Told of unknown fields, once the last result has been taken. */
+  /** Told of unknown fields and of what gave no record, once the last result has been taken. */
   readonly onWarning?: (warning: Notice) => void;
 }
 
@@ -79,7 +79,7 @@ export async function* runPass(job: Job, pass: Pass): AsyncGenerator<PassStep> {
     throw toError(await source.explain({ ...result.failure, place: await source.locate(result.failure.place) }));
   }
   const warning = await ledger.finish(reachedLimit);
-  if (warning) pass.onWarning?.(warning);
+  for (const each of [...ledger.leftOut(), ...(warning ? [warning] : [])]) pass.onWarning?.(each);
 }
 
 async function* runHere(tasks: AsyncIterable<SourceTask>, stage: Stage): AsyncGenerator<[SourceTask, Result]> {

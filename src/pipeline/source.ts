@@ -6,10 +6,11 @@ import { type ContainerName, namedContainer } from "../containers/containers.ts"
 import type { Decoder } from "../decoder/types.ts";
 import { openBytes } from "../detect/compression.ts";
 import { type DetectOptions, detect, type Findings } from "../detect/detect.ts";
+import { isOneMessage } from "../detect/fit.ts";
 import { recordTest } from "../detect/record-test.ts";
 import { type ErrorData, type ErrorPlace, isDataError, toError } from "../errors.ts";
 import { readBlocks, rejectInput } from "../framing/blocks.ts";
-import type { Framing } from "../framing/names.ts";
+import { type Framing, isFieldFraming } from "../framing/names.ts";
 import { checkNoNestedFrames, countUpTo, findBoundary } from "../framing/seek.ts";
 import { SourceStream } from "../framing/source-stream.ts";
 import type { Block, BlockOptions, Boundary, ByteStream } from "../framing/types.ts";
@@ -159,7 +160,7 @@ export class Source {
     const { findings } = this;
     if (!findings || (error.kind !== "data" && error.kind !== "limit")) return error;
     const { explainError } = await import("./explain.ts");
-    const explained = explainError(error, findings, this.#settings, chosenIds(this.#job.options));
+    const explained = explainError(error, findings, this.#settings, this.#job.options);
     return this.#container?.amend(error, explained) ?? explained;
   }
 
@@ -228,7 +229,7 @@ export class Source {
     if (this.#settings.carried) findCarried(this.#settings.carried, [], this.file);
     const { reading, sample } = findings;
     this.findings = findings;
-    if (reading.framing === "message" && !reading.confluent) {
+    if (isOneMessage(reading)) {
       this.#topLevel = new TopLevel(this.file, this.#settings, options);
       await this.#explaining(async () => this.#topLevel?.watch(sample.data, 0));
     }
@@ -296,6 +297,9 @@ export class Source {
       zerosAreRecords: this.#zerosAreRecords,
       skipsCutArchive: skipsInputs(this.#job),
       confluent: reading.confluent,
+      skipBytes: reading.skipBytes,
+      onlyField: isFieldFraming(reading.framing) && reading.framing !== options.framing,
+      lenient: options.lenient,
       elements: this.#topLevel?.elements,
       // A Confluent header is sign enough of a record, which may be of another type.
       recordTest: recordType && !reading.confluent ? recordTest(recordType, options.allowUnknown) : undefined,

@@ -1,12 +1,13 @@
 /** Passes that hand records to a visitor instead of a decoder, for statistics, outlines and guessing. */
 import type { Compression } from "../compression/codecs.ts";
 import { exampleTypeOf } from "../detect/examples.ts";
-import type { Reading } from "../detect/fit.ts";
+import { isOneMessage, type Reading } from "../detect/fit.ts";
 import { type ErrorData, isDataError, toError } from "../errors.ts";
 import type { Overrides } from "../explore/evidence.ts";
 import { Faults, type InputFault, type WireRecord } from "../explore/fault.ts";
 import { type Guess, guessModel } from "../explore/guess.ts";
 import { Tally } from "../explore/tally.ts";
+import { expand } from "../framing/expand.ts";
 import type { Block } from "../framing/types.ts";
 import type { DeclaredMessage, MessageModel, UnknownField } from "../schema/model.ts";
 import { type BadMessage, BlockRecords } from "./block-records.ts";
@@ -57,11 +58,6 @@ export interface SurveyedInput extends Omit<Reading, "framing"> {
   readonly storedBytes: number | null;
 }
 
-/** One message is handed on a top-level field at a time, so that memory does not grow with its size. */
-export function isOneMessage({ framing, confluent }: Pick<SurveyedInput, "framing" | "confluent">): boolean {
-  return framing === "message" && !confluent;
-}
-
 /** It goes on after damage, and its stage stays on this thread: visitors depend on the order of the records. */
 function visitRecords(
   { inputs, options, host }: Job,
@@ -84,7 +80,7 @@ function visitRecords(
     return resultOf({ entries: [{ ...entry, block: place }], rows: entry.counts.records });
   }
   const stage = function* (blocks: readonly Block[]): Generator<Result> {
-    for (const [place, block] of blocks.entries()) yield visitBlock(block, place);
+    for (const [place, block] of blocks.entries()) for (const part of expand(block)) yield visitBlock(part, place);
   };
   return runPass(
     {

@@ -129,7 +129,10 @@ describe("a wrong message type", () => {
   });
 
   test("names the container of the chosen type", async () => {
-    const log = join(records.map((record) => field(1, record)));
+    const log = join(
+      field(2, "source"),
+      records.map((record) => field(1, record)),
+    );
     await expect(rowsOf(chunked(log, 999), decoder)).rejects.toThrow(/Likelier: message: "Log", rows: "records"/);
   });
 
@@ -139,12 +142,18 @@ describe("a wrong message type", () => {
     message Log { repeated Record records = 1; }
     message Bundle { repeated Record records = 20; }
     message Pile { repeated Record items = 21; }
-    message Shelf { repeated Pile piles = 22; }`);
+    message Shelf { repeated Pile piles = 22; string name = 23; }`);
   const list = (number) => join(records.map((record) => field(number, record)));
   test.each([
     ["keeps rows that it has too", "Bundle", "records", list(1), { message: "Log" }],
     ["names its own list of the same rows", "Pile", "items", list(1), { message: "Log", rows: "records" }],
-    ["leads down to the rows", "Pile", "items", field(22, list(21)), { message: "Shelf", rows: "piles.items" }],
+    [
+      "leads down to the rows",
+      "Pile",
+      "items",
+      join(field(23, "a"), field(22, list(21))),
+      { message: "Shelf", rows: "piles.items" },
+    ],
     ["drops rows that are its records", "Pile", "items", bytes, { message: "Record", rows: false }],
   ])("gives a likelier one that %s", async (_, message, rows, input, options) => {
     const { advice } = await rowsOf(input, compile({ schema, message, rows })).catch((error) => error);

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { openBytes } from "../../src/detect/compression.ts";
 import { blockBuffers } from "../../src/framing/block-memory.ts";
 import { readBlocks } from "../../src/framing/blocks.ts";
+import { expand } from "../../src/framing/expand.ts";
 import { chunked, FRAME, frame, RECORD_FRAMINGS, sampleRecords, tfHeader } from "../support/frames.ts";
 import { hex, join, toHex, u32, varint } from "../support/wire.ts";
 import { blocksOf, payloads, read } from "./read.ts";
@@ -142,9 +143,9 @@ describe("gRPC's compressed flag", () => {
   });
 
   test("messages that expand a lot come in blocks of the usual size", async () => {
-    const bytes = join(Array(20).fill(compressed(gzipSync(new Uint8Array(50_000)))));
-    const sizes = (await blocksOf(bytes, "grpc", { blockBytes: 100_000 })).map((block) => block.records.data.length);
-    expect(sizes).toEqual(Array(10).fill(100_000));
+    const bytes = join(Array(20).fill(compressed(gzipSync(new Uint8Array(2 ** 19)))));
+    const parts = (await blocksOf(bytes, "grpc")).flatMap((block) => [...expand(block)]);
+    expect(parts.map((block) => block.records.data.length)).toEqual(Array(10).fill(2 ** 20));
   });
 });
 

@@ -93,7 +93,7 @@ describe("the elements of one message", () => {
     const [other, unknown, group] = [len(3, new Uint8Array(3e6)), len(9, new Uint8Array(2e6)), hex("4b 08 01 4c")];
     const bytes = join(tagged[0], other, len(2, "a"), unknown, group, tagged[1], len(2, "b"));
     const blocks = await blocksOf(chunked(bytes, 10_000), "message", { elements, allocate, blockBytes: 20_000 });
-    const sum = (key) => blocks.reduce((total, block) => total + block.elements[key], 0);
+    const sum = (key) => blocks.reduce((total, block) => total + (block[key] ?? block.elements[key]), 0);
     expect(sum("unknownBytes")).toBe(unknown.length + group.length);
     expect(sum("otherBytes")).toBe(bytes.length - tagged[0].length - tagged[1].length);
     expect(toHex(join(blocks.map((block) => block.elements.context)))).toBe("120161120162");

@@ -1,5 +1,6 @@
 import { openBytes } from "../../src/detect/compression.ts";
 import { readBlocks } from "../../src/framing/blocks.ts";
+import { expand } from "../../src/framing/expand.ts";
 import { unwrap } from "../../src/framing/unwrap.ts";
 import { collect } from "../support/lists.ts";
 import { toHex } from "../support/wire.ts";
@@ -11,6 +12,7 @@ export async function blocksOf(source, framing, options = {}) {
 /** Each record as `{ record, frame, hex }`, or as `{ record, frame, lost, reason }`. */
 export async function read(source, framing, options = {}) {
   return (await blocksOf(source, framing, options))
+    .flatMap((block) => [...expand(block)])
     .map((block) => unwrap(block))
     .flatMap(({ records, frames, firstRecord, damage }) => {
       const damaged = new Map(damage.map((entry) => [entry.index, entry]));

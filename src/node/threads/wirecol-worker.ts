@@ -3,6 +3,8 @@ import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { Batch } from "../../columns/batch.ts";
 import { compileVariant, tableReaderOf } from "../../decoder/compile.ts";
 import type { Decoder } from "../../decoder/types.ts";
+import { loadCodecs } from "../../framing/expand.ts";
+import type { Block } from "../../framing/types.ts";
 import { makeStage, pieceBuffers } from "../../pipeline/make-stage.ts";
 import type { Result, Stage } from "../../pipeline/stage.ts";
 import { Schema } from "../../schema/schema.ts";
@@ -15,16 +17,17 @@ const waiting = workerData as BigInt64Array;
 let schema: Schema;
 let decoder: Decoder;
 let stage: Stage;
-let prepared = Promise.resolve();
+let handled = Promise.resolve();
 
 // A stage reports bad data as a result. Whatever it throws ends the thread, and with it the job.
 port.on("message", (request: Request): void => {
-  if (!("blocks" in request)) {
-    // A thread that starts late gets the stages of several passes at once, and the last must win.
-    prepared = prepared.then(() => prepare(request));
-    return;
-  }
-  for (const result of stage(request.blocks)) {
+  // A thread that starts late gets the stages of several passes at once, and the last must win.
+  handled = handled.then(() => ("blocks" in request ? run(request.blocks) : prepare(request)));
+});
+
+async function run(blocks: readonly Block[]): Promise<void> {
+  await loadCodecs(blocks.flatMap(({ compressions = [] }) => compressions));
+  for (const result of stage(blocks)) {
     Atomics.add(waiting, 0, BigInt(result.size));
     send(result);
     for (let bytes = Atomics.load(waiting, 0); bytes > MAX_WAITING_BYTES; bytes = Atomics.load(waiting, 0)) {
@@ -32,7 +35,7 @@ port.on("message", (request: Request): void => {
     }
   }
   reply({ kind: "done" });
-});
+}
 
 async function prepare(request: Exclude<Request, { blocks: unknown }>): Promise<void> {
   if ("stage" in request) {
