@@ -8,10 +8,12 @@ import protobuf from "protobufjs";
 import * as vite from "vite";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { Schema } from "wirecol";
+import { OF_RECORDS } from "../../test/compression/vectors.ts";
 import { ipcRows, launch, parquetRows, serve, visit } from "./harness.ts";
 
 // Written by the zstd command: the bytes 02 08 (i % 7) for each i below 50,000.
 const ZSTD = Buffer.from("KLUv/QRotAAAUgEDhxFBERC1tLOyNxY2AQDR/zGfTEUAAAABAO0J7hMIm4/P8A==", "base64");
+const CODECS = ["bzip2", "xz", "lz4", "snappy"] as const;
 const PAGE = join(import.meta.dirname, "page");
 
 const proto = `syntax = "proto3"; message Event { int64 id = 1; string name = 2; repeated float scores = 3; }`;
@@ -41,6 +43,7 @@ const routes: Parameters<typeof serve>[0] = {
   "/plain": (response) => response.end(delimited),
   "/gzip": (response) => response.end(Buffer.concat(halves.map((half) => gzipSync(half)))),
   "/zstd": (response) => response.end(ZSTD),
+  ...Object.fromEntries(CODECS.map((name) => [`/${name}`, (response) => response.end(OF_RECORDS[name])])),
   "/text": (response) => response.end('id: 7 name: "seven" scores: [1, 2]'),
   "/first-half": (response) => {
     held = response;
@@ -131,6 +134,7 @@ describe.each(Object.keys(bundlers))("bundled by %s", (bundler) => {
       ["/plain", events],
       ["/gzip", events],
       ["/zstd", range(50_000, (i) => ({ id: BigInt(i % 7), name: "", scores: [] }))],
+      ...CODECS.map((name) => [`/${name}`, range(30, (i) => ({ id: BigInt(1 + (i % 3)), name: "", scores: [] }))]),
       ["/text", [{ id: 7n, name: "seven", scores: [1, 2] }]],
     ])("%s streams from fetch", async (url, rows) => {
       expect(await run("stream", { proto, url })).toBe(json(rows));
