@@ -4,7 +4,7 @@ export const isProto = ({ name }: File): boolean => name.endsWith(".proto");
 
 /** Reads .proto files, or else descriptor sets. */
 export async function readSchema(files: readonly File[]): Promise<Schema> {
-  if (!files.some(isProto)) return Schema.fromDescriptorSet(await Promise.all(files.map((file) => file.arrayBuffer())));
+  if (!files.some(isProto)) return Schema.loadDescriptorSet(await Promise.all(files.map((file) => file.arrayBuffer())));
   if (!files.every(isProto)) throw new Error("Give either .proto files or descriptor sets, not both.");
   const texts = await Promise.all(files.map((file) => file.text()));
   // A browser hides a file's folder, so each file takes the path by which another imports it.
@@ -20,12 +20,16 @@ export async function readSchema(files: readonly File[]): Promise<Schema> {
   return Schema.fromProto(Object.fromEntries(paths.map((path, index) => [path, texts[index]])));
 }
 
-/** The names of the messages. Records tend to be of a type that no other holds, so those come first. */
+/**
+ * The names of the messages. Records tend to be of a type that no other holds, so those come first.
+ * The unusable ones come last, and choosing one shows what it lacks.
+ */
 export function messageNames(schema: Schema): string[] {
   const messages = schema.messages();
   const held = new Set(messages.flatMap(({ fields }) => fields.map(({ message }) => message?.typeName)));
   const rank = (name: string): number => (name.startsWith("google.protobuf.") ? 2 : Number(held.has(name)));
-  return messages.map(({ typeName }) => typeName).sort((a, b) => rank(a) - rank(b));
+  const usable = messages.map(({ typeName }) => typeName).sort((a, b) => rank(a) - rank(b));
+  return [...usable, ...schema.unusableMessages()];
 }
 
 /** Every path into these columns. A map or a list of scalars is a leaf. */
