@@ -189,10 +189,10 @@ export class JsonScanner {
   }
 
   unexpected(expected: string): JsonFault {
+    if (this.at === this.end) return new JsonFault(`Expected ${expected}, found the end of the input.`);
     const rest = this.bytes.subarray(this.at, Math.min(this.end, this.at + 12));
     const word = /^[\w.+-]+/.exec(bytesToText(rest))?.[0].length ?? (sequenceLength(rest, 0, rest.length) || 1);
-    const found = rest.length > 0 ? showText(rest.subarray(0, word)) : "the end of the input";
-    return new JsonFault(`Expected ${expected}, found ${found}.`);
+    return new JsonFault(`Expected ${expected}, found ${showText(rest.subarray(0, word))}.`);
   }
 
   private word(word: Uint8Array): void {

@@ -47,6 +47,11 @@ export class JsonValues implements RowSource {
   private isOneALine = false;
   /** How far the next value is indented; -1 if something else comes first on its line. */
   private indent = 0;
+  /** The offset that a broken value ran on to, over lines that are then read again. */
+  private overrun = 0;
+  /** Where a second one from among those lines ran on to. Up to there, a value must end on its line. */
+  private doubted = 0;
+  private doubtedLineEnd = 0;
 
   constructor(input: TextInput, sink: ValueSink, opensArrays: boolean = true) {
     this.input = input;
@@ -62,7 +67,7 @@ export class JsonValues implements RowSource {
     const { input, scanner, sink } = this;
     if (!this.passBetween()) return Step.MORE;
     if (input.at === input.end) return this.finish();
-    scanner.reset(input.data, input.at, input.end);
+    scanner.reset(input.data, input.at, this.readableEnd());
     try {
       sink.read(scanner);
       this.checkFollower();
@@ -104,6 +109,14 @@ export class JsonValues implements RowSource {
       if (this.indent >= 0) this.indent++;
     }
     return ended;
+  }
+
+  /** Keeps lines that each leave a bracket open from each being read through all the others. */
+  private readableEnd(): number {
+    const { data, at, end, offset } = this.input;
+    if (offset + at >= this.doubted) return end;
+    if (offset + at >= this.doubtedLineEnd) this.doubtedLineEnd = offset + findLineEnd(data, at, this.doubted - offset);
+    return this.doubtedLineEnd < this.doubted ? this.doubtedLineEnd - offset : end;
   }
 
   private finish(): Step {
@@ -156,7 +169,7 @@ export class JsonValues implements RowSource {
 
   private syntaxFault(): string | null {
     const { input, scanner } = this;
-    scanner.reset(input.data, input.at, input.end);
+    scanner.reset(input.data, input.at, this.readableEnd());
     try {
       scanner.skip();
       this.checkFollower();
@@ -182,7 +195,11 @@ export class JsonValues implements RowSource {
       lineEnds++;
     }
     if (stop === end && !input.ended) return Step.MORE;
-    const isCut = scanner.lineEnds > lineEnds;
+    const isCut = scanner.lineEnds > lineEnds || (scanner.at === scanner.end && scanner.end < end);
+    if (scanner.lineEnds > lineEnds) {
+      if (input.offset + input.at < this.overrun) this.doubted = Math.max(this.doubted, input.offset + scanner.at);
+      this.overrun = input.offset + scanner.at;
+    }
     const cause = isCut ? "The line ends before its value does." : syntax;
     const place = !isCut && scanner.lineEnds > 0 ? ` in line ${input.line + scanner.lineEnds}` : "";
     const isShared = this.isInArray ? !this.isOneALine && lineEnds === 0 : this.indent < 0;

@@ -119,6 +119,11 @@ test.each(["pretty-printed objects", "an array with an object a line", "a pretty
   },
 );
 
+test("lines that each leave a bracket open are each one bad row", async () => {
+  const { rows, bad } = await read(`{"a":1}\n${'{"a":[\n'.repeat(2000)}{"a":2}\n`);
+  expect([rows, bad.length]).toEqual([[[1n], [2n]], 2000]);
+});
+
 test("an array that is cut off says so", async () => {
   expect((await read('[{"a":1},')).bad).toMatchObject([{ reason: expect.stringContaining('ends before the "]"') }]);
 });
