@@ -18,6 +18,7 @@ const LAYERS = [
   "decoder",
   "tensor",
   "framing",
+  "archives",
   "detect",
   "formats",
   "tables",

@@ -17,6 +17,7 @@ export const RECORD_FLAGS: readonly OptionName[] = [
   "framing",
   "column",
   "skipBytes",
+  "exclude",
   "compression",
   "confluent",
   "schemaId",

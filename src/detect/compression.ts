@@ -1,3 +1,4 @@
+import type { ArchiveFormat } from "../archives/types.ts";
 import { type Compression, decompress, loadCodec, signatureAt } from "../compression/codecs.ts";
 import { isSkippableFrame, mayGrowIntoSignature } from "../compression/signatures.ts";
 import { uint32LE } from "../framing/bytes.ts";
@@ -5,6 +6,7 @@ import type { Framing } from "../framing/names.ts";
 import { SourceStream } from "../framing/source-stream.ts";
 import type { ByteSource, ByteStream, OpenOptions, Sample } from "../framing/types.ts";
 import { Fit } from "./fit.ts";
+import { findArchiveFormat } from "./foreign-formats.ts";
 import { FIRST_SAMPLE_BYTES } from "./thresholds.ts";
 
 /** The framings whose first bytes can be anything, a signature included. */
@@ -16,13 +18,19 @@ export async function openBytes(source: ByteSource, options: OpenOptions = {}): 
   try {
     const { compression: named = "auto", decompressors, file } = options;
     const compression = named === "auto" ? await detectCompression(stream) : named;
-    if (compression === "none") return stream;
+    // A compression that is named for a bare archive is that of its members.
+    if (compression === "none" || (named !== "auto" && (await detectArchive(stream)))) return stream;
     const output = decompress(compression, stream.chunks(), decompressors, { file });
     return new SourceStream(output, options, { stream, compression });
   } catch (error) {
     await stream.close();
     throw error;
   }
+}
+
+/** A live source is not waited for, so one that has brought less than a header must be asked again later. */
+export async function detectArchive(bytes: ByteStream): Promise<ArchiveFormat | undefined> {
+  return findArchiveFormat(await bytes.peek(FIRST_SAMPLE_BYTES));
 }
 
 /**
@@ -46,6 +54,8 @@ async function judge(sample: Sample, final: boolean): Promise<Compression | "non
   const { data, complete } = sample;
   const undecided = final ? "none" : null;
   const format = signatureAt(data, 0, data.length);
+  // A tar starts with a name, which can be anything.
+  if (format && format !== "gzip" && findArchiveFormat(sample)) return "none";
   if (isSkippableFrame(data, 0) && format !== "lz4") {
     const next = 8 + uint32LE(data, 4);
     if (next + 4 <= data.length)

@@ -100,6 +100,8 @@ function foreignRefusal(sample: Sample, chosen: Choice | undefined, question: Qu
   const { clean, score } = chosen ?? chooseReading(startOf(sample, FIRST_SAMPLE_BYTES), question);
   const isRecords = format.verified ? isNamed && clean : isNamed || clean || score >= SIGNATURE_SCORE;
   if (isRecords) return undefined;
+  if (!format.verified && (format.readAs === "tar" || format.readAs === "zip"))
+    return { reason: `It starts like ${format.name}, but its first header is damaged or cut off.`, advice: [] };
   const verb = format.verified ? "is" : "starts like";
   return {
     reason: [`It ${verb} ${format.name}, which wirecol does not read.`, format.remedy].join(" ").trim(),

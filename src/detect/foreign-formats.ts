@@ -1,5 +1,7 @@
 /** File formats that wirecol does not read, so that an error can name them and no rows are made of their bytes. */
 import { base64Decode } from "@bufbuild/protobuf/wire";
+import { hasChecksum, BLOCK_BYTES as TAR_HEADER_BYTES } from "../archives/tar-header.ts";
+import type { ArchiveFormat } from "../archives/types.ts";
 import { has } from "../compression/signatures.ts";
 import { FieldCursor, Status, WireType } from "../wire/cursor.ts";
 
@@ -13,8 +15,8 @@ export interface ForeignFormat {
   readonly verified: boolean;
   /** One sentence on what to do. */
   readonly remedy?: string;
-  /** Set if no framer reads it, but a container does. */
-  readonly readAs?: "parquet" | "arrow" | "mcap" | "json";
+  /** Set if no framer reads it, but a container does, or it is an archive. */
+  readonly readAs?: ArchiveFormat | "parquet" | "arrow" | "mcap" | "json";
 }
 
 /** The first bytes of an input, and whether they are all of it. */
@@ -36,15 +38,14 @@ const EXPORT = "Export the messages from it first.";
 const UNPACK_KPL = "Split it into its user records first.";
 const NOT_RECORDS = "If it was downloaded, the server may have sent an error page.";
 
+const ARCHIVES: readonly (Signature & { readonly readAs: ArchiveFormat })[] = [
+  { name: "a tar archive", readAs: "tar", starts: startsTar, verify: verifyTar },
+  { name: "a zip archive", readAs: "zip", starts: magic("PK\x03\x04", "PK\x05\x06"), verify: verifyZip },
+];
+
 /** The first that verifies wins, or else the first that starts alike. */
 const SIGNATURES: readonly Signature[] = [
-  { name: "a tar archive", remedy: "Unpack it with tar first.", starts: startsTar, verify: verifyTar },
-  {
-    name: "a zip archive",
-    remedy: "Unpack it with unzip first.",
-    starts: magic("PK\x03\x04", "PK\x05\x06"),
-    verify: verifyZip,
-  },
+  ...ARCHIVES,
   {
     name: "a 7z archive",
     remedy: "Unpack it with 7z first.",
@@ -112,6 +113,10 @@ export function findForeignFormat(sample: Start): ForeignFormat | undefined {
   return { name, verified: verified !== undefined, remedy, readAs };
 }
 
+export function findArchiveFormat(sample: Start): ArchiveFormat | undefined {
+  return ARCHIVES.find(({ starts, verify }) => starts(sample.data) && verify(sample))?.readAs;
+}
+
 function magic(...choices: string[]): Signature["starts"] {
   return (data) => choices.some((bytes) => has(data, 0, bytes));
 }
@@ -141,7 +146,6 @@ function hasCrc(data: Uint8Array, start: number, end: number, storedAt: number, 
   return ~crc >>> 0 === uint(data, storedAt, 4, littleEndian);
 }
 
-const TAR_HEADER_BYTES = 512;
 const TAR_CHECKSUM_AT = 148;
 
 /** The oldest tar has no magic bytes, so only its checksum tells. */
@@ -150,14 +154,8 @@ function startsTar(data: Uint8Array): boolean {
   return has(data, 257, "ustar") || (endsChecksum && verifyTar({ data }));
 }
 
-/** The checksum is the sum of the header's bytes, in octal, with its own eight counted as spaces. */
 function verifyTar({ data }: Pick<Start, "data">): boolean {
-  const stored = /^ *([0-7]{3,7})[\0 ]/.exec(latin1(data, TAR_CHECKSUM_AT, TAR_CHECKSUM_AT + 8));
-  if (!stored || data.length < TAR_HEADER_BYTES) return false;
-  const sum = data
-    .subarray(0, TAR_HEADER_BYTES)
-    .reduce((total, byte, at) => total + (at >= TAR_CHECKSUM_AT && at < TAR_CHECKSUM_AT + 8 ? 0x20 : byte), 0);
-  return sum === Number.parseInt(stored[1], 8);
+  return data.length >= TAR_HEADER_BYTES && hasChecksum(data);
 }
 
 /** A local header with a version from 1.0 to 6.3, a known method and a name; or the 22 bytes of an empty archive. */

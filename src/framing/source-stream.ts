@@ -1,5 +1,5 @@
 import type { Compression } from "../compression/codecs.ts";
-import { WirecolError } from "../errors.ts";
+import { isDataError, WirecolError } from "../errors.ts";
 import { NO_BYTES } from "./bytes.ts";
 import type { ByteReader, ByteSource, ByteStream, OpenOptions, Sample } from "./types.ts";
 
@@ -98,10 +98,15 @@ export class SourceStream implements ByteStream {
           return filled;
         }
         if ("readInto" in source) {
-          const count = await source.readInto(into.subarray(filled));
-          this.#exhausted = count === 0;
-          this.#fetched += count;
-          filled += count;
+          try {
+            const count = await source.readInto(into.subarray(filled));
+            this.#exhausted = count === 0;
+            this.#fetched += count;
+            filled += count;
+          } catch (error) {
+            if (!isDataError(error)) throw error;
+            this.failure = { error };
+          }
           continue;
         }
         if (this.live && filled >= atLeast) {

@@ -22,7 +22,7 @@ export interface FileJob extends Job {
 }
 
 export async function openJob(patterns: string | readonly string[], given: JobOptions): Promise<FileJob> {
-  const files = await listInputs(patterns);
+  const files = await listInputs(patterns, given.exclude);
   given.signal?.throwIfAborted();
   const pool = new Pool(given.threads, given.onNotice);
   const decompression = decompressionThreadFor(files, pool);

@@ -1,5 +1,7 @@
 import { type BigIntStats, existsSync, fstatSync, realpathSync } from "node:fs";
 import { resolve, sep } from "node:path";
+import type { Exclusion } from "../archives/exclude.ts";
+import { isData, isMarker } from "../archives/names.ts";
 import { WirecolError } from "../errors.ts";
 import { attempt } from "./files.ts";
 import {
@@ -34,11 +36,6 @@ export const DATASET_STATE = "_wirecol";
 
 const STANDARD_INPUT = "(standard input)";
 
-/** What Hadoop and Spark leave beside their output. */
-const MARKER = /^_(SUCCESS|temporary|started|committed)/;
-
-const isData = (name: string): boolean => !name.startsWith(".") && !name.endsWith(".proto") && !MARKER.test(name);
-
 const DATA_FOLDER: WalkRule = {
   takesFile: isData,
   rulesInside: (name) => (isData(name) ? [DATA_FOLDER] : []),
@@ -58,15 +55,19 @@ interface Listed {
  * Expands files, folders, globs and `-`, in the order given. Folders and globs are sorted by name. Every file is listed
  * once, except that a file whose name is given again, in the same spelling, is listed again.
  */
-export async function listInputs(patterns: string | readonly string[]): Promise<InputFile[]> {
+export async function listInputs(
+  patterns: string | readonly string[],
+  exclude: string | readonly string[] = [],
+): Promise<InputFile[]> {
   const list = [patterns].flat();
   if (list.length === 0)
     throw new WirecolError("argument", "Name a file, a folder or a glob, or - for standard input.");
   if (list.indexOf("-") !== list.lastIndexOf("-")) {
     throw new WirecolError("argument", "Standard input (-) can be read only once.");
   }
+  const excludes = exclude.length > 0 ? (await import("../archives/exclude.ts")).compileExclusion(exclude) : undefined;
   const listed: Listed[][] = [];
-  for (const pattern of list) listed.push(await expand(pattern));
+  for (const pattern of list) listed.push(await expand(pattern, excludes));
   return withoutDuplicates(listed.flat());
 }
 
@@ -81,31 +82,36 @@ export function refuseAddress(path: string, action: "read" | "write"): void {
   throw new WirecolError("argument", `Cannot ${action} ${scheme} addresses. ${remedy}`);
 }
 
-async function expand(pattern: string): Promise<Listed[]> {
+async function expand(pattern: string, excludes: Exclusion | undefined): Promise<Listed[]> {
   if (pattern === "-") {
     const stats = attempt("read", STANDARD_INPUT, () => fstatSync(0, { bigint: true }));
     return [{ input: { ...describe(STANDARD_INPUT, null, stats), size: null }, named: true }];
   }
   refuseAddress(pattern, "read");
-  if (/[*?[{\ufffd]/.test(pattern) && !existsSync(pattern)) return expandGlob(pattern);
+  if (/[*?[{\ufffd]/.test(pattern) && !existsSync(pattern)) return expandGlob(pattern, excludes);
   const file = withStats({ name: pattern, path: pattern });
   if (!file.stats.isDirectory()) return [toListed(file, true)];
-  const found = Array.from(walkFolders([{ folder: pattern, rule: DATA_FOLDER }]), toFound);
-  if (found.length === 0) throw new WirecolError("argument", "The folder holds no data files.", { file: pattern });
+  const found = Array.from(walkFolders([{ folder: pattern, rule: DATA_FOLDER }], excludes), toFound);
+  if (found.length === 0)
+    throw new WirecolError("argument", `The folder holds no data files${besides(excludes)}.`, { file: pattern });
   return sortedBy(found, ({ input }) => folderOrder(input.name));
 }
 
-async function expandGlob(glob: string): Promise<Listed[]> {
+async function expandGlob(glob: string, excludes: Exclusion | undefined): Promise<Listed[]> {
   const { globRoots } = await import("./glob.ts");
-  const roots = globRoots(glob, (name) => (MARKER.test(name) || name === DATASET_STATE ? [] : [DATA_FOLDER]));
-  const found = Array.from(walkFolders(roots), toFound);
-  if (found.length === 0) throw new WirecolError("argument", "No file matches.", { file: glob });
+  const roots = globRoots(glob, (name) => (isMarker(name) || name === DATASET_STATE ? [] : [DATA_FOLDER]));
+  const found = Array.from(walkFolders(roots, excludes), toFound);
+  if (found.length === 0) throw new WirecolError("argument", `No file matches${besides(excludes)}.`, { file: glob });
   // Node gives U+FFFD for each byte of the command line that is not UTF-8, so a plain name can fit several files.
   if (found.length > 1 && !/[*?[{]/.test(glob) && namesOfLastMatch(glob, found) > 1) {
     const reason = "The name is not UTF-8, and fits several files. Give their folder, or a glob in quotes.";
     throw new WirecolError("argument", reason, { file: glob });
   }
   return sortedBy(found, ({ input }) => input.name.replaceAll(sep, "/"));
+}
+
+function besides(excludes: Exclusion | undefined): string {
+  return excludes ? ", or all are excluded" : "";
 }
 
 /** How many different files or folders were matched by a path with no wildcard. */

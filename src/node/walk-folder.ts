@@ -1,6 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { type BigIntStats, type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
-import { join, sep } from "node:path";
+import { join, relative, sep } from "node:path";
+import type { Exclusion } from "../archives/exclude.ts";
+import { printable } from "../archives/names.ts";
 import { WirecolError } from "../errors.ts";
 import { attempt, fileError } from "./files.ts";
 
@@ -51,11 +53,15 @@ export function distinctKey({ name, path, stats }: FoundFile): string {
  * Yields each wanted file once, folder by folder in the order of names. Symbolic links are followed last, so that a
  * file with several names is found under its real one. Whatever is wanted and cannot be read is an error.
  */
-export function* walkFolders(roots: readonly WalkRoot[]): Generator<FoundFile> {
+export function* walkFolders(roots: readonly WalkRoot[], excludes?: Exclusion): Generator<FoundFile> {
   const files = new Set<string>();
   // A glob can reach one folder at two depths and want different files each time.
   const folders = new Map<WalkRule, Set<string>>();
-  const links: [NamedPath, string, WalkRule][] = [];
+  const links: [NamedPath, string, WalkRule, string][] = [];
+  /** The folder from which the walk reached the present entry. */
+  let root = "";
+  const isExcluded = ({ name }: NamedPath): boolean =>
+    excludes?.(name.replaceAll(sep, "/"), relative(root, name).replaceAll(sep, "/")) ?? false;
 
   function* walk(folder: FoundFile, rule: WalkRule): Generator<FoundFile> {
     const walked = folders.get(rule) ?? new Set<string>();
@@ -69,7 +75,8 @@ export function* walkFolders(roots: readonly WalkRoot[]): Generator<FoundFile> {
         (mayBeFolder && rule.rulesInside(name).length > 0) || (!type.isDirectory() && rule.takesFile(name));
       if (!isWanted) continue;
       const entry = childOf(folder, name, bytes);
-      if (type.isSymbolicLink()) links.push([entry, name, rule]);
+      if (isExcluded(entry)) continue;
+      if (type.isSymbolicLink()) links.push([entry, name, rule, root]);
       else yield* visit(withStats(entry), name, rule);
     }
   }
@@ -82,9 +89,13 @@ export function* walkFolders(roots: readonly WalkRoot[]): Generator<FoundFile> {
     }
   }
 
-  for (const { folder, rule } of roots) yield* walk(withStats({ name: folder, path: folder }), rule);
+  for (const { folder, rule } of roots) {
+    root = folder;
+    yield* walk(withStats({ name: folder, path: folder }), rule);
+  }
   // The list grows as linked folders are walked.
-  for (const [link, name, rule] of links) {
+  for (const [link, name, rule, from] of links) {
+    root = from;
     const target = followLink(link, rule.takesFile(name) || !rule.searches);
     if (target) yield* visit(target, name, rule);
   }
@@ -137,16 +148,6 @@ function childOf(folder: NamedPath, name: string, bytes: Buffer | undefined): Na
   }
   const path = Buffer.concat([folder.path, sep, bytes ?? name].map((part) => Buffer.from(part)));
   return { name: join(folder.name, bytes ? printable(bytes) : name), path };
-}
-
-function printable(bytes: Buffer): string {
-  let text = "";
-  for (let at = 0; at < bytes.length; ) {
-    const length = [1, 2, 3, 4].find((count) => isUtf8(bytes.subarray(at, at + count)));
-    text += length ? bytes.toString("utf8", at, at + length) : `\\x${bytes.toString("hex", at, at + 1)}`;
-    at += length ?? 1;
-  }
-  return text;
 }
 
 function followLink(link: NamedPath, required: boolean): FoundFile | undefined {

@@ -18,7 +18,7 @@ import { WireWriter } from "../wire/writer.ts";
 import { findCarried, refuseMoreCarried } from "./carried-columns.ts";
 import { inFile, openContainer, readerInput } from "./container-input.ts";
 import type { Input, Job } from "./job.ts";
-import { skipsInputs } from "./rules.ts";
+import { hasSeveralFiles, skipsInputs } from "./rules.ts";
 import { type RunPlace, runToBlock } from "./run-block.ts";
 
 export interface ContainerSettings {
@@ -72,7 +72,7 @@ export class ContainerSource {
     this.#container = await openContainer(job, this.name, { bytes, seekable: watched }, settings);
     return inFile(this.#file, async () => {
       const own = this.#container.carried?.fields ?? [];
-      if (decoder && job.inputs.length > 1) refuseMoreCarried(decoder, carried, own);
+      if (decoder && hasSeveralFiles(job)) refuseMoreCarried(decoder, carried, own);
       this.#places = carried?.used;
       this.#runs = this.#container.runs(carried ? findCarried(carried, own) : []);
       this.#first = await this.#runs.next();

@@ -2,13 +2,16 @@
 import type { CarriedLayout } from "../columns/carried.ts";
 import { namedContainer } from "../containers/containers.ts";
 import type { Container, Content } from "../containers/types.ts";
+import { detectArchive } from "../detect/compression.ts";
 import { findForeignFormat } from "../detect/foreign-formats.ts";
 import { isDataError } from "../errors.ts";
 import type { ByteStream } from "../framing/types.ts";
 import type { ReaderInput } from "../tables/types.ts";
+import type { ArchiveSource } from "./archive-source.ts";
 import { inFile, openContainer, openInput, readerInput } from "./container-input.ts";
 import type { Input, Job } from "./job.ts";
 import { skipsInputs } from "./rules.ts";
+import type { InputRange } from "./shard.ts";
 
 const MCAP_START = { firstByte: 0x89, length: 9 };
 
@@ -31,27 +34,57 @@ export function contentsOf(job: Job, input: Input): Promise<readonly Content[] |
 }
 
 /** Gives `undefined` for an input that is no container of interest. Nothing of a stream is lost. */
-async function lookInto<T>(job: Job, input: Input, look: (container: Container) => Promise<T>): Promise<T | undefined> {
+async function lookInto<T>(
+  job: Job,
+  input: Input,
+  look: (container: Container) => Promise<T>,
+  range: InputRange = { input: 0, start: 0, end: Infinity },
+): Promise<T | undefined> {
   const { options } = job;
   const named = namedContainer(options);
   if (named === "json" || (!named && (options.framing ?? "auto") !== "auto")) return undefined;
-  const source = input.size === null ? input.preview?.() : input.open(0);
+  const source = input.size === null && !range.member ? input.preview?.() : input.open(0);
   if (!source) return undefined;
   const opened = [await openInput(job, input.name, source)];
   // A stream is kept as it came, for the passes to read, and a reader that seeks starts afresh on that copy.
   const seekable: ReaderInput["seekable"] = async () => {
+    if (range.member) return readerInput(job, input, opened[0]).seekable();
     if (input.size === null) await input.keep?.();
     opened.push(await openInput(job, input.name, input.open(0)));
     return readerInput(job, input, opened[opened.length - 1]).seekable();
   };
   try {
     const [bytes] = opened;
+    const format = await detectArchive(bytes);
+    if (format) {
+      const { ArchiveSource } = await import("./archive-source.ts");
+      return await lookIntoMembers(new ArchiveSource(job, format, input, bytes, range), look);
+    }
     if (!named && !(await isMcap(bytes))) return undefined;
     const container = await openContainer(job, named ?? "mcap", { bytes, seekable }, { blockBytes: 2 ** 20 });
     return await inFile(input.name, () => look(container));
   } finally {
     for (const bytes of opened) await bytes.close();
   }
+}
+
+/** Looks into the first member, or when members may be skipped, the first that opens. */
+async function lookIntoMembers<T>(
+  archive: ArchiveSource,
+  look: (container: Container) => Promise<T>,
+): Promise<T | undefined> {
+  try {
+    for await (const { job, range } of archive.members()) {
+      try {
+        if (range.member && !range.member.refusal) return await lookInto(job, range.member.input, look, range);
+      } catch (error) {
+        if (!isDataError(error) || !skipsInputs(job)) throw error;
+      }
+    }
+  } finally {
+    await archive.close();
+  }
+  return undefined;
 }
 
 /** A live stream is waited for only if its first byte is right. */

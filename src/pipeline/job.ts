@@ -40,6 +40,8 @@ export interface Job {
   readonly inputs: readonly Input[];
   readonly options: JobOptions;
   readonly host: Host;
+  /** Set while the members of an archive are read, which are several files though it is one input. */
+  readonly inArchive?: boolean;
 }
 
 export function bytesInput(name: string | undefined, bytes: Uint8Array): Input {

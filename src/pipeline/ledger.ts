@@ -42,6 +42,11 @@ export class Ledger {
     this.#open.set(source, noCounts());
   }
 
+  /** An empty input has no entry, and any number of them may come in a row. */
+  forgetIfEmpty(source: Source): void {
+    if (source.length === 0) this.#open.delete(source);
+  }
+
   /** Takes the entries in the order of the input. */
   async add(source: Source, { counts, unknownFields, stretches, schemaIds }: LedgerEntry): Promise<void> {
     for (const earlier of this.#open.keys()) {

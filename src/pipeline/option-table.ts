@@ -213,6 +213,17 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
     flag: { value: "ids", group: "Input", help: "the Confluent schema ids that are of this type, as in 7,8, or any" },
   },
   file: { rule: STRING, takenBy: STREAM, decides: "nothing" },
+  exclude: {
+    rule: anyOf("a glob or a list of globs", NAME, STRINGS),
+    takenBy: ALL,
+    decides: "rows",
+    flag: {
+      value: "glob",
+      parse: "list",
+      group: "Input",
+      help: "leave out these files of a folder, glob or archive",
+    },
+  },
   compression: {
     rule: oneOf(["auto", "none", ...COMPRESSIONS]),
     takenBy: ALL,

@@ -23,6 +23,8 @@ export interface RecordOptions {
   readonly framing?: Framing | ContainerFraming | "auto";
   /** Default: `"auto"`, which goes by the content. */
   readonly compression?: Compression | "none" | "auto";
+  /** Globs for the files of a folder, a glob or an archive that are to be left out. */
+  readonly exclude?: string | readonly string[];
   /** Each record starts with a Confluent Schema Registry header. Adds `_schema_id`; tombstones give no row. */
   readonly confluent?: boolean;
   /** Each record starts with a header of this size, which is left out. */

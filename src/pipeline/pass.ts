@@ -4,7 +4,6 @@ import { addCounts, type Counts, noCounts, type Reject } from "./counts.ts";
 import type { Job } from "./job.ts";
 import { Ledger } from "./ledger.ts";
 import { limitRows } from "./limit.ts";
-import type { Notice } from "./notice.ts";
 import type { Progress } from "./options.ts";
 import { rangeBytes } from "./shard.ts";
 import type { Source } from "./source.ts";
@@ -23,8 +22,6 @@ export interface Pass extends TaskSettings {
   readonly firstSchemaId?: number;
   /** Told of each input as it is opened, which may be before the results of earlier ones have come. */
   readonly onSource?: (source: Source) => void;
-  /** Told of unknown fields and of what gave no record, once the last result has been taken. */
-  readonly onWarning?: (warning: Notice) => void;
 }
 
 /** A result in its turn, entered in the ledger. */
@@ -41,9 +38,12 @@ export async function* runPass(job: Job, pass: Pass): AsyncGenerator<PassStep> {
   const { inputs, options, host } = job;
   const { stage, remote, ranges, limit, phase = "reading" } = pass;
   const ledger = new Ledger(options, pass.type, pass.firstSchemaId);
-  const tasks = readTasks(job, pass, (source) => {
-    ledger.open(source);
-    pass.onSource?.(source);
+  const tasks = readTasks(job, pass, {
+    onSource(source: Source): void {
+      ledger.open(source);
+      pass.onSource?.(source);
+    },
+    onEmpty: (source) => ledger.forgetIfEmpty(source),
   });
   const sizes = ranges.map((range) => rangeBytes(range, inputs[range.input].size) ?? Number.NaN);
   const totalBytes = sizes.reduce((sum, size) => sum + size, 0) || null;

@@ -7,8 +7,12 @@ export function checksWireTypes({ allowUnknown, lenient }: JobOptions): boolean 
 }
 
 /** An input that cannot be read is one reject, unless there is nothing else to read. */
-export function skipsInputs({ inputs, options }: Job): boolean {
-  return options.onError === "skip" && inputs.length > 1;
+export function skipsInputs(job: Job): boolean {
+  return job.options.onError === "skip" && hasSeveralFiles(job);
+}
+
+export function hasSeveralFiles({ inputs, inArchive = false }: Job): boolean {
+  return inputs.length > 1 || inArchive;
 }
 
 export function conditionsOf({ where = [] }: Pick<JobOptions, "where">): string[] {

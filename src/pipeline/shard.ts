@@ -1,3 +1,6 @@
+import type { ErrorData } from "../errors.ts";
+import type { Input } from "./job.ts";
+
 export interface Shard {
   readonly index: number;
   readonly count: number;
@@ -9,7 +12,9 @@ export const WHOLE_JOB: Shard = { index: 0, count: 1 };
 export interface Position {
   /** The place of an input among all of the job's, from 0. */
   readonly input: number;
-  /** In that input's uncompressed bytes. */
+  /** In an archive, the place of a member among all of its members, from 0, and so on for an archive inside that. */
+  readonly member?: readonly number[];
+  /** In the uncompressed bytes of that input or member. */
   readonly offset: number;
   /** The number of the record there, and its line. Where they are known, reading can seek to the offset. */
   readonly record?: number;
@@ -24,6 +29,21 @@ export interface InputRange {
   readonly end: number;
   /** The records before this were converted by an earlier run. */
   readonly resumeAt?: Position;
+  /** Set if it is a member of that input, which is an archive. */
+  readonly member?: {
+    /** As in a `Position`. */
+    readonly place: readonly number[];
+    readonly input: Input;
+    /** Why it cannot be read. */
+    readonly refusal?: ErrorData;
+  };
+}
+
+/** The start of whatever follows the range's input or member. */
+export function positionAfter({ input, member }: InputRange): Position {
+  if (!member) return { input: input + 1, offset: 0 };
+  const { place } = member;
+  return { input, member: [...place.slice(0, -1), place[place.length - 1] + 1], offset: 0 };
 }
 
 /** Reads `"i/n"`, and gives `undefined` for anything else. */

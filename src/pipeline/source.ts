@@ -1,10 +1,11 @@
 /** An input, opened: its compression undone, its framing settled and its type judged. */
 
+import type { ArchiveFormat } from "../archives/types.ts";
 import type { CarriedUse } from "../columns/carried.ts";
 import type { Compression } from "../compression/codecs.ts";
 import { type ContainerName, namedContainer } from "../containers/containers.ts";
 import type { Decoder } from "../decoder/types.ts";
-import { openBytes } from "../detect/compression.ts";
+import { detectArchive, openBytes } from "../detect/compression.ts";
 import { type DetectOptions, detect, type Findings } from "../detect/detect.ts";
 import { isOneMessage } from "../detect/fit.ts";
 import { recordTest } from "../detect/record-test.ts";
@@ -16,6 +17,7 @@ import { SourceStream } from "../framing/source-stream.ts";
 import type { Block, BlockOptions, Boundary, ByteStream } from "../framing/types.ts";
 import type { Split } from "../plan/plan.ts";
 import type { DeclaredMessage, UnknownField } from "../schema/model.ts";
+import type { ArchiveSource } from "./archive-source.ts";
 import { findCarried } from "./carried-columns.ts";
 import { openInput } from "./container-input.ts";
 import type { ContainerSource } from "./container-source.ts";
@@ -40,6 +42,10 @@ export interface SourceSettings {
   readonly detected?: Source;
 }
 
+function inputOf({ inputs }: Job, { input, member }: InputRange): Input {
+  return member?.input ?? inputs[input];
+}
+
 export class Source {
   readonly range: InputRange;
   readonly file: string | undefined;
@@ -48,6 +54,8 @@ export class Source {
   findings: Findings | undefined;
   /** How many bytes its blocks must account for. It is set once the last has been read. */
   length: number | undefined;
+  /** Set for an archive. Its members are read first, and then its one block accounts for the rest of it. */
+  archive: ArchiveSource | undefined;
   readonly #job: Job;
   readonly #settings: SourceSettings;
   #input: Input;
@@ -59,7 +67,7 @@ export class Source {
   #topLevel: TopLevel | undefined;
   #context: Uint8Array | undefined;
   #container: ContainerSource | undefined;
-  /** An archive or a container cannot be entered midway, so all of it goes to the shard that has its middle byte. */
+  /** A compressed file, a container or an archive cannot be entered midway, so all of it goes to the shard that has its middle byte. */
   #isIndivisible = false;
   /** Where reading began, if it sought. */
   #from: Boundary | undefined;
@@ -68,7 +76,7 @@ export class Source {
 
   private constructor(job: Job, settings: SourceSettings, range: InputRange, bytes: ByteStream) {
     [this.#job, this.#settings, this.range, this.#bytes] = [job, settings, range, bytes];
-    this.#input = job.inputs[range.input];
+    this.#input = inputOf(job, range);
     this.file = this.#input.name;
     this.compression = bytes.compression;
     this.#start = Math.max(range.start, range.resumeAt?.offset ?? 0);
@@ -78,7 +86,7 @@ export class Source {
 
   /** Gives `undefined` if nothing of the range is for this run to read. */
   static async open(job: Job, settings: SourceSettings, range: InputRange): Promise<Source | undefined> {
-    const input = job.inputs[range.input];
+    const input = inputOf(job, range);
     const source = new Source(job, settings, range, await openInput(job, input.name, input.open(0)));
     let isOurs: boolean;
     try {
@@ -124,6 +132,7 @@ export class Source {
 
   /** How many stored bytes lie before what is still to be read. */
   get storedPosition(): number {
+    if (this.archive) return this.archive.storedPosition;
     return Math.max((this.#from?.offset ?? 0) + this.#bytes.storedPosition, this.#container?.soughtTo ?? 0);
   }
 
@@ -136,6 +145,10 @@ export class Source {
   async *blocks(): AsyncGenerator<Block> {
     const { findings } = this;
     const bytes = this.#bytes;
+    if (this.archive) {
+      this.length = this.archive.length;
+      return yield this.archive.block();
+    }
     if (this.#container) return yield* this.#containerBlocks(this.#container);
     let [start, end] = [this.isFromStart ? 0 : undefined, 0];
     for await (const block of findings ? this.#read(findings) : rejectInput(bytes, this.#refusal as ErrorData)) {
@@ -167,10 +180,11 @@ export class Source {
   async close(): Promise<void> {
     await this.#bytes.close();
     await this.#container?.close();
+    await this.archive?.close();
   }
 
   get #isOurs(): boolean {
-    const middle = Math.floor((this.#job.inputs[this.range.input].size ?? 0) / 2);
+    const middle = Math.floor((inputOf(this.#job, this.range).size ?? 0) / 2);
     return !this.#isIndivisible || (this.range.start <= middle && middle < this.range.end);
   }
 
@@ -191,17 +205,27 @@ export class Source {
     };
   }
 
-  /** The findings of a byte framing, or the container that the input is. */
-  async #identify(): Promise<Findings | ContainerName> {
+  /** The findings of a byte framing, or the container or archive that the input is. */
+  async #identify(): Promise<Findings | ContainerName | ArchiveFormat> {
     const { detected, type } = this.#settings;
+    const { input, member } = this.range;
+    if (member?.refusal) throw toError(member.refusal);
+    const archive = await detectArchive(this.#bytes);
+    if (archive) return archive;
     const named = namedContainer(this.#job.options);
     if (named) return named;
-    const earlier = detected?.range.input === this.range.input ? detected : undefined;
+    const earlier = detected?.range.input === input && !detected.range.member ? detected : undefined;
     const known = earlier && (earlier.#container?.name ?? earlier.findings);
     const found = known ?? (await detect(this.#bytes, this.#question));
     if (typeof found === "string" || !("reason" in found)) return found;
     const { reconsider } = await import("./container-source.ts");
-    return reconsider(this.#job, this.#input, this.#bytes, type, found);
+    return (await detectArchive(this.#bytes)) ?? reconsider(this.#job, this.#input, this.#bytes, type, found);
+  }
+
+  async #openArchive(format: ArchiveFormat): Promise<void> {
+    this.#takeWhole();
+    const { ArchiveSource } = await import("./archive-source.ts");
+    this.archive = new ArchiveSource(this.#job, format, this.#input, this.#bytes, this.range);
   }
 
   async #openContainer(name: ContainerName): Promise<void> {
@@ -225,6 +249,7 @@ export class Source {
   async #prepare(): Promise<void> {
     const { options, host } = this.#job;
     const findings = await this.#identify();
+    if (findings === "tar" || findings === "zip") return this.#openArchive(findings);
     if (typeof findings === "string") return this.#openContainer(findings);
     if (this.#settings.carried) findCarried(this.#settings.carried, [], this.file);
     const { reading, sample } = findings;
@@ -248,7 +273,7 @@ export class Source {
       const { readContext } = await import("./context.ts");
       this.#context = await this.#explaining(() => readContext(blocks, this.#settings.decoder as Decoder, this.#job));
     }
-    if (!this.isFromStart && !this.compression) await this.#seek(findings);
+    if (!this.isFromStart && !this.compression && this.#input.size !== null) await this.#seek(findings);
   }
 
   /** Seeks to the first record of the range, if its place was stored or the framing shows where records start. */
@@ -315,7 +340,7 @@ export class Source {
 
   /** A second stream over the input. A spooled one is held uncompressed. */
   #reopen(): Promise<ByteStream> {
-    const isSpooled = this.#input !== this.#job.inputs[this.range.input];
+    const isSpooled = this.#input !== inputOf(this.#job, this.range);
     const { options, host } = this.#job;
     const compression = (!isSpooled && this.compression) || "none";
     return openBytes(this.#input.open(0), {

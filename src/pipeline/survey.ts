@@ -273,7 +273,7 @@ export class Survey {
     const { file, compression, findings, framing, container, range } = source;
     if (!findings || !framing) return;
     const reading = { ...findings.reading, framing, container };
-    const storedBytes = this.#job.inputs[range.input].size;
+    const storedBytes = (range.member?.input ?? this.#job.inputs[range.input]).size;
     const input = { file, compression, ...reading, records: Number(isOneMessage(reading)), bytes: 0, storedBytes };
     this.inputs.push(input);
     surveyed.set(source, input);

@@ -63,6 +63,7 @@ export function fingerprint(
     ...options,
     to: format,
     where: conditionsOf(options),
+    exclude: [options.exclude ?? []].flat(),
     // A dataset cannot start over, so there `auto` is nanoseconds.
     timestamps: options.timestamps === "auto" ? "ns" : options.timestamps,
     schemaId: options.lenient ? undefined : parseSchemaIds(options.schemaId),

@@ -1,0 +1,80 @@
+// Archives that GNU tar, Info-ZIP and Python's tarfile and zipfile wrote. Each is kept gzipped.
+import { gunzipSync } from "node:zlib";
+
+const unpack = (text) => gunzipSync(Buffer.from(text, "base64"));
+
+export const PATHS = ["a/1.pb", `${"d".repeat(90)}/${"é".repeat(30)}.pb`, "z.pb"];
+
+/** Each has those files, with 40 delimited events whose id is 1, 2 and 3. Some have folders and hidden files too. */
+export const SOUND = {
+  "GNU tar, gnu": unpack(
+    "H4sIAAAAAAACA+2XywqCQBSGJ9v0GD7BjB7nsg2knTtpHYZREVh0geiNeo5eLGmpISTMjOH/eeC4//nOOcMFs05UY5T69Jpm//KvI0ksVMwBt8u1OIchGylc8N2+LDeV5fy1lB35x438DWnFwgj5W+fOwJjhYpUv03SR5z79j1r+E8F/N/kX1i+AHvufNPa/s/xjflrbzr/L/9i08jcygf8uCGYTL4XNOxT/S2uIvvOfjDIx5r+j95+YZ8dqm+2rg6f5T4lq3n/G1PM/Q/7/7f/r2f+zfJMAd/n/fP8lRHXD/efk/gu8FMwbiv8P65O2x/tPJxL+u/F/6qVgHgAA+OUNr/EfvwAgAAA=",
+  ),
+  "GNU tar, posix": unpack(
+    "H4sIAAAAAAACA+1azWqDQBi06aXkKXwC/b79NYecQqHHQui52Cokh5aQpBDyRn2Ovlg3IbQhUorCumpmXFhxD4t8zszOh0n6mO8eyrwo15s0ibyAHIxSx9nhciay6vf+8JxJso3iXdQCPjbbfO22j64TkuJ8u3wrp2wnEyWkIJVYbTjLiNTYrb5WVpWhjIXJxhHQeySp/z2OFNf6b/5X7q1UIop1n/h/+XK9qf+5/i+WRVG+h9d/VlZC/6H/gH/+eyJ9Hf4TX57/tNFRTH3if0/1fwcKXDn/z/z/ef40m93P5x3wf8nw/2D+/+Pw8P/h898T6Wv5P1X8Xwj4f+v6nweqf7X/p0hA/7ua/+i0CvUcgv7n3juADfp/2qD/11r9zxyAk9VLB/TfBQDof2f1X2ckiDT0fyD674X0NfjPtnL+F0ri/N8GRnc3QQaY18H8V/hBbf+XLKSG/8P/Af/8L7whbZr/JJNl5L/e1/9kLf/p/+Fnn4v6s4X+twI2Jl7l28XU64fw9dn8cuFk3MilJopYoEsZkP+nEtbOf1JqNyH/tZL/RkEGmNfB/Lf30whq0P91EgD/72r+M8RSZAxnHQT/9567v436vywV/L8d/78NMsA8AACAsPgGF+JYOgA8AAA=",
+  ),
+  "GNU tar, ustar": unpack(
+    "H4sIAAAAAAACA+2WTQrCMBCFo248Rk+Q/0kOUDxBcS2VCroR8QfEG3kOL2ZxpVaKhk7S4nwdSHYlPN6bxwVDR9Z4gMdZ835+uHtjNcuAReB0OJb7+pddPPL5cQOBC77eVNVqi6y/s7ZFf/Wqv5LggGWS9EfnzIh/hotFMc/zWVGk9L9s+F9r8n8c/Uv0BhCw/8HR/o+mv+K7Jbb+bf5XvuF/bQ35Pwbj6SjJ0Obti/8rNERo/hslvaL8j8HtGv59uzZ+zn9wzg29/2Eaq9P8HycZSt6+5P8Fuf0F9T9lLPW/OP1vkmTIeQRBEGm5AxACPMIAHAAA",
+  ),
+  "tarfile, pax": unpack(
+    "H4sIAAAAAAACA+3WQQqCQBQG4Mk20SnmBDrjjONKatmyK0wqtbHEDKQbdY4ulhIiLVwkPBX8Px8obmYhv/9zPdfbH211SG2SFoyE+Oq7CyGD7rl5L4UMBeNnNoLHvbRFfTxbJql4fMuy9FpG8ZbB0lhPuvmJ9owm1Ebr3vw3Yf/JvzBGG8YF8k/O2awmGSRvHtwZ9L/f/Rva/vfrlYBXyD99/xvNc1teooSM934Nv+pywlpCiPCz71p/978SgVHo/3H635lkkLx5eJJv/4P2/0CFyP84+V9PMkgeAAAAAAAAAAAAAK0PMPm1rwAoAAA=",
+  ),
+  "tarfile, gnu": unpack(
+    "H4sIAAAAAAACA+3WzQnCMBiA4VgvjpEJmqSpydUBskRFEBGq+HPpRs7hYhYFheLFQpKC79MPUnotb782ypTHtYhK91xdP8/e8NTGf+5fz53TTkgtErieL81JSvGnisUsywhMQqlKtQqHdht27T5i/1+6fzdfWTvo3/ulFTLQf3SbaNT9Nv6KvpOQ7v3/vP9t5Yxn/6fZ/0WWobxp6BJ8aUf8/9ee/hP1P88ylAcAAAAAAAAAABDHA1HMfYcAKAAA",
+  ),
+  "zipfile, stored": unpack(
+    "H4sIAAAAAAACAwvwZmYRYYAARQbv+ktvKoAsEGYD4kR9Q72CJCYOxgFBARC3cUDcFvVygiXMbbOAOIVmQP/wSvIhOLyYBgQFoMRl1szGw7DwYgHiKrDLmAcEBXgzMokw405nMNDAyABPdXA9OOIfoWfOoE4N6H5HjxeEP84wQmIpwJsVHCjMQKgHFEtjYmBgZchIzcnJBwDXuoHzrwMAAA==",
+  ),
+  "zipfile, deflate": unpack(
+    "H4sIAAAAAAACAwvwZmYRYWBg4ABiRQbv+ktvQKwKIGYD4kR9Q72CpORHCSlSHCwMARC1HBC1US8nWMLUzgLiFJoB/cMryYcQ9ychuR/q16yZjYdh7mcB4iqIyjSISkYmEWbc4QIDDYwM8FCC68ERPgg9OoM6tND9jh5OCH+8gYZagDcrOFCYgVAPGCJiQMzKkJGak5MPAG7fAFZfAgAA",
+  ),
+  "zipfile, bzip2": unpack(
+    "H4sIAAAAAAACAwvwZmbRY2Bg4AFiRQbv+ktvtICsCiBmA+JEfUO9giSnqAxLQ8dIteBIawMvoEL1AwwGDgoMBmdYNZcJtxyq2D1J81BL482mgIQAiGkcENOiXk6w1ICaNguIU2gG9A+vJB+i+FDX79dqsA8FQD5s0MrkabaA+C+r/GpEAEpoZc1sPAwLLRYgrkIx6c7tedEMDMIHGCSgYbWcExZWbc/ufLoR4M3IpMeMO+xhoIGRAR4TcD04Qhihx29Qhze639FDEuEPPUZIuAZ4s4IDhRkIwWJAzMqQkZqTkw8AGuWy5sMCAAA=",
+  ),
+  "zipfile, stored with descriptors": unpack(
+    "H4sIAAAAAAACAwvwZmYRYeBgAAFFBmTABsSJ+oZ6BUlMHIwDggK82Tm86y+9qQC6BIQDIG7lwHTrLCBOoRnQP7ySfAgOP6YBQaDwi3o5wRIt/LDENQsQV4FdyjwgCOTSrJmNhxEuZWQSYUa4FTkVsCG5u4GRAZ5K4Xqg6QPZ57NQ9KwZ1KkF3e/I4cKC4o83jJBYC/BmBQcKMxDqAcWmMTEwsDJkpObk5AMABI8Nut8DAAA=",
+  ),
+  "zipfile, zip64 with descriptors": unpack(
+    "H4sIAAAAAAACAwvwZmbRZeAAQgYGRQYQ+A8FbAwiDIn6hnoFSYwMAgzoIPlRQooUBwtDgDc7h3f9pTccUPEKKB0AMZcD09xZQHNTaAb0D68kH+L2axLMr1EvJ1ji8CuWMGQB+rUKt6lpMFOzZjYexjSVkUmXGWEuLJRB8mxI5jQwgkhITMH1QMMd5lqQnlkoeiKA5OCNBXS/w8IH5A8WFH+4AH1fBdbBCg4UZiDUA4rNAmJWhozUnJx8AEs3yFTjAgAA",
+  ),
+  "Info-ZIP": unpack(
+    "H4sIAAAAAAACAwvwZmbhYgCBa7UacQxIgIlBhiFRPzSEk4H5CYtjNgiXVnAzMLKAJMFEAFCvCJDmAOv1rr/0hgPIqwBiNrBeQ72CJHz6kx8lpEhxsKCZE/VygiXMnFlAc1JoBvQPryQfEvZbEqbfsmY2Hob5jQXotyrCpqTBTEHEUrPYnR5GIBuE2YGm6GVkpqSk5uEzqCLAm5FJjhlXTEtAWQIMbx1BNCjeWSGGYcQ5yBxcsS4BN3NJow3YHEgaIM4s1JhHNqsFSA7mdECc/1BjH9l/CcCorCJoEq4UADGJEWzSMiAFTw+4DGNlA9GsQMjNxMDwAqSTAQC0m+PXCQQAAA==",
+  ),
+  "Info-ZIP, zip64": unpack(
+    "H4sIAAAAAAACAwvwZmbRZQCBa7UacSD6PxQwMRgwJOqHhnAyMD9hccwG4dIKbgZGFpAiMMHIIMCADgKg5nGAzfOuv/QGZh4b2DxDvYIkQmZWQM3igNLJjxJSpDhY0MyOejnBEmb2LKDZKTQD+odXkg/J828Spn+zZjYehvmXBejfKvJMTkM2GRLrzWJ3emAmswNN1svITElJzSNkOCPUUBhdEeDNyCTHzIWSmmApiolBBcoTYHjrCKJBaYsVYgGG4RxI6QlkJmqK4oCayQY3k4FhSWMA2ExI+sJtbgUOc0GpCWbuLBRz1wDJwZy2SPcrKCXB/MqC4tc5wLisItlURCpihJrKDjWVEWzqNyAFT1O4DWaEG8zGpgNlwywAAVY02p0JQvswwfWxg+jJLIh0GeDNygbRwwpWD3IcAwMAoXozuPUEAAA=",
+  ),
+  "Info-ZIP, to a pipe": unpack(
+    "H4sIAAAAAAACAwvwZmbhYgCBa7UacQxIgIlBhiFRPzSEk4H5CYtjNgiXVnAzMLKAJMFEAFCvCAMHECLrrQBiNrBeQ72CJHz6kx8lpEhxsADNYefwrr/0hgOqG7e5s4DmptAM6B9eST4k7NckmF+jXk6wJOxXFqBfqwibmgYzNWtm42H8pjICMTvQVL2MzJSU1Dx8Bq9mAJvZLHanhxmqM8CbkUmOGVdakYCyBBjeOoJoUMphhRiPkWpA5iBchxzzbHBzGBiWNNqAzYGkIuLMQg7ZWShmTQGSgznlEOc/5DhmQfFfAzCKqkgwCTlm2aEmMYJNugak4CkEl2GsbCCaFQi5mRgYtJhAPAB9YTDxSwQAAA==",
+  ),
+};
+
+/** Each has the event 1 in a.pb, the event 3 in z.pb, and between them m.pb, which is as its key says. */
+export const ODD = {
+  "hard link": unpack(
+    "H4sIAAAAAAACA0vUK0hioDEwAAIzExMwDQToNBAYI7FB4kDVhgwKBgx0AKXFJYlFCgoMIxQwcTAyjIKRC3IHRf5HZ5sbGZowKBgm0sFxIzz/Vw3S8t/caLT8p0/5zzxaCI6CUTAKRsEIBABb5GF9AA4AAA==",
+  ),
+  "symbolic link": unpack(
+    "H4sIAAAAAAACA0vUK0hioDEwAAIzExMwDQToNBAYI7FB4kDVhgwKBgx0AKXFJYlFCgoMIxQwcTAyjIKRC3LplP/Nzc3x5H90trmRkQmDglEiHRw3wvN/1SAt/82NRst/+pT/zKOF4CgYBaNgFIxAAADjrA2JAA4AAA==",
+  ),
+  FIFO: unpack(
+    "H4sIAAAAAAACA0vUK0hioDEwAAIzExMwDQToNBAYI7FB4kDVhgwKBgx0AKXFJYlFCgoMIxQwcTAyjIKRC3IHRf43wMj/ZgYMCmaj+Z/moGqQlv/mRqPlP33Kf+bRQnAUjIJRMApGIAAAmwlF4AAOAAA=",
+  ),
+  "sparse file, gnu": unpack(
+    "H4sIAAAAAAACA+3cSwrCMBAA0Kgbj9ETSEerPYgn0L0gfkA8vbEbq9alP/oelAxDSUjKFGaT1WS7Tm9WZouqasbsccxmrfiaz29HKsr0Acf9YbUritRTw/Eg0V+br9f/PD9xX/9R1/UsFcte1H+z52n7ROIWVy/yi+58lM/5QRM2E0X36vFi9age/9OR2pO1vxn/6eQIAAAAQP8PAAAA6P8BAAAA/T8AAACg/wcAAAD0/7zV+Ufvf66n7n/+hOF4pAgAeugCFfvcCgBiAAA=",
+  ),
+  "sparse file, pax 0.0": unpack(
+    "H4sIAAAAAAACA+3cwUrDQBCA4agXyVP0CeLM7mY3OeSsJ/HiA0SNULQqTYXap3dbBG1ahYqm1v4flJQOQ2lhmJnLZCcX9fSsqW+acXtSZ09Xyc+TyDu3eEbdp0hw7+/nn6uKmGQwTXrw3E7qcfz6ZD9ZGdST4aipNJSlM9aIy4rSaFGIFGmMXq9EvSyiIU2w836p5Derf7HL9S8hOE0Gskv13/1xO+Lw+IAi2GPZx/4/2k7/D15X+r9R+n8fjB+cnl9m7VM9bpusHc6aypbWaEiXIw/Po6v7x+u7toqR8DHyeHvbNpPK57n1qSm6SS+Tpq2clN3YW5palWC+kVd6HweUjfOMN+rc5nnWBF/IN/Lmf2aM5Wvz9Iuk8FmSpKtDW57FCpuPZerWDG15proY6TTvDm2jrff/PL50pf97of/3YZoAAAAAAID/jv0fAAAAAAD2fwAAAAAAwP4PAAAAAADY/wEAAAAAAPs/tmvp/u/s79z/t5b7v31Ye/8/N28X/tfe/7deSlHL/f//YPZH7/8Hw/3fPhweH1EEALCHXgGoMLNDAGwAAA==",
+  ),
+  "sparse file, pax 1.0": unpack(
+    "H4sIAAAAAAACA+3dzU7jMBSG4QAb5KvoFZjjn9jJoltghZAQF2CYLIoooASkqlePGypR2mqkkSDT0vfZxHIqVanz1ccbW59dp9llk/40bXeW9Mtd8f0kC97312z9KhL9Z3vRb4yILUazYgBv3Wtq89cXh8nJKL1Ops3YxLr21lnxuqqtqSqRSuW79xt3g/R3oyqw934o8v+Wf3Ff8y8xelOMZJ/yv/5we+L49IgQHDC9Ov9P/8/8b13YmP9NYP4fgrWji6tb3b2ktmv0ND08t2Oj1nonT7lXlPWrvU8p1wWLN2ZRJaz0t0167CbzZuxqZ01UmxVGqU3ZVxgmbKkwSm1tX2GYigpjgPznobvpR+588thoI7Fy3/xH8Pf8l7nYN2v5z69BYP4fQlShLF1QXuqgjMvDb5ftOoS8AujbNljj/Ufb2RgqWbYXCc8fVcuoC4HdNzN+AgAAAAAAWP8DAAAAAADW/wAAAAAAgPU/AAAAAABg/Q8AAAAAAFj/40d92f95vjvnPzjH/s9D2Hr+w8fuzBK3n//ggtRiHOc//AbzHT3/IVr2fx7C8ekJIQCAA/QOdYqeWABuAAA=",
+  ),
+  "symbolic link, zip": unpack(
+    "H4sIAAAAAAACAwvwZmbhYgCBa7UacY+2SzszA9kgzMIgw5CoV5AUGsLJwPyExTEbhEsruBkYWRjA0kDAxMEYADfgOtAAodg+GRaoLMiAXJgBT4Gan2IaALIgAMUJ566JrkV2QhVBJzAHeDMyyTHj8oUEAwwsaYRZGRrCCjEQzTBkkzC9gzDp/0JHIJkLM+kpfpMwvYXspmYgWYXXTaxsDGCdzAz3gPQRsD4AOSUgd7gBAAA=",
+  ),
+  encrypted: unpack(
+    "H4sIAAAAAAACAwvwZmbhYgCBa7UacY+2SzszA9kgzMIgw5CoV5AUGsLJwPyExTEbhEsruBkYWRjA0kDAxMEYADaAE8i5DjWAH8mAXJgBT4Gan2IaMKPgZvHi+Ql/TUreGj1J6gjwZudANiIAxXXnromuRXZdFUHXMQd4MzLJMePyoAQDDCxpBJEQ77JCDEQzDGYSdp8im+QIJHNhJj3FbRJ2byGbNA9IVuF1EysbA1gnM8M9IH0frA8AY0UNW9MBAAA=",
+  ),
+  LZMA: unpack(
+    "H4sIAAAAAAACAwvwZmYRYQCBa7UacY+2SzszA9kgzALEiXoFSUwcjAFARfYMTAx8cEViSIpygYo4WVgZYhkYGhgYGJkCs6/8////y1MGhgAUw89dE12LbHgV2HDmAG9GJhFm3G6AgSWNDFAXgXTYM+N2EEKHKtR56HagOwWhIxbqsABvVjYGsApmhmlAugksDwCDsj4ALgEAAA==",
+  ),
+};
