@@ -2,6 +2,7 @@
 import { WirecolError } from "../errors.ts";
 import { BlockExpander } from "./bzip2-expander.ts";
 import { BitReader, SymbolDecoder } from "./bzip2-symbols.ts";
+import { TRAILING_BYTES } from "./codec.ts";
 import { type Feed, type Parsing, ParsingCodec } from "./parsing-codec.ts";
 
 /** "BZh", which a digit follows. */
@@ -16,15 +17,17 @@ export class Bzip2Codec extends ParsingCodec {
   readonly #expander = new BlockExpander();
 
   protected *parse(feed: Feed): Parsing<never> {
+    yield* feed.peek(true);
     for (;;) {
-      // Tape and block devices pad a file with zeros.
-      yield* feed.skipZeros(1);
       const header = yield* feed.uintBE(4);
       const level = (header & 0xff) - 0x30;
       if (header >>> 8 !== STREAM_MAGIC || level < 1 || level > 9) {
         throw new Error("a stream does not start with the bzip2 signature");
       }
       yield* this.#stream(new BitReader(feed), level * BLOCK_UNIT);
+      // Tape and block devices pad a file with zeros.
+      yield* feed.skipZeros(1);
+      if ((yield* feed.peek()) !== STREAM_MAGIC >>> 16) throw new Error(TRAILING_BYTES);
     }
   }
 

@@ -1,4 +1,5 @@
 import { createXXHash32, type IHasher } from "hash-wasm";
+import { TRAILING_BYTES } from "./codec.ts";
 import { isLittleEndianDigest } from "./digest.ts";
 import { hadoopBlocks } from "./hadoop.ts";
 import { Lz77Decoder } from "./lz77.ts";
@@ -16,6 +17,10 @@ const HISTORY_BYTES = 2 ** 16;
 const LEGACY_BLOCK_BYTES = 8 * 2 ** 20;
 /** The most that such a block takes when it does not compress. A larger length is the next frame's magic number. */
 const LEGACY_BOUND = LEGACY_BLOCK_BYTES + LEGACY_BLOCK_BYTES / 255 + 16;
+
+function mayStartFrame(byte: number): boolean {
+  return byte === (FRAME_MAGIC & 0xff) || byte === (LEGACY_MAGIC & 0xff) || (byte & 0xf0) === (SKIPPABLE_MAGIC & 0xff);
+}
 
 export async function loadLz4(): Promise<Lz4Codec> {
   return new Lz4Codec(await createXXHash32(), await createXXHash32());
@@ -37,8 +42,9 @@ class Lz4Codec extends ParsingCodec {
     if ((yield* feed.peek(true)) === 0) {
       return yield* hadoopBlocks(feed, (block, most) => this.#block(block, most), yield* feed.uintBE(4));
     }
-    for (let inLegacyFrame = false; ; ) {
-      yield* feed.peek(true);
+    for (let inLegacyFrame = false, hasFrame = false; ; hasFrame = true) {
+      const first = yield* feed.peek(true);
+      if (hasFrame && !inLegacyFrame && !mayStartFrame(first)) throw new Error(TRAILING_BYTES);
       const word = yield* feed.uintLE(4);
       if (inLegacyFrame && word <= LEGACY_BOUND) {
         yield this.#block(yield* feed.take(word), LEGACY_BLOCK_BYTES);

@@ -1,6 +1,7 @@
 /** The .xz file format. Its checks and its index are verified here, and lzma2.ts decodes the data of each block. */
 import { createCRC32, createCRC64, createSHA256, type IHasher } from "hash-wasm";
 import { WirecolError } from "../errors.ts";
+import { TRAILING_BYTES } from "./codec.ts";
 import { isLittleEndianDigest } from "./digest.ts";
 import { Lzma2Decoder } from "./lzma2.ts";
 import { type Feed, littleEndian, type Parsing, ParsingCodec } from "./parsing-codec.ts";
@@ -52,7 +53,9 @@ class XzCodec extends ParsingCodec {
       const agrees = 4 * (littleEndian(footer.subarray(4, 8)) + 1) === indexBytes && footer[9] === check;
       const isSound = this.#hasCrc(footer.subarray(4, 10), footer.subarray(0, 4)) && footer[8] === 0;
       if (!agrees || !isSound || !has(footer, 10, "YZ")) throw new Error("a stream footer is invalid");
-      if ((yield* feed.skipZeros(4)) % 4 !== 0) throw new Error("the padding after a stream is invalid");
+      const padding = yield* feed.skipZeros(4);
+      if ((yield* feed.peek()) !== XZ_MAGIC.charCodeAt(0)) throw new Error(TRAILING_BYTES);
+      if (padding % 4 !== 0) throw new Error("the padding after a stream is invalid");
     }
   }
 

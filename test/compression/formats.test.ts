@@ -161,6 +161,11 @@ test.each([
   expect(await read(name, ...slices(join(...parts), 3))).toEqual({ text: `${TEXT}${TEXT}` });
 });
 
+test.each(["bzip2", "xzCrc64", "lz4"])("%s names a line end that was added to it", async (form) => {
+  const { text, error } = await read(nameOf(form), OF_TEXT[form], Buffer.from("\n"));
+  expect([text, error.message]).toEqual([`${TEXT}`, expect.stringContaining("is followed by other bytes")]);
+});
+
 function withXzCheck(check) {
   const archive = Buffer.from(OF_TEXT.xzCrc32);
   archive[7] = check;

@@ -43,10 +43,13 @@ describe.each(Object.entries(ARCHIVES))("the decompression thread, with %s", (na
     expect(skipped).toEqual({ read: [...alone.read, 7] });
   });
 
-  test("calls junk after the archive corrupt", async () => {
+  test("names junk after the archive", async () => {
     const { at, event } = workspace({ junk: Buffer.concat([archive, Buffer.from("trailing text")]) });
     const { kind, reason } = await outcome(at("junk"), { ...event, threads: 2 });
-    expect([kind, reason]).toEqual(["data", expect.stringMatching(`^The ${name} data is corrupt: [a-z]`)]);
+    expect([kind, reason]).toEqual([
+      "data",
+      expect.stringMatching(`^The ${name} data is (followed by|corrupt: [a-z])`),
+    ]);
   });
 });
 
