@@ -51,7 +51,7 @@ export class Projection implements ColumnSource {
   readonly #viewer: Viewer;
   readonly #surroundings: Surroundings;
   #decoded: Column[] | undefined;
-  #computed: Evaluation[] | undefined;
+  #computed: Map<Expression, Evaluation> | undefined;
 
   constructor(selection: Selection, views: BoundViews, { buffers, length }: EngineOutput, surroundings: Surroundings) {
     this.#selection = selection;
@@ -133,7 +133,7 @@ export class Projection implements ColumnSource {
     const failed = new Map<number, () => string>();
     for (const [index, { source }] of this.#selection.outputs.entries()) {
       if (typeof source === "number") continue;
-      const { causes, explain } = this.#evaluation(index, source);
+      const { causes, explain } = this.#evaluation(source);
       if (!causes) continue;
       const owners = this.#owners(index);
       const records = this.levels.recordOfRows();
@@ -156,36 +156,43 @@ export class Projection implements ColumnSource {
 
   #atOwnLevel(index: number): Column {
     const { source } = this.#selection.outputs[index];
-    return typeof source === "number" ? this.#planColumn(source) : this.#evaluation(index, source).column;
+    return typeof source === "number" ? this.#planColumn(source) : this.#evaluation(source).column;
   }
 
-  #evaluation(index: number, expression: Expression): Evaluation {
+  #evaluation(expression: Expression): Evaluation {
     const { budget, enclosing, recordBytes } = this.#surroundings;
     const { level } = expression;
-    if (enclosing && level === 0) return enclosing.context.#evaluation(index, expression);
-    this.#computed ??= [];
-    this.#computed[index] ??= evaluate(
+    if (enclosing && level === 0) return enclosing.context.#evaluation(expression);
+    this.#computed ??= new Map();
+    const known = this.#computed.get(expression);
+    if (known) return known;
+    const evaluation = evaluate(
       expression,
       {
         length: this.levels.lengths[level],
         column: (input) => this.#inputAt(level, input),
         carried: (column) => this.#carriedAt(level, column),
         records: () => this.#nullWithRecord(recordBytes(budget.temporary())),
+        above: (part) => ({ evaluation: this.#evaluation(part), owners: this.#ancestors(level, part.level) }),
         temporary: () => budget.temporary(),
       },
       budget,
     );
-    return this.#computed[index];
+    this.#computed.set(expression, evaluation);
+    return evaluation;
   }
 
   /** One of the plan's columns, with a value for each element at its own level or a deeper one. */
   #inputAt(level: number, index: number): Column {
-    const { budget, enclosing } = this.#surroundings;
     const own = this.#selection.plan.columns[index].level;
     if (own === level) return this.#planColumn(index);
-    const isContext = own === 0 && enclosing;
-    const ancestors = isContext ? new Int32Array(this.levels.lengths[level]) : this.levels.ancestors(level, own);
-    return take(this.#planColumn(index), ancestors, budget.temporary());
+    return take(this.#planColumn(index), this.#ancestors(level, own), this.#surroundings.budget.temporary());
+  }
+
+  /** For each element at the level `from`, where its value is in a column at the higher level `to`. */
+  #ancestors(from: number, to: number): Int32Array {
+    const isContext = to === 0 && this.#surroundings.enclosing;
+    return isContext ? new Int32Array(this.levels.lengths[from]) : this.levels.ancestors(from, to);
   }
 
   /** It is always copied, since a batch owns its memory. */

@@ -1,5 +1,5 @@
 /** Runs an expression over whole columns. Kernels see flat columns; the levels of list are taken off and put back here. */
-import { parentsOf } from "../columns/offsets.ts";
+import { gather, parentsOf } from "../columns/offsets.ts";
 import { type BatchMemory, take } from "../columns/take.ts";
 import type { Column } from "../columns/types.ts";
 import { type Application, columnType, type Expression } from "./expression.ts";
@@ -12,6 +12,8 @@ export interface Inputs {
   column(index: number): Column;
   carried(index: number): Column;
   records(): Column;
+  /** A part that reads only higher levels of the rows, computed there, and for each row the element that it lies in. */
+  above(part: Expression): { readonly evaluation: Evaluation; readonly owners: Int32Array };
   /** Memory for one intermediate result, which is dropped before the batch is done. */
   temporary(): BatchMemory;
 }
@@ -30,7 +32,7 @@ interface Value {
 }
 
 export function evaluate(expression: Expression, inputs: Inputs, memory: BatchMemory): Evaluation {
-  const evaluator = new Evaluator(inputs);
+  const evaluator = new Evaluator(inputs, expression.level);
   const value = evaluator.run(expression, memory);
   const { column, causes } = flatten(value, 0);
   return { column, causes, explain: (cause) => evaluator.failures.explain(cause) };
@@ -39,9 +41,11 @@ export function evaluate(expression: Expression, inputs: Inputs, memory: BatchMe
 class Evaluator {
   readonly failures = new FailureLog();
   readonly #inputs: Inputs;
+  readonly #level: number;
 
-  constructor(inputs: Inputs) {
+  constructor(inputs: Inputs, level: number) {
     this.#inputs = inputs;
+    this.#level = level;
   }
 
   run(expression: Expression, memory: BatchMemory): Value {
@@ -61,12 +65,23 @@ class Evaluator {
     }
   }
 
+  /** In `length(/blob) > size` it is the length that is repeated for the rows, and not the blob. */
+  #operand(operand: Expression): Value {
+    const inputs = this.#inputs;
+    const isAbove = operand.level < this.#level && operand.operation.kind === "apply" && operand.lists.length === 0;
+    if (!isAbove) return this.run(operand, inputs.temporary());
+    const { evaluation, owners } = inputs.above(operand);
+    const { column, causes, explain } = evaluation;
+    return {
+      column: take(column, owners, inputs.temporary()),
+      causes: causes ? [gather(this.failures.adopt(causes, explain), owners)] : [],
+    };
+  }
+
   #apply(expression: Expression, application: Application, memory: BatchMemory): Value {
     const { operands, depth, kernel, takesConstants, decides } = application;
     const inputs = this.#inputs;
-    const values = operands.map((operand) =>
-      operand.operation.kind === "constant" ? null : this.run(operand, inputs.temporary()),
-    );
+    const values = operands.map((operand) => (operand.operation.kind === "constant" ? null : this.#operand(operand)));
     const deepest = values[operands.findIndex(({ lists }) => lists.length >= depth)];
     const lists = deepest ? outerLists(deepest.column, depth) : [];
     const length = lists.at(-1)?.children[0].length ?? inputs.length;

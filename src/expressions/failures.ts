@@ -11,18 +11,26 @@ import type { Written } from "./syntax.ts";
 export type Causes = Int32Array | null;
 
 export class FailureLog {
-  readonly #parts: Written[] = [];
+  /** `null` for a failure whose explanation names its part already. */
+  readonly #parts: (Written | null)[] = [];
   readonly #explanations: Explain[] = [];
   readonly #rows: number[] = [];
 
-  add(part: Written, explain: Explain, row: number): number {
+  add(part: Written | null, explain: Explain, row: number): number {
     this.#parts.push(part);
     this.#explanations.push(explain);
     return this.#rows.push(row);
   }
 
+  /** Numbers the failures of another log in this one. */
+  adopt(causes: Int32Array, explain: (cause: number) => string): Int32Array {
+    return causes.map((cause) => cause && this.add(null, explain, cause));
+  }
+
   explain(cause: number): string {
-    return `In ${this.#parts[cause - 1].text}: ${this.#explanations[cause - 1](this.#rows[cause - 1])}`;
+    const part = this.#parts[cause - 1];
+    const reason = this.#explanations[cause - 1](this.#rows[cause - 1]);
+    return part ? `In ${part.text}: ${reason}` : reason;
   }
 }
 
