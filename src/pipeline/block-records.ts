@@ -283,8 +283,8 @@ export class BlockRecords {
     return sizes ? sizes[index] : records.ends[index] - records.starts[index];
   }
 
-  #badMessage({ message, offset, ...why }: BadMessage): IndexedReject {
-    return this.#badRecord(this.indexOf(message), this.spans.starts[message] + offset, why);
+  #badMessage(bad: BadMessage): IndexedReject {
+    return this.#badRecord(this.indexOf(bad.message), this.spans.starts[bad.message] + bad.offset, bad);
   }
 
   #badRecord(

@@ -110,10 +110,12 @@ export class BlockDecoder {
 
   #account(records: BlockRecords, run: DecodedRun, from: number, isLast: boolean): LedgerEntry {
     const { unknownBytes, unknownFields, filtered, foundKeys } = run;
-    const bad = run.errors.map(({ record, message, ...rest }) => ({
-      ...rest,
+    const bad = run.errors.map(({ record, offset, path, message, advice }) => ({
       message: from + record,
+      offset,
+      path,
       reason: message,
+      advice,
     }));
     return records.account({ next: from + run.next, bad, unknownBytes, unknownFields, filtered, foundKeys, isLast });
   }
