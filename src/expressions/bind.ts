@@ -17,6 +17,7 @@ import {
 import { bindLiteral } from "./constants.ts";
 import type { Expression } from "./expression.ts";
 import { FUNCTIONS, oneElement, type Scope } from "./functions.ts";
+import { remedyForFunction } from "./habits.ts";
 import { element } from "./kernels/lists.ts";
 import { isA, NAMED, STRINGS } from "./kinds.ts";
 import type { Place, Places } from "./places.ts";
@@ -100,7 +101,11 @@ export class Binder implements Scope {
 
   #call(call: CallSyntax): Expression {
     const entry = FUNCTIONS.get(call.name);
-    if (!entry) throw errorAt(call, `There is no function "${call.name}".${didYouMean(call.name, FUNCTIONS.keys())}`);
+    if (!entry) {
+      const remedy = remedyForFunction(call.name);
+      const advice = remedy ? ` ${remedy}` : didYouMean(call.name, FUNCTIONS.keys());
+      throw errorAt(call, `There is no function "${call.name}".${advice}`);
+    }
     const { parameters, bind } = entry;
     const count = call.operands.length;
     if (parameters.at(-1) === "…" ? count < parameters.length - 1 : count !== parameters.length) {

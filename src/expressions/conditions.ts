@@ -119,6 +119,8 @@ function comparable(written: Written, left: Expression, given: Expression, schem
 function remedyFor(pair: readonly Expression[]): string {
   const has = (...kinds: typeof SCALARS): boolean => pair.some((operand) => isA(kinds, operand));
   if (has("struct", "message", "map")) return "Name a field or a key inside it.";
+  const unquoted = pair.find(({ written }) => /^\d{4}-\d\d-\d\d$/.test(written.text));
+  if (unquoted) return `Write a date in quotes: '${unquoted.written.text}'.`;
   if (has("date") && has("timestamp")) return "Convert the timestamp with date().";
   if (has("timestamp") && has(...NUMBERS)) return "Convert the number with timestamp(x, unit).";
   if (has("duration", "date") && has(...NUMBERS)) return "Write it as text, as in '1.5s' or '2027-01-04'.";

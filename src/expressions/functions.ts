@@ -6,7 +6,7 @@ import { isScalarLike } from "../plan/resolve.ts";
 import { errorAt } from "../plan/scanner.ts";
 import { declaredDefault } from "../schema/fields.ts";
 import type { Schema } from "../schema/schema.ts";
-import { quantifier, requireCondition } from "./conditions.ts";
+import { quantifier } from "./conditions.ts";
 import { asNumber, constant, meet, type Scalar } from "./constants.ts";
 import { columnType, commonLists, type Expression, literalOf, onElements, onInnermostList } from "./expression.ts";
 import { floor, round } from "./kernels/arithmetic.ts";
@@ -28,6 +28,7 @@ import {
   requireKind,
   SCALARS,
   STRINGS,
+  TIMES,
 } from "./kinds.ts";
 import type { Place } from "./places.ts";
 import type { CallSyntax, Syntax, Written } from "./syntax.ts";
@@ -161,7 +162,8 @@ function innermostType(type: DataType): DataType {
 
 function conversion(kind: NumberKind): FunctionEntry {
   return unary((call, operand) => {
-    const remedy = operand.type.kind === "bytes" ? "Read it with text() or unpack() first." : "";
+    const ofTime = isA(TIMES, operand) ? "A field of this type has .seconds and .nanos." : "";
+    const remedy = operand.type.kind === "bytes" ? "Read it with text() or unpack() first." : ofTime;
     requireKind([...NUMBERS, "bool", "enum", "string", "json"], operand, `${kind}() takes a number or text`, remedy);
     return asNumber(kind, operand, call);
   });
@@ -181,7 +183,8 @@ function bindTimestamp(call: CallSyntax, scope: Scope): Expression {
 }
 
 function bindDate(call: CallSyntax, operand: Expression): Expression {
-  const remedy = isA(NUMBERS, operand) ? "Convert it with timestamp(x, unit)." : "";
+  const ofText = literalOf(operand) ? "Beside a date or a timestamp, write the text alone." : "";
+  const remedy = isA(NUMBERS, operand) ? "Convert it with timestamp(x, unit)." : ofText;
   requireKind(["timestamp"], operand, "date() takes a timestamp", remedy);
   return onElements(call, { kernel: toDate }, [operand], { type: { kind: "date" } });
 }
@@ -282,8 +285,15 @@ function mapOf(written: Written, given: Expression, values: Expression): Express
 
 function bindQuantifier(call: CallSyntax, scope: Scope): Expression {
   const name = call.name as "any" | "all";
-  let result = requireCondition(scope.with({ isQuantified: true }).value(call.operands[0]));
-  if (result.lists.length === 0) throw errorAt(call, `${name}() takes a condition on a list, and this has none.`);
+  let result = scope.with({ isQuantified: true }).value(call.operands[0]);
+  const example = `Put the whole comparison inside, as in ${name}(${result.written.text} = value).`;
+  requireKind(["bool"], result, "A condition is wanted here", example);
+  if (result.lists.length === 0) {
+    throw errorAt(
+      call,
+      `${name}() takes a condition on a list, and this has none. Write ${result.written.text} alone.`,
+    );
+  }
   do result = quantifier(call, name, result);
   while (result.lists.length > 0 && !scope.isQuantified);
   return result;

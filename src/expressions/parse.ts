@@ -1,6 +1,7 @@
 /** A recursive descent parser, with one method for each level of precedence. */
 import { readPath } from "../plan/path.ts";
-import { errorAt, NAME, Scanner, type Token } from "../plan/scanner.ts";
+import { errorAt, NAME, quoteName, Scanner, type Token } from "../plan/scanner.ts";
+import { remedyForOperator } from "./habits.ts";
 import type { Operator } from "./kernels/arithmetic.ts";
 import type { Comparison } from "./kernels/compare.ts";
 import type { PathSyntax, Syntax, Written } from "./syntax.ts";
@@ -34,20 +35,11 @@ const LONE_WORD = /\w+\s*($|as\s|\.\s*[^\s\d]|\[)/y;
 const CALL = /[A-Za-z_]\w*(?=\s*\()/y;
 const IN_PARENTHESES = /\(\s*(\.?([A-Za-z_]\w*)(?:\.[A-Za-z_]\w*)*)\s*\)/y;
 const NUMBER = /(-\s*)?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?/iy;
-const COMPARISON = /<=|>=|<>|!=|==|[=<>]/y;
+const COMPARISON = /[=!]==|=[<>]|<=|>=|<>|!=|==|[=<>]/y;
+const MISSPELLED: Readonly<Record<string, Comparison>> = { "===": "=", "!==": "!=", "=>": ">=", "=<": "<=" };
 const SYNONYMS: Readonly<Record<string, Comparison>> = { "<>": "!=", "==": "=" };
 const AS = /as(\s|$)/iy;
 const BARE_ALIAS = /[^\s"']\S*/y;
-
-/** What to write instead of an operator of another language. */
-const FOREIGN: readonly (readonly [RegExp, string])[] = [
-  [/&&?/y, 'Write "and".'],
-  [/\|\|?/y, 'Write "or".'],
-  [/!/y, 'Write "not".'],
-  [/between\b/iy, 'Write two comparisons joined by "and".'],
-  [COMPARISON, 'Comparisons do not chain: join them with "and".'],
-  [/,/y, "Give each on its own."],
-];
 
 export function parseField(source: string, names: Names): FieldSyntax {
   return new Parser(source, names).field();
@@ -76,6 +68,7 @@ class Parser {
     const text = scanner.textFrom(start);
     const alias = scanner.match(AS) && (this.#quotedName() ?? scanner.expect(BARE_ALIAS, "a column name"));
     this.#end(alias === null ? 'an operator, "as" or the end' : "the end. Quote a name that has spaces");
+    if (alias === null) this.#refuseQuotedPath(syntax);
     return { syntax, name: alias ?? unquoted(text), hasAlias: alias !== null };
   }
 
@@ -89,6 +82,16 @@ class Parser {
     return this.#scanner.string() ?? this.#scanner.quoted("`");
   }
 
+  /** SQL puts names in double quotes. Where text makes no sense, taking one as text would quietly give a constant. */
+  #refuseQuotedPath(syntax: Syntax): void {
+    if (syntax.kind !== "text" || !syntax.text.startsWith('"')) return;
+    const { value } = syntax;
+    const isName = this.#names.has(value);
+    if (!isName && !(/^\w+(\.\w+)+$/.test(value) && this.#names.has(value.split(".")[0]))) return;
+    const remedy = `For the field, write ${isName ? quoteName(value) : value}; for the text, use single quotes.`;
+    throw errorAt(syntax, `Text in quotes is never a field. ${remedy}`);
+  }
+
   #end(expected: string): void {
     if (this.#scanner.next() !== "") throw this.#unexpected(expected);
   }
@@ -98,7 +101,7 @@ class Parser {
   }
 
   #unexpected(expected: string): Error {
-    const [, remedy] = FOREIGN.find(([pattern]) => this.#scanner.peek(pattern)) ?? [];
+    const remedy = remedyForOperator(this.#scanner);
     return errorAt(this.#scanner.token(), `Expected ${expected}.${remedy ? ` ${remedy}` : ""}`);
   }
 
@@ -153,7 +156,8 @@ class Parser {
       (operand, written) => {
         if (!this.#scanner.match(IS)) return null;
         const isNegated = this.#scanner.match(NOT) !== null;
-        this.#scanner.expect(NULL, '"null". To compare with a value, write "="');
+        this.#scanner.expect(NULL, `"null". To compare with a value, write "${isNegated ? "!=" : "="}"`);
+        this.#refuseQuotedPath(operand);
         return negatedIf(isNegated, { kind: "isNull", operands: [operand], ...written() });
       },
     );
@@ -166,15 +170,19 @@ class Parser {
     const caret = scanner.token();
     const symbol = scanner.match(COMPARISON);
     if (symbol) {
+      if (symbol in MISSPELLED) throw errorAt(caret, `There is no "${symbol}". Write "${MISSPELLED[symbol]}".`);
       const operator = SYNONYMS[symbol] ?? (symbol as Comparison);
       return { kind: "compare", operator, operands: [left, this.#sum()], ...this.#written(start, caret) };
     }
     const isNegated = scanner.match(NOT_IN_OR_LIKE) !== null;
     if (scanner.match(IN)) {
-      if (!scanner.accept("(")) throw this.#unexpected('"(". To look in a list, write any(list = value)');
+      if (!scanner.accept("(")) {
+        throw this.#unexpected('"(", as in x in (1, 2). To look in a list, write any(list = value)');
+      }
       return negatedIf(isNegated, { kind: "in", operands: [left, ...this.#list()], ...this.#written(start, caret) });
     }
     if (!scanner.match(LIKE)) return left;
+    this.#refuseQuotedPath(left);
     return negatedIf(isNegated, { kind: "like", operands: [left], ...this.#pattern(), ...this.#written(start, caret) });
   }
 
@@ -230,7 +238,11 @@ class Parser {
     if (scanner.peek(OPERAND_KEYWORD)) return this.#keyword();
     if (scanner.accept("@")) return this.#carried(start);
     const name = scanner.match(CALL)?.toLowerCase();
-    if (name && scanner.accept("(")) return { kind: "call", name, operands: this.#list(), ...this.#written(start) };
+    if (name && scanner.accept("(")) {
+      const operands = this.#list();
+      this.#refuseQuotedPath(operands[0]);
+      return { kind: "call", name, operands, ...this.#written(start) };
+    }
     if (scanner.next() === "(" && !this.#isFullName()) {
       scanner.accept("(");
       const inner = this.#nested(() => this.#or());

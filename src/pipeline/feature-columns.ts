@@ -29,7 +29,8 @@ type Definitions = ReadonlyMap<string, string>;
 
 /** Only conditions can be checked before the features are known: any text in `fields` may be the name of one. */
 export function checkConditionSyntax(options: JobOptions): void {
-  for (const condition of conditionsOf(options)) parseCondition(condition, { has: () => true, expand: (path) => path });
+  for (const condition of conditionsOf(options))
+    parseCondition(condition, { has: () => false, expand: (path) => path });
 }
 
 /** The job's fields, with `*` or none standing for all features, and `spell` applied to each that is just a feature's name. */

@@ -72,13 +72,20 @@ function readMember(scanner: Scanner): Step {
 
 function readBracket(scanner: Scanner, start: Token): Step {
   const token = scanner.token();
+  if (scanner.peek(/[\]*]/y)) throw errorAt(token, "For every element, leave the brackets out.");
   const first = readKey(scanner);
+  if (first.kind === "word" && scanner.peek(/[<>!]|==/y)) throw onlyOneMatch(scanner);
   const step =
     first.kind === "word" && scanner.accept("=")
       ? ({ kind: "match", field: first.value, key: readKey(scanner) } as const)
       : ({ kind: "subscript", key: first } as const);
+  if (step.kind === "match" && scanner.peek(/(and|or)\b/iy)) throw onlyOneMatch(scanner);
   scanner.require("]");
   return { ...token, ...step, text: scanner.textFrom(start) };
+}
+
+function onlyOneMatch(scanner: Scanner): Error {
+  return errorAt(scanner.token(), "Brackets take one field=value. Any other condition belongs in a filter.");
 }
 
 function readKey(scanner: Scanner): Key {

@@ -279,9 +279,11 @@ export class PathResolver {
     const names = [...this.#tree.members(message).map(memberName), ...oneofs, ...builtIn];
     const listed = nearestNames(name, names, MAX_NAMES).join(", ") || "nothing";
     const more = names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : "";
+    const ofMap = message.proto.options?.mapEntry ? ` For a key of the map, write [${JSON.stringify(name)}].` : "";
+    const remedy = name === "length" ? " For the elements of a list, write length(x)." : ofMap;
     return errorAt(
       token,
-      `${message.typeName} has no field "${name}". Possible here, nearest first: ${listed}${more}.`,
+      `${message.typeName} has no field "${name}". Possible here, nearest first: ${listed}${more}.${remedy}`,
       advice,
     );
   }

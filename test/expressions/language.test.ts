@@ -209,6 +209,21 @@ test.each([
   ["user_name like ^'a!' escape '!'", "ends in its escape"],
   ["(id > 1^", 'Expected ")"'],
   ["id > ^1st", "no number"],
+  ['^"card" is null', "For the field, write card"],
+  [`^"first.sku" not like 'a%'`, "For the field, write first.sku"],
+  ['length(^"tags") > 1', "For the field, write tags"],
+  ["id ^=== 1", 'Write "="'],
+  ["id ^!== 1", 'Write "!="'],
+  ["id ^=> 1", 'Write ">="'],
+  ["tags ^| length > 1", "no pipes"],
+  ["card ^?? 'x'", "coalesce"],
+  ["card is not ^'x'", 'write "!="'],
+  ["^count(tags) > 1", "length(x)"],
+  ["items.^length > 1", "length(x)"],
+  ["at ^> 2027-01-04", "in quotes: '2027-01-04'"],
+  ["'x' = any(^tags)", "any(tags = value)"],
+  ["items[count^>1].sku = 'x'", "one field=value"],
+  ["any(items[^].sku = 'x')", "leave the brackets out"],
 ])("the mistake in %s", (marked, reason) => {
   const where = marked.replace("^", "");
   const error = errorOf(() => compile({ schema, message: "M", where }));

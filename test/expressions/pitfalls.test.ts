@@ -37,3 +37,28 @@ test("an alias inside any or all has the value of its column", () => {
   const absent = { fields: ["inner.ints is null as absent"], where: "any(ints = 1 and absent)" };
   expect(rowsOf(absent, int(31, 1), join(int(31, 1), len(41)))).toEqual([{ absent: true }]);
 });
+
+test("a part that reads only the record is not computed from a copy for each row", () => {
+  // A copy of the blob for each row would take 4 GiB.
+  const record = join(len(14, new Uint8Array(2 ** 20).fill(97)), ...times(4096, (i) => len(40, int(1, i))));
+  const fields = ["length(/blob) + i32 as sum"];
+  const where = "text(/blob) like '%b%' or i32 = 7";
+  expect(rowsOf({ rows: "groups", fields, where }, record)).toEqual([{ sum: 2n ** 20n + 7n }]);
+});
+
+test("a part that fails above the rows counts only in a row that needs it", () => {
+  const options = { rows: "groups", fields: ["i32"], where: "i32 = 1 or int64(/digits) > 0" };
+  const record = (digits: string, ...values: number[]) =>
+    join(len(12, digits), ...values.map((value) => len(40, int(1, value))));
+  expect(rowsOf(options, record("x"), record("y", 1), record("5", 2))).toEqual([{ i32: 1 }, { i32: 2 }]);
+  expect(errorOf(() => rowsOf(options, record("y", 1), record("z", 1, 2)))).toMatchObject({
+    record: 1,
+    reason: 'In int64(/digits): The text "z" is not an int64.',
+  });
+});
+
+test("text that spells a field is a constant in single quotes, or where it is compared", () => {
+  const options = { fields: ["length('tag') as n", '"tag" as label'], where: 'tag = "tag"' };
+  expect(rowsOf(options, len(11, "tag"), len(11, "x"))).toEqual([{ n: 3n, label: "tag" }]);
+  expect(errorOf(() => rowsOf({ fields: ['"tag"'] })).reason).toContain("For the field, write tag");
+});
