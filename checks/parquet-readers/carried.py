@@ -47,13 +47,14 @@ def write_ipc(table: pa.Table, path: str, **options: object) -> None:
 def write_layouts(table: pa.Table, path: str, deltas: bool) -> None:
     """Layouts that only Arrow has, and a dictionary that differs in each record batch."""
     batches = []
-    for part, batch in enumerate(table.to_batches(1000)):
+    size = len(table) // 3
+    for part, batch in enumerate(table.to_batches(size)):
         names = pa.array([f"name {number}" for number in (range(part + 2) if deltas else (part, 9))])
-        indexes = pa.array([None if row % 7 == 0 else row % len(names) for row in range(1000)], pa.int8())
+        indexes = pa.array([None if row % 7 == 0 else row % len(names) for row in range(size)], pa.int8())
         columns = {
             "payload": batch["payload"].cast(pa.large_binary()),
             "changing": pa.DictionaryArray.from_arrays(indexes, names),
-            "runs": pa.RunEndEncodedArray.from_arrays(pa.array([3, 500, 1000], pa.int16()), ["a", None, "c"]),
+            "runs": pa.RunEndEncodedArray.from_arrays(pa.array([1, size // 2, size], pa.int16()), ["a", None, "c"]),
             "list_view": pa.array(batch["list"].to_pylist(), pa.list_view(pa.int16())),
         }
         batches.append(pa.record_batch(columns))
@@ -85,7 +86,7 @@ WRITERS: dict[str, Writer] = {
     "pyarrow-bare.parquet": partial(pq.write_table, store_schema=False, store_decimal_as_integer=True),
     "pyarrow-int96.parquet": write_int96,
     "pyarrow.arrows": write_ipc,
-    "pyarrow-old.arrows": partial(write_ipc, use_legacy_format=True, metadata_version=pa.ipc.MetadataVersion.V4),
+    "pyarrow-old.arrows": partial(write_ipc, metadata_version=pa.ipc.MetadataVersion.V4),
     "pyarrow-lz4.arrow": partial(write_ipc, compression="lz4"),
     "pyarrow-zstd.arrow": lambda table, path: write_ipc(table.drop_columns("dictionary"), path, compression="zstd"),
     "pyarrow-deltas.arrow": partial(write_layouts, deltas=True),
@@ -120,7 +121,7 @@ def fault_of(given: pa.ChunkedArray, got: pa.ChunkedArray, output: str) -> str |
     kind = expected_type(given.type, output)
     if got.type != kind:
         return f"has the type {got.type}, not {kind}"
-    if pa.types.is_dictionary(kind) or pa.types.is_nested(given.type):
+    if pa.types.is_dictionary(kind) or pa.types.is_run_end_encoded(given.type) or pa.types.is_nested(given.type):
         return None if got.to_pylist() == given.to_pylist() else "has other values"
     return None if got.equals(given.cast(kind)) else "has other values"
 

@@ -84,11 +84,13 @@ def make_table(count: int) -> pa.Table:
         "dictionary": (pa.dictionary(pa.int32(), pa.string()), text),
         "list": (pa.list_(pa.int16()), some(signed(16))),
         "large_list": (pa.large_list(pa.list_(pa.string())), some(some(text))),
-        "fixed_list": (pa.list_(pa.float32(), 2), lambda: cells(lambda: rng.randrange(9) / 2, 2)),
         "struct": (record_type, record),
         "structs": (pa.list_(record_type), some(record)),
         "map": (pa.map_(pa.string(), pa.date32()), pairs(text, signed(16))),
         "map_by_date": (pa.map_(pa.date32(), pa.list_(pa.bool_())), pairs(signed(16), some(lambda: True))),
     }
     columns = {name: pa.array(cells(make), kind) for name, (kind, make) in makers.items()}
+    # pyarrow cannot read a null list of a fixed size from Parquet, even if it wrote the file.
+    halves = [cells(lambda: rng.randrange(9) / 2, 2) for _ in range(count)]
+    columns["fixed_list"] = pa.array(halves, pa.list_(pa.float32(), 2))
     return pa.table({"payload": [payload(row) for row in range(count)], **columns})

@@ -56,13 +56,9 @@ export function dictionaryMessages(
   entries: readonly ColumnBuffers[],
 ): Uint8Array[] {
   if (types.length === 0) return [];
-  let rest = concatBytes(
-    write(
-      null,
-      types.map((type, id) => standIn(type, 1, entries[id])),
-      "stream",
-    ),
-  );
+  const columns = types.map((type, id) => standIn(type, 1, entries[id]));
+  const stream = concatBytes(write({ fields: [] }, columns, "stream"));
+  let rest = stream.subarray(metadataLength(stream));
   return types.map(() => {
     const view = viewOf(rest.subarray(8));
     const at = slotOf(view, view.getUint32(0, true), FieldId.MESSAGE_BODY_LENGTH);

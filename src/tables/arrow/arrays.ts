@@ -15,10 +15,10 @@ import { allRows, isNull, leafColumn, numbersOf, parentColumn, type Rows } from 
 import { type Typed, widen, widthOf } from "../../formats/original/widen.ts";
 import { checkWeight, weighedMemory, weightOf } from "../typed.ts";
 import type { StoredArray } from "./body.ts";
+import type { Dictionary } from "./dictionary.ts";
 
 export interface Context {
-  /** The entries of each dictionary, by its id. */
-  dictionary(id: number): Column;
+  dictionary(id: number): Dictionary;
   /** Whether the columns may keep the memory of the record batch. It is asked at each read. */
   readonly shares: boolean;
 }
@@ -232,19 +232,20 @@ function dictionaryReader(array: StoredArray, { type }: Field, context: Context)
   const { id, indexes: indexType } = array.of.dictionary as NonNullable<StoredArray["of"]["dictionary"]>;
   const indexes = integersOf(array, 1, indexType, array.length);
   const stored = storedRows(array);
-  const entries = context.dictionary(id);
+  const dictionary = context.dictionary(id);
   for (let row = 0; row < array.length; row++) {
-    if (indexes[row] >>> 0 >= entries.length && !isNull(stored, row))
-      throw new Fault("an index is not in its dictionary");
+    if (isNull(stored, row)) indexes[row] = -1;
+    else if (indexes[row] >>> 0 >= dictionary.length) throw new Fault("an index is not in its dictionary");
   }
+  const { entries, picks } = dictionary.lookUp(indexes);
   return {
     weigh(start, end) {
       let weight = 8 * (end - start);
       for (let row = start; row < end; row++)
-        if (!isNull(stored, row)) weight += weightOf(entries, indexes[row], indexes[row] + 1);
+        if (picks[row] >= 0) weight += weightOf(entries, picks[row], picks[row] + 1);
       return weight;
     },
-    read: (start, rows) => ({ ...pick(entries, indexes.slice(start, start + rows.length), rows), type }),
+    read: (start, rows) => ({ ...pick(entries, picks.slice(start, start + rows.length), rows), type }),
   };
 }
 

@@ -1,14 +1,12 @@
 /** Turns the messages that follow a schema into batches. */
-import { Zeros } from "../../columns/absent.ts";
-import { concatColumns } from "../../columns/concat.ts";
-import type { Column, Field } from "../../columns/types.ts";
+import type { Field } from "../../columns/types.ts";
 import { Fault } from "../../formats/fault.ts";
-import { MAX_BATCH_BYTES } from "../../limits.ts";
 import { CutOff } from "../byte-cursor.ts";
-import { badBatch, checkWeight, faultOf, inColumn, MAX_BATCH_ROWS, weightOf } from "../typed.ts";
+import { badBatch, checkWeight, faultOf, inColumn, MAX_BATCH_ROWS } from "../typed.ts";
 import type { TableBatch } from "../types.ts";
 import { arrayReader, type Context, readWhole } from "./arrays.ts";
 import { type Body, BodyReader } from "./body.ts";
+import { Dictionary } from "./dictionary.ts";
 import { Header, type Message } from "./messages.ts";
 import { type ArrowField, dictionariesOf } from "./schema.ts";
 
@@ -20,8 +18,8 @@ export class BatchReader {
   readonly #bodies = new BodyReader();
   /** For each dictionary that is wanted, the field of its entries. */
   readonly #entryFields: ReadonlyMap<number, ArrowField>;
-  /** The entries with their deltas, which are joined when next used; or why they could not be read. */
-  readonly #dictionaries = new Map<number, Column[] | Fault>();
+  /** A fault says why one could not be read. */
+  readonly #dictionaries = new Map<number, Dictionary | Fault>();
   #dictionaryBytes = 0;
 
   constructor(schema: readonly ArrowField[], wanted: readonly number[], batchBytes: number) {
@@ -65,7 +63,7 @@ export class BatchReader {
   *#cut({ numRows, arrays, size }: Body): Generator<TableBatch> {
     const perColumn = <Result>(work: (index: number) => Result): Result[] =>
       this.#fields.map((field, index) => inColumn(field, () => work(index)));
-    const context = { shares: false, dictionary: (id: number): Column => this.#entries(id) };
+    const context = { shares: false, dictionary: (id: number): Dictionary => this.#dictionary(id) };
     const readers = perColumn((index) => arrayReader(arrays[index], this.#fields[index], context));
     const weigh = (start: number, end: number): number =>
       perColumn((index) => readers[index].weigh(start, end)).reduce((sum, weight) => sum + weight, 0);
@@ -87,13 +85,14 @@ export class BatchReader {
   async #readDictionary(message: Message): Promise<void> {
     const [id, batch, isDelta] = [message.header.integer(0, 8), message.header.table(1), message.header.flag(2)];
     const values = this.#entryFields.get(id);
-    const earlier = (isDelta && this.#dictionaries.get(id)) || [];
-    if (!values || earlier instanceof Fault) return;
+    if (!values) return;
+    const earlier = (isDelta && this.#dictionaries.get(id)) || new Dictionary(values.field.type);
+    if (earlier instanceof Fault) return;
     try {
       if (!batch) throw new Fault("it has no data");
       const { arrays, size } = await this.#bodies.read(message, batch, [values], [0]);
-      const context: Context = { shares: false, dictionary: (inner) => this.#entries(inner) };
-      earlier.push(readWhole(arrays[0], values.field, context));
+      const context: Context = { shares: false, dictionary: (inner) => this.#dictionary(inner) };
+      earlier.add(readWhole(arrays[0], values.field, context));
       this.#dictionaries.set(id, earlier);
       this.#dictionaryBytes += size;
     } catch (error) {
@@ -103,15 +102,9 @@ export class BatchReader {
   }
 
   /** A column that is all null so far needs no dictionary yet. */
-  #entries(id: number): Column {
-    const parts = this.#dictionaries.get(id);
-    if (parts instanceof Fault) throw parts;
-    if (!parts) return new Zeros().rows(0).column((this.#entryFields.get(id) as ArrowField).field.type, true);
-    if (parts.length === 1) return parts[0];
-    if (parts.reduce((sum, part) => sum + weightOf(part, 0, part.length), 0) > MAX_BATCH_BYTES) {
-      throw new Fault("a dictionary is over the limit of 2 GiB");
-    }
-    parts.splice(0, parts.length, concatColumns(parts, new Zeros()));
-    return parts[0];
+  #dictionary(id: number): Dictionary {
+    const found = this.#dictionaries.get(id);
+    if (found instanceof Fault) throw found;
+    return found ?? new Dictionary((this.#entryFields.get(id) as ArrowField).field.type);
   }
 }

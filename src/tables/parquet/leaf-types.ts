@@ -86,7 +86,7 @@ function annotated(storage: Storage, annotation: Annotation, hint: OriginalType 
       return only((isInteger || isBytes) && isDecimalType(decimal), nearest(isDecimalType(hinted) ? hinted : decimal));
     }
     case Logical.DATE:
-      return only(physical === Physical.INT32, hint?.kind === "date64" ? nearest(hint) : { type: { kind: "date" } });
+      return only(physical === Physical.INT32, { type: { kind: "date" } });
     case Logical.TIME:
       return unit && only(isInteger && width === clockWidth(unit), nearest({ kind: "time", unit }));
     case Logical.TIMESTAMP: {

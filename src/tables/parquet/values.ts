@@ -158,7 +158,7 @@ function fromFixed({ field, leaf: { physical, width } }: Leaf, bytes: Uint8Array
   if (range && numbersOf(Int32Array, bytes).some((value) => value < range[0] || value > range[1])) {
     throw new Fault(`a value is out of range for ${original.kind}`);
   }
-  return inOrder(widen(range || (type.kind === "date" && width === 4) ? { type } : field, bytes, rows));
+  return inOrder(widen(range ? { type } : field, bytes, rows));
 }
 
 function bigEndianDecimals(bytes: Uint8Array, offsets: Int32Array, decimal: DecimalType): Column {
