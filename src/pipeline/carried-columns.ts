@@ -24,11 +24,14 @@ export function refuseMoreCarried({ options }: Decoder, carried: CarriedUse | un
   if (extra) throw carriesOther(`It has a column "${extra.name}", which the first input lacks.`);
 }
 
-function typeText({ type, nullable }: Field): string {
+function typeText({ type, nullable, original }: Field): string {
   const isNested = type.kind === "struct" || type.kind === "list" || type.kind === "map";
   const member = (field: Field): string => `${type.kind === "struct" ? `${field.name}: ` : ""}${typeText(field)}`;
   const inner = isNested ? childFields(type).map(member) : "names" in type ? [...type.names.values()] : [];
-  return `${type.kind}${inner.length > 0 ? `<${inner.join(", ")}>` : ""}${nullable ? "" : " not null"}`;
+  // The output gets the first input's own types, which might not hold the values of others.
+  const { kind, ...details } = original ?? { kind: "zoneless" in type ? "zoneless timestamp" : type.kind };
+  const own = Object.keys(details).length > 0 ? `${kind}(${Object.values(details).join(", ")})` : kind;
+  return `${own}${inner.length > 0 ? `<${inner.join(", ")}>` : ""}${nullable ? "" : " not null"}`;
 }
 
 function carriesOther(reason: string, file?: string): WirecolError {

@@ -82,8 +82,8 @@ test("random nested tables read back from both formats", async () => {
   const property = fc.asyncProperty(
     anyTable,
     fc.constantFrom(1, 100, 2 ** 20),
-    async ({ fields, rows }, batchBytes) => {
-      const batch = batchOf(fields, rows);
+    async ({ fields, parts }, batchBytes) => {
+      const batch = batchOf(fields, parts.flat());
       const options = { enums: "number", timestamps: "struct" } as const;
       const expected = (await readTable(toIPC(batch, options))).columns();
       expect((await readTable(await toParquet(batch, options), { batchBytes })).columns()).toEqual(expected);

@@ -37,7 +37,9 @@ export function dictionaryTypes(fields: readonly arrow.Field[]): arrow.Dictionar
 export function intern(column: Column): { readonly indexes: Int32Array; readonly entries: ColumnBuffers } {
   const most = (column.offsets as Int32Array)[column.length] + 8 * column.length;
   const interned = scanStrings(column, column).intern(most) as Interned;
-  const indexes = interned.indexes.slice();
+  // With room to spare, one index of 0 is not taken for padding, which is shared and must not be renumbered.
+  const indexes = new Int32Array(column.length + 1).subarray(0, column.length);
+  indexes.set(interned.indexes);
   for (let row = 0; column.nullCount > 0 && row < column.length; row++) if (isNull(column, row)) indexes[row] = 0;
   const offsets = (interned.entries.offsets as Int32Array).slice(0, interned.entries.length + 1);
   return { indexes, entries: entriesOf(offsets, (interned.entries.values as Uint8Array).slice(0, offsets.at(-1))) };

@@ -30,7 +30,8 @@ export class ZeroArrays {
     let longest = 0;
     for (const chunk of chunks) {
       const run = runs.at(-1);
-      const isPadding = typeof run === "number" && chunk.length < ALIGNMENT && chunk.every((byte) => byte === 0);
+      const isPadding =
+        typeof run === "number" && chunk.buffer.byteLength < ALIGNMENT && chunk.every((byte) => byte === 0);
       if (!isPadding && !this.#buffers.has(chunk.buffer)) runs.push(chunk);
       else {
         const length = chunk.length + (typeof run === "number" ? (runs.pop() as number) : 0);
