@@ -1,4 +1,6 @@
 /** Which reading makes records of the start of an input. */
+
+import { LF } from "../framing/bytes.ts";
 import { startsAsFstrm } from "../framing/fstrm.ts";
 import { startsAsLevelDb } from "../framing/leveldb.ts";
 import { hasLines, isLines } from "../framing/line-codecs.ts";
@@ -41,8 +43,6 @@ export interface Choice {
 /** Those that are least likely to fit by chance come first. Others have a signature or are rare, and text has no records. */
 const CANDIDATES: readonly Framing[] = ["hex", "base64", "grpc", "u32be", "u32le", "delimited", "message"];
 
-const LF = 0x0a;
-
 export function chooseReading(sample: Sample, question: Question): Choice {
   const { data, complete } = sample;
   const { framing: named = "auto", confluent = false } = question;
@@ -81,7 +81,7 @@ function chooseByFit(sample: Sample, question: Question, only: (framing: Framing
     .flatMap((framing) => headers.map((confluent) => new Fit(sample, { framing, confluent }, question)))
     // Headers that nobody asked for must have been seen: tombstones alone do not show them.
     .filter((fit) => fit.confluent === confluent || fit.known > 0);
-  if (seeksAll) fits = withRareFits(fits, sample, question, mayBeLines);
+  if (seeksAll) fits = withRareFits(fits, sample, question, mayBeLines && startsAsText(data.subarray(0, 64)));
   if (named === "auto" && mayBeLines && startsAsText(data)) {
     // Much text parses as fields, so it takes a flawless reading to believe that it is binary.
     if (startsAsTextFormat(data) && !fits.some((fit) => isFlawless(fit) && (type || hasLines(fit.framing))))

@@ -48,14 +48,16 @@ export async function detect(bytes: ByteStream, options: DetectOptions): Promise
   let choice = framing === "auto" || !type ? await settle(bytes, options) : undefined;
   const sample = await bytes.peek(SAMPLE_BYTES);
   // A choice can be settled within a long first record, before the line feed that follows it.
-  if (choice?.fit?.records === 0 && startsWithLineFeeds(sample)) choice = chooseReading(sample, options);
+  if (choice?.fit?.records === 0 && choice.readings[0].framing === "delimited" && startsWithLineFeeds(sample))
+    choice = chooseReading(sample, options);
   const { failure } = bytes;
   const isUnread = choice?.readings.length === 0 || sample.data.length === 0;
   if (failure && (isUnread || (isDataError(failure.error) && !isBadEnd(failure.error)))) throw failure.error;
 
   const foreign = foreignRefusal(sample, choice, options);
   if (foreign) return foreign;
-  const header = choice && !choice.clean && (await import("./headers.ts")).refuseHeader(sample, options);
+  const header =
+    (options.skipBytes || choice?.clean === false) && (await import("./headers.ts")).refuseHeader(sample, options);
   if (header) return header;
   if (type && choice && choice.readings.length > 1) {
     const advice = choice.readings.map(({ framing }) => ({ purpose: "Name one", options: { framing } }));

@@ -5,10 +5,11 @@ import type { Sample } from "../framing/types.ts";
 import { endOfZeros } from "../framing/zeros.ts";
 import type { DeclaredMessage } from "../schema/model.ts";
 import { chooseReading, type Question } from "./choose.ts";
-import type { Reading } from "./fit.ts";
+import { Fit, isFlawless, type Reading } from "./fit.ts";
 import { refuseHeader } from "./headers.ts";
 import { type LikelyType, likelyTypes, rowsIn } from "./likely-types.ts";
 import { countLineFeeds, LINE_FEEDS } from "./line-feeds.ts";
+import { fieldOfRecords } from "./rare-framings.ts";
 import { startOf } from "./sample.ts";
 import { isWrappedBase64, startsAsText } from "./text.ts";
 import { AMPLE_BYTES } from "./thresholds.ts";
@@ -94,6 +95,9 @@ function diagnose(
   if (!choice.clean) {
     const toggled = chooseReading(sample, { ...question, confluent: !confluent });
     if (toggled.clean && toggled.readings[0].framing !== "tfrecord") return fits([{ ...toggled.readings[0] }]);
+    // `auto` wants two records to believe in a line feed after each.
+    const fed = new Fit(sample, { framing: "delimited-newline", confluent }, question);
+    if (isFlawless(fed) && fed.records === 1 && used?.framing !== fed.framing) return fits([{ framing: fed.framing }]);
     if (countLineFeeds(sample, type) > 0) return { reason: LINE_FEEDS, advice: [] };
     if (isWrappedBase64(sample.data)) {
       return {
@@ -116,5 +120,14 @@ function diagnose(
       return { purpose: "Likelier", options };
     },
   );
-  return { reason: "", advice };
+  const field =
+    advice.length === 0 &&
+    !used?.framing.startsWith("field:") &&
+    fieldOfRecords(sample, { ...question, type, confluent });
+  return field
+    ? {
+        reason: "",
+        advice: [{ purpose: "To read the one field that holds such records", options: { framing: field } }],
+      }
+    : { reason: "", advice };
 }

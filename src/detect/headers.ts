@@ -18,7 +18,7 @@ const FRAMINGS: readonly Framing[] = ["hex", "base64", "u32be", "u32le", "delimi
 
 type TypedQuestion = Question & { readonly type: DeclaredMessage | null };
 
-/** For an input that does not read cleanly as it is. */
+/** For an input that does not read cleanly as it is, or whose header may have been skipped for the wrong type. */
 export function refuseHeader(whole: Sample, question: TypedQuestion): Refusal | undefined {
   const sample = startOf(whole, AMPLE_BYTES);
   for (const framing of FRAMINGS) {
@@ -26,8 +26,10 @@ export function refuseHeader(whole: Sample, question: TypedQuestion): Refusal | 
     const [start, end] = [records.starts[0], records.ends[0]];
     const first = start === undefined ? partial?.data : records.data.subarray(start, end);
     const refusal = first && (kubernetes(first, question.type) ?? glue(first));
-    const skipBytes = refusal?.advice[0].options.skipBytes as number;
-    if (!refusal || skipBytes === question.skipBytes) continue;
+    if (!refusal) continue;
+    const { skipBytes, message } = refusal.advice[0].options as { skipBytes: number; message?: string };
+    // Whoever gave a size may know better.
+    if (question.skipBytes && !(message && skipBytes === question.skipBytes)) continue;
     const fit = new Fit(sample, { framing, confluent: false }, { type: null, skipBytes });
     if (fit.known > 0 && fit.bad <= fit.records) return refusal;
   }

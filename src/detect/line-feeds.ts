@@ -1,9 +1,8 @@
+import { LF } from "../framing/bytes.ts";
 import type { Sample } from "../framing/types.ts";
 import { fieldFor, type MessageModel } from "../schema/model.ts";
 import { FieldHeader } from "../wire/field-header.ts";
 import { AMPLE_BYTES } from "./thresholds.ts";
-
-const LF = 0x0a;
 
 export const LINE_FEEDS =
   "It looks like bare messages with a line feed after each. A message can hold line feeds too, so they cannot be told " +

@@ -1,4 +1,5 @@
 /** The framings that are measured only after a cheap test, so that they cost ordinary inputs next to nothing. */
+import { LF } from "../framing/bytes.ts";
 import type { FieldFraming, Framing } from "../framing/names.ts";
 import type { Sample } from "../framing/types.ts";
 import { fieldFor, type MessageModel } from "../schema/model.ts";
@@ -6,9 +7,8 @@ import { checkStructure, Verdict } from "../schema/walk.ts";
 import { WireType } from "../wire/constants.ts";
 import { FieldHeader } from "../wire/field-header.ts";
 import { Fit, type FitOptions, isClean, isFlawless } from "./fit.ts";
-import { DOUBTFUL } from "./thresholds.ts";
+import { DOUBTFUL, LIKELY_TYPE_SHARE } from "./thresholds.ts";
 
-const LF = 0x0a;
 const header = new FieldHeader();
 
 /** Adds to the fits of the common framings those of the rare ones that may read the sample. */
@@ -16,12 +16,12 @@ export function withRareFits(
   common: Fit[],
   sample: Sample,
   question: FitOptions & { readonly confluent?: boolean },
-  mayBeLines: boolean,
+  isText: boolean,
 ): Fit[] {
   const measure = (framing: Framing): Fit => new Fit(sample, { framing, confluent: !!question.confluent }, question);
   const rare: Framing[] = startsWithLineFeeds(sample) ? ["delimited-newline"] : [];
   const isPlainText = (fit: Fit): boolean => (fit.framing === "base64" || fit.framing === "hex") && isFlawless(fit);
-  if (mayBeLines && !common.some(isPlainText)) rare.push("base64-delimited", "grpc-web-text");
+  if (isText && !common.some(isPlainText)) rare.push("base64-delimited", "grpc-web-text");
   const fits = [...common, ...rare.map(measure).filter((fit) => fit.known > 0)];
 
   const { type } = question;
@@ -47,6 +47,25 @@ export function startsWithLineFeeds({ data }: Sample): boolean {
     at = start + header.value + 1;
   }
   return true;
+}
+
+/** The top-level field that takes most of a message, if it holds records of the type and the type does not declare it. */
+export function fieldOfRecords(
+  sample: Sample,
+  question: FitOptions & { readonly type: MessageModel; readonly confluent: boolean },
+): FieldFraming | undefined {
+  const { data } = sample;
+  const sizes = new Map<number, number>();
+  for (let at = 0, next = 0; at < data.length; at = next) {
+    next = header.read(data, at, data.length);
+    if (next < 0) break;
+    sizes.set(header.id, (sizes.get(header.id) ?? 0) + next - at);
+  }
+  const [number] = [...sizes].find(([, size]) => size > data.length / 2) ?? [];
+  if (number === undefined || fieldFor(question.type, number, WireType.DELIMITED)) return undefined;
+  const framing = `field:${number}` as const;
+  const fit = new Fit(sample, { framing, confluent: question.confluent }, question);
+  return isClean(fit) && fit.known > 0 && fit.unfitShare < LIKELY_TYPE_SHARE ? framing : undefined;
 }
 
 interface FieldRun {

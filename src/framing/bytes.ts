@@ -1,4 +1,5 @@
 export const NO_BYTES: Uint8Array = new Uint8Array(0);
+export const LF = 0x0a;
 
 export function uint32LE(data: Uint8Array, at: number): number {
   return (data[at] | (data[at + 1] << 8) | (data[at + 2] << 16) | (data[at + 3] << 24)) >>> 0;

@@ -4,7 +4,7 @@ import { MAX_RECORD_BYTES } from "../limits.ts";
 import { Action, checkStructure, Verdict, Walk } from "../schema/walk.ts";
 import { WireType } from "../wire/cursor.ts";
 import { FieldHeader, INCOMPLETE, MALFORMED } from "../wire/field-header.ts";
-import { uint32BE, uint32LE } from "./bytes.ts";
+import { LF, uint32BE, uint32LE } from "./bytes.ts";
 import { compressionOf, GRPC_HEADER_BYTES } from "./compressed.ts";
 import { ConfluentHeader } from "./confluent.ts";
 import { CONTROL_HEADER_BYTES, controlLength } from "./fstrm.ts";
@@ -16,7 +16,6 @@ import type { BlockOptions, DamageCause, ElementOptions } from "./types.ts";
 export type FrameKind =
   "delimited" | "delimited-newline" | "tfrecord" | "u32be" | "u32le" | "grpc" | "fstrm" | "elements";
 
-const LF = 0x0a;
 /** What `kcat` writes as the length of a null value. */
 const NULL_LENGTH = 0xffffffff;
 

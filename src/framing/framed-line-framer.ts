@@ -52,6 +52,7 @@ export class FramedLineFramer extends LineFramer {
     if (!isWhole) this.#partial = framer.partial(inner);
     const { records, damage } = builder.take({ framing: this.#kind, offset: 0 }, decoded, { offset: inner.at });
 
+    block.controlBytes += builder.controlBytes;
     const base = block.copy(offset, decoded);
     let rest = next - at;
     for (let index = 0, damaged = 0; index < records.starts.length; index++) {

@@ -1,11 +1,11 @@
 import { has } from "../compression/signatures.ts";
 import { MAX_RECORD_BYTES } from "../limits.ts";
 import { type BlockBuilder, DONE, type Framer } from "./block-builder.ts";
+import { LF } from "./bytes.ts";
 import { LostRange } from "./lost-range.ts";
 import type { BlockOptions, PartialRecord } from "./types.ts";
 import type { Window } from "./window.ts";
 
-const LF = 0x0a;
 const CR = 0x0d;
 const SPACE = 0x20;
 export const HASH = 0x23;

@@ -4,6 +4,7 @@
  */
 import { WireType } from "../wire/cursor.ts";
 import { FieldHeader, INCOMPLETE, MALFORMED } from "../wire/field-header.ts";
+import { LF } from "./bytes.ts";
 import type { FrameReader } from "./frame-reader.ts";
 import { MAX_LOOKAHEAD_BYTES } from "./limits.ts";
 import type { Window } from "./window.ts";
@@ -103,13 +104,17 @@ export class Resync {
   afterOwnFields(at: number, limit: number): number {
     const { data, end, ended } = this.#window;
     const horizon = Math.min(limit, at + MAX_LOOKAHEAD_BYTES);
+    const hasLineFeeds = this.#frames.kind === "delimited-newline";
+    // There it may also be the line feed that was hit.
+    const claimed = hasLineFeeds ? this.#frames.read(data, at, end) : MALFORMED;
     for (const headerBytes of HEADER_BYTES[this.#frames.kind]) {
       let position = at + headerBytes;
       for (let count = 0; count < MAX_OWN_FIELDS && position < horizon; count++) {
         position = this.#field.read(data, position, Math.min(end, horizon));
         if (position === INCOMPLETE && end < horizon && !ended) return MORE;
         if (position < 0 || position >= horizon) break;
-        const verdict = this.#startsRun(position + Number(this.#frames.kind === "delimited-newline"), 1);
+        if (hasLineFeeds && data[position] !== LF && position + 1 !== claimed) continue;
+        const verdict = this.#startsRun(position + Number(hasLineFeeds), 1);
         if (verdict !== NOT_FOUND) return verdict;
       }
     }
@@ -156,6 +161,7 @@ export class Resync {
       }
       // After its tag, a nested message looks just like a delimited record.
       if (kind === "delimited" && data[at - 1] > 7 && (data[at - 1] & 7) === WireType.DELIMITED) continue;
+      if (kind === "delimited-newline" && data[at - 1] !== LF) continue;
       let verdict = this.#startsRun(at, 2);
       // A single record up to the limit may be the last sub-message of the bad one.
       if (verdict >= 0 && limitIsBoundary) {

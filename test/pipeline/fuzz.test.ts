@@ -5,7 +5,17 @@ import { test } from "vitest";
 import { WirecolError } from "../../src/errors.ts";
 import { FieldCursor, Status } from "../../src/wire/cursor.ts";
 import { read } from "../framing/read.ts";
-import { chunked, frame, RECORD_FRAMINGS, sampleRecords } from "../support/frames.ts";
+import {
+  chunked,
+  FRAME,
+  frame,
+  layOut,
+  RARE_FRAMINGS,
+  RECORD_FRAMINGS,
+  sampleRecords,
+  trailer,
+  webText,
+} from "../support/frames.ts";
 import { random } from "../support/random.ts";
 import { len as field, hex, join, int as number, toHex } from "../support/wire.ts";
 import { decoderOf, rowsOf } from "./decode.ts";
@@ -63,10 +73,40 @@ const seeds = lists.flatMap((records) => [
 ]);
 const archives = [gzipSync(seeds[16].bytes), deflateSync(seeds[16].bytes), ZSTD];
 seeds.push(...archives.map((bytes) => ({ framing: "delimited", bytes, packed: true })));
+for (const records of lists) {
+  const response = [...records.map(FRAME.grpc), trailer(0x80, "grpc-status: 0\r\n")];
+  const others = [
+    ...RARE_FRAMINGS.map((framing) => ({ framing, bytes: layOut(framing, records).bytes })),
+    ...["u32be", "base64"].map((framing) => ({
+      framing,
+      bytes: frame(
+        framing,
+        records.map((record) => gzipSync(record)),
+      ),
+    })),
+    { framing: "u32be", bytes: join(records.map((record) => join(FRAME.u32be(record), hex("ff ff ff ff")))) },
+    { framing: "grpc", bytes: join(response, response) },
+    { framing: "grpc", bytes: join(frame("grpc", records), trailer(3, gzipSync("{}"))) },
+    { framing: "grpc-web-text", bytes: webText(response) },
+    {
+      framing: "base64-delimited",
+      bytes: frame(
+        "base64",
+        [records, records].map((line) => frame("delimited", line)),
+      ),
+    },
+  ];
+  seeds.push(...others.map((seed) => ({ ...seed, isWrapped: true })));
+}
+seeds.push({
+  framing: "leveldb",
+  bytes: layOut("leveldb", [lists[2][0], field(2, "x".repeat(33_000)), lists[2][1]]).bytes,
+  isWrapped: true,
+});
 const elements = { roleOf: (id) => ["unknown", "element", "context"][id] ?? "unknown", messages: true };
 
 fuzz("framing accounts for every byte, however the input is split", async (next) => {
-  const { framing, records, bytes: original, packed } = seeds[next(seeds.length)];
+  const { framing, records, bytes: original, packed, isWrapped } = seeds[next(seeds.length)];
   const bytes = mutate(original, next);
   const options = {
     onError: next(4) ? "skip" : "fail",
@@ -80,7 +120,7 @@ fuzz("framing accounts for every byte, however the input is split", async (next)
   const comparable = (found) =>
     options.onError === "skip" || !found.map ? found : found.map((entry) => ({ ...entry, lost: 0 }));
   assert.deepEqual(comparable(split), comparable(whole));
-  if (packed || framing === "message" || framing === "base64" || framing === "hex") return;
+  if (packed || isWrapped || framing === "message" || framing === "base64" || framing === "hex") return;
   let offset = 0;
   for (const [index, entry] of whole.entries()) {
     assert.deepEqual([entry.record, entry.frame], [index, offset]);
@@ -107,6 +147,7 @@ fuzz("a stream gives rows or a WirecolError, whatever the options", async (next)
     framing: next(2) ? "auto" : framing,
     onError: next(2) ? "skip" : "fail",
     confluent: next(10) === 0,
+    skipBytes: next(10) === 0 ? next(20) : 0,
     withSource: true,
   };
   await outcome(rowsOf(mutate(bytes, next), decoders[framing === "message" ? "Log" : "Record"], options));

@@ -7,7 +7,7 @@ import { run as stats } from "../../src/cli/stats-run.ts";
 import { convert } from "../../src/node/index.ts";
 import { parseLines } from "../node/fixtures.ts";
 import { folderOf } from "../support/folders.ts";
-import { FRAME, RECORD_FRAMINGS } from "../support/frames.ts";
+import { layOut, RARE_FRAMINGS, RECORD_FRAMINGS } from "../support/frames.ts";
 import { times } from "../support/lists.ts";
 import { Random, seeds } from "../support/random.ts";
 import { noise, SHAPES, SHAPES_PROTO } from "../support/shapes.ts";
@@ -48,15 +48,19 @@ function overwrite(bytes, at, patch) {
 function caseOf(seed) {
   const random = new Random(seed);
   const shape = random.pick(Object.keys(SHAPES));
-  const framing = random.pick([...RECORD_FRAMINGS, "message", "elements"]);
+  const framing = random.pick([...RECORD_FRAMINGS, ...RARE_FRAMINGS, "message", "elements"]);
   const damage = random.pick(Object.keys(DAMAGE));
-  const isOneMessage = !(framing in FRAME);
+  const isOneMessage = framing === "message" || framing === "elements";
   const records = times(random.pick([3, 30, 300]), () => SHAPES[shape](random));
   // As a line, an empty record would be blank, and so no record.
-  const frames = records
-    .filter(({ length }, index) => length > 0 || (index > 0 && !/base64|hex/.test(framing)))
-    .map(isOneMessage ? (record) => len(1, record) : FRAME[framing]);
-  const [bytes, from, to] = DAMAGE[damage](join(frames), random);
+  const written = records.filter(({ length }, index) => length > 0 || (index > 0 && !/^(base64|hex)$/.test(framing)));
+  const fields = written.map((record) => len(1, record));
+  const {
+    head,
+    frames,
+    bytes: intact,
+  } = isOneMessage ? { head: "", frames: fields, bytes: join(fields) } : layOut(framing, written);
+  const [bytes, from, to] = DAMAGE[damage](intact, random);
   const options = {
     schema: [`${folder}/shapes.proto`],
     message: isOneMessage ? `${shape}List` : shape,
@@ -68,6 +72,7 @@ function caseOf(seed) {
     name: `${shape} ${framing} ${damage} ${options.framing}`,
     framing,
     damage,
+    head,
     frames,
     bytes,
     stored,
@@ -89,8 +94,8 @@ async function quietly(command, flags) {
   return ending(command([input], flags)).finally(() => spies.map((spy) => spy.mockRestore()));
 }
 
-test.each(seeds(150))("damaged file %i", async (seed) => {
-  const { name, framing, damage, frames, bytes, stored, from, to, options, rows } = caseOf(seed);
+test.each(seeds(200))("damaged file %i", async (seed) => {
+  const { name, framing, damage, head, frames, bytes, stored, from, to, options, rows } = caseOf(seed);
   writeFileSync(input, stored);
   const job = { ...options, rows, inputs: input, output, withSource: true };
 
@@ -102,7 +107,9 @@ test.each(seeds(150))("damaged file %i", async (seed) => {
     `${name}: ${verdicts}`,
   ).toEqual([isBad, isBad, isBad]);
   if (damage === "none") expect(strict.rows, `${name}: ${strict}`).toBe(framing === "message" ? 1 : frames.length);
-  if (damage === "padded" || damage === "replaced") expect(isBad, name).toBe(true);
+  // A LevelDB log may be allocated in advance.
+  if (damage === "padded" || damage === "replaced")
+    expect(isBad, name).toBe(damage !== "padded" || framing !== "leveldb");
 
   // Fewer zeros than a sector, in a file of any other size, are empty records by definition.
   if (!isBad && bytes.subarray(damage === "holed" ? from : 0).every((byte) => byte === 0)) return;
@@ -122,7 +129,7 @@ test.each(seeds(150))("damaged file %i", async (seed) => {
   const shift = damage === "doubled" ? (to - from) / 2 : 0;
   const starts = new Set();
   const untouched = [];
-  let at = 0;
+  let at = head.length;
   for (const { length } of frames) {
     starts.add(at).add(at + shift);
     if (damage === "none" || at + length <= from) untouched.push(at);
@@ -133,7 +140,7 @@ test.each(seeds(150))("damaged file %i", async (seed) => {
   const isReported = (start) => rejects.some((reject) => reject.start <= start && start < reject.start + reject.length);
   // With no checksum, damage can leave a sound record that was never written, or that has swallowed its neighbours.
   const edge = 2 * Math.max(...frames.map(({ length }) => length));
-  const isAway = (offset) => framing === "tfrecord" || offset < from || offset > to + edge;
+  const isAway = (offset) => framing === "tfrecord" || framing === "leveldb" || offset < from || offset > to + edge;
   const vanished = untouched.filter((start) => !offsets.has(start) && !isReported(start));
   const invented = [...offsets].filter((offset) => !starts.has(offset));
   expect({ vanished: vanished.filter(isAway), invented: invented.filter(isAway) }, name).toEqual({

@@ -1,4 +1,5 @@
 /** Writers of each framing. They share no code with the product. */
+import crc32 from "crc-32";
 import crc32c from "crc-32/crc32c.js";
 import { times } from "./lists.ts";
 import { random } from "./random.ts";
@@ -26,6 +27,59 @@ export const FRAME = {
 export const RECORD_FRAMINGS = Object.keys(FRAME);
 export const frame = (framing, records) => join(records.map(FRAME[framing]));
 export const tfrecord = (records) => frame("tfrecord", records);
+
+const base64 = (bytes) => Buffer.from(bytes).toString("base64");
+export const control = (type, ...fields) => join(u32(0), u32(4 + join(fields).length), u32(type), fields);
+export const trailer = (flag, payload) => join([flag], u32(join(payload).length), payload);
+
+/** One frame for each record, with any zeros that then fill up the block. With `head`, it is W&B's variant. */
+export function levelDbFrames(records, head = hex("")) {
+  const BLOCK = 2 ** 15;
+  let offset = head.length;
+  return records.map((record) => {
+    const parts = [];
+    for (let at = 0, isLast = false; !isLast; ) {
+      const piece = record.subarray(at, at + BLOCK - (offset % BLOCK) - 7);
+      at += piece.length;
+      isLast = at === record.length;
+      const typed = join([parts.length === 0 ? (isLast ? 1 : 2) : isLast ? 4 : 3], piece);
+      const checksum = head.length > 0 ? u32(crc32.buf(typed) >>> 0, true) : maskedCrc(typed);
+      parts.push(join(checksum, u32(piece.length, true).subarray(0, 2), typed));
+      offset += 7 + piece.length;
+    }
+    const left = BLOCK - (offset % BLOCK);
+    if (left < 7) offset += left;
+    return join(parts, new Uint8Array(left < 7 ? left : 0));
+  });
+}
+
+/** The framings that are met less often. Each gives a frame for each record, and what stands before and after them. */
+export const RARE = {
+  "delimited-newline": (records) => ({ frames: records.map((record) => join(delimited(record), "\n")) }),
+  "field:30": (records) => ({ frames: records.map((record) => len(30, record)) }),
+  "base64-delimited": (records) => ({ frames: records.map((record) => FRAME.base64(delimited(record))) }),
+  "grpc-web-text": (records) => ({ frames: records.map((record) => FRAME.base64(FRAME.grpc(record))) }),
+  leveldb: (records) => ({ frames: levelDbFrames(records) }),
+  fstrm: (records) => ({
+    head: control(2, u32(1), u32(4), "test"),
+    frames: records.filter(({ length }) => length > 0).map(FRAME.u32be),
+    tail: control(3),
+  }),
+};
+export const RARE_FRAMINGS = Object.keys(RARE);
+
+/** As `RARE` does, for any framing. */
+export function layOut(framing, records) {
+  const {
+    head = hex(""),
+    frames,
+    tail = hex(""),
+  } = RARE[framing]?.(records) ?? { frames: records.map(FRAME[framing]) };
+  return { head, frames, bytes: join(head, frames, tail) };
+}
+
+/** A response of gRPC-Web as text, in which each frame is padded apart. */
+export const webText = (frames) => join(frames.map(base64));
 
 /** Gives every chunk in one buffer, at an offset, and spoils it afterwards, as a thrifty producer may. */
 export async function* chunked(bytes, size) {
