@@ -55,6 +55,12 @@ export const STRETCH = {
 /** A type with more unknown bytes than this is not suggested. */
 export const LIKELY_TYPE_SHARE = 0.25;
 
+/**
+ * Once `earlierFiles` of a job have each been one message, a small file may be taken for another by its top-level
+ * fields and its first `fields` at any depth, if at most `unfitShare` of their bytes do not fit.
+ */
+export const PLAIN_MESSAGE = { earlierFiles: 16, fields: 32, unfitShare: 0.5 };
+
 /** The first sample. It says enough about a record of which it holds only the start. */
 export const FIRST_SAMPLE_BYTES = 2 ** 12;
 /** A sample this long shows whether faults are the rule or the exception. */

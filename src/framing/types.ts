@@ -164,6 +164,8 @@ export interface Damage extends DamageCause {
  */
 export interface Block {
   readonly file?: string;
+  /** For a group of small files that are each one message, and so one record: their names. */
+  readonly files?: readonly string[];
   readonly framing: Framing;
   /** Whether each record starts with a Confluent header. */
   readonly confluent: boolean;

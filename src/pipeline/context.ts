@@ -1,5 +1,5 @@
 /** The first pass over one message that is read by elements, which gathers the other fields that its rows depend on. */
-import { decodeRun, splitOf } from "../decoder/run.ts";
+import { type DecodedRun, decodeRun, splitOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { WirecolError } from "../errors.ts";
 import { ByteList } from "../framing/bytes.ts";
@@ -25,9 +25,9 @@ export async function readContext(
   }
   const context = gathered.take();
 
-  const records = { data: context, starts: Int32Array.of(0), ends: Int32Array.of(context.length) };
-  const run = { maxBytes: Infinity, stopAtError: true, strictWireTypes: checksWireTypes(options) };
-  for (const { message, path, advice } of decodeRun(decoder, records, run).errors) {
+  const error = contextError(context, decoder, options);
+  if (error) {
+    const { message, path, advice } = error;
     throw new WirecolError("data", `${message} Every row depends on this field.`, { file, path }, { advice });
   }
   for (const { reason, offset, record } of options.onError === "skip" ? damage : []) {
@@ -39,6 +39,17 @@ export async function readContext(
       });
   }
   return context;
+}
+
+export function contextError(
+  context: Uint8Array,
+  decoder: Decoder,
+  options: Job["options"],
+): DecodedRun["errors"][number] | undefined {
+  if (context.length === 0) return undefined;
+  const records = { data: context, starts: Int32Array.of(0), ends: Int32Array.of(context.length) };
+  const run = { maxBytes: Infinity, stopAtError: true, strictWireTypes: checksWireTypes(options) };
+  return decodeRun(decoder, records, run).errors[0];
 }
 
 /** A context field that was not found and may have been in the damage. Writers go in order of field number. */

@@ -1,6 +1,6 @@
 import { Batch } from "../columns/batch.ts";
 import type { Column, Field } from "../columns/types.ts";
-import { type DecodedRun, decodeRun, type RowSlice, type RunOptions, variantOf } from "../decoder/run.ts";
+import { type DecodedRun, decodeRun, type RowSlice, type RunOptions, splitOf, variantOf } from "../decoder/run.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { toError, WirecolError } from "../errors.ts";
 import type { BatchChecker } from "../formats/format.ts";
@@ -8,11 +8,14 @@ import { isHuge } from "../framing/block-memory.ts";
 import { NO_BYTES } from "../framing/bytes.ts";
 import { expand } from "../framing/expand.ts";
 import type { Block } from "../framing/types.ts";
+import type { Split } from "../plan/plan.ts";
 import { modelOf } from "../schema/model.ts";
 import { emptyBatch } from "./batches.ts";
 import { type BadMessage, BlockRecords } from "./block-records.ts";
+import { contextError } from "./context.ts";
 import type { LedgerEntry } from "./counts.ts";
 import { cutRun } from "./cut-run.ts";
+import { blockOfFile, GroupCounts } from "./file-group.ts";
 import type { Host } from "./job.ts";
 import { checksWireTypes, hasFilter } from "./rules.ts";
 import { schemaIdColumn, sourceBytesPerRow, sourceColumns, streamFields } from "./source-columns.ts";
@@ -68,10 +71,66 @@ export class BlockDecoder {
    * It stops after `maxRows` rows, and says nothing of the records after the one that has the last.
    */
   *decode(block: Block, maxRows: number = Infinity): Generator<DecodedBatch> {
+    if (block.files) return yield* this.#decodeGroup(block);
     let wanted = maxRows;
     for (const part of expand(block)) {
       wanted = yield* this.#decodeExpanded(part, wanted);
       if (wanted === 0) return;
+    }
+  }
+
+  /**
+   * Decodes many files in one run, each as a whole. Those of a run that has a fault are decoded again one by one, as if
+   * they had never been grouped, and so are all where a row must tell its place.
+   */
+  *#decodeGroup(block: Block): Generator<DecodedBatch> {
+    const { withSource, batchRows } = this.#options;
+    const split = splitOf(this.#decoder);
+    const records = new BlockRecords(block, this.#options, null);
+    const group = withSource ? undefined : new GroupCounts(block, split);
+    for (let from = 0, to = 0; from < records.count; from = to) {
+      const end = group?.endWithin(from, batchRows) ?? from;
+      const run = end > from ? this.#runWithinLimits(records, from, end) : undefined;
+      to = run ? from + run.next : Math.max(end, from + 1);
+      if (!group || !run || run.errors.length > 0 || this.#findUnfit(run, records, from, []).length > 0) {
+        for (let index = from; index < to; index++) yield* this.#decodeFileOf(block, index, split);
+        continue;
+      }
+      const { unknownBytes, unknownFields, filtered = 0, foundKeys } = run;
+      const counts = { ...group.decoded(from, to), unknownBytes, filtered };
+      let entry: LedgerEntry | undefined = {
+        counts,
+        unknownFields,
+        foundKeys,
+        rejects: [],
+        stretches: [],
+        schemaIds: [],
+      };
+      for (const slice of run.slices()) {
+        yield { entry, ...this.#withAddedColumns(slice, records, from) };
+        entry = undefined;
+      }
+    }
+  }
+
+  #runWithinLimits(records: BlockRecords, from: number, to: number): DecodedRun | undefined {
+    try {
+      return this.#run(records, from, to);
+    } catch (error) {
+      if (error instanceof WirecolError) return undefined;
+      throw error;
+    }
+  }
+
+  *#decodeFileOf(group: Block, index: number, split: Split | null): Generator<DecodedBatch> {
+    const block = blockOfFile(group, index, split);
+    // A bad context spoils every row, so then the file is bad as a whole.
+    const isSpoilt = block.elements && contextError(block.elements.context, this.#decoder, this.#options);
+    try {
+      yield* this.#decodeExpanded(isSpoilt ? blockOfFile(group, index, null) : block, Infinity);
+    } catch (error) {
+      if (!(error instanceof WirecolError)) throw error;
+      throw toError({ ...error, place: { file: block.file, ...error.place } }, error.cause);
     }
   }
 

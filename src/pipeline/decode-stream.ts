@@ -49,6 +49,7 @@ export async function* decodeStreamWith(
     ranges: rangesOf(job.inputs),
     blockBytes: BLOCK_BYTES,
     live: true,
+    groupsFiles: true,
     limit: given.limit,
     onSource: ({ framing }) => framing && framing !== "column" && given.onFraming?.(framing),
     onWarning,

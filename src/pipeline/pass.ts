@@ -38,13 +38,17 @@ export async function* runPass(job: Job, pass: Pass): AsyncGenerator<PassStep> {
   const { inputs, options, host } = job;
   const { stage, remote, ranges, limit, phase = "reading" } = pass;
   const ledger = new Ledger(options, pass.type, pass.firstSchemaId);
-  const tasks = readTasks(job, pass, {
-    onSource(source: Source): void {
-      ledger.open(source);
-      pass.onSource?.(source);
+  const tasks = readTasks(
+    job,
+    { ...pass, groupsFiles: pass.groupsFiles && limit === undefined },
+    {
+      onSource(source: Source): void {
+        ledger.open(source);
+        pass.onSource?.(source);
+      },
+      onEmpty: (source) => ledger.forgetIfEmpty(source),
     },
-    onEmpty: (source) => ledger.forgetIfEmpty(source),
-  });
+  );
   const sizes = ranges.map((range) => rangeBytes(range, inputs[range.input].size) ?? Number.NaN);
   const totalBytes = sizes.reduce((sum, size) => sum + size, 0) || null;
   let rows = 0;

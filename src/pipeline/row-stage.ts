@@ -53,7 +53,8 @@ export function rowStage(
             rows += batch.numRows;
             wanted -= batch.numRows;
             timeColumns = widerTimes(timeColumns, decoded.timeColumns);
-            if (blocks.length === 1 || bytes >= batchBytes / 2 || rows >= batchRows / 2) yield* flush();
+            const isAlone = blocks.length === 1 && !blocks[0].files;
+            if (isAlone || bytes >= batchBytes / 2 || rows >= batchRows / 2) yield* flush();
           }
         }
         release(blocks.flatMap(blockBuffers));

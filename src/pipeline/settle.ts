@@ -70,7 +70,12 @@ async function findOccurring(job: Job, decoder: Decoder): Promise<Occurrence | u
   const isKept = keptColumns(decoder);
   let occurrence: Occurrence = streamFields(decoder, job.options).map((_, column) => (isKept(column) ? [] : null));
   let rows = 0;
-  for await (const { result, counts } of runDecodingPass(job, { decoder, product: "occurrence", phase: "scanning" })) {
+  for await (const { result, counts } of runDecodingPass(job, {
+    decoder,
+    product: "occurrence",
+    phase: "scanning",
+    groupsFiles: true,
+  })) {
     rows += counts.rows;
     occurrence = mergeOccurrence(occurrence, result.occurrence ?? []);
   }

@@ -11,6 +11,7 @@ import { isOneMessage } from "../detect/fit.ts";
 import { recordTest } from "../detect/record-test.ts";
 import { type ErrorData, type ErrorPlace, isDataError, toError } from "../errors.ts";
 import { readBlocks, rejectInput } from "../framing/blocks.ts";
+import { NO_BYTES } from "../framing/bytes.ts";
 import { type Framing, isFieldFraming } from "../framing/names.ts";
 import { checkNoNestedFrames, countUpTo, findBoundary } from "../framing/seek.ts";
 import { SourceStream } from "../framing/source-stream.ts";
@@ -21,6 +22,7 @@ import type { ArchiveSource } from "./archive-source.ts";
 import { findCarried } from "./carried-columns.ts";
 import { openInput } from "./container-input.ts";
 import type { ContainerSource } from "./container-source.ts";
+import type { FileGroup } from "./file-group.ts";
 import { bytesInput, type Input, type Job } from "./job.ts";
 import { checksWireTypes, skipsInputs } from "./rules.ts";
 import { chosenIds } from "./schema-ids.ts";
@@ -42,7 +44,7 @@ export interface SourceSettings {
   readonly detected?: Source;
 }
 
-function inputOf({ inputs }: Job, { input, member }: InputRange): Input {
+export function inputOf({ inputs }: Job, { input, member }: InputRange): Input {
   return member?.input ?? inputs[input];
 }
 
@@ -67,6 +69,7 @@ export class Source {
   #topLevel: TopLevel | undefined;
   #context: Uint8Array | undefined;
   #container: ContainerSource | undefined;
+  #group: Block | undefined;
   /** A compressed file, a container or an archive cannot be entered midway, so all of it goes to the shard that has its middle byte. */
   #isIndivisible = false;
   /** Where reading began, if it sought. */
@@ -77,7 +80,7 @@ export class Source {
   private constructor(job: Job, settings: SourceSettings, range: InputRange, bytes: ByteStream) {
     [this.#job, this.#settings, this.range, this.#bytes] = [job, settings, range, bytes];
     this.#input = inputOf(job, range);
-    this.file = this.#input.name;
+    this.file = bytes.file;
     this.compression = bytes.compression;
     this.#start = Math.max(range.start, range.resumeAt?.offset ?? 0);
     this.#end = range.end;
@@ -105,6 +108,14 @@ export class Source {
     if (isOurs) return source;
     await source.close();
     return undefined;
+  }
+
+  /** Stands for a group of small files, of which `last` is the last. It has no findings. */
+  static ofGroup(job: Job, settings: SourceSettings, last: InputRange, files: FileGroup): Source {
+    const block = files.toBlock();
+    const source = new Source(job, settings, last, new SourceStream(NO_BYTES, { file: block.file }));
+    [source.#group, source.length] = [block, files.length];
+    return source;
   }
 
   /** How its records are set apart, unless it was refused. */
@@ -145,6 +156,7 @@ export class Source {
   async *blocks(): AsyncGenerator<Block> {
     const { findings } = this;
     const bytes = this.#bytes;
+    if (this.#group) return yield this.#group;
     if (this.archive) {
       this.length = this.archive.length;
       return yield this.archive.block();

@@ -31,6 +31,7 @@ export async function* readRows({ job, decoder, firstPass }: Table, settings: Ro
     ...settings,
     decoder,
     limit,
+    groupsFiles: true,
     ranges: resumeAt ? rangesFrom(ranges, resumeAt) : ranges,
     firstSchemaId: needsFirstId ? await findFirstSchemaId(job, decoder) : undefined,
     onSource: framingNotifier(options),
