@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 import { hasClickHouse } from "./peers/clickhouse.ts";
 import { hasPython, stopPython } from "./peers/python.ts";
 import { chart, type Row, table } from "./report.ts";
+import { archives } from "./suites/archives.ts";
 import { compression } from "./suites/compression.ts";
 import { convert } from "./suites/convert.ts";
 import { cursor } from "./suites/cursor.ts";
@@ -34,6 +35,7 @@ const SUITES: Record<string, Suite> = {
   oneof,
   threads,
   compression,
+  archives,
   sources,
   startup,
   features,

@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { type Contender, scratchFile } from "../measure.ts";
@@ -44,6 +44,18 @@ export async function pythonPeer(
   writeFileSync(files.batches, Buffer.concat(wrappers));
   const digest = await ask({ ...task, ...files, message, sizes: wrappers.map(({ length }) => length) });
   return [{ name, digest, seconds: () => ask({ do: "time" }) }];
+}
+
+/** A script as a contender, timed as a whole process. It runs once now. There is none where there is no Python. */
+export function pythonScript(name: string, args: readonly string[], digest: () => number): Contender[] {
+  if (!hasPython) return [];
+  const seconds = (): number => {
+    const start = performance.now();
+    execFileSync(PYTHON as string, args, { env: { ...process.env, ...KEEP_MEMORY } });
+    return (performance.now() - start) / 1000;
+  };
+  const checkedSeconds = seconds();
+  return [{ name, digest: digest(), checkedSeconds, seconds }];
 }
 
 export function stopPython(): void {
