@@ -13,7 +13,7 @@ export interface Blobs {
   readonly bad: readonly BadRow[];
 }
 
-const [LF, QUOTE, BACKSLASH] = [0x0a, 0x27, 0x5c];
+const LF = 0x0a;
 
 export function holdsBlobs({ kind }: DataType): boolean {
   return kind === "bytes" || kind === "message" || kind === "string";
@@ -35,7 +35,11 @@ export function readBlobs(column: Column, spelling: Spelling, bad: readonly BadR
     const start = offsets[row];
     const end = offsets[row + 1];
     if (nextBad < bad.length && bad[nextBad].row === row) allBad.push(bad[nextBad++]);
-    else if (start < end && !(spelling === "hex" ? decodeHex : decodeBase64)(decoder, data, start, end)) {
+    else if (
+      start < end &&
+      !decoder.decode(data, start, end) &&
+      !(spelling === "base64" && decodeWrapped(decoder, data, start, end))
+    ) {
       const bytes = copyOf(data, start, Math.min(end, start + MAX_DAMAGE_BYTES));
       allBad.push({ row, reason: decoder.complaint.replace("The line", "The value"), bytes });
     }
@@ -45,16 +49,8 @@ export function readBlobs(column: Column, spelling: Spelling, bad: readonly BadR
   return { records, bad: allBad };
 }
 
-/** The decoder knows `\x`, `0x` and quotes, which leaves one byte of `\\x…` and of `X'…'`. */
-function decodeHex(decoder: LineDecoder, data: Uint8Array, start: number, end: number): boolean {
-  const isEscaped = data[start] === BACKSLASH && data[start + 1] === BACKSLASH;
-  const isLiteral = (data[start] | 0x20) === 0x78 && data[start + 1] === QUOTE;
-  return decoder.decode(data, end - start > 2 && (isEscaped || isLiteral) ? start + 1 : start, end);
-}
-
 /** PostgreSQL and MySQL wrap base64 in lines, each of whole groups of four digits. */
-function decodeBase64(decoder: LineDecoder, data: Uint8Array, start: number, end: number): boolean {
-  if (decoder.decode(data, start, end)) return true;
+function decodeWrapped(decoder: LineDecoder, data: Uint8Array, start: number, end: number): boolean {
   const { length, complaint } = decoder;
   for (let from = start, at = start; at <= end; at++) {
     if (at < end && data[at] !== LF) continue;

@@ -1,7 +1,6 @@
 /** From the options that name a schema, a type and fields to the type and its decoder. */
 import type { DescMessage } from "@bufbuild/protobuf";
 import type { Advice } from "../advice.ts";
-import type { CarriedLayout } from "../columns/carried.ts";
 import { MIN_SPARSE_MEMBERS } from "../columns/sparse.ts";
 import { namedContainer } from "../containers/containers.ts";
 import type { RecordType } from "../containers/types.ts";
@@ -75,18 +74,12 @@ export async function compileSelection(job: Job, onRead?: (path: string) => void
     throw needsSchema(`The path "${rows}"`);
   }
   const selection = { ...type, fields, rows, where };
-  const compile = async (carried?: CarriedLayout): Promise<Decoder> => {
-    // Loaded here, since the commands that only look at a file need no engine.
-    const { describeDecoder } = await import("../pipeline/decoding-pass.ts");
-    job.host.precompile?.(() => describeDecoder(selection, { sparseFrom, carried }));
-    return (await import("../decoder/compile.ts")).compileVariant(selection, { sparseFrom, carried });
-  };
-  if (!isLikelyPlainStream(job)) return compile(await carriedLayout(job));
-  // A stream may be slow to start, and a mistake in the selection should not have to wait for it.
-  const plain = await compile();
-  const { schemaOnly, explain, limit } = job.options;
-  const carried = schemaOnly || explain || limit === 0 ? undefined : await carriedLayout(job);
-  return carried ? compile(carried) : plain;
+  // A stream may be slow to start, and mistakes in the options should not wait for it. Settling looks at it later.
+  const variant = { sparseFrom, carried: isLikelyPlainStream(job) ? undefined : await carriedLayout(job) };
+  // Loaded here, since the commands that only look at a file need no engine.
+  const { describeDecoder } = await import("../pipeline/decoding-pass.ts");
+  job.host.precompile?.(() => describeDecoder(selection, variant));
+  return (await import("../decoder/compile.ts")).compileVariant(selection, variant);
 }
 
 function isLikelyPlainStream({ inputs, options }: Job): boolean {

@@ -132,9 +132,11 @@ export class ContainerSource {
       if (starts[index] < ends[index]) writer.varint(ends[index] - starts[index]).raw(data, starts[index], ends[index]);
     }
     const sample = { data: writer.finish(), complete: true };
-    const plain = { reading: { framing: "delimited", confluent: question.confluent ?? false }, sample } as const;
-    // The records of JSON were made by the type.
-    if (this.name === "json" || sample.data.length === 0) return plain;
+    // The records of JSON were made by the type, and have no headers.
+    if (this.name === "json") return { reading: { framing: "delimited", confluent: false }, sample };
+    const { confluent = false, skipBytes } = question;
+    const plain: Findings = { reading: { framing: "delimited", confluent, skipBytes }, sample };
+    if (sample.data.length === 0) return plain;
     const found = await detect(new SourceStream(sample.data, {}), { ...question, framing: "delimited" });
     if (!("reason" in found)) return found;
     if (!question.type) return plain;

@@ -36,7 +36,8 @@ export async function settleTable(given: Job, selected: Decoder | undefined, kno
   const settled: Selected = selected ? { job: given, decoder: selected } : await settleFeatures(given, known);
   const readsTwice = options.prune || shardOf(options).count > 1;
   const job = readsTwice ? await withRereadableInputs(settled.job) : settled.job;
-  const { decoder: whole, found } = settled;
+  const { found } = settled;
+  const whole = selected && given.inputs[0]?.size === null ? await withCarried(job, selected) : settled.decoder;
   let { occurrence } = known;
   if (options.prune) occurrence ??= await findOccurring(job, whole);
   const { schema, message } = whole;
@@ -50,6 +51,15 @@ export async function settleTable(given: Job, selected: Decoder | undefined, kno
 /** A job's columns before pruning. */
 interface Selected extends Pick<Table, "job" | "decoder"> {
   readonly found?: FeatureFindings;
+}
+
+/** A decoder may have been compiled before its stream had started, and that may turn out to carry columns. */
+async function withCarried(job: Job, decoder: Decoder): Promise<Decoder> {
+  const { options } = job;
+  const variant = variantOf(decoder);
+  const readsNothing = options.schemaOnly || options.limit === 0;
+  const carried = !variant.carried && !readsNothing && (await carriedLayout(job));
+  return carried ? compileVariant(decoder.options, { ...variant, carried }) : decoder;
 }
 
 async function settleFeatures(given: Job, known: FirstPass): Promise<Selected> {

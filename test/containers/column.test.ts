@@ -223,6 +223,16 @@ describe("carried columns", () => {
   });
 });
 
+test("records may be compressed, or start with a header", async () => {
+  expect((await converted(arrowOf(RECORDS.map((record) => gzipSync(record))), { column })).ids).toEqual([1, 2, 3]);
+  const headed = [join([9, 9, 9], event(1)), null, join([9, 9, 9], event(3))];
+  for (const write of Object.values(FORMATS)) {
+    expect((await converted(write(headed), { column, skipBytes: 3 })).ids).toEqual([1, undefined, 3]);
+  }
+  const late = arrowOf([...times(400_000, () => null), headed[0]]);
+  expect((await converted(late, { column, skipBytes: 3, where: "id = 1" })).ids).toEqual([1]);
+});
+
 test("records of another type are refused before any row", async () => {
   const others = times(50, (row) => encode("Other", { a: row + 0.5, b: 1 }));
   await expect(converted(arrowOf(others), { column })).rejects.toThrow(/wrong message type.*"Other"/);

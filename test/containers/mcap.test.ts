@@ -63,7 +63,7 @@ test.each(readers)("%s takes the messages of the type", async (_, read) => {
 
 test("a pipe reads as a file does, with a schema or without", async () => {
   const [{ event: type }, input] = [workspace(), await mcapOf(MIXED)];
-  for (const flags of [[], ["-s", type.schema]]) {
+  for (const flags of [[], ["-s", type.schema], ["-s", type.schema, "--prune"]]) {
     const { stdout, stderr } = runCommand(["convert", "-", "-m", "Event", ...flags], { input });
     expect(parseLines(stdout)).toMatchObject([
       { topic: "/events", id: 1 },
