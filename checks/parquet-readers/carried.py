@@ -143,6 +143,11 @@ def check_file(build: str, source: Path) -> Iterator[tuple[str, str | None]]:
             scan = {".parquet": pl.read_parquet, ".arrow": pl.read_ipc, ".arrows": pl.read_ipc_stream}[path.suffix]
             cells = scan(path)["dictionary"].to_list()
             yield f"{output}, in polars", None if cells == given["dictionary"].to_pylist() else "has other values"
+        if source.name.startswith("duckdb") and path.suffix == ".parquet":
+            theirs, ours = (
+                duckdb.read_parquet(str(each)).select(*given.column_names[1:]).types for each in (source, path)
+            )
+            yield f"{output}, in DuckDB", None if ours == theirs else f"has the types {ours}"
         path.unlink()
 
 

@@ -5,19 +5,19 @@ import type { Schema } from "../schema/schema.ts";
 import { asNumber, constant, meet } from "./constants.ts";
 import { type Expression, literalOf, onElements } from "./expression.ts";
 import { arithmetic, type Operator } from "./kernels/arithmetic.ts";
-import { timeArithmetic } from "./kernels/times.ts";
+import { timeArithmetic, timeResult } from "./kernels/times.ts";
 import { commonFloat, describe, FLOATS, isA, NUMBERS, requireKind, TIMES } from "./kinds.ts";
 import type { Written } from "./syntax.ts";
 import { startsWithDate } from "./time-literals.ts";
 
-const TIME_RESULTS: Readonly<Record<string, "timestamp" | "duration">> = {
-  "timestamp - timestamp": "duration",
-  "timestamp + duration": "timestamp",
-  "timestamp - duration": "timestamp",
-  "duration + timestamp": "timestamp",
-  "duration + duration": "duration",
-  "duration - duration": "duration",
-};
+const TIME_CALCULATIONS: ReadonlySet<string> = new Set([
+  "timestamp - timestamp",
+  "timestamp + duration",
+  "timestamp - duration",
+  "duration + timestamp",
+  "duration + duration",
+  "duration - duration",
+]);
 
 export function calculation(written: Written, operator: Operator, pair: Expression[], schema: Schema): Expression {
   if (pair.some((operand) => isA(TIMES, operand))) return timeCalculation(written, operator, pair, schema);
@@ -40,13 +40,14 @@ export function negative(written: Written, operand: Expression, schema: Schema):
 
 function timeCalculation(written: Written, operator: Operator, pair: Expression[], schema: Schema): Expression {
   const [left, right] = pair.map((operand) => meet(operand, timeTypeOf(operand), schema));
-  const kind = TIME_RESULTS[`${left.type.kind} ${operator} ${right.type.kind}`];
-  if (!kind) {
+  if (!TIME_CALCULATIONS.has(`${left.type.kind} ${operator} ${right.type.kind}`)) {
     const rule = "Times can only be subtracted from each other, or moved by a duration such as '1.5s'.";
     throw errorAt(written, `"${operator}" does not take these: ${describe(left)}, and ${describe(right)}. ${rule}`);
   }
   const kernel = timeArithmetic(operator as "+" | "-");
-  return onElements(written, { kernel, takesConstants: true }, [left, right], { type: { kind } });
+  return onElements(written, { kernel, takesConstants: true }, [left, right], {
+    type: timeResult(left.type, right.type),
+  });
 }
 
 /** Either kind of time can meet a timestamp, so text goes by its own look. */

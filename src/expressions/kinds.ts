@@ -40,8 +40,10 @@ export function isSameType(a: DataType, b: DataType): boolean {
   const [these, those] = [childFields(a), childFields(b)];
   return (
     these.length === those.length &&
-    these.every(({ name, type, nullable }, index) => {
+    these.every(({ name, type, nullable, original }, index) => {
       const other = those[index];
+      // A member is written in its original type, which must hold the values of both.
+      if (JSON.stringify(original) !== JSON.stringify(other.original)) return false;
       return name === other.name && nullable === other.nullable && isSameType(type, other.type);
     })
   );

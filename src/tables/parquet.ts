@@ -21,6 +21,9 @@ interface Reading {
   readonly batchBytes: number;
 }
 
+/** A batch of more leaves than this grows past its size. With fewer rows, its fixed costs would outweigh its values. */
+const MAX_SHARES = 64;
+
 export async function openParquet(input: ReaderInput, { batchBytes }: TableOptions): Promise<TableReader> {
   const file = await input.seekable();
   const footer = await readFooter(file).catch((error: unknown) => {
@@ -70,7 +73,7 @@ async function* readGroup({ file, codecs, columns, batchBytes }: Reading, group:
     let numRows = Math.min(left, MAX_BATCH_ROWS);
     for (const { field, reader, size } of leaves) {
       numRows = await reader
-        .fill(numRows, batchBytes * Math.max(size / total, 1 / leaves.length))
+        .fill(numRows, batchBytes * Math.max(size / total, 1 / Math.min(leaves.length, MAX_SHARES)))
         .catch((error: unknown) => {
           throw faultIn(field, error);
         });

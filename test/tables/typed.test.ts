@@ -1,15 +1,17 @@
 import * as arrow from "@uwdata/flechette";
 import fc from "fast-check";
 import { readParquet } from "parquet-wasm";
-import { describe, expect, test } from "vitest";
+import { afterEach, describe, expect, test, vi } from "vitest";
 import type { Field } from "../../src/columns/types.ts";
 import { WirecolError } from "../../src/errors.ts";
 import { toArrow, toIPC } from "../../src/formats/arrow/index.ts";
 import { nearest } from "../../src/formats/original/widen.ts";
 import { toParquet } from "../../src/formats/parquet/index.ts";
+import { readStruct, Thrift, ThriftWriter } from "../../src/formats/parquet/thrift.ts";
 import { csv } from "../../src/formats/text/csv.ts";
 import { jsonl } from "../../src/formats/text/jsonl.ts";
-import { anyTable, batchOf, field } from "../formats/tables.ts";
+import { readSchema } from "../../src/tables/parquet/schema.ts";
+import { anyTable, batchOf, field, list, struct } from "../formats/tables.ts";
 import { write } from "../formats/text.ts";
 import { range, times } from "../support/lists.ts";
 import { Random, seeds } from "../support/random.ts";
@@ -24,6 +26,18 @@ const numbered = (count: number, from = 0) =>
     [field("n", "int32"), field("text", "string")],
     range(from, from + count).map((n) => ({ n, text: `row ${n} `.repeat(9) })),
   );
+
+/** Fails the test if it allocates a typed array of over 32 MiB. */
+function refuseLargeArrays(): void {
+  for (const Type of [Uint8Array, Int32Array]) {
+    const construct = (_: unknown, args: [number]) => {
+      if (typeof args[0] === "number" && args[0] * Type.BYTES_PER_ELEMENT > 2 ** 25) expect.soft(args[0]).toBe("less");
+      return new Type(...args);
+    };
+    vi.stubGlobal(Type.name, new Proxy(Type, { construct }));
+  }
+}
+afterEach(() => vi.unstubAllGlobals());
 
 describe.each(NAMES)("%s", (name) => {
   test.each([{}, { batchBytes: 1 }, { batchBytes: 3000, chunkBytes: 777 }])(
@@ -56,6 +70,7 @@ describe.each(NAMES)("%s", (name) => {
 
   test("gives an error, bad rows or sound columns when damaged", async () => {
     const original = fileBytes(name);
+    refuseLargeArrays();
     for (const seed of seeds(60)) {
       const random = new Random(seed);
       const bytes = original.slice(0, random.chance(0.05) ? random.below(original.length) + 1 : undefined);
@@ -125,6 +140,17 @@ describe("Arrow", () => {
     const table = await readTable(new Uint8Array(stream));
     expect(table.reasons).toEqual([expect.stringMatching(/^Record batch 1, .*"text", offsets are out of order/)]);
     expect(table.columns().n).toEqual(["0", "1", "4", "5"]);
+  });
+
+  test("allocates what a record batch claims only as its bytes arrive", async () => {
+    const stream = Buffer.from(toIPC(batchOf([field("b", "bytes")], [{ b: "x".repeat(4000) }])));
+    // The length of the body, and that of its last buffer.
+    for (const size of [4008n, 4000n])
+      stream.writeBigInt64LE(size + 2n ** 30n, stream.indexOf(Buffer.from(BigInt64Array.of(size).buffer)));
+    refuseLargeArrays();
+    expect((await readTable(new Uint8Array(stream), { chunkBytes: 999 })).reasons).toEqual([
+      expect.stringContaining("ends inside it"),
+    ]);
   });
 
   test("refuses a union or an interval only if it is wanted", async () => {
@@ -200,6 +226,28 @@ describe("Parquet", () => {
     ]);
     expect(table.columns().n).toEqual(["0", "1", "4", "5"]);
     expect((await readTable(new Uint8Array(file), { names: ["n"] })).reasons).toEqual([]);
+  });
+
+  const [REQUIRED, OPTIONAL, REPEATED, LIST] = [0, 1, 2, 3];
+  const element = (name: string, repetition: number, children = 0, converted?: number) => {
+    const out = new ThriftWriter().struct();
+    if (children === 0) out.integer(1, Thrift.I32, 1);
+    out.integer(3, Thrift.I32, repetition).binary(4, new TextEncoder().encode(name)).integer(5, Thrift.I32, children);
+    return readStruct((converted ? out.integer(6, Thrift.I32, converted) : out).end().take());
+  };
+  const [a, x] = [element("a", OPTIONAL, 1, LIST), field("x", "int32")];
+
+  // The examples under "Backward-compatibility rules" in LogicalTypes.md.
+  test.each([
+    [[element("a", REPEATED)], list("int32")],
+    [[a, element("element", REPEATED)], list("int32")],
+    [[a, element("element", REPEATED, 2), element("x", REQUIRED), element("x", REQUIRED)], list(struct(x, x))],
+    [[a, element("array", REPEATED, 1, LIST), element("array", REPEATED)], list(list("int32"))],
+    [[a, element("array", REPEATED, 1), element("x", REQUIRED)], list(struct(x))],
+    [[a, element("a_tuple", REPEATED, 1), element("x", REQUIRED)], list(struct(x))],
+    [[a, element("bag", REPEATED, 1), element("x", REQUIRED)], list("int32")],
+  ])("knows the lists of older writers, form %#", (elements, type) => {
+    expect(readSchema([element("root", REQUIRED, 1), ...elements], [])[0].field.type).toEqual(type);
   });
 
   test("verifies checksums", async () => {

@@ -1,7 +1,7 @@
 /** Makes and adds times. The seconds of a valid time take under 40 bits, so they are worked on as float64. */
 import { wordsOf } from "../../bytes.ts";
 import { isNormalTime, SECONDS_RANGES, type TimeKind, timeAt } from "../../columns/time.ts";
-import type { Column, Values } from "../../columns/types.ts";
+import type { Column, DataType, Values } from "../../columns/types.ts";
 import { type Floats, isFloat, productError } from "./floats.ts";
 import { isUnsigned, pairsOf, roundedAt } from "./integers.ts";
 import type { Explain, Kernel } from "./kernel.ts";
@@ -134,18 +134,22 @@ export const toDate: Kernel = strict({ kind: "date" }, (call, operand) => {
   return { values: days };
 });
 
+/** The type of a sum or a difference of times. A timestamp that is moved keeps its type, and so its lack of a zone. */
+export function timeResult(left: DataType, right: DataType): DataType {
+  if (left.kind === right.kind) return { kind: "duration" };
+  return left.kind === "timestamp" ? left : right;
+}
+
 export function timeArithmetic(op: "+" | "-"): Kernel {
-  const kindOf = (left: Column, right: Column): TimeKind =>
-    left.type.kind === right.type.kind ? "duration" : "timestamp";
   return strict(
-    (left, right) => ({ kind: kindOf(left, right) }),
+    (left, right) => timeResult(left.type, right.type),
     (call, left, right) => {
       const [seconds, nanos] = [allocate(call, Float64Array), allocate(call, Int32Array)];
       addParts(seconds, nanos, 1, left);
       addParts(seconds, nanos, op === "+" ? 1 : -1, right);
       const invalid = invalidTimes(call.length, [left, right], false);
       for (const row of invalid.rows) seconds[row] = Number.NaN;
-      const kind = kindOf(left, right);
+      const kind = timeResult(left.type, right.type).kind as TimeKind;
       const explain: Explain = (row) =>
         invalid.explain(row) ?? `${show(left, row)} ${op} ${show(right, row)} is ${OUT_OF_RANGE[kind]}.`;
       return normalize(call, kind, seconds, nanos, explain);

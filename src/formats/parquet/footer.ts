@@ -3,9 +3,11 @@
 import type { Advice } from "../../advice.ts";
 import { totalLength } from "../../bytes.ts";
 import { WirecolError } from "../../errors.ts";
-import { Chunk, Element, File, Group, MAGIC, Meta } from "./ids.ts";
+import { UUID_BYTES } from "../original/uuids.ts";
+import { Chunk, Element, File, Group, Logical, MAGIC, Meta } from "./ids.ts";
 import { readStruct, Thrift, type ThriftValue, ThriftWriter } from "./thrift.ts";
 
+const CONVERTED_JSON = 19;
 /** Readers take the footer's length for a signed 32-bit number. */
 const MAX_FOOTER_BYTES = 2 ** 31 - 1;
 
@@ -53,13 +55,16 @@ export function extractChunk(file: Uint8Array): ColumnChunk {
 export class Footer {
   readonly #template: readonly ThriftValue[];
   readonly #leaves: readonly Leaf[];
+  readonly #extensions: readonly (string | undefined)[];
   readonly #writer = new ThriftWriter();
   readonly #groups: Uint8Array[] = [];
   #size: number;
   #numRows = 0;
   #offset = MAGIC.length;
 
-  constructor(emptyFile: Uint8Array) {
+  /** `extensions` has, for each leaf, the name of its Arrow extension type. */
+  constructor(emptyFile: Uint8Array, extensions: readonly (string | undefined)[] = []) {
+    this.#extensions = extensions;
     this.#template = readFooter(emptyFile).parts;
     this.#leaves = leavesOf(this.#template[File.SCHEMA].parts);
     this.#size = emptyFile.length;
@@ -96,8 +101,9 @@ export class Footer {
   finish(): Uint8Array[] {
     const out = new ThriftWriter().struct();
     let head: Uint8Array = new Uint8Array(0);
-    this.#template.forEach(({ type, bytes }, id) => {
+    this.#template.forEach(({ type, bytes, parts }, id) => {
       if (id === File.NUM_ROWS) out.integer(id, Thrift.I64, this.#numRows);
+      else if (id === File.SCHEMA) writeSchema(out, parts, this.#extensions);
       else if (id === File.ROW_GROUPS) head = out.list(id, Thrift.STRUCT, this.#groups.length).take();
       else out.field(id, type, bytes);
     });
@@ -131,6 +137,34 @@ function leavesOf(schema: readonly ThriftValue[]): Leaf[] {
     return Array.from({ length: parts[Element.NUM_CHILDREN]?.integer ?? 0 }, () => visit(path)).flat();
   }
   return visit(null);
+}
+
+/** The library leaves out the logical types of UUIDs and JSON, by which readers that are not built on Arrow know them. */
+function writeSchema(
+  out: ThriftWriter,
+  schema: readonly ThriftValue[],
+  extensions: readonly (string | undefined)[],
+): void {
+  out.list(File.SCHEMA, Thrift.STRUCT, schema.length);
+  let leaf = 0;
+  for (const { parts, bytes } of schema) {
+    const extension = parts[Element.TYPE] && extensions[leaf++];
+    const isUuid = extension === "arrow.uuid" && parts[Element.TYPE_LENGTH]?.integer === UUID_BYTES;
+    const isJson = extension === "arrow.json" && parts[Element.LOGICAL_TYPE]?.parts[Logical.STRING];
+    if (!isUuid && !isJson) {
+      out.encoded(bytes);
+      continue;
+    }
+    out.struct();
+    parts.slice(0, Element.CONVERTED_TYPE).forEach((part, id) => void out.field(id, part.type, part.bytes));
+    if (isJson) out.integer(Element.CONVERTED_TYPE, Thrift.I32, CONVERTED_JSON);
+    out
+      .struct(Element.LOGICAL_TYPE)
+      .struct(isJson ? Logical.JSON : Logical.UUID)
+      .end()
+      .end()
+      .end();
+  }
 }
 
 function writeChunk(out: ThriftWriter, { type, path }: Leaf, chunk: ChunkInfo, offset: number): void {

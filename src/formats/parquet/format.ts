@@ -1,6 +1,7 @@
+import type * as arrow from "#flechette";
 import type { Field } from "../../columns/types.ts";
 import { ArrayConverter } from "../arrow/arrays.ts";
-import { arrowFields, type TypeOptions } from "../arrow/schema.ts";
+import { arrowChildren, arrowFields, type TypeOptions } from "../arrow/schema.ts";
 import { type LoadMeasure, namesLoad, splitRows } from "../arrow/split.ts";
 import { countedTimes, refuseUnfit, timeChecker } from "../arrow/unfit.ts";
 import { joinSmallChunks } from "../chunks.ts";
@@ -48,7 +49,7 @@ export function parquetEncoder(
 
 export function parquetAssembler(library: Library, fields: readonly Field[], options: TypeOptions): Assembler {
   const schema = arrowFields(fields, options, "parquet");
-  const footer = new Footer(emptyFile(library, schema, durationUnits(fields, options)));
+  const footer = new Footer(emptyFile(library, schema, durationUnits(fields, options)), schema.flatMap(leafExtensions));
   return {
     begin: () => [magic()],
     add({ chunks, index }) {
@@ -57,6 +58,11 @@ export function parquetAssembler(library: Library, fields: readonly Field[], opt
     },
     end: () => joinSmallChunks(footer.finish()),
   };
+}
+
+function leafExtensions({ type, metadata }: arrow.Field): (string | undefined)[] {
+  const children = arrowChildren(type);
+  return children.length > 0 ? children.flatMap(leafExtensions) : [metadata?.get("ARROW:extension:name")];
 }
 
 /** Parquet has no type for durations. Readers that ignore the embedded Arrow schema find their units here. */
