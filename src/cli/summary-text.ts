@@ -9,9 +9,11 @@ const MIN_EMPTY_COLUMNS = 5;
 /** The ledger's report: what was written, what became of the records, and where the bytes went. */
 export function summaryText(summary: Summary, { output, rejects, confluent }: Flags): string {
   const { rows, records, elements, rejected, rejectedFiles, outputs } = summary;
+  // An archive is one input too, but has headers.
+  const isOneMessage = summary.inputFiles === 1 && summary.framingBytes === 0;
   const sources = [
     records > elements && countOf(records - elements, "record"),
-    elements > 0 && `${countOf(elements, "element")} of ${summary.inputFiles === 1 ? "one message" : "whole messages"}`,
+    elements > 0 && `${countOf(elements, "element")} of ${isOneMessage ? "one message" : "whole messages"}`,
   ].filter(Boolean);
   const from = sources.length > 0 && (rows !== records || elements > 0) ? ` from ${sources.join(" and ")}` : "";
   const to = outputs.length > 0 ? ` to ${output}` : "";

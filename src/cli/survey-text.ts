@@ -11,9 +11,11 @@ const LISTED_INPUTS = 5;
 export function inputLines({ inputs, type, isRecognized }: Survey): string[] {
   const lines = inputs.slice(0, LISTED_INPUTS).flatMap((input) => {
     const { file: name = "", storedBytes: size } = input;
-    const stored = formatBytes(size ?? 0);
+    const stored = formatBytes(size ?? input.bytes);
     const parts = [
-      input.compression ? `${stored} ${input.compression}, ${formatBytes(input.bytes)} unpacked` : stored,
+      input.compression
+        ? `${size === null ? "" : `${stored} `}${input.compression}, ${formatBytes(input.bytes)} unpacked`
+        : stored,
       framingText(input),
       ...(isRecognized && type ? [type.typeName] : []),
     ];
@@ -21,9 +23,8 @@ export function inputLines({ inputs, type, isRecognized }: Survey): string[] {
   });
   const rest = inputs.slice(LISTED_INPUTS);
   const records = rest.reduce((sum, input) => sum + input.records, 0);
-  return rest.length > 0
-    ? [...lines, `and ${countOf(rest.length, "more file")}, ${countOf(records, "record")}`]
-    : lines;
+  const files = rest.reduce((sum, input) => sum + (input.files ?? 1), 0);
+  return rest.length > 0 ? [...lines, `and ${countOf(files, "more file")}, ${countOf(records, "record")}`] : lines;
 }
 
 function framingText({ framing, confluent, records, container }: SurveyedInput): string {

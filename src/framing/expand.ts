@@ -113,7 +113,7 @@ function appendRecord(
     const before = output.length;
     const packed = flagged ? start : packedStart(data, start, skipBytes);
     output.append(data.subarray(start, packed));
-    const cause = decompress(output, data.subarray(packed, end), compression, flagged);
+    const cause = decompress(output, data.subarray(packed, end), compression, flagged ? "gRPC message" : "record");
     if (!cause) return null;
     output.length = before;
     const isLookalike =
@@ -124,8 +124,14 @@ function appendRecord(
   return null;
 }
 
-function decompress(output: ByteList, payload: Uint8Array, format: Compression, flagged: boolean): DamageCause | null {
-  const [subject, most] = flagged ? ["gRPC message", MAX_RECORD_BYTES] : ["record", MAX_EXPANDED_BYTES];
+/** Appends what a payload expands to, or says why it cannot. Its codec must have been loaded. */
+export function decompress(
+  output: ByteList,
+  payload: Uint8Array,
+  format: Compression,
+  subject: "gRPC message" | "record" | "packet",
+): DamageCause | null {
+  const most = subject === "gRPC message" ? MAX_RECORD_BYTES : MAX_EXPANDED_BYTES;
   const codec = codecs[format] as Codec;
   codec.reset();
   const limit = output.length + most;

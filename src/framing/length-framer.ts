@@ -116,6 +116,8 @@ export class LengthFramer implements Framer {
       if (data[next - 1] === 0 && (frames.start === next || this.#doubts) && this.#judgeZeros(window, at, next) < 0)
         break;
       const start = tagged ? at : frames.start;
+      if (offset + at < block.rangeStart && frames.role === "element")
+        this.#options.onEarlier?.(data, start, frames.end);
       if (frames.role === "element") block.add(offset + at, start, frames.end, next - at - (frames.end - start));
       else if (frames.role === "tombstone") block.addTombstone(offset + at, next, next - at);
       else {

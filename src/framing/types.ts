@@ -107,6 +107,8 @@ export interface BlockOptions {
    * frames are walked but not handed on, so numbers stay right, and ranges that tile an input hold each record once.
    */
   readonly range?: { readonly start: number; readonly end: number };
+  /** Shown the sound records before the range, where they are top-level fields. */
+  readonly onEarlier?: (data: Uint8Array, start: number, end: number) => void;
   /** Each record starts with a Confluent header, and a 32-bit length of -1 stands for an empty one: a tombstone. */
   readonly confluent?: boolean;
   /** Each record starts with a header of this size, before any Confluent header. */

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Decoder } from "../decoder/types.ts";
 import type { Job } from "../pipeline/job.ts";
+import { expandsPackets } from "../pipeline/rules.ts";
 import { type FirstPass, settleTable, type Table } from "../pipeline/settle.ts";
 import type { FileJob } from "./file-job.ts";
 
@@ -19,7 +20,9 @@ export async function settleFileTable(
   const where = job.options.prune ? job.options.where : undefined;
   const own = fingerprint({ ...job, options: { ...job.options, where } }, selected);
   const earlier = readEarlier(file, own, { file, remedy: "Delete it, or name another file." });
-  const table = await settleTable(job, selected, earlier?.firstPass ?? known);
+  // Release 0.1.0 did not look inside compressed packets, so it may have pruned their columns.
+  const isStale = earlier?.isLenient && expandsPackets(selected?.message.typeName, job.options);
+  const table = await settleTable(job, selected, (isStale ? undefined : earlier?.firstPass) ?? known);
   if (existsSync(file)) return table;
   // A driver chooses the number of shards by it.
   const inputBytes = job.files.reduce((sum, { size }) => sum + (size ?? 0), 0);

@@ -2,6 +2,8 @@
 import type { Job } from "./job.ts";
 import type { JobOptions } from "./options.ts";
 
+export const PERFETTO_TRACE = "perfetto.protos.Trace";
+
 export function checksWireTypes({ allowUnknown, lenient }: JobOptions): boolean {
   return !allowUnknown && !lenient;
 }
@@ -13,6 +15,11 @@ export function skipsInputs(job: Job): boolean {
 
 export function hasSeveralFiles({ inputs, inArchive = false }: Job): boolean {
   return inputs.length > 1 || inArchive;
+}
+
+/** Whether the type is Perfetto's trace or packet, with compressed packets to expand. Release 0.1.0 expanded none. */
+export function expandsPackets(typeName: string | undefined, { lenient }: JobOptions): boolean {
+  return !lenient && (typeName === PERFETTO_TRACE || typeName === `${PERFETTO_TRACE}Packet`);
 }
 
 export function conditionsOf({ where = [] }: Pick<JobOptions, "where">): string[] {

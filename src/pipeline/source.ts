@@ -13,6 +13,7 @@ import { type ErrorData, type ErrorPlace, isDataError, toError } from "../errors
 import { readBlocks, rejectInput } from "../framing/blocks.ts";
 import { NO_BYTES } from "../framing/bytes.ts";
 import { type Framing, isFieldFraming } from "../framing/names.ts";
+import type { PacketExpander } from "../framing/perfetto.ts";
 import { checkNoNestedFrames, countUpTo, findBoundary } from "../framing/seek.ts";
 import { SourceStream } from "../framing/source-stream.ts";
 import type { Block, BlockOptions, Boundary, ByteStream } from "../framing/types.ts";
@@ -24,7 +25,7 @@ import { openInput } from "./container-input.ts";
 import type { ContainerSource } from "./container-source.ts";
 import type { FileGroup } from "./file-group.ts";
 import { bytesInput, type Input, type Job } from "./job.ts";
-import { checksWireTypes, skipsInputs } from "./rules.ts";
+import { checksWireTypes, expandsPackets, PERFETTO_TRACE, skipsInputs } from "./rules.ts";
 import { chosenIds } from "./schema-ids.ts";
 import type { InputRange } from "./shard.ts";
 import { TopLevel } from "./top-level.ts";
@@ -310,16 +311,32 @@ export class Source {
     const context = this.#context;
     const range = this.isWhole ? undefined : { start: this.#start, end: this.#end };
     const text = framing === "text" && type ? await import("./text-block.ts") : undefined;
+    const packets = await this.#packetExpander(findings);
     for await (const block of readBlocks(this.#bytes, framing, {
       ...this.#blockOptions(findings),
       range,
       from: this.#from,
+      onEarlier: this.#start > (this.#from?.offset ?? 0) ? await packets?.counter() : undefined,
     })) {
       if (!this.#job.options.withSource) checkNoNestedFrames(block, this.#end);
       this.#topLevel?.watchBlock(block);
       if (text && type) yield text.textToBinaryBlock(block, type);
-      else yield context && block.elements ? { ...block, elements: { ...block.elements, context } } : block;
+      else {
+        const own = context && block.elements ? { ...block, elements: { ...block.elements, context } } : block;
+        if (packets) yield* packets.expand(own);
+        else yield own;
+      }
     }
+  }
+
+  /** For a Perfetto trace, which is read as one message, or as its packets by `field:1`. */
+  async #packetExpander({ reading }: Findings): Promise<PacketExpander | undefined> {
+    const { type, blockBytes } = this.#settings;
+    if (!expandsPackets(type?.typeName, this.#job.options)) return undefined;
+    const isTrace = type?.typeName === PERFETTO_TRACE;
+    if (reading.framing !== (isTrace ? "message" : "field:1") || reading.confluent || reading.skipBytes)
+      return undefined;
+    return new (await import("../framing/perfetto.ts")).PacketExpander(isTrace, blockBytes);
   }
 
   #blockOptions({ reading }: Findings): BlockOptions {

@@ -6,6 +6,7 @@ import type { ByteReader } from "../framing/types.ts";
 import { FileGroup } from "./file-group.ts";
 import type { Input, Job } from "./job.ts";
 import type { Notice } from "./notice.ts";
+import { expandsPackets } from "./rules.ts";
 import { type InputRange, rangeBytes } from "./shard.ts";
 import { inputOf, Source, type SourceSettings } from "./source.ts";
 
@@ -82,8 +83,9 @@ export class Sources {
   }
 
   #mayGroup(range: InputRange): boolean {
-    const { groupsFiles, blockBytes } = this.#settings;
+    const { type, groupsFiles, blockBytes } = this.#settings;
     if (!groupsFiles || this.#messages < PLAIN_MESSAGE.earlierFiles) return false;
+    if (expandsPackets(type?.typeName, this.#job.options)) return false;
     const isWhole = range.start === 0 && range.end === Infinity && !range.resumeAt;
     return isWhole && (inputOf(this.#job, range).size ?? Infinity) <= Math.min(MAX_GROUPED_BYTES, blockBytes);
   }

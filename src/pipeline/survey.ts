@@ -22,6 +22,7 @@ import { type Result, resultOf } from "./stage.ts";
 
 const BLOCK_BYTES = 2 ** 20;
 const SAMPLE_BYTES = 2 ** 15;
+const MAX_LISTED_MEMBERS = 1000;
 
 export interface RecordVisitor {
   /** Takes a record, which it may keep, and returns its fault if it has one. */
@@ -55,7 +56,9 @@ export interface SurveyedInput extends Omit<Reading, "framing"> {
   records: number;
   /** Uncompressed, frames included. */
   bytes: number;
-  readonly storedBytes: number | null;
+  storedBytes: number | null;
+  /** Set if it stands for so many members of an archive, which are too many to list. */
+  files?: number;
 }
 
 /** It goes on after damage, and its stage stays on this thread: visitors depend on the order of the records. */
@@ -94,7 +97,7 @@ function visitRecords(
 
 /** The hot loop has a function of its own, which V8 optimizes sooner than one that runs once for each block. */
 function visitMessages(records: BlockRecords, add: RecordVisitor["add"]): BadMessage[] {
-  const { file, firstRecord, offset, elements } = records.block;
+  const { file, firstRecord, frames, offset, elements } = records.block;
   const { data, starts, ends } = records.spans;
   const bad: BadMessage[] = [];
   for (let message = 0; message < starts.length; message++) {
@@ -102,7 +105,9 @@ function visitMessages(records: BlockRecords, add: RecordVisitor["add"]): BadMes
     const number = firstRecord + records.indexOf(message);
     const index = elements ? 0 : number;
     const continues = elements !== undefined && number > 0;
-    const shift = offset ?? -records.block.records.starts[number - firstRecord];
+    // An element that was expanded is placed where its frame starts.
+    const place = number - firstRecord;
+    const shift = offset ?? (elements ? frames[place] : 0) - records.block.records.starts[place];
     const fault = add({ file, data, start, end: ends[message], index, shift, continues });
     if (fault) bad.push({ message, offset: fault.offset - shift - start, path: fault.path, reason: fault.reason });
   }
@@ -160,6 +165,7 @@ export class Survey {
   firstError: ErrorData | undefined;
   warnings: Notice[] = [];
   readonly #job: Job;
+  readonly #rests = new Map<string, SurveyedInput>();
 
   private constructor(job: Job, given: DeclaredMessage | null, sample: RecordSample, recognized?: DeclaredMessage) {
     this.#job = job;
@@ -233,6 +239,7 @@ export class Survey {
     // Weak, because a source holds its sample.
     const surveyed = new WeakMap<Source, SurveyedInput>();
     [this.inputs, this.faults, this.firstError, this.warnings] = [[], new Faults(), undefined, []];
+    this.#rests.clear();
     const steps = start({
       onSource: (source) => this.#addInput(source, surveyed),
       onWarning: (warning) => void this.warnings.push(warning),
@@ -275,8 +282,24 @@ export class Survey {
     const reading = { ...findings.reading, framing, container };
     const storedBytes = (range.member?.input ?? this.#job.inputs[range.input]).size;
     const input = { file, compression, ...reading, records: Number(isOneMessage(reading)), bytes: 0, storedBytes };
-    this.inputs.push(input);
-    surveyed.set(source, input);
+    const isListed = !range.member || this.inputs.length < MAX_LISTED_MEMBERS;
+    const entry = isListed ? input : this.#addToRest(input, range.input);
+    if (entry === input) this.inputs.push(input);
+    surveyed.set(source, entry);
+  }
+
+  /** Gives the entry for the further members of an archive that are put together alike. */
+  #addToRest(member: SurveyedInput, input: number): SurveyedInput {
+    const key = [input, member.compression, member.framing, member.confluent].join();
+    const rest = this.#rests.get(key);
+    if (!rest) {
+      this.#rests.set(key, Object.assign(member, { file: this.#job.inputs[input].name, files: 1 }));
+      return member;
+    }
+    rest.files = (rest.files ?? 0) + 1;
+    rest.records += member.records;
+    rest.storedBytes = (rest.storedBytes ?? 0) + (member.storedBytes ?? 0);
+    return rest;
   }
 
   /** The visitor's own account of a fault has the record around it, which an outline can show. */

@@ -3,6 +3,7 @@ import type { Decoder } from "../../decoder/types.ts";
 import { WirecolError } from "../../errors.ts";
 import { addCounts } from "../../pipeline/counts.ts";
 import { notice } from "../../pipeline/notice.ts";
+import { expandsPackets } from "../../pipeline/rules.ts";
 import { type Position, shardOf } from "../../pipeline/shard.ts";
 import type { SourceTask } from "../../pipeline/tasks.ts";
 import type { FileJob } from "../file-job.ts";
@@ -19,6 +20,7 @@ import type { Target } from "./target.ts";
 const LENIENT =
   "An earlier release began it, so it goes on by that release's rules: zeros are empty records, a field of another " +
   "wire type is unknown, and every Confluent schema id is of this type. To have these checked, convert into a new folder.";
+const KEEPS_PACKETS = " Nor are Perfetto's compressed packets expanded.";
 
 /** Writes part files, going on from where an earlier run of the same job stopped. */
 export async function writeDataset(
@@ -49,7 +51,10 @@ export async function writeDataset(
       const state = folder.isFinished ? "already complete" : `going on after part ${parts.length}`;
       options.onNotice?.(notice("info", `${path}${shard.count > 1 ? `, shard ${shard.index}` : ""}: ${state}`));
     }
-    if (earlier?.isLenient && !folder.isFinished) options.onNotice?.(notice("warning", `${path}: ${LENIENT}`));
+    if (earlier?.isLenient && !folder.isFinished) {
+      const more = expandsPackets(selected?.message.typeName, options) ? KEEPS_PACKETS : "";
+      options.onNotice?.(notice("warning", `${path}: ${LENIENT}${more}`));
+    }
     const table = await settleFileTable(
       { ...job, options: optionsBegunWith(earlier, options) },
       selected,
