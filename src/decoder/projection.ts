@@ -1,6 +1,7 @@
 import type { ColumnSource } from "../columns/batch.ts";
-import { countNulls, getBit, hasSetBit, newBitmap, setBit } from "../columns/bitmap.ts";
+import { countNulls, hasSetBit } from "../columns/bitmap.ts";
 import type { Carried } from "../columns/carried.ts";
+import { gatherBits } from "../columns/gather.ts";
 import { gather, sequence } from "../columns/offsets.ts";
 import { RowSelection } from "../columns/row-selection.ts";
 import { type BatchMemory, take } from "../columns/take.ts";
@@ -51,6 +52,7 @@ export class Projection implements ColumnSource {
   readonly #viewer: Viewer;
   readonly #surroundings: Surroundings;
   #decoded: Column[] | undefined;
+  #recordNulls: Pick<Column, "validity" | "nullCount"> | undefined;
   #computed: Map<Expression, Evaluation> | undefined;
 
   constructor(selection: Selection, views: BoundViews, { buffers, length }: EngineOutput, surroundings: Surroundings) {
@@ -206,9 +208,11 @@ export class Projection implements ColumnSource {
   #nullWithRecord(column: Column): Column {
     const { validity: all, rows } = this.#surroundings.carried ?? {};
     if (!all || !rows) return column;
-    const validity = newBitmap(rows.length);
-    for (let record = 0; record < rows.length; record++) if (getBit(all, rows[record])) setBit(validity, record);
-    return { ...column, validity, nullCount: countNulls(validity, rows.length) };
+    if (!this.#recordNulls) {
+      const validity = gatherBits(all, RowSelection.of(rows));
+      this.#recordNulls = { validity, nullCount: countNulls(validity, rows.length) };
+    }
+    return { ...column, ...this.#recordNulls };
   }
 
   #planColumn(index: number): Column {

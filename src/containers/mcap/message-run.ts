@@ -28,11 +28,15 @@ const NANOS_PER_SECOND = 1e9;
 export class MessageRun {
   #count = 0;
   #words = new Uint32Array(64 * Word.COUNT);
-  readonly #payloads = new WireWriter();
+  readonly #payloads: WireWriter;
   readonly #topics = new WireWriter();
   readonly #bad: BadRow[] = [];
   #badBytes = 0;
   readonly #others = { records: 0, bytes: 0 };
+
+  constructor(capacity?: number) {
+    this.#payloads = new WireWriter(capacity);
+  }
 
   get size(): number {
     return this.#payloads.length + this.#topics.length + this.#count * 4 * Word.COUNT + this.#badBytes;

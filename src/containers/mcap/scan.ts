@@ -119,7 +119,8 @@ export class Scan {
       at = this.#fill(data, at, placeOf);
       if (this.#run.size < this.#options.runBytes) return;
       yield this.#run;
-      this.#run = new MessageRun();
+      // A file that has filled one run will likely fill the next.
+      this.#run = new MessageRun(this.#options.runBytes);
     }
   }
 
