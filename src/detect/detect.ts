@@ -104,6 +104,8 @@ function foreignRefusal(sample: Sample, chosen: Choice | undefined, question: Qu
   if (isRecords) return undefined;
   if (!format.verified && (format.readAs === "tar" || format.readAs === "zip"))
     return { reason: `It starts like ${format.name}, but its first header is damaged or cut off.`, advice: [] };
+  if (format.readAs && format.readAs !== "tar" && format.readAs !== "zip")
+    return { reason: `It starts like ${format.name}, but holds no records that can be read.`, advice: [] };
   const verb = format.verified ? "is" : "starts like";
   return {
     reason: [`It ${verb} ${format.name}, which wirecol does not read.`, format.remedy].join(" ").trim(),

@@ -63,11 +63,13 @@ async function requireExamples(job: Job): Promise<void> {
   // The text format is read by the names of fields, so it needs the type. All else can be framed without one.
   const readAs = (type: string | null): ReturnType<typeof sampleRecords> =>
     sampleRecords(job, type ? modelOf(exampleSchema(), exampleSchema().message(type)) : null);
-  const { records, source } = await readAs(SEQUENCE_EXAMPLE).catch((error: unknown) => {
+  const { records, source, isSound } = await readAs(SEQUENCE_EXAMPLE).catch((error: unknown) => {
     if (isDataError(error)) return readAs(null);
     throw error;
   });
-  if (records.every(({ start, end }) => start === end) || (await exampleTypeOf(records))) return;
+  // JSON with other keys gives no record at all.
+  const isOtherJson = source?.framing === "json" && !isSound && records.length === 0;
+  if (!isOtherJson && (records.every(({ start, end }) => start === end) || (await exampleTypeOf(records)))) return;
   const reason = "There is no schema, and it does not hold tf.Example records.";
   throw new WirecolError("argument", reason, { file: source?.file }, { advice: ASK_FOR_SCHEMA });
 }

@@ -117,7 +117,11 @@ describe("the spelling of a text column", () => {
   });
 
   test("a CSV file may have no other column", async () => {
-    expect((await converted(`payload\n${RECORDS.map(hex).join("\n")}\n`, { column })).ids).toEqual([1, 2, 3]);
+    const text = `payload\n${range(1, 50)
+      .map((id) => hex(event(id)))
+      .join("\n")}\n`;
+    expect((await converted(text, { column })).ids).toEqual(range(1, 50));
+    expect((await converted(text).catch((error) => error)).advice[0].options).toEqual({ column });
   });
 });
 

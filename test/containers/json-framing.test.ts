@@ -26,6 +26,10 @@ test("a bytes field that holds a message does not make a table of ProtoJSON", as
   expect(rows).toEqual([{ id: 1, inner: "CAI=" }]);
 });
 
+test("with no schema, the error asks for one", async () => {
+  await expect(converted(LINES, { schema: undefined })).rejects.toThrow("There is no schema");
+});
+
 test("under another framing, the error names this one", async () => {
   const { advice } = await converted(LINES, { framing: "delimited" }).catch((error) => error);
   expect(advice.map(({ options }) => options)).toEqual([{ framing: "json" }]);
