@@ -106,7 +106,7 @@ RECIPES = [
     Recipe("points.parquet", "otlp/host-metrics", same_rows(expected.points, ["time"])),
     Recipe("arrivals.parquet", "gtfs-realtime-nyct/(a-|delay)", same_rows(expected.arrivals, ["arrival", "feed_time"])),
     Recipe("switches.parquet", "perfetto/android-ftrace", same_rows(expected.switches)),
-    Recipe("chrome.parquet", "perfetto/chrome", same_packets, max_memory_mb=600),
+    Recipe("chrome.parquet", "perfetto/chrome", same_packets, max_memory_mb=500),
     Recipe("scalars.parquet", "tensorboard/", same_rows(expected.scalars, ["time"])),
     Recipe("taxi.csv", "tf-example/taxi", same_rows(expected.features)),
 ]
