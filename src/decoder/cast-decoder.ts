@@ -36,8 +36,10 @@ export class CastDecoder implements BytesDecoder {
     const settings = { maxBytes: Infinity, stopAtError: false, unknownPolicy: this.unknownPolicy };
     const { buffers, bad, expandedBytes, length: good } = engine.run(records, 0, length, settings);
     memory.charge(expandedBytes);
+    let faults: Map<number, BadRecord> | undefined;
     const explain = (row: number): string => {
-      const fault = bad.find(({ record }) => record === row) as BadRecord;
+      faults ??= new Map(bad.map((each) => [each.record, each]));
+      const fault = faults.get(row) as BadRecord;
       const { message: reason, offset } = describeBadRecord(this.#schema, message, records.record(row), fault);
       return `The bytes are no ${message.typeName}, from their byte ${offset} on. ${reason}`;
     };
