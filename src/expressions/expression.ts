@@ -26,8 +26,8 @@ export interface Expression extends Shape {
 }
 
 export type Operation =
-  /** A column of the plan. */
-  | { readonly kind: "input"; readonly index: number }
+  /** A column of the plan. Two with one `id` read the same field. */
+  | { readonly kind: "input"; readonly index: number; readonly id: string }
   | { readonly kind: "carried"; readonly index: number }
   /** The bytes of each record. */
   | { readonly kind: "record" }

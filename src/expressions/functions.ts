@@ -192,9 +192,15 @@ function bindDate(call: CallSyntax, operand: Expression): Expression {
 function bindUnpack(call: CallSyntax, scope: Scope): Expression {
   const operand = requireKind(["bytes", "string"], scope.value(call.operands[0]), "unpack() takes bytes");
   const name = choice(call, Object.keys(UNPACKED));
-  const lists = [{ id: `${name} in ${operand.written.text}`, nullable: operand.nullable }];
+  const lists = [{ id: `${name} in ${identityOf(operand)}`, nullable: operand.nullable }];
   const result = { type: { kind: UNPACKED[name] }, nullable: false, lists };
   return onElements(call, { kernel: unpack(name) }, [operand], result);
+}
+
+/** Equal only for expressions with the same values. Their text is not enough: a name can be both an alias and a field. */
+function identityOf({ written, operation }: Expression): string {
+  if (operation.kind === "apply") return `${written.text}(${operation.operands.map(identityOf)})`;
+  return operation.kind === "input" ? operation.id : written.text;
 }
 
 function bindCoalesce(call: CallSyntax, scope: Scope): Expression {

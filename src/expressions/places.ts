@@ -54,7 +54,8 @@ export class Place {
     if (!trail.site.source && trail.subject === "value") return this.#record(reading);
     const { index, field, level } = planner.addInput(written.text, trail, reading);
     const shape = shapeOf(field, listIds(trail));
-    if (!cast) return { ...shape, level, written, operation: { kind: "input", index } };
+    const id = idOf(trail.site.readerSet, trail);
+    if (!cast) return { ...shape, level, written, operation: { kind: "input", index, id } };
     const [outer, ...inner] = shape.lists;
     const { nullable } = cast.bytes;
     const result = outer
@@ -90,7 +91,11 @@ export class Places {
   readonly #planner: Planner;
   readonly #option: PathOption;
   readonly #decoder: BytesDecoder;
-  readonly #casts = new Map<string, DeferredCast>();
+  /**
+   * `null` for a cast that is decoded with the message that holds it. Its first use decides for all, since lists pair up
+   * only if they come from the same decoding.
+   */
+  readonly #casts = new Map<string, DeferredCast | null>();
 
   constructor(planner: Planner, option: PathOption, decoder: BytesDecoder) {
     this.#planner = planner;
@@ -102,7 +107,7 @@ export class Places {
   follow(path: PathSyntax, isGuarded: boolean): Place {
     const planner = this.#planner;
     if (isRowItself(path)) return new Place(path, planner.row, planner);
-    return (isGuarded && this.#throughCast(path)) || new Place(path, planner.follow(path, this.#option), planner);
+    return this.#follow(path, path, undefined, isGuarded);
   }
 
   carried(syntax: CarriedSyntax): Expression {
@@ -120,22 +125,25 @@ export class Places {
     throw errorAt(syntax, `The input has no column "${name}".${others}`);
   }
 
-  /** Parts a path at its first cast of bytes, if that is followed by more steps. */
-  #throughCast(path: PathSyntax): Place | undefined {
-    const planner = this.#planner;
-    for (const [at, step] of path.steps.slice(0, -1).entries()) {
+  /** Follows `rest`, the part of the path that lies inside the deferred cast `outer`, or all of it if there is none. */
+  #follow(path: PathSyntax, rest: Path, outer: DeferredCast | undefined, isGuarded: boolean): Place {
+    const planner = outer?.planner ?? this.#planner;
+    const placeOf = (steps: Path["steps"]): Place =>
+      new Place(path, planner.follow({ ...rest, steps }, this.#option), planner, outer);
+    for (const [at, step] of rest.steps.slice(0, -1).entries()) {
       if (step.kind !== "fullName") continue;
-      const trail = planner.follow({ ...path, steps: path.steps.slice(0, at) }, this.#option);
+      const bytes = placeOf(rest.steps.slice(0, at));
+      const { trail } = bytes;
       const { message, source } = trail.site;
       if (trail.subject !== "value" || message || !source || fieldTypeOf(source.field) !== "bytes") continue;
       const type = planner.resolver.castType(step);
       const key = `${idOf(trail.site.readerSet, trail)} ${listIds(trail)} ${trail.level} ${type.typeName}`;
-      const cast = this.#casts.get(key) ?? this.#defer(new Place(path, trail, planner).read(), type);
-      this.#casts.set(key, cast);
-      const rest = { text: path.text, absolute: false, steps: path.steps.slice(at + 1) };
-      return new Place(path, cast.planner.follow(rest, this.#option), cast.planner, cast);
+      if (!this.#casts.has(key)) this.#casts.set(key, isGuarded ? this.#defer(bytes.read(), type) : null);
+      const cast = this.#casts.get(key);
+      if (!cast) continue;
+      return this.#follow(path, { text: path.text, absolute: false, steps: rest.steps.slice(at + 1) }, cast, isGuarded);
     }
-    return undefined;
+    return placeOf(rest.steps);
   }
 
   #defer(bytes: Expression, type: DescMessage): DeferredCast {

@@ -99,6 +99,22 @@ describe("an operand that is not needed raises no error", () => {
     ).toBe(1);
   });
 
+  test("in a cast inside another", () => {
+    const where = "name = '' and payload.(Item).kind = 1 and payload.(Item).payload.(Reading).id = 6";
+    const holding = (kind: number, item) => [int(1, kind), len(2, ...item)];
+    const records = [holding(7, junk.slice(0, 2)), holding(8, reading(6)), holding(9, reading(5))];
+    expect(valuesWith({ fields: ["kind"], where }, ...records)).toEqual(["8"]);
+    expect(run({ fields: ["kind"], where }, [holding(7, [int(1, 1), len(2, JUNK)])]).bad).toEqual([0]);
+  });
+
+  test("and the lists of a cast pair up, whichever operand comes first", () => {
+    const more = (kind: number, ...numbers: number[]) => [int(1, kind), len(2, ...numbers.map((each) => int(2, each)))];
+    const records = [more(1, 1, 9), more(2, 1, 3, 9)];
+    const list = "payload.(Reading).more";
+    for (const where of [`any(${list} > 1 and ${list} < 5)`, `any(coalesce(reading.id, ${list}) * ${list} = 9)`])
+      expect(valuesWith({ fields: ["kind"], where }, ...records)).toEqual(["2"]);
+  });
+
   test("but one that is needed does, by the same rules as any cast", () => {
     const options = { fields: ["kind"], where: "kind = 1 and payload.(Reading).id > 0" };
     const { bad, errors } = run(options, [[int(1, 1), len(2, JUNK)], reading(1), [int(1, 1), len(2, len(1, "text"))]]);

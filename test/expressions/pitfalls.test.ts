@@ -62,3 +62,10 @@ test("text that spells a field is a constant in single quotes, or where it is co
   expect(rowsOf(options, len(11, "tag"), len(11, "x"))).toEqual([{ n: 3n, label: "tag" }]);
   expect(errorOf(() => rowsOf({ fields: ['"tag"'] })).reason).toContain("For the field, write tag");
 });
+
+test("what is unpacked from an alias does not pair up with what is unpacked from the field that it hides", () => {
+  const unpacked = "unpack(bytes(blob), 'uint8')";
+  const fields = ["payload as blob", `${unpacked} as own`];
+  expect(errorOf(() => rowsOf({ fields, where: `any(own = ${unpacked})` })).reason).toMatch(/are different lists/);
+  expect(rowsOf({ fields: ["i32"], where: `any(${unpacked} = ${unpacked})` }, len(14, "a"))).toEqual([{ i32: 0 }]);
+});
