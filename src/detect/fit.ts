@@ -110,9 +110,7 @@ export class Fit implements Reading {
     }
 
     const isCut = damage.at(-1)?.isCut === true && partial !== null;
-    const [rest, restAt] =
-      this.framing === "grpc" ? [sample.data, sample.data.length - (partial?.data.length ?? 0)] : [partial?.data, 0];
-    if (partial && rest && this.#isCompressed(rest, restAt, rest.length)) {
+    if (partial && this.#isPartialCompressed(sample, partial.data)) {
       this.#addOpaque(partial.data.length, false);
     } else if (partial) this.#add(partial.data, 0, partial.length, partial.data.length, isCut);
     this.overrunWeight = isCut && this.records === 0 ? overrunWeight(partial.length, sample.data.length) : 1;
@@ -146,6 +144,12 @@ export class Fit implements Reading {
         : this.#seeksSignatures && compressionOf(data, start, end, this.#skipBytes);
     if (compression && !this.compressions.includes(compression)) this.compressions.push(compression);
     return !!compression;
+  }
+
+  /** gRPC's flag stands before it, in the sample. */
+  #isPartialCompressed({ data }: Sample, partial: Uint8Array): boolean {
+    const whole = this.framing === "grpc" ? data : partial;
+    return this.#isCompressed(whole, whole.length - partial.length, whole.length);
   }
 
   #addOpaque(length: number, isWhole: boolean): void {

@@ -22,19 +22,19 @@ export function withRareFits(
   const rare: Framing[] = startsWithLineFeeds(sample) ? ["delimited-newline"] : [];
   const isPlainText = (fit: Fit): boolean => (fit.framing === "base64" || fit.framing === "hex") && isFlawless(fit);
   if (isText && !common.some(isPlainText)) rare.push("base64-delimited", "grpc-web-text");
-  const fits = [...common, ...rare.map(measure).filter((fit) => fit.known > 0)];
+  const fits = rare.length > 0 ? [...common, ...rare.map(measure).filter((fit) => fit.known > 0)] : common;
 
   const { type } = question;
   const run = type && leadingFields(sample, type);
   if (!type || !run) return fits;
-  const [field, message] = [measure(run.framing), fits.find(({ framing }) => framing === "message")];
+  const message = fits.find(({ framing }) => framing === "message");
+  // If a singular field comes again, the type reads that as records that were joined, and explains nothing.
+  const isExplained = message && isClean(message) && message.unfitShare <= DOUBTFUL.unknownShare;
+  if (run.isDeclared && isExplained && (run.count === 1 || run.isList)) return fits;
+  const field = measure(run.framing);
   if (field.known === 0 || field.unfitShare > DOUBTFUL.unknownShare) return fits;
   if (!isClean(field)) return run.count > 1 && field.records > 0 ? [...fits, field] : fits;
-  if (run.isDeclared) {
-    // The type may explain the input itself. If the field is singular and comes again, that would be joined records.
-    const isExplained = message && isClean(message) && message.unfitShare <= DOUBTFUL.unknownShare;
-    if ((isExplained && (run.count === 1 || run.isList)) || !isFlawless(field) || field.variety < 2) return fits;
-  }
+  if (run.isDeclared && (!isFlawless(field) || field.variety < 2)) return fits;
   return [...fits.filter((fit) => fit !== message), field];
 }
 

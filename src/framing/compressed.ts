@@ -1,7 +1,7 @@
 /** Finds the records that were each compressed by themselves. expand.ts decompresses them. */
 import { type Compression, signatureAt } from "../compression/codecs.ts";
 import { MAX_SIGNATURE_BYTES } from "../compression/signatures.ts";
-import { isLines, LineDecoder, type LineFraming } from "./line-codecs.ts";
+import { firstByteOf, isLines, LineDecoder, type LineFraming } from "./line-codecs.ts";
 import type { Framing } from "./names.ts";
 import type { Block } from "./types.ts";
 
@@ -15,6 +15,7 @@ for (const pair of [0x1f8b, 0x28b5, 0x425a, 0xfd37, 0x0422, 0x0221, 0xff06, 0x82
   SECOND_BYTES[pair >> 8] = pair & 0xff;
 /** zlib with its usual window. The smaller ones start as many messages do. */
 const ZLIB_FIRST_BYTE = 0x78;
+const MAY_START = Uint8Array.from(SECOND_BYTES, (second, first) => Number(second >= 0 || first === ZLIB_FIRST_BYTE));
 /** No spelling takes more, as in `0x1f, `. */
 const CHARACTERS_PER_BYTE = 8;
 
@@ -59,9 +60,21 @@ export function findCompressions(block: Block, { flaggedOnly = false } = {}): Co
 function addFromRecords(found: Set<Compression | null>, { records, skipBytes = 0 }: Block): void {
   const { data, starts, ends } = records;
   for (let index = 0; index < starts.length; index++) {
-    const compression = compressionOf(data, starts[index], ends[index], skipBytes);
+    if (skipBytes === 0) index = nextCandidate(data, starts, index);
+    const compression = index < starts.length && compressionOf(data, starts[index], ends[index], skipBytes);
     if (compression) found.add(compression);
   }
+}
+
+/** The hot loop, which all plain records pass through. */
+function nextCandidate(data: Uint8Array, starts: Int32Array, from: number): number {
+  const mayStart = MAY_START;
+  let index = from;
+  for (; index < starts.length; index++) {
+    const start = starts[index];
+    if (start < data.length && mayStart[data[start]] !== 0) break;
+  }
+  return index;
 }
 
 /** Decoding lines is left to other threads, so this decodes only their first bytes. */
@@ -75,6 +88,8 @@ function addFromLines(found: Set<Compression | null>, { records, skipBytes = 0 }
   };
   const { output } = decoder;
   for (let index = 0; index < starts.length; index++) {
+    const first = skipBytes === 0 ? firstByteOf(framing, data, starts[index]) : -1;
+    if (first >= 0 && MAY_START[first] === 0) continue;
     if (!decodeStart(index, few) || !mayBeSignature(output, packedStart(output, 0, skipBytes))) continue;
     const compression = decodeStart(index, enough) && compressionOf(output, 0, decoder.length, skipBytes);
     if (compression) found.add(compression);

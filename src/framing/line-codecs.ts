@@ -31,6 +31,17 @@ const HEX = digitValues("0123456789abcdef", "0123456789ABCDEF");
 const HEX_SEPARATORS = digitValues(":-,");
 const QUOTES = digitValues(`"'`);
 
+/** The byte that a sound line starts with, without decoding it. Negative where its spelling takes more than a glance. */
+export function firstByteOf(framing: LineFraming, data: Uint8Array, start: number): number {
+  if (framing === "base64") {
+    const at = QUOTES[data[start]] === INVALID ? start : start + 1;
+    return (BASE64[data[at]] << 2) | (BASE64[data[at + 1]] >> 4);
+  }
+  // Any of the prefixes `0x`, `\x` and `X'` has two characters.
+  const at = isX(data[start]) || isX(data[start + 1]) ? start + 2 : start;
+  return (HEX[data[at]] << 4) | HEX[data[at + 1]];
+}
+
 /** Decodes lines one after another into `output`. */
 export class LineDecoder {
   readonly output: Uint8Array;
