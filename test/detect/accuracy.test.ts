@@ -46,10 +46,10 @@ async function outcomeOf(data, framing, type) {
 const FRAMINGS = { common: [...RECORD_FRAMINGS, "message"], rare: RARE_FRAMINGS };
 
 test.each([
-  ["intact", "rare", "with", { right: 0.96, silent: 0.001 }],
-  ["intact", "rare", "without", { right: 0.9, silent: 0.01 }],
+  ["intact", "rare", "with", { right: 0.97, silent: 0.001 }],
+  ["intact", "rare", "without", { right: 0.97, silent: 0.003 }],
   ["cut", "rare", "with", { right: 0.85, silent: 0.003 }],
-  ["cut", "rare", "without", { right: 0.8, silent: 0.01 }],
+  ["cut", "rare", "without", { right: 0.88, silent: 0.006 }],
   ["intact", "common", "with", { right: 1, silent: 0 }],
   ["intact", "common", "without", { right: 0.997, silent: 0.003 }],
   ["cut", "common", "with", { right: 0.92, silent: 0.003 }],

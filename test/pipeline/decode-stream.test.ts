@@ -93,7 +93,7 @@ describe("sources", () => {
     [null, {}],
     [["text"], {}],
     [hex("00"), { framing: "csv" }],
-    [hex("00"), { compression: "lz4" }],
+    [hex("00"), { compression: "rar" }],
     [hex("00"), { batchRows: 0 }],
   ])("a wrong argument is named: %j %j", async (source, options) => {
     await expect(rowsOf(source, decoder, options)).rejects.toMatchObject({ kind: "argument" });
