@@ -17,8 +17,10 @@ const TEXT_SAMPLE_BYTES = 256;
 
 export async function openColumn(input: ReaderInput, options: ContainerOptions): Promise<Container> {
   const { column: name = "", carried: earlier } = options;
+  const { data, complete } = await input.bytes.peek(TEXT_SAMPLE_BYTES, TEXT_SAMPLE_BYTES);
+  // Spark leaves such parts. With no rows, it has whatever columns are wanted.
+  if (complete && data.length === 0) return { carried: earlier, describe: () => "an empty table", async *runs() {} };
   // A CSV file of one column looks like any text.
-  const { data } = await input.bytes.peek(TEXT_SAMPLE_BYTES, TEXT_SAMPLE_BYTES);
   const format = (await findTableFormat(input.bytes)) ?? (startsAsText(data) || utf16Of(data) ? "csv" : undefined);
   if (!format) {
     const advice = [{ purpose: "If it holds records and nothing else", options: { column: false } }];

@@ -19,7 +19,8 @@ const MCAP_START = { firstByte: 0x89, length: 9 };
 export async function carriedLayout(job: Job): Promise<CarriedLayout | undefined> {
   for (const input of job.inputs) {
     try {
-      return await lookInto(job, input, async ({ carried }) => carried);
+      const layout = await lookInto(job, input, async ({ carried }) => carried);
+      if (!isEmptyTable(job, layout)) return layout;
     } catch (error) {
       if (!isDataError(error) || !skipsInputs(job)) throw error;
     }
@@ -76,7 +77,9 @@ async function lookIntoMembers<T>(
   try {
     for await (const { job, range } of archive.members()) {
       try {
-        if (range.member && !range.member.refusal) return await lookInto(job, range.member.input, look, range);
+        if (!range.member || range.member.refusal) continue;
+        const found = await lookInto(job, range.member.input, look, range);
+        if (!isEmptyTable(job, found)) return found;
       } catch (error) {
         if (!isDataError(error) || !skipsInputs(job)) throw error;
       }
@@ -85,6 +88,11 @@ async function lookIntoMembers<T>(
     await archive.close();
   }
   return undefined;
+}
+
+/** An empty file says nothing of the columns, so the next one is asked. */
+function isEmptyTable({ options }: Job, found: unknown): boolean {
+  return options.column !== undefined && found === undefined;
 }
 
 /** A live stream is waited for only if its first byte is right. */

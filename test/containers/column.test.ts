@@ -242,6 +242,11 @@ test("records of another type are refused before any row", async () => {
   await expect(converted(arrowOf(others), { column })).rejects.toThrow(/wrong message type.*"Other"/);
 });
 
+test("an empty file has no rows, and leaves the columns to the next", async () => {
+  const { rows } = await converted({ a: "", b: jsonlOf([event(1), null]), c: "" }, { column, fields: ["@*", "id"] });
+  expect(rows).toEqual([{ key: "k0", id: 1 }, { key: "k1" }]);
+});
+
 test("a column of numbers holds no records", async () => {
   await expect(converted(arrowOf(RECORDS), { column: "n" })).rejects.toThrow(/"n" holds int32 values/);
 });
