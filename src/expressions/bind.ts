@@ -16,7 +16,7 @@ import {
 } from "./conditions.ts";
 import { bindLiteral } from "./constants.ts";
 import type { Expression } from "./expression.ts";
-import { FUNCTIONS, oneElement, type Scope } from "./functions.ts";
+import { childOf, FUNCTIONS, oneElement, type Scope } from "./functions.ts";
 import { remedyForFunction } from "./habits.ts";
 import { element } from "./kernels/lists.ts";
 import { isA, NAMED, STRINGS } from "./kinds.ts";
@@ -96,6 +96,8 @@ export class Binder implements Scope {
         return negative(syntax, this.value(syntax.operands[0]), schema);
       case "index":
         return oneElement(syntax, element(syntax.index), this.value(syntax.operands[0]), "An index");
+      case "child":
+        return childOf(syntax, this.value(syntax.operands[0]), syntax.name);
     }
   }
 

@@ -109,11 +109,11 @@ export function columnType(shape: Shape, depth = 0): Pick<Field, "type" | "nulla
   return { type: { kind: "list", item: { name: "item", ...columnType(shape, depth + 1) } }, nullable: list.nullable };
 }
 
-/** The inverse of `columnType`, given the ids of the lists. */
-export function shapeOf({ type, nullable }: Pick<Field, "type" | "nullable">, ids: readonly string[]): Shape {
+/** The inverse of `columnType`, given the id of the list at each depth. */
+export function shapeOf({ type, nullable }: Pick<Field, "type" | "nullable">, idAt: (depth: number) => string): Shape {
   if (type.kind !== "list") return { type, nullable, lists: [] };
-  const inner = shapeOf(type.item, ids.slice(1));
-  return { ...inner, lists: [{ id: ids[0], nullable }, ...inner.lists] };
+  const inner = shapeOf(type.item, (depth) => idAt(depth + 1));
+  return { ...inner, lists: [{ id: idAt(0), nullable }, ...inner.lists] };
 }
 
 export function literalOf({ operation }: Expression): Literal | undefined {

@@ -6,14 +6,24 @@ import { isScalarLike } from "../plan/resolve.ts";
 import { errorAt } from "../plan/scanner.ts";
 import { declaredDefault } from "../schema/fields.ts";
 import type { Schema } from "../schema/schema.ts";
+import { didYouMean } from "../suggest.ts";
 import { quantifier } from "./conditions.ts";
 import { asNumber, constant, meet, type Scalar } from "./constants.ts";
-import { columnType, commonLists, type Expression, literalOf, onElements, onInnermostList } from "./expression.ts";
+import {
+  columnType,
+  commonLists,
+  type Expression,
+  literalOf,
+  onElements,
+  onInnermostList,
+  shapeOf,
+} from "./expression.ts";
 import { floor, round } from "./kernels/arithmetic.ts";
 import { coalesce } from "./kernels/coalesce.ts";
 import { json } from "./kernels/json.ts";
 import type { Kernel } from "./kernels/kernel.ts";
 import { length, only, toMap } from "./kernels/lists.ts";
+import { child } from "./kernels/structs.ts";
 import { base64, hex, text } from "./kernels/text.ts";
 import { toDate, toTimestamp, type Unit } from "./kernels/times.ts";
 import { UNPACKED, unpack } from "./kernels/unpack.ts";
@@ -79,6 +89,17 @@ export const FUNCTIONS: ReadonlyMap<string, FunctionEntry> = new Map([
 /** Takes an element out of each innermost list, with a kernel that gives null where there is none. */
 export function oneElement(written: Written, kernel: Kernel, list: Expression, name: string): Expression {
   return onInnermostList(written, kernel, [requireList(list, name)], { type: list.type, nullable: true });
+}
+
+export function childOf(written: Written, struct: Expression, name: string): Expression {
+  const { type } = struct;
+  if (type.kind !== "struct") throw errorAt(written, `Only a message has fields, but ${describe(struct)}.`);
+  const names = type.fields.map((field) => field.name);
+  const index = names.indexOf(name);
+  if (index < 0) throw errorAt(written, `${struct.written.text} has no field "${name}".${didYouMean(name, names)}`);
+  const field = { type: type.fields[index].type, nullable: type.fields[index].nullable || struct.nullable };
+  const shape = shapeOf(field, (depth) => `${identityOf(struct)}.${name}/${depth}`);
+  return onElements(written, { kernel: child(index) }, [struct], shape);
 }
 
 function unary(bind: (call: CallSyntax, operand: Expression) => Expression): FunctionEntry {
@@ -151,13 +172,15 @@ function bindJson(call: CallSyntax, scope: Scope): Expression {
 
 function asJson(written: Written, operand: Expression, { schema }: Scope): Expression {
   const { type } = operand;
-  const isMapOfJson = type.kind === "map" && innermostType(type.value.type).kind === "json";
-  if (!isMapOfJson) requireKind([...SCALARS, "message"], operand, "json() takes a path, a map() or a scalar");
+  if (!holdsScalars(type) && type.kind !== "message") {
+    throw errorAt(operand.written, "json() takes a message only by its path. Name that, or the fields inside this.");
+  }
   return onElements(written, { kernel: json(schema) }, [operand], { type: JSON_TYPE });
 }
 
-function innermostType(type: DataType): DataType {
-  return type.kind === "list" ? innermostType(type.item.type) : type;
+function holdsScalars(type: DataType): boolean {
+  if (type.kind === "map") return holdsScalars(type.value.type);
+  return type.kind === "list" ? holdsScalars(type.item.type) : SCALARS.includes(type.kind);
 }
 
 function conversion(kind: NumberKind): FunctionEntry {

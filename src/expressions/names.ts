@@ -64,11 +64,12 @@ function standIn({ source, at, text, steps }: PathSyntax, meaning: Syntax): Synt
   const written = { source, at, text };
   const rest = steps.slice(1);
   if (meaning.kind === "path") return { ...meaning, ...written, steps: [...meaning.steps, ...rest] };
-  const indexed = (list: Syntax, step: Step): Syntax => {
+  const follow = (outer: Syntax, step: Step): Syntax => {
+    if (step.kind === "name") return { kind: "child", name: step.name, operands: [outer], ...written };
     const index = indexOf(step);
-    if (index === undefined) throw errorAt(step, "A path cannot go on into a computed value.");
-    return { kind: "index", index, operands: [list], ...written };
+    if (index === undefined) throw errorAt(step, "A computed value takes only names and list indexes.");
+    return { kind: "index", index, operands: [outer], ...written };
   };
   const own = { ...meaning, ...written };
-  return rest.reduce(indexed, "operands" in own ? { kind: "alias", operands: [own], ...written } : own);
+  return rest.reduce(follow, "operands" in own ? { kind: "alias", operands: [own], ...written } : own);
 }

@@ -220,11 +220,16 @@ class Parser {
   #indexed(): Syntax {
     return this.#chain(
       () => this.#operand(),
-      (list, written) => {
+      (operand, written) => {
+        // A path has taken all the steps that it can.
+        if (operand.kind !== "path" && this.#scanner.accept(".")) {
+          const name = this.#scanner.quoted("`") ?? this.#scanner.expect(NAME, "a field name");
+          return { kind: "child", name, operands: [operand], ...written() };
+        }
         if (!this.#scanner.accept("[")) return null;
         const index = Number(this.#scanner.expect(/\d+/y, "an index from 0"));
         this.#scanner.require("]");
-        return { kind: "index", index, operands: [list], ...written() };
+        return { kind: "index", index, operands: [operand], ...written() };
       },
     );
   }

@@ -1,6 +1,5 @@
 /** Paths inside expressions: where they lead, and the columns that are read there. */
 import type { DescMessage } from "@bufbuild/protobuf";
-import { MAX_ARROW_DEPTH } from "../limits.ts";
 import { Planner, type Reading } from "../plan/build.ts";
 import type { Path } from "../plan/path.ts";
 import type { Plan, ReaderSet } from "../plan/plan.ts";
@@ -53,7 +52,7 @@ export class Place {
     const trail = isList ? planner.resolver.elements(this.trail) : this.trail;
     if (!trail.site.source && trail.subject === "value") return this.#record(reading);
     const { index, field, level } = planner.addInput(written.text, trail, reading);
-    const shape = shapeOf(field, listIds(trail));
+    const shape = shapeOf(field, (depth) => listIds(trail)[depth]);
     const id = idOf(trail.site.readerSet, trail);
     if (!cast) return { ...shape, level, written, operation: { kind: "input", index, id } };
     const [outer, ...inner] = shape.lists;
@@ -116,8 +115,8 @@ export class Places {
     const index = fields.findIndex((field) => field.name === name);
     if (index >= 0) {
       this.#planner.usedCarried.add(index);
-      const ids = Array.from({ length: MAX_ARROW_DEPTH }, (_, depth) => `@${index}/${depth}`);
-      return { ...shapeOf(fields[index], ids), level: 0, written: syntax, operation: { kind: "carried", index } };
+      const shape = shapeOf(fields[index], (depth) => `@${index}/${depth}`);
+      return { ...shape, level: 0, written: syntax, operation: { kind: "carried", index } };
     }
     if (name === null) throw errorAt(syntax, "Expected one column, not *.");
     const names = fields.map((field) => field.name);

@@ -41,6 +41,8 @@ export type Syntax =
         | { readonly kind: "in" }
         | { readonly kind: "like"; readonly pattern: string; readonly escape: string | null }
         | { readonly kind: "index"; readonly index: number }
+        /** A field of a struct that no path leads to. */
+        | { readonly kind: "child"; readonly name: string }
       ));
 
 export function isLiteral(syntax: Syntax): syntax is Literal {

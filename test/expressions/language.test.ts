@@ -84,6 +84,9 @@ test.each([
   ["json(items[1])", '{"sku":"mug","count":3,"sizes":[8]}'],
   ["hex(items[1])", "0a036d756710031808"],
   ["coalesce(card, first.count, -1)", -1],
+  ["coalesce(first, items[0]).sizes[1]", 9],
+  ["coalesce(first, first).count", null],
+  ["json(coalesce(map(items.sku, items.count), map(items.sku, items.count)))", '{"tea":2,"mug":3}'],
   ["default(first.sku)", ""],
   ["round(ratio * 25)", 3],
 ])("%s", (text, value) => {

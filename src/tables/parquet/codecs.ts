@@ -28,7 +28,7 @@ export class PageCodecs {
   }
 
   async verify(bytes: Uint8Array, crc: number): Promise<void> {
-    this.#crc ??= await (await import("hash-wasm")).createCRC32();
+    this.#crc ??= await (await import("../../compression/crc32.ts")).createCRC32();
     const actual = viewOf(this.#crc.init().update(bytes).digest("binary")).getInt32(0);
     if (actual !== (crc | 0)) throw new Fault("its checksum is wrong");
   }
