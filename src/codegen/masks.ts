@@ -18,7 +18,7 @@ function elementCount(image: Image, { list }: MaskPlace): I32 {
   return new NodeRecord(0, image.address(list)).get("count");
 }
 
-/** Points the mask at the bytes of the chunk's record `index`. Each record starts afresh, so a bad one shifts nothing. */
+/** Points the mask at its part for the chunk's record `index`. Each record starts afresh, so a bad one shifts nothing. */
 export function beginMask(image: Image, mask: MaskPlace, index: Local<"i32">): Statement {
   const starts = word(mask, "starts").get();
   const bound = (offset: number): I32 =>
@@ -31,7 +31,8 @@ export function beginMask(image: Image, mask: MaskPlace, index: Local<"i32">): S
 
 /**
  * Finds whether the element that is about to be appended is wanted. This changes nothing, so the field can be retried.
- * Elements that a rival in a oneof or a later match will clear can outnumber the record's bytes. The rest are unwanted.
+ * The mask covers only the elements that a record ends up with. A rival in a oneof or a later match can clear a longer
+ * list, and its elements beyond the mask are unwanted.
  */
 export function testMask(frame: Frame, mask: MaskPlace, whole: Payload): { test: Statement; payload: Payload } {
   const [at, isWanted, end] = [frame.local("i32"), frame.local("i32"), frame.local("i32")];

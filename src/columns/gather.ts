@@ -1,7 +1,7 @@
-/** Copies the selected part of one buffer: a run at a time where the selection has runs, and else a row at a time. */
+/** Copies the picked rows of one buffer: a run at a time where they form runs, and else a row at a time. */
 import { viewOf, wordsOf } from "../bytes.ts";
 import { copyBits, newBitmap } from "./bitmap.ts";
-import { type RowSelection, RUN, RUN_WORDS } from "./row-selection.ts";
+import { type RowPicks, RUN, RUN_WORDS } from "./row-picks.ts";
 import type { Values } from "./types.ts";
 
 /** Wide enough that short strings take one step, and so no branch that depends on their length. */
@@ -9,10 +9,10 @@ const STEP_BYTES = 16;
 /** From this length, making a view to copy from costs less than a loop. */
 const BULK_BYTES = 96;
 
-export function gatherBits(bits: Uint8Array, selection: RowSelection): Uint8Array {
-  const taken = newBitmap(selection.length);
-  if (selection.runs) bitsOfRuns(taken, bits, selection.runs);
-  else bitsOfRows(taken, bits, selection.rows);
+export function gatherBits(bits: Uint8Array, picks: RowPicks): Uint8Array {
+  const taken = newBitmap(picks.length);
+  if (picks.runs) bitsOfRuns(taken, bits, picks.runs);
+  else bitsOfRows(taken, bits, picks.rows);
   return taken;
 }
 
@@ -39,12 +39,12 @@ function bitsOfRuns(taken: Uint8Array, bits: Uint8Array, runs: Int32Array): void
 }
 
 /** Moves bytes or 32-bit words, which makes no bigints and keeps the bits of a NaN. */
-export function gatherNumbers(values: Values, selection: RowSelection): Values {
-  const taken = new (values.constructor as new (length: number) => Values)(selection.length);
+export function gatherNumbers(values: Values, picks: RowPicks): Values {
+  const taken = new (values.constructor as new (length: number) => Values)(picks.length);
   const width = values.BYTES_PER_ELEMENT;
-  if (selection.runs) copyRuns(taken, values, selection.runs, width);
-  else if (width === 8) pairsOfRows(wordsOf(taken), wordsOf(values), selection.rows);
-  else wordsOfRows(wordsOf(taken), wordsOf(values), selection.rows);
+  if (picks.runs) copyRuns(taken, values, picks.runs, width);
+  else if (width === 8) pairsOfRows(wordsOf(taken), wordsOf(values), picks.rows);
+  else wordsOfRows(wordsOf(taken), wordsOf(values), picks.rows);
   return taken;
 }
 
@@ -64,9 +64,9 @@ function pairsOfRows(taken: Int32Array, words: Int32Array, rows: Int32Array): vo
   }
 }
 
-/** Fills `taken` with the offsets of the selected rows, and gives their total, which unlike those cannot wrap around. */
-export function gatherOffsets(taken: Int32Array, offsets: Int32Array, selection: RowSelection): number {
-  return selection.runs ? offsetsOfRuns(taken, offsets, selection.runs) : offsetsOfRows(taken, offsets, selection.rows);
+/** Fills `taken` with the offsets of the picked rows, and gives their total, which unlike those cannot wrap around. */
+export function gatherOffsets(taken: Int32Array, offsets: Int32Array, picks: RowPicks): number {
+  return picks.runs ? offsetsOfRuns(taken, offsets, picks.runs) : offsetsOfRows(taken, offsets, picks.rows);
 }
 
 function offsetsOfRows(taken: Int32Array, offsets: Int32Array, rows: Int32Array): number {
@@ -95,18 +95,13 @@ function offsetsOfRuns(taken: Int32Array, offsets: Int32Array, runs: Int32Array)
   return total;
 }
 
-/** The selected rows must have `total` bytes. */
-export function gatherBytes(
-  bytes: Uint8Array,
-  offsets: Int32Array,
-  selection: RowSelection,
-  total: number,
-): Uint8Array {
+/** The picked rows must have `total` bytes. */
+export function gatherBytes(bytes: Uint8Array, offsets: Int32Array, picks: RowPicks, total: number): Uint8Array {
   const taken = new Uint8Array(total);
   // Joining short values costs more than it saves, unless the rows left out are empty and one copy takes all.
-  const byRow = !selection.runs && total <= STEP_BYTES * selection.length && total !== offsets[offsets.length - 1];
-  if (byRow) bytesOfRows(new ByteCopier(taken, bytes), offsets, selection.rows);
-  else copyRuns(taken, bytes, selection.elementRuns(offsets), 1);
+  const byRow = !picks.runs && total <= STEP_BYTES * picks.length && total !== offsets[offsets.length - 1];
+  if (byRow) bytesOfRows(new ByteCopier(taken, bytes), offsets, picks.rows);
+  else copyRuns(taken, bytes, picks.elementRuns(offsets), 1);
   return taken;
 }
 

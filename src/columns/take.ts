@@ -1,7 +1,7 @@
 import { isUniformlyAbsent, type Zeros } from "./absent.ts";
 import { countNulls, fullBitmap } from "./bitmap.ts";
 import { gatherBits, gatherBytes, gatherNumbers, gatherOffsets } from "./gather.ts";
-import { RowSelection } from "./row-selection.ts";
+import { RowPicks } from "./row-picks.ts";
 import { sparseColumn, sparseRows } from "./sparse.ts";
 import { type Column, NO_CHILDREN } from "./types.ts";
 
@@ -14,48 +14,47 @@ export interface BatchMemory {
 
 /**
  * A new column of the given rows, which may repeat. Row -1 gives zero or empty, and null where the column has a
- * validity bitmap or `nullable` asks for one. To take the same rows of several columns, pass one `RowSelection`.
+ * validity bitmap or `nullable` asks for one. To take the same rows of several columns, pass one `RowPicks`.
  */
-export function take(column: Column, rows: Int32Array | RowSelection, memory: BatchMemory, nullable = false): Column {
+export function take(column: Column, rows: Int32Array | RowPicks, memory: BatchMemory, nullable = false): Column {
   const { type, offsets, values } = column;
   const { length } = rows;
   const held = sparseRows(column);
-  if (held) return takeSparse(column, held, rows instanceof RowSelection ? rows.rows : rows, memory);
+  if (held) return takeSparse(column, held, rows instanceof RowPicks ? rows.rows : rows, memory);
   if (length === 0 || column.nullCount === column.length || (!nullable && isUniformlyAbsent(column))) {
     return memory.zeros.rows(length).column(type, nullable || column.validity !== null);
   }
-  const selection = rows instanceof RowSelection ? rows : RowSelection.of(rows);
+  const picks = rows instanceof RowPicks ? rows : RowPicks.of(rows);
   memory.charge(length >>> 3);
-  const { validity, nullCount } = column.validity || nullable ? takeValidity(column, selection) : NOT_NULLABLE;
+  const { validity, nullCount } = column.validity || nullable ? takeValidity(column, picks) : NOT_NULLABLE;
   const taken = { type, length, nullCount, validity, offsets: null, values: null, children: NO_CHILDREN };
   if (offsets) {
     const ends = new Int32Array(length + 1);
-    const total = gatherOffsets(ends, offsets, selection);
-    const keepsAll = selection.isSubset && total === offsets[column.length];
+    const total = gatherOffsets(ends, offsets, picks);
+    const keepsAll = picks.isSubset && total === offsets[column.length];
     memory.charge(ends.byteLength + (keepsAll ? 0 : total * (values ? 1 : 4)));
     if (keepsAll) return { ...taken, offsets: ends, values, children: column.children };
-    if (values)
-      return { ...taken, offsets: ends, values: gatherBytes(values as Uint8Array, offsets, selection, total) };
+    if (values) return { ...taken, offsets: ends, values: gatherBytes(values as Uint8Array, offsets, picks, total) };
     return {
       ...taken,
       offsets: ends,
-      children: [take(column.children[0], selection.elements(offsets, total), memory)],
+      children: [take(column.children[0], picks.elements(offsets, total), memory)],
     };
   }
-  if (!values) return { ...taken, children: column.children.map((child) => take(child, selection, memory)) };
-  if (type.kind === "bool") return { ...taken, values: gatherBits(values as Uint8Array, selection) };
+  if (!values) return { ...taken, children: column.children.map((child) => take(child, picks, memory)) };
+  if (type.kind === "bool") return { ...taken, values: gatherBits(values as Uint8Array, picks) };
   memory.charge(length * values.BYTES_PER_ELEMENT);
-  return { ...taken, values: gatherNumbers(values, selection) };
+  return { ...taken, values: gatherNumbers(values, picks) };
 }
 
 type Validity = Pick<Column, "validity" | "nullCount">;
 
 const NOT_NULLABLE: Validity = { validity: null, nullCount: 0 };
 
-function takeValidity(column: Column, selection: RowSelection): Validity {
-  if (column.nullCount === 0 && selection.isComplete) return { validity: fullBitmap(selection.length), nullCount: 0 };
-  const validity = gatherBits(column.validity ?? fullBitmap(column.length), selection);
-  return { validity, nullCount: countNulls(validity, selection.length) };
+function takeValidity(column: Column, picks: RowPicks): Validity {
+  if (column.nullCount === 0 && picks.isComplete) return { validity: fullBitmap(picks.length), nullCount: 0 };
+  const validity = gatherBits(column.validity ?? fullBitmap(column.length), picks);
+  return { validity, nullCount: countNulls(validity, picks.length) };
 }
 
 function takeSparse({ type, children }: Column, held: Int32Array, rows: Int32Array, memory: BatchMemory): Column {
@@ -76,12 +75,12 @@ function takeSparse({ type, children }: Column, held: Int32Array, rows: Int32Arr
   }
   if (taken.length === 0) return memory.zeros.rows(rows.length).column(type, true);
   memory.charge(4 * taken.length);
-  const selection = RowSelection.of(new Int32Array(indexes));
+  const picks = RowPicks.of(new Int32Array(indexes));
   return sparseColumn(
     type,
     rows.length,
     new Int32Array(taken),
-    children.map((child) => take(child, selection, memory)),
+    children.map((child) => take(child, picks, memory)),
   );
 }
 

@@ -2,8 +2,8 @@ import type { ColumnSource } from "../columns/batch.ts";
 import { countNulls, hasSetBit } from "../columns/bitmap.ts";
 import type { Carried } from "../columns/carried.ts";
 import { gatherBits } from "../columns/gather.ts";
-import { gather, sequence } from "../columns/offsets.ts";
-import { RowSelection } from "../columns/row-selection.ts";
+import { gather, sequence } from "../columns/positions.ts";
+import { RowPicks } from "../columns/row-picks.ts";
 import { type BatchMemory, take } from "../columns/take.ts";
 import type { Column } from "../columns/types.ts";
 import { type Evaluation, evaluate } from "../expressions/evaluate.ts";
@@ -99,13 +99,13 @@ export class Projection implements ColumnSource {
 
   /** The columns of all rows. Those of the last level share the engine's buffers; `memory` is told of the others. */
   allRows(memory: BatchMemory): ColumnSource {
-    const byLevel: RowSelection[] = [];
+    const byLevel: RowPicks[] = [];
     return {
       column: (index): Column => {
         const owners = this.#owners(index);
         if (!owners) return this.#atOwnLevel(index);
         const { level } = this.#selection.outputs[index];
-        byLevel[level] ??= owners === this.levels.rows ? RowSelection.subset(owners) : RowSelection.of(owners);
+        byLevel[level] ??= owners === this.levels.rows ? RowPicks.subset(owners) : RowPicks.of(owners);
         return take(this.#atOwnLevel(index), byLevel[level], memory);
       },
     };
@@ -209,7 +209,7 @@ export class Projection implements ColumnSource {
     const { validity: all, rows } = this.#surroundings.carried ?? {};
     if (!all || !rows) return column;
     if (!this.#recordNulls) {
-      const validity = gatherBits(all, RowSelection.of(rows));
+      const validity = gatherBits(all, RowPicks.of(rows));
       this.#recordNulls = { validity, nullCount: countNulls(validity, rows.length) };
     }
     return { ...column, ...this.#recordNulls };

@@ -50,13 +50,13 @@ export class RecordLoader {
 
   /** The records with these indexes, which must rise, numbered from 0. */
   select(indexes: Int32Array): RecordLoader {
-    const selection = this.#copy(this.#release);
-    if (indexes.length === this.#count) return selection;
-    selection.#count = indexes.length;
-    selection.#isSparse = true;
-    if (this.#list) selection.#list = selectFromList(this.#list, indexes);
-    else selection.#spans = selectSpans(this.#spans as RecordSpans, indexes);
-    return selection;
+    const subset = this.#copy(this.#release);
+    if (indexes.length === this.#count) return subset;
+    subset.#count = indexes.length;
+    subset.#isSparse = true;
+    if (this.#list) subset.#list = selectFromList(this.#list, indexes);
+    else subset.#spans = selectSpans(this.#spans as RecordSpans, indexes);
+    return subset;
   }
 
   /** The same records, for a reader that is not their last and so must not release them. */

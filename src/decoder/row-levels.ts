@@ -1,5 +1,5 @@
 import { countNulls, getBit } from "../columns/bitmap.ts";
-import { gather, parentsOf, sequence, setPositions } from "../columns/offsets.ts";
+import { gather, parentsOf, sequence, setPositions } from "../columns/positions.ts";
 
 /**
  * The lists from the records, at level 0, down to the last level, of whose elements some or all are the rows. Elements

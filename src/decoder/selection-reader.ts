@@ -2,7 +2,7 @@
 import type { DescMessage } from "@bufbuild/protobuf";
 import type { UnknownPolicy } from "../codegen/memory-map.ts";
 import type { Carried } from "../columns/carried.ts";
-import { gather } from "../columns/offsets.ts";
+import { gather } from "../columns/positions.ts";
 import type { BatchMemory } from "../columns/take.ts";
 import { type Column, NO_CHILDREN } from "../columns/types.ts";
 import type { Selection } from "../expressions/selection.ts";
@@ -10,11 +10,11 @@ import { MAX_BATCH_BYTES } from "../limits.ts";
 import type { UnknownField } from "../schema/model.ts";
 import type { Schema } from "../schema/schema.ts";
 import { BatchBudget } from "./budget.ts";
-import { chosenRows } from "./choice.ts";
 import { type ElementMask, Engine, type EngineOutput, type EngineSettings } from "./engine.ts";
 import { describeBadRecord, type RunError, toDataError } from "./faults.ts";
 import { type Enclosing, Projection } from "./projection.ts";
 import { RecordLoader } from "./record-loader.ts";
+import { passingRows } from "./second-phase.ts";
 
 /** Says that each record is one occurrence, tag included, of the field that the plan's `Split` names. */
 export interface ElementContext {
@@ -120,7 +120,7 @@ export class SelectionReader {
       recordBytes,
       carried: carried && { ...carried, rows: gather(carried.rows, recordNumbers()) },
     });
-    if (subset?.rows) projection.levels = chosenRows(subset.rows, goodRecords(output), projection.levels);
+    if (subset?.rows) projection.levels = passingRows(subset.rows, goodRecords(output), projection.levels);
 
     const foundKeys = (): string[] => [
       ...this.#selection.plan.keys.flatMap(({ text }, index) => (buffers.present(views.keys[index]) > 0 ? text : [])),

@@ -1,15 +1,15 @@
 /** What `decode`, `decodePart` and `decodeRun` share: records in, a projection and the errors of bad records out. */
 import type { DescMessage } from "@bufbuild/protobuf";
-import { gather } from "../columns/offsets.ts";
+import { gather } from "../columns/positions.ts";
 import { type Filter, planQuery, type Query, type SelectionOptions } from "../expressions/selection.ts";
 import type { Schema } from "../schema/schema.ts";
 import { CastDecoder } from "./cast-decoder.ts";
-import { choose } from "./choice.ts";
 import type { Engine, EngineSettings } from "./engine.ts";
 import type { RowRange } from "./projection.ts";
 import type { RecordLoader } from "./record-loader.ts";
 import type { RowLevels } from "./row-levels.ts";
 import { Scratch } from "./scratch.ts";
+import { secondPhaseOf } from "./second-phase.ts";
 import { type DecodedTable, inOrder, type RecordExtras, SelectionReader } from "./selection-reader.ts";
 
 export interface FilteredTable extends DecodedTable {
@@ -67,9 +67,9 @@ export class TableReader {
     }
     const passing = projection.where(matches.length, candidates);
 
-    const { records: chosen, masks, rows } = choose(passing, this.query.plan.masks);
+    const { records: withRows, masks, rows } = secondPhaseOf(passing, this.query.plan.masks);
     const testedNumbers = tested.recordNumbers();
-    const numbers = chosen.length === testedNumbers.length ? testedNumbers : gather(testedNumbers, chosen);
+    const numbers = withRows.length === testedNumbers.length ? testedNumbers : gather(testedNumbers, withRows);
     const subset = records.select(numbers);
     const table = this.#columns.read(subset, 0, subset.count, { ...settings, masks }, extras, { numbers, rows });
     const isStopped = settings.stopAtError && table.errors.length > 0;
@@ -88,7 +88,7 @@ export class TableReader {
         table.errors,
         tested.errors.filter(({ record }) => record < next),
       ),
-      // Both phases meet the unknown fields of the messages that both go into, and those must count once.
+      // The phases may have met the same unknown fields, so a sum could be too high. The greater is a lower bound.
       unknownBytes: Math.max(next === tested.next ? tested.unknownBytes : 0, table.unknownBytes),
       unknownFields: [...tested.unknownFields, ...table.unknownFields],
       filtered: count(candidates) - count(passing),

@@ -1,5 +1,5 @@
 /** Runs an expression over whole columns. Kernels see flat columns; the levels of list are taken off and put back here. */
-import { gather, parentsOf } from "../columns/offsets.ts";
+import { gather, parentsOf } from "../columns/positions.ts";
 import { type BatchMemory, take } from "../columns/take.ts";
 import type { Column } from "../columns/types.ts";
 import { type Application, columnType, type Expression } from "./expression.ts";

@@ -2,7 +2,7 @@
  * A value that does not convert or fit is no error at once, since its row may be dropped, or be decided by another
  * operand. So failures travel beside the values, as numbers, and only one that reaches the top is put into words.
  */
-import { parentsOf } from "../columns/offsets.ts";
+import { parentsOf } from "../columns/positions.ts";
 import type { Column } from "../columns/types.ts";
 import type { Explain } from "./kernels/kernel.ts";
 import type { Written } from "./syntax.ts";

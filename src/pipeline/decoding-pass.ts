@@ -57,13 +57,13 @@ export async function* runDecodingPass(given: Job, pass: DecodingPass): AsyncGen
   });
 }
 
-type Selection = Pick<RemoteDecoder, "fields" | "rows" | "where"> & Pick<Decoder, "schema" | "message">;
+type DecoderParts = Pick<RemoteDecoder, "fields" | "rows" | "where"> & Pick<Decoder, "schema" | "message">;
 
 const descriptorSets = new WeakMap<Schema, Uint8Array>();
 
 /** A schema always gives the same array, by which a thread can be known to have it already. */
 export function describeDecoder(
-  { schema, message, fields, rows, where }: Selection,
+  { schema, message, fields, rows, where }: DecoderParts,
   { occurrence, sparseFrom, definitions, carried }: PlanVariant,
 ): RemoteDecoder {
   const descriptorSet = descriptorSets.get(schema) ?? schema.toDescriptorSet();

@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { Zeros } from "../../src/columns/absent.ts";
 import { Batch } from "../../src/columns/batch.ts";
-import { RowSelection } from "../../src/columns/row-selection.ts";
+import { RowPicks } from "../../src/columns/row-picks.ts";
 import { take } from "../../src/columns/take.ts";
 import { compile, compileVariant } from "../../src/decoder/compile.ts";
 import { jsonl } from "../../src/formats/text/jsonl.ts";
@@ -50,7 +50,7 @@ function randomRows(random: Random): number[][] {
   ];
 }
 
-function taken({ fields, columns }: Batch, rows: Int32Array | RowSelection) {
+function taken({ fields, columns }: Batch, rows: Int32Array | RowPicks) {
   const picked = columns.map((column) => take(column, rows, memory()));
   return Batch.from({ numRows: rows.length, fields, columns: picked, errors: [], unknownBytes: 0 });
 }
@@ -71,7 +71,7 @@ test.each(seeds(4))("rising, repeated and shuffled rows, seed %i", async (seed) 
         plain,
       ),
     );
-    const { text } = await write(jsonl, taken(sparse, RowSelection.of(Int32Array.from(rows))), { schema });
+    const { text } = await write(jsonl, taken(sparse, RowPicks.of(Int32Array.from(rows))), { schema });
     expect(text).toBe(rows.map((row) => `${lines[row]}\n`).join(""));
   }
 });
@@ -84,7 +84,7 @@ test("a subset shares the bytes and elements of a column only if it has all of t
   const all = batch.toRows();
   for (const step of [2, 4]) {
     const rows = range(0, records.length).filter((row) => row % step === 0);
-    const subset = taken(batch, RowSelection.subset(Int32Array.from(rows)));
+    const subset = taken(batch, RowPicks.subset(Int32Array.from(rows)));
     expect(subset.toRows()).toEqual(rows.map((row) => all[row]));
     expect(rowsOf(subset).length).toBe(rows.length);
     expect(subset.column("text").values === batch.column("text").values).toBe(step === 2);

@@ -16,7 +16,10 @@ const MAX_ZEROS = 20;
 /** Where float32 would go on after its greatest value. */
 const FLOAT32_END = 2 ** 128;
 
-/** A cursor over a column of text. After `read`, its other members describe that row. */
+/**
+ * A cursor over a column of text. After `read`, its other members describe that row.
+ * Those that hold floats start at 0.5, so that V8 need not change the object's layout later.
+ */
 export class Numeral {
   /** After `toInteger`: the low word of the value, and an estimate of it for `highWord`. */
   low = 0;
@@ -39,7 +42,7 @@ export class Numeral {
     this.#offsets = offsets as Int32Array;
   }
 
-  /** Whether the row is a decimal number: a sign, digits with a point, and an exponent, of which one digit must be. */
+  /** Whether the row is a decimal number: at least one digit, with an optional sign, point and exponent. */
   read(row: number): boolean {
     const text = this.#text;
     let at = this.#offsets[row];

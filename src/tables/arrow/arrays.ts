@@ -4,8 +4,8 @@ import { totalLength, viewOf, wordsOf } from "../../bytes.ts";
 import { Zeros } from "../../columns/absent.ts";
 import { andBits, copyBits, countNulls, fullBitmap, newBitmap } from "../../columns/bitmap.ts";
 import { gatherBits } from "../../columns/gather.ts";
-import { parentsOf, sequence } from "../../columns/offsets.ts";
-import { RowSelection } from "../../columns/row-selection.ts";
+import { parentsOf, sequence } from "../../columns/positions.ts";
+import { RowPicks } from "../../columns/row-picks.ts";
 import { take } from "../../columns/take.ts";
 import { type Column, childFields, type Field, type Values } from "../../columns/types.ts";
 import { MAX_INLINE_BYTES } from "../../formats/arrow/layouts.ts";
@@ -306,7 +306,7 @@ function hasFullNulls(rows: Rows, offsets: Int32Array): boolean {
 }
 
 function maskOf({ validity }: Rows, parents: Int32Array): Uint8Array {
-  return gatherBits(validity as Uint8Array, RowSelection.of(parents));
+  return gatherBits(validity as Uint8Array, RowPicks.of(parents));
 }
 
 function storedRows(array: StoredArray): Rows {

@@ -1,6 +1,6 @@
 /** The values of a page, in each encoding, as one of our columns. */
 import { viewOf } from "../../bytes.ts";
-import { sequence } from "../../columns/offsets.ts";
+import { sequence } from "../../columns/positions.ts";
 import { take } from "../../columns/take.ts";
 import type { Column, Field } from "../../columns/types.ts";
 import { Fault } from "../../formats/fault.ts";

@@ -1,10 +1,10 @@
 /** What the first phase of a filter tells the second: which records to decode, and which of their elements to read. */
-import { gather, sequence } from "../columns/offsets.ts";
+import { gather, sequence } from "../columns/positions.ts";
 import type { LevelMask } from "../plan/plan.ts";
 import type { ElementMask, EngineSettings } from "./engine.ts";
 import type { RowLevels } from "./row-levels.ts";
 
-export interface Choice {
+export interface SecondPhase {
   /** Of the records that the first phase decoded, those that have a row. */
   readonly records: Int32Array;
   readonly masks: EngineSettings["masks"];
@@ -12,14 +12,14 @@ export interface Choice {
   readonly rows: ElementMask | null;
 }
 
-/** Some elements of a level, and for each chosen record where its own start among them. */
+/** Some elements of a level, and for each record with a row where its own start among them. */
 interface Elements {
   readonly numbers: Int32Array;
   readonly starts: Int32Array;
 }
 
 /** An element that is left unread has no children, so each level is numbered anew as the second phase will decode it. */
-export function choose(passing: RowLevels, maskable: readonly LevelMask[]): Choice {
+export function secondPhaseOf(passing: RowLevels, maskable: readonly LevelMask[]): SecondPhase {
   const { offsets } = passing;
   if (offsets.length === 0) return { records: passing.recordOfRows(), masks: [], rows: null };
   // For each level, the elements that are rows or hold some.
@@ -38,8 +38,8 @@ export function choose(passing: RowLevels, maskable: readonly LevelMask[]): Choi
   return { records, masks: maskable.map(({ level }) => byLevel[level]), rows: byLevel[offsets.length] ?? null };
 }
 
-/** The rows among what the second phase decoded of the `good` ones of the chosen records. */
-export function chosenRows({ wanted, starts }: ElementMask, good: Int32Array, levels: RowLevels): RowLevels {
+/** The rows among what the second phase decoded of the records that it found `good`. */
+export function passingRows({ wanted, starts }: ElementMask, good: Int32Array, levels: RowLevels): RowLevels {
   const rows = new Int32Array(levels.lengths[levels.offsets.length]);
   let [element, count] = [0, 0];
   for (const record of good) {

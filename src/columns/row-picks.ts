@@ -9,8 +9,8 @@ const MIN_RUN_ROWS = 24;
 /** The search for runs gives up once it has found this many more than the rows so far can pay for. */
 const SPARE_RUNS = 64;
 
-/** Rows in any order, which may repeat or be -1. One selection can serve many columns, which saves finding its runs again. */
-export class RowSelection {
+/** Rows in any order, which may repeat or be -1. Many columns can share them, which saves finding the runs again. */
+export class RowPicks {
   readonly length: number;
   /** The rows as runs, or `null` where those would be short. */
   readonly runs: Int32Array | null;
@@ -26,13 +26,13 @@ export class RowSelection {
     this.#rows = rows;
   }
 
-  static of(rows: Int32Array): RowSelection {
-    return new RowSelection(rows.length, findRuns(rows), rows, false);
+  static of(rows: Int32Array): RowPicks {
+    return new RowPicks(rows.length, findRuns(rows), rows, false);
   }
 
   /** Rising rows, none twice. If the others hold no bytes or elements, as under a mask, those are shared and not copied. */
-  static subset(rows: Int32Array): RowSelection {
-    return new RowSelection(rows.length, findRuns(rows), rows, true);
+  static subset(rows: Int32Array): RowPicks {
+    return new RowPicks(rows.length, findRuns(rows), rows, true);
   }
 
   get rows(): Int32Array {
@@ -47,10 +47,10 @@ export class RowSelection {
   }
 
   /** The elements of these rows of a list, which are `length` in all. */
-  elements(offsets: Int32Array, length: number): RowSelection {
+  elements(offsets: Int32Array, length: number): RowPicks {
     const runs = this.elementRuns(offsets);
-    if (areLong(runs.length / RUN_WORDS, length)) return new RowSelection(length, runs, null, this.isSubset);
-    return new RowSelection(length, null, rowsOfRuns(runs, length), this.isSubset);
+    if (areLong(runs.length / RUN_WORDS, length)) return new RowPicks(length, runs, null, this.isSubset);
+    return new RowPicks(length, null, rowsOfRuns(runs, length), this.isSubset);
   }
 
   /**
