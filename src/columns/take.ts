@@ -1,4 +1,4 @@
-import { isUniformlyAbsent, type Zeros } from "./absent.ts";
+import { isUniformlyAbsent, Zeros } from "./absent.ts";
 import { countNulls, fullBitmap } from "./bitmap.ts";
 import { gatherBits, gatherBytes, gatherNumbers, gatherOffsets } from "./gather.ts";
 import { RowPicks } from "./row-picks.ts";
@@ -10,6 +10,11 @@ export interface BatchMemory {
   readonly zeros: Zeros;
   /** Told how many bytes are about to be allocated, so that it can refuse by throwing. */
   charge(bytes: number): void;
+}
+
+/** For a result that is small, or whose size has been checked beforehand. */
+export function unchargedMemory(): BatchMemory {
+  return { zeros: new Zeros(), charge: (): void => {} };
 }
 
 /**

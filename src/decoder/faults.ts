@@ -34,7 +34,7 @@ export interface RecordFault {
  * The walk words the fault, so that every command says the same of it. The generated code may also have read past the
  * end of a cut field, which makes its own code depend on the next record.
  */
-export function describeFault(
+function describeFault(
   schema: Schema,
   message: DescMessage,
   bytes: Uint8Array,

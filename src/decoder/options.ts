@@ -11,7 +11,7 @@ export const SCHEMA: Rule = {
   accepts: (value) => value instanceof Schema,
 };
 
-export const MESSAGE_TYPE: Rule = {
+const MESSAGE_TYPE: Rule = {
   expected: "the name of a type or a protobuf-es message descriptor",
   accepts: (value) => typeof value === "string" || (value as DescMessage | null)?.kind === "message",
 };

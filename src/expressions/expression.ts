@@ -1,5 +1,5 @@
 /** An expression whose type is known, as a tree of kernels over the columns of a plan. */
-import { Zeros } from "../columns/absent.ts";
+import { unchargedMemory } from "../columns/take.ts";
 import type { Column, DataType, Field } from "../columns/types.ts";
 import { errorAt } from "../plan/scanner.ts";
 import type { Kernel } from "./kernels/kernel.ts";
@@ -88,7 +88,7 @@ function apply(
   const fail = (row: number, explain: (row: number) => string): never => {
     throw errorAt(written, explain(row));
   };
-  const column = use.kernel({ length: 1, memory: { zeros: new Zeros(), charge: () => {} }, fail }, ...constants);
+  const column = use.kernel({ length: 1, memory: unchargedMemory(), fail }, ...constants);
   return { ...shape, operation: { kind: "constant", column: { ...column, type: shape.type } } };
 }
 

@@ -1,9 +1,11 @@
 /** The table of functions, with the type rules of each. */
+
 import { getBit } from "../columns/bitmap.ts";
 import { VALID_STRING } from "../columns/text.ts";
-import type { Column, DataType, NumberKind } from "../columns/types.ts";
+import type { Column, DataType, NumberKind, TimeUnit } from "../columns/types.ts";
 import { isScalarLike } from "../plan/resolve.ts";
 import { errorAt } from "../plan/scanner.ts";
+import { JSON_TYPE } from "../reflect/json-column.ts";
 import { declaredDefault } from "../schema/fields.ts";
 import type { Schema } from "../schema/schema.ts";
 import { didYouMean } from "../suggest.ts";
@@ -25,7 +27,7 @@ import type { Kernel } from "./kernels/kernel.ts";
 import { length, only, toMap } from "./kernels/lists.ts";
 import { child } from "./kernels/structs.ts";
 import { base64, hex, text } from "./kernels/text.ts";
-import { toDate, toTimestamp, type Unit } from "./kernels/times.ts";
+import { toDate, toTimestamp } from "./kernels/times.ts";
 import { UNPACKED, unpack } from "./kernels/unpack.ts";
 import {
   commonFloat,
@@ -61,8 +63,7 @@ export interface FunctionEntry {
   bind(call: CallSyntax, scope: Scope): Expression;
 }
 
-const UNITS: readonly Unit[] = ["s", "ms", "us", "ns"];
-const JSON_TYPE: DataType = { kind: "json" };
+const UNITS: readonly TimeUnit[] = ["s", "ms", "us", "ns"];
 const unchanged: Kernel = (_, column) => column;
 
 export const FUNCTIONS: ReadonlyMap<string, FunctionEntry> = new Map([

@@ -1,5 +1,6 @@
 import { Zeros } from "../columns/absent.ts";
 import { Batch } from "../columns/batch.ts";
+import { sequence } from "../columns/positions.ts";
 import { take } from "../columns/take.ts";
 import type { DecodedRun, RowSlice } from "../decoder/run.ts";
 
@@ -35,7 +36,7 @@ function* firstRows(slices: Iterable<RowSlice>, count: number): Generator<RowSli
 }
 
 function startOf({ batch, recordOfRows }: RowSlice, numRows: number): RowSlice {
-  const rows = new Int32Array(numRows).map((_, row) => row);
+  const rows = sequence(0, numRows);
   let expandedBytes = 0;
   const charge = (bytes: number): void => {
     expandedBytes += bytes;

@@ -19,7 +19,7 @@ export const TRUE = literal("true");
 const FALSE = literal("false");
 
 /** The exponent of NaN and the infinities, within the highest 32 bits. */
-export const NOT_FINITE_32 = 0x7f80_0000;
+const NOT_FINITE_32 = 0x7f80_0000;
 export const NOT_FINITE_64 = 0x7ff0_0000;
 /** A byte can take six as an escape, so room is made for a long string piece by piece. */
 const ESCAPED_STEP = 2 ** 14;

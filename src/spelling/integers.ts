@@ -6,7 +6,7 @@ import { ascii, type Out, type SpellingModule } from "./emitters.ts";
 import { TableAddress } from "./tables.ts";
 
 export const ASCII_ZEROS = 0x3030_3030_3030_3030n;
-export const EIGHT_DIGITS = 100_000_000;
+const EIGHT_DIGITS = 100_000_000;
 
 export type UnsignedRoutine = Func<{ out: "i32"; value: "i64" }, "i32">;
 

@@ -2,6 +2,7 @@
  * Parquet, a page of each wanted column at a time. parquet-wasm and hyparquet both hold a whole row group, and take
  * several times its size to do so.
  */
+import { unchargedMemory } from "../columns/take.ts";
 import { WirecolError } from "../errors.ts";
 import { Fault } from "../formats/fault.ts";
 import type { Seekable } from "./byte-cursor.ts";
@@ -11,7 +12,7 @@ import { chunksOf, type RowGroup, readFooter } from "./parquet/footer.ts";
 import { LeafReader, type LeafRows } from "./parquet/leaf-rows.ts";
 import { PageReader } from "./parquet/pages.ts";
 import { leavesOf, type Node } from "./parquet/schema.ts";
-import { badBatch, faultIn, faultOf, inColumn, MAX_BATCH_ROWS, refuseUnsupported, weighedMemory } from "./typed.ts";
+import { badBatch, faultIn, faultOf, inColumn, MAX_BATCH_ROWS, refuseUnsupported } from "./typed.ts";
 import type { ReaderInput, TableBatch, TableOptions, TableReader } from "./types.ts";
 
 interface Reading {
@@ -78,7 +79,7 @@ async function* readGroup({ file, codecs, columns, batchBytes }: Reading, group:
           throw faultIn(field, error);
         });
     }
-    const memory = weighedMemory();
+    const memory = unchargedMemory();
     const rows = new Map<Node, LeafRows>(leaves.map(({ leaf, reader }) => [leaf, reader.take(numRows, memory)]));
     left -= numRows;
     if (left === 0) checkEnd();

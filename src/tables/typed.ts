@@ -1,6 +1,5 @@
 /** What the readers of Arrow and Parquet share: types, limits and the wording of faults. */
 import { Zeros } from "../columns/absent.ts";
-import type { BatchMemory } from "../columns/take.ts";
 import { type Column, childFields, type DataType, type Field } from "../columns/types.ts";
 import { WirecolError } from "../errors.ts";
 import { Fault } from "../formats/fault.ts";
@@ -51,11 +50,6 @@ export function refuseUnsupported(fields: readonly Field[], file: string | undef
     throw new WirecolError("data", reason, { file }, { advice });
   }
   for (const field of fields) check(field, field.name);
-}
-
-/** For `take`, where the size of the result has been weighed beforehand. */
-export function weighedMemory(): BatchMemory {
-  return { zeros: new Zeros(), charge: (): void => {} };
 }
 
 /** About how many bytes some rows of a column take. */

@@ -1,4 +1,5 @@
 /** Values as text. Each kernel takes one operand, and gives a validated string column. */
+import { sequence } from "../../columns/positions.ts";
 import { hexColumn, spellColumn, spellTimes } from "../../columns/spell.ts";
 import { take } from "../../columns/take.ts";
 import { isAscii, namesColumn, namesSize, VALID_STRING } from "../../columns/text.ts";
@@ -48,7 +49,7 @@ function readUtf8(call: Call, operand: Column): Contents {
   let kept: Int32Array | undefined;
   for (let row = isKnown || isAscii(bytes.subarray(0, offsets[length])) ? length : 0; row < length; row++) {
     if (countInvalidBytes(bytes, offsets[row], offsets[row + 1]) === 0) continue;
-    kept ??= new Int32Array(length).map((_, index) => index);
+    kept ??= sequence(0, length);
     kept[row] = -1;
     call.fail(row, explain);
   }

@@ -1,16 +1,13 @@
 /** Makes and adds times. The seconds of a valid time take under 40 bits, so they are worked on as float64. */
 import { wordsOf } from "../../bytes.ts";
-import { isNormalTime, SECONDS_RANGES, type TimeKind, timeAt } from "../../columns/time.ts";
-import type { Column, DataType, Values } from "../../columns/types.ts";
+import { isNormalTime, SECONDS_RANGES, type TimeKind, timeAt, UNITS_PER_SECOND } from "../../columns/time.ts";
+import type { Column, DataType, TimeUnit, Values } from "../../columns/types.ts";
 import { type Floats, isFloat, productError } from "./floats.ts";
 import { isUnsigned, pairsOf, roundedAt } from "./integers.ts";
 import type { Explain, Kernel } from "./kernel.ts";
 import { show } from "./show.ts";
 import { allocate, type Contents, columnOf, INT64, NO_NULLS, rowMask, type StrictCall, strict } from "./strict.ts";
 
-export type Unit = "s" | "ms" | "us" | "ns";
-
-const UNITS_PER_SECOND: Readonly<Record<Unit, number>> = { s: 1, ms: 1e3, us: 1e6, ns: 1e9 };
 const OUT_OF_RANGE: Readonly<Record<TimeKind, string>> = {
   timestamp: "outside the years 1 to 9999",
   duration: "longer than 10,000 years",
@@ -89,7 +86,7 @@ function normalize(
 }
 
 /** From a number of units since 1970. */
-export function toTimestamp(unit: Unit): Kernel {
+export function toTimestamp(unit: TimeUnit): Kernel {
   return strict({ kind: "timestamp" }, (call, operand) => {
     const [seconds, nanos] = [allocate(call, Float64Array), allocate(call, Int32Array)];
     (isFloat(operand) ? splitFloats : splitIntegers)(operand, UNITS_PER_SECOND[unit], seconds, nanos);

@@ -1,8 +1,7 @@
 /** Gives the columns of a table the layouts that they had in it. */
 import type * as arrow from "#flechette";
 import { bytesOf } from "../../bytes.ts";
-import { Zeros } from "../../columns/absent.ts";
-import { take } from "../../columns/take.ts";
+import { take, unchargedMemory } from "../../columns/take.ts";
 import type { Column } from "../../columns/types.ts";
 import { type ArrowArray, VIEW_BYTES, wrapColumn } from "./wrap.ts";
 
@@ -32,5 +31,5 @@ export function fixedElements(list: Column, size: number): Column {
   for (let row = 0; row < list.length; row++) {
     for (let from = offsets[row], to = row * size; from < offsets[row + 1]; ) picks[to++] = from++;
   }
-  return take(list.children[0], picks, { zeros: new Zeros(), charge: (): void => {} });
+  return take(list.children[0], picks, unchargedMemory());
 }

@@ -1,7 +1,7 @@
 /** Describes one batch to the writer: a node for each column that has a value. */
-import { isAbsent, Zeros } from "../../columns/absent.ts";
+import { isAbsent } from "../../columns/absent.ts";
 import { sparseRows } from "../../columns/sparse.ts";
-import { take } from "../../columns/take.ts";
+import { take, unchargedMemory } from "../../columns/take.ts";
 import type { Column, Values } from "../../columns/types.ts";
 import type { FormatOptions, Piece } from "../types.ts";
 import { NAME_ENTRY_BYTES, NODE_KINDS, NodeField, type NodeKind, NUMBER_KINDS } from "./memory-map.ts";
@@ -157,7 +157,7 @@ class NodeBuilder {
     const { type, length, offsets, values, children } = column;
     if (type.kind === "json" && rows.links !== 0 && !column.validity) {
       // JSON is never empty, not even in the rows of a null struct, so those cannot be left out by `copyOffsets`.
-      const held = take(column, writer.linkedRows(rows), { zeros: new Zeros(), charge: (): void => {} });
+      const held = take(column, writer.linkedRows(rows), unchargedMemory());
       return this.#addValues(node, held, placement, { count: rows.count, links: 0 });
     }
     if (offsets) writer.set(node, NodeField.offsets, writer.copyOffsets(offsets, length, rows));

@@ -6,14 +6,14 @@ import { andBits, copyBits, countNulls, fullBitmap, newBitmap } from "../../colu
 import { gatherBits } from "../../columns/gather.ts";
 import { parentsOf, sequence } from "../../columns/positions.ts";
 import { RowPicks } from "../../columns/row-picks.ts";
-import { take } from "../../columns/take.ts";
+import { take, unchargedMemory } from "../../columns/take.ts";
 import { type Column, childFields, type Field, type Values } from "../../columns/types.ts";
 import { MAX_INLINE_BYTES } from "../../formats/arrow/layouts.ts";
 import { VIEW_BYTES } from "../../formats/arrow/wrap.ts";
 import { Fault } from "../../formats/fault.ts";
 import { allRows, isNull, leafColumn, numbersOf, parentColumn, type Rows } from "../../formats/original/fixed.ts";
 import { type Typed, widen, widthOf } from "../../formats/original/widen.ts";
-import { checkWeight, weighedMemory, weightOf } from "../typed.ts";
+import { checkWeight, weightOf } from "../typed.ts";
 import type { StoredArray } from "./body.ts";
 import type { Dictionary } from "./dictionary.ts";
 
@@ -207,7 +207,7 @@ function listViewReader(array: StoredArray, { type }: Field, context: Context): 
       for (let row = 0; row < rows.length; row++)
         ends[row + 1] = ends[row] + (isNull(rows, row) ? 0 : sizes[start + row]);
       const picks = parentsOf(ends, rows.length).map((row, at) => starts[start + row] + at - ends[row]);
-      return parentColumn(type, rows, [take(items, picks, weighedMemory())], ends);
+      return parentColumn(type, rows, [take(items, picks, unchargedMemory())], ends);
     },
   };
 }
@@ -289,7 +289,7 @@ function sizeOf({ buffers, children }: StoredArray): number {
 
 function pick(entries: Column, picks: Int32Array, rows: Rows): Column {
   for (let row = 0; rows.nullCount > 0 && row < rows.length; row++) if (isNull(rows, row)) picks[row] = -1;
-  return take(entries, picks, weighedMemory(), true);
+  return take(entries, picks, unchargedMemory(), true);
 }
 
 /** Arrow lets a null row have bytes or elements. */

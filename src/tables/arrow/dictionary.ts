@@ -1,10 +1,10 @@
 import { Zeros } from "../../columns/absent.ts";
 import { concatColumns } from "../../columns/concat.ts";
-import { take } from "../../columns/take.ts";
+import { take, unchargedMemory } from "../../columns/take.ts";
 import type { Column, DataType } from "../../columns/types.ts";
 import { Fault } from "../../formats/fault.ts";
 import { MAX_BATCH_BYTES } from "../../limits.ts";
-import { weighedMemory, weightOf } from "../typed.ts";
+import { weightOf } from "../typed.ts";
 
 /** The entries of a dictionary and its deltas. Joining them all for each record batch would take quadratic time. */
 export class Dictionary {
@@ -42,7 +42,7 @@ export class Dictionary {
       return take(
         part,
         Int32Array.from(own, (index) => index - start),
-        weighedMemory(),
+        unchargedMemory(),
       );
     });
     return { entries: concatColumns(taken, new Zeros()), picks: indexes.map((index) => rows.get(index) ?? -1) };

@@ -1,7 +1,7 @@
 /** The values of a page, in each encoding, as one of our columns. */
 import { viewOf } from "../../bytes.ts";
 import { sequence } from "../../columns/positions.ts";
-import { take } from "../../columns/take.ts";
+import { take, unchargedMemory } from "../../columns/take.ts";
 import type { Column, Field } from "../../columns/types.ts";
 import { Fault } from "../../formats/fault.ts";
 import { type DecimalType, decimalsToText } from "../../formats/original/decimals.ts";
@@ -9,7 +9,7 @@ import { allRows, evenOffsets, leafColumn, numbersOf } from "../../formats/origi
 import { int96ToTimes } from "../../formats/original/times.ts";
 import { widen } from "../../formats/original/widen.ts";
 import { Encoding, Physical } from "../../formats/parquet/ids.ts";
-import { checkWeight, weighedMemory } from "../typed.ts";
+import { checkWeight } from "../typed.ts";
 import { type PageCursor, readDeltas, readRuns } from "./packed.ts";
 import type { Leaf } from "./schema.ts";
 
@@ -35,7 +35,7 @@ export function readValues(
 ): PageValues {
   const { physical, width } = node.leaf;
   const { type, original } = node.field;
-  if (count === 0) return inOrder(weighedMemory().zeros.rows(0).column(type, false));
+  if (count === 0) return inOrder(unchargedMemory().zeros.rows(0).column(type, false));
   const isInteger = physical === Physical.INT32 || physical === Physical.INT64;
   const isBytes = physical === Physical.BYTES || physical === Physical.FIXED_BYTES;
   if (original?.kind === "null") throw new Fault("a column of nulls has a value");
@@ -137,7 +137,7 @@ function fromBytes(node: Leaf, values: PageValues): PageValues {
   const { width } = node.leaf;
   const { original } = node.field;
   if (width === 0 && original?.kind !== "decimal") return values;
-  const column = take(values.entries, values.picks, weighedMemory());
+  const column = take(values.entries, values.picks, unchargedMemory());
   const [bytes, offsets] = [column.values as Uint8Array, column.offsets as Int32Array];
   if (width === 0) return inOrder(bigEndianDecimals(bytes, offsets, original as DecimalType));
   if (offsets.some((offset, row) => offset !== row * width)) throw new Fault("a value does not have its fixed size");
