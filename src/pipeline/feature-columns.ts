@@ -51,8 +51,10 @@ export function featureFields(
 
 /** Reads a field as a feature's name, however odd, with an optional alias. */
 function asFeature(text: string, definitions: Definitions): { name: string; alias: string } {
-  const match = definitions.has(text) ? null : /^(.*\S)\s+as\s+"?(.+?)"?$/s.exec(text);
-  return { name: match?.[1] ?? text, alias: match?.[2] ?? text };
+  const match = definitions.has(text) ? null : /^(.*\S)\s+as\s+(?:`(.+)`|"?(.+?)"?)$/s.exec(text);
+  if (!match) return { name: text, alias: text };
+  const [, name, inBackticks, alias] = match;
+  return { name, alias: alias ?? inBackticks.replaceAll("``", "`") };
 }
 
 export function compileFeatures(

@@ -81,7 +81,8 @@ describe("expressions", () => {
       const data = tfrecord([example({ [name]: ints(7), a: ints(1), b: ints(2) })]);
       expect(await read(data)).toEqual([{ [name]: [7n], a: [1n], b: [2n] }]);
       expect(await read(data, { fields: [name, "a"] })).toEqual([{ [name]: [7n], a: [1n] }]);
-      if (name) expect(await read(data, { fields: [`${name} as "x y"`], scalars: true })).toEqual([{ "x y": 7n }]);
+      for (const alias of name ? ['"x `y"', "`x ``y`"] : [])
+        expect(await read(data, { fields: [`${name} as ${alias}`], scalars: true })).toEqual([{ "x `y": 7n }]);
     },
   );
 
