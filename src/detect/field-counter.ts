@@ -51,6 +51,12 @@ export class FieldCounter implements Visitor {
     this.#walk.fieldsLeft = maxFields;
   }
 
+  /** Forgets the misfits, and allows so many more fields. Making a counter costs more than counting a few. */
+  restart(maxFields: number): void {
+    this.#walk.fieldsLeft = maxFields;
+    if (this.misfits.size > 0) this.misfits.clear();
+  }
+
   get isSpent(): boolean {
     return this.#walk.fieldsLeft === 0;
   }

@@ -15,14 +15,17 @@ const LENGTH_BYTES = 4;
  * A quick test, for a whole file that follows others that were each one message, of whether it plainly is one too.
  * It says no at any doubt, which leaves the file to `detect`.
  */
-export function isPlainMessage(data: Uint8Array, type: MessageModel): boolean {
-  const { length } = data;
-  if (length <= LENGTH_BYTES || Math.min(uint32LE(data, 0), uint32BE(data, 0)) <= length) return false;
-  if (!hasDeclaredFields(data, type) || isDelimited(data) || startsAsText(data)) return false;
-  if (signatureAt(data, 0, length) || findForeignFormat({ data, complete: true })) return false;
-  const counter = new FieldCounter(type, PLAIN_MESSAGE.fields);
-  const isSound = counter.count(data, 0, length, length) && counter.misfits.size === 0 && !counter.hasBadText;
-  return isSound && counter.unfit <= PLAIN_MESSAGE.unfitShare * (counter.known + counter.unknown);
+export function plainMessageTest(type: MessageModel): (data: Uint8Array) => boolean {
+  const counter = new FieldCounter(type);
+  return (data) => {
+    const { length } = data;
+    if (length <= LENGTH_BYTES || Math.min(uint32LE(data, 0), uint32BE(data, 0)) <= length) return false;
+    if (!hasDeclaredFields(data, type) || isDelimited(data) || startsAsText(data)) return false;
+    if (signatureAt(data, 0, length) || findForeignFormat({ data, complete: true })) return false;
+    counter.restart(PLAIN_MESSAGE.fields);
+    const isSound = counter.count(data, 0, length, length) && counter.misfits.size === 0 && !counter.hasBadText;
+    return isSound && counter.unfit <= PLAIN_MESSAGE.unfitShare * (counter.known + counter.unknown);
+  };
 }
 
 /** Whether the top-level fields reach the end, are all declared, and have no singular one twice. */

@@ -1,10 +1,10 @@
 /** Opens the sources of some ranges in turn: files, the members of archives, and groups of small ones. */
 import { isOneMessage } from "../detect/fit.ts";
-import { isPlainMessage } from "../detect/plain-message.ts";
+import { plainMessageTest } from "../detect/plain-message.ts";
 import { PLAIN_MESSAGE } from "../detect/thresholds.ts";
 import type { ByteReader } from "../framing/types.ts";
 import { FileGroup } from "./file-group.ts";
-import type { Input, Job } from "./job.ts";
+import type { Job } from "./job.ts";
 import type { Notice } from "./notice.ts";
 import { expandsPackets } from "./rules.ts";
 import { type InputRange, rangeBytes } from "./shard.ts";
@@ -31,6 +31,7 @@ export class Sources {
   #messages = 0;
   #group: { readonly files: FileGroup; last: InputRange } | undefined;
   #buffer: Uint8Array | undefined;
+  #isPlainMessage: ((data: Uint8Array) => boolean) | undefined;
 
   constructor(job: Job, settings: SourcesSettings) {
     [this.#job, this.#settings] = [job, settings];
@@ -93,7 +94,7 @@ export class Sources {
   /** Its content, which is valid until the next call. */
   async #readIfSmall(range: InputRange): Promise<Uint8Array | undefined> {
     if (!this.#mayGroup(range)) return undefined;
-    const input: Input = inputOf(this.#job, range);
+    const input = inputOf(this.#job, range);
     const reader = input.open(0) as Uint8Array | ByteReader;
     if (reader instanceof Uint8Array) return reader;
     try {
@@ -107,8 +108,9 @@ export class Sources {
 
   #addToGroup(range: InputRange, content: Uint8Array): boolean {
     const { type, blockBytes } = this.#settings;
-    if (!type || this.#group?.files.hasRoomFor(content.length) === false || !isPlainMessage(content, type))
-      return false;
+    if (!type || this.#group?.files.hasRoomFor(content.length) === false) return false;
+    this.#isPlainMessage ??= plainMessageTest(type);
+    if (!this.#isPlainMessage(content)) return false;
     this.#group ??= { files: new FileGroup(blockBytes, this.#job.host), last: range };
     this.#group.files.add(inputOf(this.#job, range).name ?? "", content);
     this.#group.last = range;
