@@ -151,7 +151,9 @@ export function decompress(
 function damageOf(block: Block, index: number, cause: DamageCause | null, size: number, line?: number): Damage | null {
   if (!cause) return null;
   const { data, starts, ends } = block.records;
-  const bytes = copyOf(data, starts[index], Math.min(ends[index], starts[index] + MAX_DAMAGE_BYTES));
-  const offset = block.offset === null ? block.frames[index] : block.offset + starts[index];
-  return { ...cause, index, inPayload: true, offset, length: size, line, bytes };
+  const offset = block.frames[index];
+  // Where the record is the input's own bytes, its length is kept with it.
+  const start = block.offset === null ? starts[index] : offset - block.offset;
+  const bytes = copyOf(data, start, Math.min(ends[index], start + MAX_DAMAGE_BYTES));
+  return { ...cause, index, inPayload: true, offset, length: size + starts[index] - start, line, bytes };
 }

@@ -73,7 +73,7 @@ export class LineDecoder {
     const closed = quoted && at < end && data[at] === data[quote];
     if (closed) at++;
     while (at < end && spaceAt(data, at) > 0) at += spaceAt(data, at);
-    if (cut ? at >= end - 2 : (at >= end || data[at] === HASH) && closed === quoted) return true;
+    if ((cut && at >= end - 2) || ((at >= end || data[at] === HASH) && closed === quoted)) return true;
     this.length = before;
     this.complaint = `The line is not ${this.#framing}: ${this.#describe(data, at, end)}.`;
     return false;

@@ -49,6 +49,10 @@ describe("records that are each compressed", () => {
     expect(readLines(at("bad"))).toMatchObject([{ record: 5, ...(framing === "base64" && { line: 6 }) }]);
   });
 
+  test("are found in a short line with a comment", async () => {
+    expect((await run(`${gzipSync(records[0]).toString("base64")} # a comment\n`)).ids).toEqual([1]);
+  });
+
   test("are judged by their type", async () => {
     await expect(run(frame("u32be", mixed), { message: "Other", fields: undefined })).rejects.toThrow(
       "wrong message type",
