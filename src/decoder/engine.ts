@@ -24,6 +24,8 @@ export interface EngineSettings {
   readonly maxBytes: number;
   /** Stop after the first bad record. */
   readonly stopAtError: boolean;
+  /** With more bad records than this, the output is good only for finding the first of them that is too many. */
+  readonly maxErrors?: number;
   readonly unknownPolicy: UnknownPolicy;
   /** One for each of the plan's masks. Where there is none, all elements are read. */
   readonly masks?: readonly (ElementMask | undefined)[];
@@ -106,7 +108,8 @@ export class Engine {
     settings: EngineSettings,
     bad: BadRecord[],
   ): EngineOutput {
-    const { maxBytes, stopAtError, unknownPolicy } = settings;
+    const { maxBytes, stopAtError, maxErrors = Infinity, unknownPolicy } = settings;
+    const mostBad = stopAtError ? 0 : maxErrors;
     const { runtime } = scratch;
     const { run } = this.#linker.exports(scratch);
     this.#begin(scratch, end - start, maxBytes);
@@ -116,7 +119,7 @@ export class Engine {
     let next = start;
     let expandedBytes = 0;
     let unknownBytes = 0;
-    while (next < end && (next === start || expandedBytes < maxBytes) && !(stopAtError && bad.length > 0)) {
+    while (next < end && (next === start || expandedBytes < maxBytes) && bad.length <= mostBad) {
       const allowance = Math.max(Math.min(maxBytes, MAX_BATCH_BYTES) - expandedBytes, 0);
       const count = records.load(scratch, next, end, allowance);
       for (const mask of masks) mask.load(next, count);
@@ -127,7 +130,7 @@ export class Engine {
         forgetUndoneFields(scratch);
         left -= scratch.word(GLOBAL.wideBytes);
         index++;
-        if (stopAtError || left < 0) break;
+        if (bad.length > mostBad || left < 0) break;
         index = run(index, count, left);
       }
       next += index;

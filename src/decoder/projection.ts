@@ -130,8 +130,11 @@ export class Projection implements ColumnSource {
     return hasSetBit(values as Uint8Array, 0, length);
   }
 
-  /** Computes the expressions. Gives the good records in whose rows one failed, each with a way to say why. */
-  failures(): Map<number, () => string> {
+  /**
+   * Computes the expressions. Gives the good records in whose rows one failed, each with a way to say why. After the
+   * first `wanted` of them, some may be missing.
+   */
+  failures(wanted: number): Map<number, () => string> {
     const failed = new Map<number, () => string>();
     for (const [index, { source }] of this.#selection.outputs.entries()) {
       if (typeof source === "number") continue;
@@ -139,7 +142,8 @@ export class Projection implements ColumnSource {
       if (!causes) continue;
       const owners = this.#owners(index);
       const records = this.levels.recordOfRows();
-      for (let row = 0; row < records.length; row++) {
+      const enough = failed.size + wanted;
+      for (let row = 0; row < records.length && failed.size < enough; row++) {
         const cause = causes[owners ? owners[row] : row];
         if (cause !== 0 && !failed.has(records[row])) failed.set(records[row], () => explain(cause));
       }

@@ -29,6 +29,8 @@ export interface RunOptions extends RecordExtras {
   readonly maxBytes: number;
   /** Whether the run ends just after its first bad record. Bad records never throw. */
   readonly stopAtError: boolean;
+  /** The run ends before the bad record that would be one more than this, which is at least 1. */
+  readonly maxErrors?: number;
   /** Whether a selected field with a wire type that it cannot have makes a bad record, or is an unknown field. */
   readonly strictWireTypes: boolean;
   /**
@@ -108,12 +110,14 @@ export function namedColumnsOf(decoder: Decoder): boolean[] {
 
 /** Decodes the first records, as many as fit. Throws a `limit` error with `record: 0` if the first alone does not. */
 export function decodeRun(decoder: Decoder, records: RecordSpans, options: RunOptions): DecodedRun {
-  const { maxBytes, stopAtError, strictWireTypes } = options;
+  const { maxBytes, stopAtError, maxErrors = Infinity, strictWireTypes } = options;
   const reader = tableReaderOf(decoder);
   const loader = new RecordLoader(records, options.releaseRecord);
   const unknownPolicy = strictWireTypes ? UnknownPolicy.STRICT : UnknownPolicy.LIST;
   const read = (count: number): FilteredTable => {
-    const table = reader.read(loader, 0, count, { maxBytes, stopAtError, unknownPolicy }, options);
+    const table = reader.read(loader, 0, count, { maxBytes, stopAtError, maxErrors, unknownPolicy }, options);
+    // Expressions fail only once all is decoded, so the counts would include the records after the cut.
+    if (table.errors.length > maxErrors) return read(table.errors[maxErrors].record);
     if (!table.isFree) table.projection.prepare();
     return table;
   };

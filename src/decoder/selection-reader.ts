@@ -139,7 +139,7 @@ export class SelectionReader {
       recordNumbers,
       foundKeys,
     };
-    return this.#computes ? withoutFailures(table, settings.stopAtError) : table;
+    return this.#computes ? withoutFailures(table, settings) : table;
   }
 
   #contextOf(bytes: Uint8Array, policy: UnknownPolicy): DecodedTable {
@@ -154,15 +154,16 @@ export class SelectionReader {
 }
 
 /** Makes a record bad if an expression fails in one of its rows. */
-function withoutFailures(table: DecodedTable, stopAtError: boolean): DecodedTable {
+function withoutFailures(table: DecodedTable, { stopAtError, maxErrors = Infinity }: EngineSettings): DecodedTable {
   const { projection } = table;
-  const failures = projection.failures();
+  const wanted = stopAtError ? 1 : maxErrors + 1;
+  const failures = projection.failures(wanted);
   if (failures.size === 0) return table;
   const numbers = table.recordNumbers();
   const sorted = [...failures].sort(([a], [b]) => a - b);
   const [[first]] = sorted;
   const failed = sorted
-    .slice(0, stopAtError ? 1 : undefined)
+    .slice(0, wanted)
     .map(([record, explain]) => ({ record: numbers[record], offset: 0, path: "", message: explain() }));
   const records = projection.levels.recordOfRows();
   projection.levels = projection.levels.filter((row) =>

@@ -116,12 +116,11 @@ export class BlockRecords {
 
   /** Rejects messages that are not accounted for, and closes the gaps that they leave in `spans`. */
   exclude(bad: readonly BadMessage[]): void {
-    const excluded = new Set(bad.map(({ message }) => message));
-    const isKept = (_: number, message: number): boolean => !excluded.has(message);
+    const excluded = Int32Array.from(bad, ({ message }) => message).sort();
     this.#rejects = [...this.#rejects, ...bad.map((item) => this.#badMessage(item))].sort((a, b) => b.index - a.index);
     const { data, starts, ends } = this.spans;
-    this.#indexes = (this.#indexes ?? starts.map((_, message) => message)).filter(isKept);
-    this.spans = { data, starts: starts.filter(isKept), ends: ends.filter(isKept) };
+    this.#indexes = without(this.#indexes ?? starts.map((_, message) => message), excluded);
+    this.spans = { data, starts: without(starts, excluded), ends: without(ends, excluded) };
   }
 
   /** Accounts for the messages from the last call's `next` to this one's, and for the rejects before the next message. */
@@ -319,4 +318,13 @@ export class BlockRecords {
     const size = inPayload ? this.#sizeOf(index) : length;
     return { index, size, reject: { kind, place, reason, advice, start: offset, length, bytes, endsInput } };
   }
+}
+
+/** A copy that lacks the values at these places, which are distinct and in ascending order. */
+function without(values: Int32Array, places: Int32Array): Int32Array {
+  const kept = new Int32Array(values.length - places.length);
+  for (let gaps = 0, from = 0; gaps <= places.length; from = places[gaps++] + 1) {
+    kept.set(values.subarray(from, places[gaps]), from - gaps);
+  }
+  return kept;
 }

@@ -19,7 +19,7 @@ import { blockOfFile, GroupCounts } from "./file-group.ts";
 import type { Host } from "./job.ts";
 import { checksWireTypes, hasFilter } from "./rules.ts";
 import { schemaIdColumn, sourceBytesPerRow, sourceColumns, streamFields } from "./source-columns.ts";
-import { type Result, type StageSpec, widerTimes } from "./stage.ts";
+import { REJECTS_PER_RUN, type Result, type StageSpec, widerTimes } from "./stage.ts";
 
 /** One batch of a block, which may have no rows. */
 export interface DecodedBatch {
@@ -138,10 +138,10 @@ export class BlockDecoder {
   *#decodeExpanded(block: Block, maxRows: number): Generator<DecodedBatch, number> {
     const records = new BlockRecords(block, this.#options, modelOf(this.#decoder.schema, this.#decoder.message));
     const most = this.#recordsPerRun(block);
-    let [from, wanted] = [0, maxRows];
+    let [from, wanted, offered] = [0, maxRows, most];
     do {
       const unfitTimes: UnfitTime[] = [];
-      const whole = this.#runWithoutUnfit(records, from, Math.min(from + most, records.count), unfitTimes);
+      const whole = this.#runWithoutUnfit(records, from, Math.min(from + offered, records.count), unfitTimes);
       const { run, rows } =
         wanted < Infinity ? cutRun(whole, wanted, (count) => this.#run(records, from, from + count)) : { run: whole };
       const isLast = rows === wanted;
@@ -156,6 +156,9 @@ export class BlockDecoder {
       }
       if (fatal) throw toError(fatal);
       [from, wanted] = [next, wanted - (rows ?? 0)];
+      // What is decoded beyond the last reject that a run may have is wasted, so runs stay short while rejects are many.
+      const isCrowded = entry.rejects.length > REJECTS_PER_RUN / 2;
+      offered = Math.min(most, isCrowded ? Math.max(run.next, REJECTS_PER_RUN) : 2 * offered);
     } while (from < records.count && wanted > 0);
     return wanted;
   }
@@ -193,10 +196,18 @@ export class BlockDecoder {
   #runWithoutUnfit(records: BlockRecords, from: number, to: number, times: UnfitTime[]): DecodedRun {
     for (let end = to; ; ) {
       const run = this.#run(records, from, end);
-      const unfit = this.#findUnfit(run, records, from, times);
+      const found: UnfitTime[] = [];
+      const unfit = this.#findUnfit(run, records, from, found);
       if (unfit.length === 0) return run;
+      end = from + run.next;
+      if (unfit.length > REJECTS_PER_RUN && this.#options.onError === "skip") {
+        end = unfit.sort((a, b) => a.message - b.message)[REJECTS_PER_RUN].message;
+        unfit.length = REJECTS_PER_RUN;
+      }
+      const endIndex = records.indexOf(end);
+      for (const time of found) if (time.index < endIndex) times.push(time);
       records.exclude(unfit);
-      end = from + run.next - unfit.length;
+      end -= unfit.length;
     }
   }
 
@@ -222,6 +233,7 @@ export class BlockDecoder {
         {
           maxBytes: batchBytes,
           stopAtError,
+          maxErrors: REJECTS_PER_RUN,
           strictWireTypes: checksWireTypes(this.#options),
           carried: to > from ? records.carried(from, to) : this.#nothingCarried(),
           elements: block.elements && { firstIndex, context: block.elements.context },

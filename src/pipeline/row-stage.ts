@@ -4,7 +4,7 @@ import { blockBuffers } from "../framing/block-memory.ts";
 import type { Block } from "../framing/types.ts";
 import type { BlockDecoder } from "./decode-block.ts";
 import type { Host } from "./job.ts";
-import { failureOf, type Result, resultOf, type Stage, type StageSpec, widerTimes } from "./stage.ts";
+import { failureOf, REJECTS_PER_RUN, type Result, resultOf, type Stage, type StageSpec, widerTimes } from "./stage.ts";
 
 /** What a stage makes of its rows. */
 export interface RowConsumer {
@@ -24,14 +24,14 @@ export function rowStage(
   return function* (blocks: readonly Block[], maxRows: number = limit): Generator<Result> {
     let batches: Batch[] = [];
     let entries: Result["entries"][number][] = [];
-    let [bytes, rows] = [0, 0];
+    let [bytes, rows, rejects] = [0, 0, 0];
     let timeColumns: Result["timeColumns"];
     let [index, wanted] = [0, maxRows];
 
     function* flush(): Generator<Result> {
       if (batches.length === 0) return;
       const products = consumer.produce(concatBatches(batches), bytes);
-      [batches, bytes] = [[], 0];
+      [batches, bytes, rejects] = [[], 0, 0];
       for (const [product, size] of products) {
         const result = resultOf({ ...product, entries, rows, timeColumns }, size);
         [entries, rows, timeColumns] = [[], 0, undefined];
@@ -51,10 +51,12 @@ export function rowStage(
             if (entry) entries.push({ block: index, ...entry });
             bytes += expandedBytes;
             rows += batch.numRows;
+            rejects += entry?.rejects.length ?? 0;
             wanted -= batch.numRows;
             timeColumns = widerTimes(timeColumns, decoded.timeColumns);
             const isAlone = blocks.length === 1 && !blocks[0].files;
-            if (isAlone || bytes >= batchBytes / 2 || rows >= batchRows / 2) yield* flush();
+            if (isAlone || bytes >= batchBytes / 2 || rows >= batchRows / 2 || rejects >= REJECTS_PER_RUN)
+              yield* flush();
           }
         }
         release(blocks.flatMap(blockBuffers));

@@ -88,7 +88,10 @@ export type Scheduler = <T extends Task>(
 
 /** Counted for every result, so that those with no product cannot pile up either. */
 const RESULT_OVERHEAD = 2 ** 16;
-const REJECT_OVERHEAD = 256;
+/** What a reject takes beside the bytes of its record, however few those are. */
+const REJECT_OVERHEAD = 1536;
+/** A run of records ends at this many bad ones, and a result that has as many rejects is joined with no more. */
+export const REJECTS_PER_RUN = 512;
 
 export function resultOf(content: Omit<Result, "size" | "productBytes">, productBytes: number = 0): Result {
   let size = RESULT_OVERHEAD + productBytes;
