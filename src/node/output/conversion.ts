@@ -72,11 +72,15 @@ export class Conversion {
     });
   }
 
-  /** A filter can leave few rows of a block, and a limit takes a pipe's records as they come. Lines need no joining. */
+  /**
+   * A filter can leave few rows of a block, many rejects cut it into short runs, and a limit takes a pipe's records as
+   * they come. Lines need no joining.
+   */
   get #joinsSmallBatches(): boolean {
     const { decoder, job } = this.table;
     const isFiltered = hasFilter(decoder.options) || hasMatchInRows(decoder);
-    return !isTextFormat(this.#name) && (isFiltered || job.options.limit !== undefined);
+    const { limit, onError } = job.options;
+    return !isTextFormat(this.#name) && (isFiltered || onError === "skip" || limit !== undefined);
   }
 
   /** The number of leaf columns, and of those that no row of this run had and that pruning would leave out. */
