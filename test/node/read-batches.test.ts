@@ -69,7 +69,7 @@ describe("archives", () => {
   test.each([
     ["cut in its trailer", gzipSync(first).subarray(0, -3), "cut off"],
     ["cut in its second member", Buffer.concat([gzipSync(first), gzipSync(second).subarray(0, 5)]), "cut off"],
-    ["followed by something else", Buffer.concat([gzipSync(first), Buffer.from("more")]), "corrupt"],
+    ["followed by something else", Buffer.concat([gzipSync(first), Buffer.from("more")]), "followed by other bytes"],
   ])("%s is an error", async (_, data, reason) => {
     const { at, event } = workspace({ data });
     await expect(idsOf(at("data"), event)).rejects.toThrow(reason);
