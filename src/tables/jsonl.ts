@@ -12,6 +12,12 @@ import type { TableBatch, TableOpener } from "./types.ts";
 
 /** A key that is left out still takes a cell. A batch ends after so many of those, and one row may have 16 times more. */
 const MAX_BATCH_NULLS = 2 ** 22;
+/** Rows that each have their own keys cost rows times columns, so the input's size bounds the cells that it leaves out. */
+const MAX_NULLS_PER_BYTE = 100;
+const FREE_NULLS = 2 ** 24;
+const TOO_SPARSE =
+  `The objects leave out over ${MAX_NULLS_PER_BYTE} values for each byte of the input, which is the limit. ` +
+  "Select fewer columns, or put the keys that vary in an object of their own.";
 const BACKSLASH = 0x5c;
 
 /** The token that each kind of column takes, and what its values are called. */
@@ -37,9 +43,12 @@ export const openJsonl: TableOpener = async ({ bytes }, { batchBytes, column, fi
     async *batches(columns): AsyncGenerator<TableBatch> {
       const sink = new JsonRows(fields, new Set(columns));
       const source = new JsonValues(input, sink);
-      for (;;) {
+      for (let nulls = 0; ; ) {
         const rows = await input.readRows(source, batchBytes);
         if (rows.numRows === 0) return;
+        nulls += sink.nulls;
+        if (nulls > Math.max(FREE_NULLS, MAX_NULLS_PER_BYTE * (input.offset + input.at)))
+          throw input.error("limit", TOO_SPARSE);
         const built = sink.root.members.map(({ builder }) => builder?.finish());
         sink.nulls = 0;
         yield { ...rows, columns: columns.flatMap((index) => built[index] ?? []) };

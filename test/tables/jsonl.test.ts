@@ -6,7 +6,7 @@ import { openJsonl } from "../../src/tables/jsonl.ts";
 import { SAMPLE_BYTES } from "../../src/tables/jsonl-types.ts";
 import { times } from "../support/lists.ts";
 import { mutate, random, seeds } from "../support/random.ts";
-import { readTable } from "./text-support.ts";
+import { inputOf, readTable } from "./text-support.ts";
 
 const read = (text, options = {}) => readTable(openJsonl, text, options);
 const lines = (values) => values.map((value) => `{"a":${value}}\n`).join("");
@@ -183,4 +183,15 @@ test("a damaged line is sound only if JSON.parse agrees, however it arrives", as
     }
     await read(line).catch((error) => expect(error).toBeInstanceOf(WirecolError));
   }
+});
+
+test("rows that each have their own key are refused, unless few columns are wanted", async () => {
+  const text = Array.from({ length: 8000 }, (_, row) => `{"k${row}":${row}}\n`).join("");
+  const reader = await openJsonl(inputOf(text), { batchBytes: 2 ** 20 });
+  const readAll = async () => {
+    for await (const _ of reader.batches(reader.fields.map((_, index) => index)));
+  };
+  await expect(readAll()).rejects.toMatchObject({ kind: "limit", reason: expect.stringContaining("100 values") });
+  const { rows } = await read(text, { columns: [7999] });
+  expect([rows.length, rows[0], rows[7999]]).toEqual([8000, [null], [7999n]]);
 });
