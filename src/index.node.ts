@@ -5,9 +5,9 @@ import { type decodeStream as decodePortably, decodeStreamWith } from "./pipelin
 export * from "./index.ts";
 
 /** Below this, the trips to zlib's thread take longer than the portable codec does. */
-const SMALL_ARCHIVE_BYTES = 2 ** 14;
+const SMALL_COMPRESSED_BYTES = 2 ** 14;
 
 export const decodeStream: typeof decodePortably = (source, decoder, given) => {
-  const isSmall = source instanceof Uint8Array && source.length < SMALL_ARCHIVE_BYTES;
+  const isSmall = source instanceof Uint8Array && source.length < SMALL_COMPRESSED_BYTES;
   return decodeStreamWith(isSmall ? {} : decompressors, source, decoder, given);
 };

@@ -7,7 +7,7 @@ import { startsBzip2, startsGzip, startsLz4, startsSnappy, startsXz, startsZlib,
 export type { Compression };
 
 /**
- * Must read every member or frame, work no further ahead than it is asked to, and throw on an archive that is cut
+ * Must read every member or frame, work no further ahead than it is asked to, and throw on data that is cut
  * off or corrupt. It may keep the chunks it is given. What it throws is reported as bad data, unless `chunks` threw it.
  */
 export type Decompressor = (chunks: AsyncIterable<Uint8Array>) => AsyncIterable<Uint8Array>;

@@ -41,7 +41,7 @@ export interface Findings {
   readonly sample: Sample;
 }
 
-/** Only peeks at `bytes`. It throws if they fail first, unless they are an archive that merely ends badly. */
+/** Only peeks at `bytes`. It throws if they fail first, unless they are a compressed file that merely ends badly. */
 export async function detect(bytes: ByteStream, options: DetectOptions): Promise<Findings | Refusal> {
   const { type, framing = "auto", confluent = false, allowUnknown } = options;
   // With a framing named, a few bytes from a live source must not wait for more.

@@ -45,7 +45,7 @@ export async function* readBlocks(
       try {
         await window.fill(bytes, wanted);
       } catch (error) {
-        if (!options.skipsCutArchive || !isBadEnd(error)) throw error;
+        if (!options.skipsCutCompressed || !isBadEnd(error)) throw error;
         cut = error;
       }
     }
@@ -64,7 +64,7 @@ export async function* rejectInput(bytes: ByteStream, { reason, advice }: ErrorD
       if (kept.length === MAX_DAMAGE_BYTES && bytes.size !== undefined) break;
     }
   } catch (error) {
-    // A broken archive ends where it breaks.
+    // A broken compressed file ends where it breaks.
     if (!isDataError(error)) throw error;
   } finally {
     await bytes.close();

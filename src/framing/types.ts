@@ -121,8 +121,8 @@ export interface BlockOptions {
   readonly trustLengths?: boolean;
   /** Any run of zeros is read as empty records. */
   readonly zerosAreRecords?: boolean;
-  /** An archive that is cut off ends with damage, and does not throw. */
-  readonly skipsCutArchive?: boolean;
+  /** A compressed file that is cut off ends with damage, and does not throw. */
+  readonly skipsCutCompressed?: boolean;
   readonly recordTest?: RecordTest;
   /** For `message` framing only. */
   readonly elements?: ElementOptions;

@@ -9,8 +9,8 @@ import { Pool, workerScript } from "./threads/pool.ts";
 import { runInOrder } from "./threads/schedule.ts";
 import { decompressors } from "./zlib.ts";
 
-/** The size of archive that pays for starting a thread to decompress it. */
-const LARGE_ARCHIVE_BYTES = 8 * 2 ** 20;
+/** The size of compressed file that pays for starting a thread to decompress it. */
+const LARGE_COMPRESSED_BYTES = 8 * 2 ** 20;
 
 /** A job on files and pipes, with worker threads. */
 export interface FileJob extends Job {
@@ -56,7 +56,7 @@ export async function openJob(patterns: string | readonly string[], given: JobOp
 
 /** A limited address space has been shared out among the pool's threads already. */
 function decompressionThreadFor(files: readonly InputFile[], pool: Pool): DecompressionThread | undefined {
-  const pays = pool.allowsWorkers && files.some(({ size }) => size !== null && size >= LARGE_ARCHIVE_BYTES);
+  const pays = pool.allowsWorkers && files.some(({ size }) => size !== null && size >= LARGE_COMPRESSED_BYTES);
   const script = pays && !addressBudget() ? workerScript("wirecol-decompressor.js") : undefined;
   return script && new DecompressionThread(script);
 }

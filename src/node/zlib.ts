@@ -110,7 +110,7 @@ async function* pump(stream: Gunzip | Inflate, chunk: Uint8Array | null): AsyncG
     wake();
   };
   stream.removeAllListeners("error").on("error", notify).on("readable", notify);
-  // A cut-off archive is found only after the last write, so the end waits for the reading side.
+  // Cut-off data is found only after the last write, so the end waits for the reading side.
   if (chunk) stream.write(chunk, finish);
   else stream.once("end", finish).end();
   for (;;) {

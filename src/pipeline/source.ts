@@ -349,7 +349,7 @@ export class Source {
       onError: options.onError,
       trustLengths: options.trustLengths,
       zerosAreRecords: this.#zerosAreRecords,
-      skipsCutArchive: skipsInputs(this.#job),
+      skipsCutCompressed: skipsInputs(this.#job),
       confluent: reading.confluent,
       skipBytes: reading.skipBytes,
       onlyField: isFieldFraming(reading.framing) && reading.framing !== options.framing,

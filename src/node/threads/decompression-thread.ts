@@ -3,9 +3,9 @@ import type { Compression, Decompressor } from "../../compression/codecs.ts";
 import { COMPRESSIONS } from "../../compression/names.ts";
 import { free } from "../memory.ts";
 import { ChunkPort } from "./chunk-port.ts";
-import type { Archive } from "./messages.ts";
+import type { CompressedInput } from "./messages.ts";
 
-/** Decompresses a job's archives a few megabytes ahead of the reading thread. It starts with the first of them. */
+/** Decompresses a job's compressed files a few megabytes ahead of the reading thread. It starts with the first of them. */
 export class DecompressionThread {
   /** They give away the chunks that they are handed, each of which must have its buffer to itself. */
   readonly decompressors: Partial<Record<Compression, Decompressor>> = {};
@@ -37,7 +37,7 @@ export class DecompressionThread {
     const { port1, port2: port } = new MessageChannel();
     // A closed port is how the death of the worker is reported. One that is sent after that would stay open.
     if (this.#hasExited) port.close();
-    else this.#worker.postMessage({ compression, port } satisfies Archive, [port]);
+    else this.#worker.postMessage({ compression, port } satisfies CompressedInput, [port]);
     const channel = new ChunkPort(port1);
     void channel.send(chunks);
     try {

@@ -13,7 +13,7 @@ export type Request =
 export type Reply = { readonly kind: "ready" | "done" } | { readonly kind: "result"; readonly result: Result };
 
 /** For the decompression thread, which gets the stored bytes through the port and sends their content back. */
-export interface Archive {
+export interface CompressedInput {
   readonly compression: Compression;
   readonly port: MessagePort;
 }

@@ -5,12 +5,12 @@ import { SourceStream } from "../../framing/source-stream.ts";
 import { allocate } from "../memory.ts";
 import { decompressors } from "../zlib.ts";
 import { ChunkPort } from "./chunk-port.ts";
-import type { Archive } from "./messages.ts";
+import type { CompressedInput } from "./messages.ts";
 
 /** Each message wakes the main thread, so the small chunks of a codec are gathered. */
 const CHUNK_BYTES = 2 ** 20;
 
-(parentPort as MessagePort).on("message", ({ compression, port }: Archive): void => {
+(parentPort as MessagePort).on("message", ({ compression, port }: CompressedInput): void => {
   const channel = new ChunkPort(port);
   void channel.send(gathered(decompress(compression, channel.receive(), decompressors)));
 });
