@@ -3,6 +3,9 @@ import type { ByteSource, ByteStream, OpenOptions } from "../framing/types.ts";
 
 export type ArchiveFormat = "tar" | "zip";
 
+/** A smaller member is decompressed sooner than a stream or a thread is set up for it. */
+export const MIN_HOST_BYTES = 2 ** 16;
+
 export interface ArchiveInput extends Pick<OpenOptions, "decompressors" | "signal"> {
   /** Unread. */
   readonly bytes: ByteStream;

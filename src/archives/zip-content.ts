@@ -3,7 +3,7 @@ import { createCRC32, type IHasher } from "hash-wasm";
 import { type Compression, decompress } from "../compression/codecs.ts";
 import { WirecolError } from "../errors.ts";
 import { copyOf } from "../framing/bytes.ts";
-import type { ArchiveInput, Member } from "./types.ts";
+import { type ArchiveInput, type Member, MIN_HOST_BYTES } from "./types.ts";
 import type { ZipEntry } from "./zip-entry.ts";
 
 const STORED = 0;
@@ -13,8 +13,6 @@ const OTHER_METHODS: Readonly<Record<number, string>> = { 9: "Deflate64", 14: "L
 const GZIP_HEADER = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff];
 /** zlib's words for a trailer that does not match. */
 const BAD_TRAILER = /^incorrect (data|length) check$/;
-/** A smaller member is decompressed sooner than a stream or a thread is set up for it. */
-const MIN_HOST_BYTES = 2 ** 16;
 
 const BAD_CRC = "The member does not match its CRC-32.";
 

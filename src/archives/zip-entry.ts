@@ -1,5 +1,5 @@
 /** The records of a zip archive, as PKWARE's APPNOTE.TXT lays them out. */
-import { uint32LE } from "../framing/bytes.ts";
+import { uint16LE, uint32LE, uint64LE } from "../framing/bytes.ts";
 import type { Cursor } from "./cursor.ts";
 import { memberPath, printable } from "./names.ts";
 
@@ -39,14 +39,6 @@ export interface ZipEntry {
   readonly isZip64: boolean;
   /** Of the local header. */
   readonly offset: number;
-}
-
-export function uint16LE(data: Uint8Array, at: number): number {
-  return data[at] | (data[at + 1] << 8);
-}
-
-export function uint64LE(data: Uint8Array, at: number): number {
-  return uint32LE(data, at) + uint32LE(data, at + 4) * 2 ** 32;
 }
 
 /** Reads the record at the cursor, whose signature the caller has seen. */

@@ -1,4 +1,4 @@
-import { uint32LE } from "../framing/bytes.ts";
+import { uint16LE, uint32LE, uint64LE } from "../framing/bytes.ts";
 import { Cursor, drain } from "./cursor.ts";
 import type { Archive, ArchiveInput, Member } from "./types.ts";
 import { ZipContents } from "./zip-content.ts";
@@ -9,8 +9,6 @@ import {
   readEntry,
   SIGNATURE,
   signatureOf,
-  uint16LE,
-  uint64LE,
   type ZipEntry,
 } from "./zip-entry.ts";
 

@@ -1,5 +1,5 @@
 import { WirecolError } from "../errors.ts";
-import { uint32LE } from "../framing/bytes.ts";
+import { uint16LE, uint32LE, uint64LE } from "../framing/bytes.ts";
 import { SourceStream } from "../framing/source-stream.ts";
 import { Cursor, drain } from "./cursor.ts";
 import type { Archive, ArchiveInput, Member } from "./types.ts";
@@ -11,8 +11,6 @@ import {
   readEntry,
   SIGNATURE,
   signatureOf,
-  uint16LE,
-  uint64LE,
   type ZipEntry,
 } from "./zip-entry.ts";
 import { ZipStream } from "./zip-stream.ts";

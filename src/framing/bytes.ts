@@ -1,8 +1,17 @@
 export const NO_BYTES: Uint8Array = new Uint8Array(0);
 export const LF = 0x0a;
 
+export function uint16LE(data: Uint8Array, at: number): number {
+  return data[at] | (data[at + 1] << 8);
+}
+
 export function uint32LE(data: Uint8Array, at: number): number {
   return (data[at] | (data[at + 1] << 8) | (data[at + 2] << 16) | (data[at + 3] << 24)) >>> 0;
+}
+
+/** Inexact from 2^53, where no length or offset is sound. */
+export function uint64LE(data: Uint8Array, at: number): number {
+  return uint32LE(data, at) + uint32LE(data, at + 4) * 2 ** 32;
 }
 
 export function uint32BE(data: Uint8Array, at: number): number {

@@ -7,7 +7,7 @@ import { has } from "../compression/signatures.ts";
 import { MAX_RECORD_BYTES } from "../limits.ts";
 import { INCOMPLETE, MALFORMED } from "../wire/field-header.ts";
 import { type BlockBuilder, DONE, type Framer } from "./block-builder.ts";
-import { NO_BYTES, uint32LE } from "./bytes.ts";
+import { NO_BYTES, uint16LE, uint32LE } from "./bytes.ts";
 import { LostRange } from "./lost-range.ts";
 import type { BlockOptions, DamageCause, PartialRecord } from "./types.ts";
 import type { Window } from "./window.ts";
@@ -40,7 +40,7 @@ export function startsAsLevelDb(data: Uint8Array): boolean | undefined {
 }
 
 function fragmentEnd(data: Uint8Array, at: number): number {
-  return at + HEADER_BYTES + (data[at + 4] | (data[at + 5] << 8));
+  return at + HEADER_BYTES + uint16LE(data, at + 4);
 }
 
 export class LevelDbFramer implements Framer {

@@ -3,7 +3,7 @@ import { drain } from "../archives/cursor.ts";
 import type { Exclusion } from "../archives/exclude.ts";
 import { openArchive } from "../archives/formats.ts";
 import { isDataPath } from "../archives/names.ts";
-import type { Archive, ArchiveFormat, Member } from "../archives/types.ts";
+import { type Archive, type ArchiveFormat, type Member, MIN_HOST_BYTES } from "../archives/types.ts";
 import { concatBytes } from "../bytes.ts";
 import { isBadEnd } from "../compression/codec.ts";
 import { type ErrorData, isDataError, toError, WirecolError } from "../errors.ts";
@@ -19,8 +19,6 @@ import type { InputRange } from "./shard.ts";
 const MAX_DEPTH = 3;
 /** A member up to this size is verified before it is read, and can be read twice. A larger one is a stream. */
 const MAX_HELD_BYTES = 2 ** 24;
-/** A smaller member is decompressed sooner than a stream or a thread is set up for it. */
-const MIN_HOST_BYTES = 2 ** 16;
 /** How many names are kept, to tell when one comes again. */
 const MAX_NAMES = 2 ** 16;
 

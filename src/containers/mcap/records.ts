@@ -1,6 +1,6 @@
 /** The records of MCAP: an opcode, a length of 64 bits, and fields in little-endian order. */
 import { Fault } from "../../formats/fault.ts";
-import { uint32LE } from "../../framing/bytes.ts";
+import { uint64LE } from "../../framing/bytes.ts";
 
 export const MAGIC: Uint8Array = Uint8Array.of(0x89, 0x4d, 0x43, 0x41, 0x50, 0x30, 0x0d, 0x0a);
 export const HEADER_BYTES = 9;
@@ -13,11 +13,6 @@ export const Op = { FOOTER: 2, SCHEMA: 3, CHANNEL: 4, MESSAGE: 5, CHUNK: 6, STAT
 
 export function isMagic(bytes: Uint8Array): boolean {
   return bytes.length === MAGIC.length && MAGIC.every((byte, index) => bytes[index] === byte);
-}
-
-/** Inexact from 2^53, where no length or offset is sound. */
-export function uint64LE(data: Uint8Array, at: number): number {
-  return uint32LE(data, at) + uint32LE(data, at + 4) * 2 ** 32;
 }
 
 /** Where the record at `at` ends, which may be past the data; Infinity if its header does. */

@@ -1,9 +1,10 @@
 import type { IHasher } from "hash-wasm";
 import { Fault } from "../../formats/fault.ts";
+import { uint64LE } from "../../framing/bytes.ts";
 import { readAt, type Seekable } from "../../tables/byte-cursor.ts";
 import type { Catalog } from "./catalog.ts";
 import { holds } from "./chunk.ts";
-import { endOfRecord, FOOTER_BYTES, HEADER_BYTES, isMagic, MAGIC, Op, uint64LE } from "./records.ts";
+import { endOfRecord, FOOTER_BYTES, HEADER_BYTES, isMagic, MAGIC, Op } from "./records.ts";
 
 /** Adds to the catalog what the end of the file repeats. A summary is optional, so a damaged one is merely of no use. */
 export async function readSummary(file: Seekable, catalog: Catalog, crc: IHasher): Promise<void> {

@@ -1,6 +1,4 @@
-/** Decompresses and verifies pages. Each library is loaded when a page first needs it. */
-import type { IHasher } from "hash-wasm";
-import { viewOf } from "../../bytes.ts";
+/** Decompresses pages. Each library is loaded when a page first needs it. */
 import { loadCodec } from "../../compression/codecs.ts";
 import { Lz77Decoder } from "../../compression/lz77.ts";
 import { decodeBlock } from "../../compression/snappy-block.ts";
@@ -17,7 +15,6 @@ const MAX_LZ4_EXPANSION = 255;
 
 export class PageCodecs {
   readonly #expanders = new Map<number, Expander>();
-  #crc: IHasher | undefined;
 
   async expand(codec: number, bytes: Uint8Array, size: number): Promise<Uint8Array> {
     if (codec === PageCodec.UNCOMPRESSED) return bytes;
@@ -25,12 +22,6 @@ export class PageCodecs {
     const expander = this.#expanders.get(codec) ?? (await load(codec));
     this.#expanders.set(codec, expander);
     return expander(bytes, size);
-  }
-
-  async verify(bytes: Uint8Array, crc: number): Promise<void> {
-    this.#crc ??= await (await import("../../compression/crc32.ts")).createCRC32();
-    const actual = viewOf(this.#crc.init().update(bytes).digest("binary")).getInt32(0);
-    if (actual !== (crc | 0)) throw new Fault("its checksum is wrong");
   }
 }
 

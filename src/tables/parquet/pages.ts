@@ -1,5 +1,6 @@
 /** Reads a column chunk a page at a time. */
 import type { Column } from "../../columns/types.ts";
+import { crc32 } from "../../compression/checksum-module.ts";
 import { Fault } from "../../formats/fault.ts";
 import { Data, DataV2, Encoding, Page, PageCodec, PageType } from "../../formats/parquet/ids.ts";
 import { readStruct, type ThriftValue } from "../../formats/parquet/thrift.ts";
@@ -84,7 +85,7 @@ export class PageReader {
     const body = this.#window.subarray(headerBytes, end);
     this.#window = this.#window.subarray(end);
     this.#position += end;
-    if (parts[Page.CRC]) await this.#codecs.verify(body, parts[Page.CRC].integer);
+    if (parts[Page.CRC] && crc32(body) !== parts[Page.CRC].integer >>> 0) throw new Fault("its checksum is wrong");
     if (type === PageType.DATA_V2) return this.#readVersion2(required(parts, Page.DATA_V2_HEADER).parts, body, size);
     if (type !== PageType.DATA && type !== PageType.DICTIONARY) return undefined;
     const input = new PageCursor(await this.#codecs.expand(this.#chunk.codec, body, size));
