@@ -70,6 +70,8 @@ class Place {
   readonly builder: ColumnBuilder | null;
   /** Of an object, or the item of an array. */
   readonly members: readonly Place[];
+  /** The members that have a builder. The others must cost a row nothing unless it has them. */
+  readonly wanted: readonly Place[];
   readonly names: JsonNames<Place>;
   /** How many cells a null takes. */
   readonly cells: number;
@@ -87,6 +89,7 @@ class Place {
     this.token = KINDS[kind][0];
     this.builder = builder;
     this.members = members.map(([, place]) => place);
+    this.wanted = this.members.filter(({ builder }) => builder !== null);
     this.names = new JsonNames(members);
     this.cells = kind === "struct" ? this.members.reduce((sum, { cells }) => sum + cells, 1) : 1;
   }
@@ -125,18 +128,18 @@ class JsonRows implements ValueSink {
 
   truncate(rows: number): void {
     this.nulls = this.nullsBeforeRow;
-    for (const { builder } of this.root.members) builder?.truncate(rows);
+    for (const { builder } of this.root.wanted) builder?.truncate(rows);
   }
 
   addBad(): void {
-    for (const member of this.root.members) this.addNull(member);
+    for (const member of this.root.wanted) this.addNull(member);
   }
 
   isFull(): boolean {
     return this.nulls >= MAX_BATCH_NULLS;
   }
 
-  private object(scanner: JsonScanner, { path, members, names }: Place): void {
+  private object(scanner: JsonScanner, { path, members, wanted, names }: Place): void {
     const object = ++this.objects;
     let count = 0;
     for (let more = scanner.open(CLOSE_OBJECT); more; more = scanner.next(CLOSE_OBJECT)) {
@@ -152,7 +155,7 @@ class JsonRows implements ValueSink {
       count++;
       this.value(scanner, member);
     }
-    if (count < members.length) for (const member of members) if (member.seenIn !== object) this.addNull(member);
+    if (count < members.length) for (const member of wanted) if (member.seenIn !== object) this.addNull(member);
     if (this.nulls - this.nullsBeforeRow > 16 * MAX_BATCH_NULLS) {
       throw new JsonFault(`The objects of the row leave out over ${16 * MAX_BATCH_NULLS} values, which is the limit.`);
     }
