@@ -36,8 +36,12 @@ function decode(bytes: Uint8Array): string | undefined {
   }
 }
 
-/** A name as text, with `\xNN` for each byte that is not UTF-8. */
+/** A name as text, with `\xNN` for each byte that is not UTF-8, and for a line feed, which would split a message. */
 export function printable(bytes: Uint8Array): string {
+  return withByteEscapes(bytes).replaceAll("\n", "\\x0a");
+}
+
+function withByteEscapes(bytes: Uint8Array): string {
   let text = decode(bytes);
   if (text !== undefined) return text;
   text = "";

@@ -17,7 +17,7 @@ export interface ArchiveInput extends Pick<OpenOptions, "decompressors" | "signa
 
 /** Any entry but a folder. */
 export interface Member {
-  /** With `/` between its parts and none at the start, and `\xNN` for each byte that is not UTF-8. */
+  /** With `/` between its parts and none at the start, and `\xNN` for a line feed and each byte that is not UTF-8. */
   readonly path: string;
   /** How much of the archive its content takes. Some know that only after `Archive.leave`. */
   readonly storedBytes: number;

@@ -285,3 +285,8 @@ test("rows by elements, pruning and columns of tables work on members", async ()
   const carried = await rowsOf(readBatches(at("tables"), { ...event, column: "blob", fields: ["@n", "id"] }));
   expect(carried.map(Object.values).join(" ")).toBe("7,1 8,2");
 });
+
+test("a line feed in a member's name cannot start a line of a message", async () => {
+  const { files } = await read(tar({ "a\nerror: b.pb": events([1]) }));
+  expect(files).toEqual(["x/a\\x0aerror: b.pb"]);
+});
