@@ -8,6 +8,11 @@ export interface CarriedLayout {
   readonly hasNullRecords: boolean;
 }
 
+/** The place of each field, by its name. A table can have thousands, and each may be looked up. */
+export function placesByName(fields: readonly Field[]): Map<string, number> {
+  return new Map(fields.map(({ name }, index) => [name, index]));
+}
+
 /** What some records carry, with one row for each. */
 export interface Carried {
   readonly columns: readonly Column[];

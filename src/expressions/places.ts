@@ -1,5 +1,6 @@
 /** Paths inside expressions: where they lead, and the columns that are read there. */
 import type { DescMessage } from "@bufbuild/protobuf";
+import { placesByName } from "../columns/carried.ts";
 import { Planner, type Reading } from "../plan/build.ts";
 import type { Path } from "../plan/path.ts";
 import type { Plan, ReaderSet } from "../plan/plan.ts";
@@ -95,6 +96,7 @@ export class Places {
    * only if they come from the same decoding.
    */
   readonly #casts = new Map<string, DeferredCast | null>();
+  #carried: Map<string, number> | undefined;
 
   constructor(planner: Planner, option: PathOption, decoder: BytesDecoder) {
     this.#planner = planner;
@@ -112,8 +114,9 @@ export class Places {
   carried(syntax: CarriedSyntax): Expression {
     const { name } = syntax;
     const fields = this.#planner.carried?.fields ?? [];
-    const index = fields.findIndex((field) => field.name === name);
-    if (index >= 0) {
+    this.#carried ??= placesByName(fields);
+    const index = name === null ? undefined : this.#carried.get(name);
+    if (index !== undefined) {
       this.#planner.usedCarried.add(index);
       const shape = shapeOf(fields[index], (depth) => `@${index}/${depth}`);
       return { ...shape, level: 0, written: syntax, operation: { kind: "carried", index } };

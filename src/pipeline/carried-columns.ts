@@ -1,15 +1,16 @@
 /** Holds each input to the columns that the job's first one carries. */
-import type { CarriedUse } from "../columns/carried.ts";
+import { type CarriedUse, placesByName } from "../columns/carried.ts";
 import { childFields, type Field } from "../columns/types.ts";
 import type { Decoder } from "../decoder/types.ts";
 import { WirecolError } from "../errors.ts";
 
 /** Where the columns that a selection reads lie among an input's own. It throws unless it has them all, as they are. */
 export function findCarried({ layout, used }: CarriedUse, own: readonly Field[], file?: string): number[] {
+  const places = placesByName(own);
   return used.map((place) => {
     const wanted = layout.fields[place];
-    const index = own.findIndex(({ name }) => name === wanted.name);
-    if (index < 0) throw carriesOther(`It has no column "${wanted.name}", which the first input has.`, file);
+    const index = places.get(wanted.name);
+    if (index === undefined) throw carriesOther(`It has no column "${wanted.name}", which the first input has.`, file);
     const [found, expected] = [own[index], wanted].map(typeText);
     if (found === expected) return index;
     throw carriesOther(`Its column "${wanted.name}" is ${found}, and that of the first input is ${expected}.`, file);

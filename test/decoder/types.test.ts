@@ -198,7 +198,7 @@ describe("a MessageSet", () => {
   });
 
   test("is not taken for a wrong type", async () => {
-    const bytes = join(item(...times(50, () => int(1, 1))));
+    const bytes = join(times(10, () => 0).reduce((inner) => item(int(1, 1), len(3, inner)), item(int(1, 1))));
     const batches = await collect(decodeStream(bytes, compile({ schema, message: "M" }), { framing: "message" }));
     expect(batches.map(({ numRows, unknownBytes }) => [numRows, unknownBytes])).toEqual([[1, 0]]);
   });
