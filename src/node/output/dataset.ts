@@ -12,6 +12,7 @@ import { settleFileTable } from "../first-pass-file.ts";
 import { fingerprint, optionsBegunWith } from "./bookkeeping.ts";
 import { Conversion } from "./conversion.ts";
 import { DatasetFolder } from "./dataset-folder.ts";
+import { openRejects } from "./rejects-sink.ts";
 import { type Destination, isStream, openSink, type Sink } from "./sink.ts";
 import { noTotals, type Totals, type Written } from "./summary.ts";
 import type { TableWriter } from "./table-writer.ts";
@@ -143,7 +144,7 @@ function rejectsPaths(folder: DatasetFolder): string[] {
 }
 
 async function gatherRejects(paths: readonly string[], destination: Destination): Promise<void> {
-  const sink = openSink(destination, "text");
+  const sink = await openRejects(destination, 1);
   try {
     for (const path of paths) await copyInto(sink, path);
     await sink.close();

@@ -9,6 +9,7 @@ import { shardOf } from "../../pipeline/shard.ts";
 import type { FileJob } from "../file-job.ts";
 import { settleFileTable } from "../first-pass-file.ts";
 import { Conversion } from "./conversion.ts";
+import { openRejects } from "./rejects-sink.ts";
 import { type Destination, isStream, openSink, type Sink } from "./sink.ts";
 import type { Totals, Written } from "./summary.ts";
 import type { TableWriter } from "./table-writer.ts";
@@ -27,7 +28,7 @@ export async function writeFile(job: FileJob, selected: Decoder | undefined, tar
       // Opened before any first pass, so that a path that cannot be written fails at once.
       sinks.push(openSink(output, isTextFormat(format) && !gzip ? "text" : "binary"));
       if (gzip) sinks[0] = new (await import("./gzip-sink.ts")).GzipSink(sinks[0], options.threads);
-      if (rejects) sinks.push(openSink(rejects, "text"));
+      if (rejects) sinks.push(await openRejects(rejects, options.threads));
       settled ??= await settleFileTable({ ...job, options }, selected);
       const table = { ...settled, job: { ...settled.job, options: { ...options, timeColumns } } };
       const conversion = await Conversion.of(table, format);

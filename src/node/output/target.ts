@@ -42,6 +42,11 @@ export function findTarget(options: JobOptions): Target {
 
 function namedTarget({ output: name, to, rejects: rejectsName, explain }: JobOptions): Target {
   const rejects = rejectsName === undefined ? undefined : findDestination(rejectsName);
+  const rejectsExtension = extname(rejectsName ?? "").toLowerCase();
+  if (rejects && !isStream(rejects) && rejectsExtension !== ".gz" && COMPRESSED.test(rejectsExtension)) {
+    const reason = "A file of rejects is compressed only with gzip. End its name in .jsonl or .jsonl.gz.";
+    throw new WirecolError("argument", reason, { file: rejectsName });
+  }
   if (name !== undefined) refuseAddress(name, "write");
   const extension = extname(name ?? "").toLowerCase();
   const named = BY_EXTENSION[extension] as FormatName | undefined;
