@@ -33,6 +33,8 @@ export async function fillIn(patterns: string[], options: Flags, lines: number):
 
 async function fromSample(job: Job, lines: number): Promise<ReadOptions> {
   const type = await loadType(job);
+  // The rows are read with this loaded schema, and so will not tell of its defects.
+  for (const text of type?.schema.notices ?? []) note(text);
   let { rows, fields } = job.options;
   if (type && fields) return type;
   let survey: Survey;

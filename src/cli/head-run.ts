@@ -23,7 +23,8 @@ export async function run(
     // Only a filter may have far to read.
     threads: flags.where ? undefined : 1,
     discoverRecords: selected || flags.where ? undefined : Math.max(limit, 1),
-    onNotice: (notice) => notice.level === "warning" && printNotice(notice),
+    // A notice with no reason only says which framing was detected.
+    onNotice: (notice) => (notice.level === "warning" || notice.reason !== "") && printNotice(notice),
   };
   const show = (): Promise<void> => print((expanded ? expandedLines : tableLines)(preview, width, selected));
   try {

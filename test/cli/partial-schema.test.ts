@@ -47,6 +47,14 @@ test("a dataset is resumed with it, but not once the missing import is there", (
   });
 });
 
+test.each(["few.bin", "-"])("head %s tells each defect once", (input) => {
+  const line = `head ${input} -s protos -m Point --framing delimited`;
+  const { status, stderr } = runCommand(line.split(" "), { cwd: folderOf(FILES), input: points(3) });
+  expect(status).toBe(0);
+  for (const defect of ['"gone.proto"', '"Twin" is defined', "cut.proto:1:14"])
+    expect(stderr.split(defect)).toHaveLength(2);
+});
+
 test("the command reads zstd", () => {
   expect(run("convert few.bin -s image.zst -m Point -q")).toMatchObject({ stdout: '{"x":7}\n'.repeat(3), stderr: "" });
 });
