@@ -147,7 +147,10 @@ describe.each(Object.keys(bundlers))("bundled by %s", (bundler) => {
 
     test("a plan of 5,000 columns is compiled as the data needs it", async () => {
       const fields = range(50, (i) => `${i % 2 ? "string" : "int32"} f${i} = ${i + 1};`).join(" ");
-      const parts = range(100, (i) => `message P${i} { ${fields} } P${i} p${i} = ${i + 1};`).join(" ");
+      // Types of one wire form share their code, so each has a field number of its own.
+      const parts = range(100, (i) => `message P${i} { ${fields} bool own = ${51 + i}; } P${i} p${i} = ${i + 1};`).join(
+        " ",
+      );
       const wide = `syntax = "proto3"; message Event { ${parts} }`;
       const objects = [{ p0: { f0: 1 } }, { p0: { f0: 2 } }, { p99: { f49: "last" } }];
       const seen = await run("lazy", { proto: wide, records: encode(wide, objects) });

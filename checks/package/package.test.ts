@@ -51,6 +51,7 @@ test("every script and dependency that is shipped is used, and the reverse", asy
     absWorkingDir: repository,
     entryPoints: [
       ...exported,
+      MANIFEST.imports["#brotli"].node,
       MANIFEST.bin.wirecol,
       "dist/cli/bundle/wirecol-worker.js",
       "dist/node/threads/wirecol-worker.js",
