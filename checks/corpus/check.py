@@ -81,7 +81,7 @@ def change_a_value(message: Message) -> bool:
     fields = message.ListFields()
     for field, value in fields:
         children = list(value.values()) if is_map(field) else value if field.is_repeated else [value]
-        if isinstance(children[-1], Message) and change_a_value(children[-1]):
+        if any(isinstance(child, Message) and change_a_value(child) for child in reversed(children)):
             return True
     for field, value in fields:
         if field.message_type is None and field.enum_type is None and not field.is_extension:
