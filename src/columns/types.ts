@@ -101,6 +101,11 @@ export const NUMBER_ARRAYS = {
   float64: Float64Array,
 } as const satisfies Record<NumberKind, unknown>;
 
+/** Whether a kind of integer can hold this value. */
+export function fits(kind: NumberKind, value: bigint): boolean {
+  return (kind.startsWith("u") ? BigInt.asUintN : BigInt.asIntN)(kind.endsWith("32") ? 32 : 64, value) === value;
+}
+
 export interface ArrayType<T extends Values = Values> {
   new (buffer: ArrayBuffer, byteOffset: number, length: number): T;
   readonly BYTES_PER_ELEMENT: number;

@@ -1,7 +1,7 @@
 /** Literals as columns of one row, in the type of whatever they meet. */
 import type { DescEnum } from "@bufbuild/protobuf";
 import { VALID_STRING } from "../columns/text.ts";
-import { type Column, type DataType, NO_CHILDREN, NUMBER_ARRAYS, type NumberKind } from "../columns/types.ts";
+import { type Column, type DataType, fits, NO_CHILDREN, NUMBER_ARRAYS, type NumberKind } from "../columns/types.ts";
 import { errorAt } from "../plan/scanner.ts";
 import type { Schema } from "../schema/schema.ts";
 import { didYouMean } from "../suggest.ts";
@@ -48,10 +48,6 @@ export function meet(operand: Expression, type: DataType, schema: Schema): Expre
   const literal = literalOf(operand);
   const value = literal && valueFor(literal, type, schema);
   return value === undefined ? operand : constant(operand.written, type, value);
-}
-
-export function fits(kind: NumberKind, value: bigint): boolean {
-  return (kind.startsWith("u") ? BigInt.asUintN : BigInt.asIntN)(kind.endsWith("32") ? 32 : 64, value) === value;
 }
 
 /** The greatest integer that is at most a number, and whether it is equal. Far outside 64 bits it is only as far. */

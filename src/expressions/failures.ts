@@ -2,7 +2,7 @@
  * A value that does not convert or fit is no error at once, since its row may be dropped, or be decided by another
  * operand. So failures travel beside the values, as numbers, and only one that reaches the top is put into words.
  */
-import { parentsOf } from "../columns/positions.ts";
+import { gather, parentsOf } from "../columns/positions.ts";
 import type { Column } from "../columns/types.ts";
 import type { Explain } from "./kernels/kernel.ts";
 import type { Written } from "./syntax.ts";
@@ -50,8 +50,5 @@ export function raised(causes: Int32Array, { offsets, length }: Column): Int32Ar
 
 /** From the rows of the first list to the elements of the last. */
 export function lowered(causes: Int32Array, lists: readonly Column[]): Int32Array {
-  return lists.reduce(
-    (rows, { offsets, length }) => parentsOf(offsets as Int32Array, length).map((row) => rows[row]),
-    causes,
-  );
+  return lists.reduce((rows, { offsets, length }) => gather(rows, parentsOf(offsets as Int32Array, length)), causes);
 }

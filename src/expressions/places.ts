@@ -53,7 +53,8 @@ export class Place {
     const trail = isList ? planner.resolver.elements(this.trail) : this.trail;
     if (!trail.site.source && trail.subject === "value") return this.#record(reading);
     const { index, field, level } = planner.addInput(written.text, trail, reading);
-    const shape = shapeOf(field, (depth) => listIds(trail)[depth]);
+    const ids = listIds(trail);
+    const shape = shapeOf(field, (depth) => ids[depth]);
     const id = idOf(trail.site.readerSet, trail);
     if (!cast) return { ...shape, level, written, operation: { kind: "input", index, id } };
     const [outer, ...inner] = shape.lists;

@@ -1,4 +1,5 @@
 import type { DescField } from "@bufbuild/protobuf";
+import { fits } from "../columns/types.ts";
 import { fieldTypeOf, isNumberType, NUMBER_FORMATS } from "../schema/field-types.ts";
 import { didYouMean } from "../suggest.ts";
 import type { Key } from "./path.ts";
@@ -24,8 +25,7 @@ export function encodeKey(field: DescField, key: Key, token: Token): Uint8Array 
     return Uint8Array.of(key.value === "true" ? 1 : 0);
   }
   if (key.kind === "integer") {
-    const fit = column.startsWith("u") ? BigInt.asUintN : BigInt.asIntN;
-    if (fit(width * 8, key.value) !== key.value) throw wrong(`${key.value} is out of range.`);
+    if (!fits(column, key.value)) throw wrong(`${key.value} is out of range.`);
     return littleEndian(key.value, width);
   }
   if (!field.enum) throw wrong("write an integer.");
